@@ -1,0 +1,82 @@
+import { z } from "zod";
+
+/** How many runs the status shows. */
+export const RUN_HISTORY_LIMIT = 20;
+
+const time = (description: string): z.ZodString => z.string().meta({ description, format: "date-time" });
+
+export const verdictSchema = z.enum(["Succeeded", "Failed"]);
+export const reasonSchema = z.enum(["ExitCode", "OOMKilled", "Timeout", "NeverStarted", "Evicted", "Deleted"]);
+
+export const runSchema = z.object({
+  scheduledTime: time("The occurrence that this run stands for."),
+  trigger: z.enum(["Schedule", "Manual"]).describe("What started the run."),
+  jobName: z.string().describe("The Kubernetes Job of the run.").optional(),
+  startTime: time("When the run started.").optional(),
+  endTime: time("When the run ended.").optional(),
+  exitCode: z.int().describe("The exit code of the last attempt.").optional(),
+  verdict: verdictSchema.describe("How the run ended."),
+  reason: reasonSchema.describe("Why the run did not succeed.").optional(),
+  message: z.string().describe("The cause, in words.").optional(),
+});
+
+export const notificationSchema = z.object({
+  id: z.string().describe("Stays the same over every attempt to deliver; a mail's Message-ID is made from it."),
+  to: z.array(z.string()).describe("The recipients who do not have it yet."),
+  run: runSchema.describe("The run that it reports. In a digest, the newest one."),
+  digest: z
+    .object({
+      since: time("The scheduled time of the oldest run."),
+      verdicts: z.record(z.string(), z.int()).describe("How many runs ended in each verdict."),
+    })
+    .describe("Set when the outbox was full, and this entry stands for several runs.")
+    .optional(),
+});
+
+const conditionSchema = z.object({
+  type: z.enum(["Ready", "Notified"]).describe("Ready: the CronJob matches the spec. Notified: delivery works."),
+  status: z.enum(["True", "False"]).describe("Whether the condition holds."),
+  reason: z.string().describe("The cause, as one word."),
+  message: z.string().describe("The cause and the fix, in words."),
+  lastTransitionTime: time("When the status last changed."),
+  observedGeneration: z.int().describe("The generation that the condition speaks of.").optional(),
+});
+
+const ledgerSchema = z.object({
+  uid: z.string().describe("The UID of the resource that this ledger belongs to. With another, it starts afresh."),
+  recorded: z.array(z.string()).describe("The UIDs of the existing Jobs that have their verdict.").optional(),
+  rejected: z
+    .object({
+      hash: z.string().describe("The hash of the CronJob."),
+      message: z.string().describe("What the API server said."),
+    })
+    .describe("A CronJob that the API server called invalid, so that it is not sent again.")
+    .optional(),
+});
+
+export const statusSchema = z.object({
+  observedGeneration: z.int().describe("The generation of the spec that this status speaks of.").optional(),
+  conditions: z
+    .array(conditionSchema)
+    .meta({
+      description: "Ready is true while the CronJob matches the spec, also during a pause.",
+      "x-kubernetes-list-type": "map",
+      "x-kubernetes-list-map-keys": ["type"],
+    })
+    .optional(),
+  state: z.enum(["Active", "Suspended", "Disabled", "NotReady"]).describe("The job's state, in one word.").optional(),
+  nextRunTime: time("The next occurrence. Absent while the job is paused.").optional(),
+  lastSuccessTime: time("When the last successful run ended.").optional(),
+  consecutiveFailures: z.int().describe("The failures since the last success.").optional(),
+  runs: z.array(runSchema).describe(`The last ${RUN_HISTORY_LIMIT} verdicts, newest first.`).optional(),
+  outbox: z.array(notificationSchema).describe("Notifications that are owed, oldest first.").optional(),
+  ledger: ledgerSchema.describe("The operator's bookkeeping. Do not edit it.").optional(),
+});
+
+export type Verdict = z.infer<typeof verdictSchema>;
+export type Reason = z.infer<typeof reasonSchema>;
+export type Run = z.infer<typeof runSchema>;
+export type Notification = z.infer<typeof notificationSchema>;
+export type Condition = z.infer<typeof conditionSchema>;
+export type Ledger = z.infer<typeof ledgerSchema>;
+export type Status = z.infer<typeof statusSchema>;

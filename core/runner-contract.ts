@@ -1,0 +1,30 @@
+// What the operator and run-job agree on. It imports nothing, so run-job starts fast.
+
+/** The environment variables that a job's container is given. */
+export const RUN_ENVIRONMENT = {
+  /** The ScheduledJob's name. */
+  name: "CRONWARD_NAME",
+  /** The Kubernetes Job's name, the same for every attempt. A scheduled Job's ends in its time, as epoch minutes. */
+  runId: "CRONWARD_RUN_ID",
+  /** `spec.payload`, as JSON. */
+  payload: "CRONWARD_PAYLOAD",
+} as const;
+
+/** The one job that needs no code. */
+export const HTTP_JOB = "http";
+
+export const TERMINATION_MESSAGE_PATH = "/dev/termination-log";
+export const TERMINATION_MESSAGE_BYTES = 4096;
+
+/** The JSON that run-job leaves as its termination message. */
+export interface RunSummary {
+  exitCode: number;
+  durationMs: number;
+  peakMemoryBytes?: number;
+  /** The signal that ended the command. */
+  signal?: string;
+  /** The kernel killed a process of the run for memory. The container runtime sees that only some of the time. */
+  outOfMemory?: boolean;
+  /** Why the run failed, where run-job knows more than the exit code. */
+  error?: string;
+}
