@@ -1,0 +1,467 @@
+# Generated from core/resource by `npm run generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: scheduledjobs.cronward.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: cronward.dev
+  scope: Namespaced
+  names:
+    kind: ScheduledJob
+    plural: scheduledjobs
+    singular: scheduledjob
+    shortNames:
+      - sj
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Schedule
+          type: string
+          jsonPath: .spec.schedule
+        - name: Zone
+          type: string
+          jsonPath: .spec.timeZone
+        - name: State
+          type: string
+          jsonPath: .status.state
+        - name: Last verdict
+          type: string
+          jsonPath: .status.runs[0].verdict
+        - name: Next run
+          type: string
+          jsonPath: .status.nextRunTime
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A recurring job. cronward keeps a CronJob for it, records how each run ends, and tells people.
+          type: object
+          required:
+            - spec
+          properties:
+            spec:
+              description: What to run, when, and whom to tell.
+              type: object
+              properties:
+                schedule:
+                  type: string
+                  minLength: 1
+                  maxLength: 1024
+                  description: "When to run: a five-field cron expression, a macro such as @daily, or one of everyMinute,
+                    everyFiveMinutes, everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour."
+                timeZone:
+                  default: UTC
+                  type: string
+                  maxLength: 64
+                  description: The IANA time zone of the schedule, such as Europe/Berlin.
+                job:
+                  type: string
+                  maxLength: 253
+                  pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]*$
+                  description: The name of the handler that run-job runs. `http` is built in, and calls payload.url.
+                payload:
+                  description: Any JSON value of at most 64 KB for the job. Commands find it in CRONWARD_PAYLOAD. Not for secrets.
+                  x-kubernetes-preserve-unknown-fields: true
+                  nullable: true
+                command:
+                  minItems: 1
+                  type: array
+                  items:
+                    type: string
+                  description: The program and its arguments, with no shell around them. Without an image it runs on the runner's.
+                args:
+                  type: array
+                  items:
+                    type: string
+                  description: Further arguments for the command, or for the image's entry point.
+                image:
+                  type: string
+                  minLength: 1
+                  description: The image to run as it is. With `job`, an image built from the runner's that holds the code.
+                lock:
+                  default: true
+                  type: boolean
+                  description: "Runs never overlap: the CronJob's concurrencyPolicy is Forbid."
+                startingDeadlineSeconds:
+                  default: 300
+                  type: integer
+                  minimum: 30
+                  maximum: 2147483647
+                  description: How late a run may start.
+                timeoutSeconds:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Ends an attempt that takes longer, counted from when a node takes its pod. The log is kept.
+                retries:
+                  default: 0
+                  type: integer
+                  minimum: 0
+                  maximum: 100
+                  description: Further attempts after a failed one. A run has one verdict and one notification.
+                suspend:
+                  default: false
+                  type: boolean
+                  description: Pauses this job. A run that has started finishes.
+                email:
+                  maxItems: 50
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 254
+                    pattern: ^[A-Za-z0-9_%+'=/&#!$*?^~-]+(\.[A-Za-z0-9_%+'=/&#!$*?^~-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$
+                  description: Who is told of every run.
+                emailOnFailure:
+                  maxItems: 50
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 254
+                    pattern: ^[A-Za-z0-9_%+'=/&#!$*?^~-]+(\.[A-Za-z0-9_%+'=/&#!$*?^~-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$
+                  description: Who is told of failures. An address in both lists gets one mail.
+                env:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The variable's name.
+                    required:
+                      - name
+                    x-kubernetes-preserve-unknown-fields: true
+                  description: Environment variables of the main container, as in a pod.
+                envFrom:
+                  type: array
+                  items:
+                    type: object
+                    properties: {}
+                    x-kubernetes-preserve-unknown-fields: true
+                  description: ConfigMaps and Secrets whose keys become variables, as in a pod.
+                resources:
+                  type: object
+                  properties: {}
+                  description: The main container's requests and limits, as in a pod.
+                  x-kubernetes-preserve-unknown-fields: true
+                serviceAccountName:
+                  type: string
+                  description: The service account of the pod.
+                podTemplate:
+                  type: object
+                  properties:
+                    metadata:
+                      type: object
+                      properties:
+                        labels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels of the pod.
+                        annotations:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Annotations of the pod.
+                      description: The pod's metadata.
+                      x-kubernetes-preserve-unknown-fields: true
+                    spec:
+                      type: object
+                      properties:
+                        containers:
+                          maxItems: 32
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                description: The container's name. The one named job, or else the first, is the main one.
+                              image:
+                                type: string
+                                description: The container's image.
+                              command:
+                                type: array
+                                items:
+                                  type: string
+                                description: The container's entry point.
+                              args:
+                                type: array
+                                items:
+                                  type: string
+                                description: The entry point's arguments.
+                              env:
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: The variable's name.
+                                  required:
+                                    - name
+                                  x-kubernetes-preserve-unknown-fields: true
+                                description: The container's environment variables.
+                              envFrom:
+                                type: array
+                                items:
+                                  type: object
+                                  properties: {}
+                                  x-kubernetes-preserve-unknown-fields: true
+                                description: ConfigMaps and Secrets whose keys become variables.
+                            x-kubernetes-preserve-unknown-fields: true
+                          description: The pod's containers.
+                      description: "The pod's spec: see `kubectl explain pod.spec`. Its restartPolicy is always Never."
+                      x-kubernetes-preserve-unknown-fields: true
+                  description: The pod that the other fields are laid over.
+                  x-kubernetes-preserve-unknown-fields: true
+              required:
+                - schedule
+              x-kubernetes-validations:
+                - rule: has(self.job) || has(self.command) || has(self.image) || (has(self.podTemplate) && has(self.podTemplate.spec) &&
+                    has(self.podTemplate.spec.containers) && self.podTemplate.spec.containers.exists(c, has(c.image) ||
+                    has(c.command)))
+                  message: "there is nothing to run: set command, image or job"
+                - rule: "!(has(self.job) && has(self.command))"
+                  message: "job and command exclude each other: remove one"
+                - rule: "!(has(self.job) && has(self.args))"
+                  message: "a job takes no args: give it a payload instead"
+            status:
+              description: What the operator has seen and done.
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                  description: The generation of the spec that this status speaks of.
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        enum:
+                          - Ready
+                          - Notified
+                        description: "Ready: the CronJob matches the spec. Notified: delivery works."
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                        description: Whether the condition holds.
+                      reason:
+                        type: string
+                        description: The cause, as one word.
+                      message:
+                        type: string
+                        description: The cause and the fix, in words.
+                      lastTransitionTime:
+                        type: string
+                        description: When the status last changed.
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        description: The generation that the condition speaks of.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  description: Ready is true while the CronJob matches the spec, also during a pause.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                state:
+                  type: string
+                  enum:
+                    - Active
+                    - Suspended
+                    - Disabled
+                    - NotReady
+                  description: The job's state, in one word.
+                nextRunTime:
+                  type: string
+                  description: The next occurrence. Absent while the job is paused.
+                  format: date-time
+                lastSuccessTime:
+                  type: string
+                  description: When the last successful run ended.
+                  format: date-time
+                consecutiveFailures:
+                  type: integer
+                  description: The failures since the last success.
+                runs:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      scheduledTime:
+                        type: string
+                        description: The occurrence that this run stands for.
+                        format: date-time
+                      trigger:
+                        type: string
+                        enum:
+                          - Schedule
+                          - Manual
+                        description: What started the run.
+                      jobName:
+                        type: string
+                        description: The Kubernetes Job of the run.
+                      startTime:
+                        type: string
+                        description: When the run started.
+                        format: date-time
+                      endTime:
+                        type: string
+                        description: When the run ended.
+                        format: date-time
+                      exitCode:
+                        type: integer
+                        description: The exit code of the last attempt.
+                      verdict:
+                        type: string
+                        enum:
+                          - Succeeded
+                          - Failed
+                        description: How the run ended.
+                      reason:
+                        type: string
+                        enum:
+                          - ExitCode
+                          - OOMKilled
+                          - Timeout
+                          - NeverStarted
+                          - Evicted
+                          - Deleted
+                        description: Why the run did not succeed.
+                      message:
+                        type: string
+                        description: The cause, in words.
+                    required:
+                      - scheduledTime
+                      - trigger
+                      - verdict
+                  description: The last 20 verdicts, newest first.
+                outbox:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                        description: Stays the same over every attempt to deliver; a mail's Message-ID is made from it.
+                      to:
+                        type: array
+                        items:
+                          type: string
+                        description: The recipients who do not have it yet.
+                      run:
+                        type: object
+                        properties:
+                          scheduledTime:
+                            type: string
+                            description: The occurrence that this run stands for.
+                            format: date-time
+                          trigger:
+                            type: string
+                            enum:
+                              - Schedule
+                              - Manual
+                            description: What started the run.
+                          jobName:
+                            type: string
+                            description: The Kubernetes Job of the run.
+                          startTime:
+                            type: string
+                            description: When the run started.
+                            format: date-time
+                          endTime:
+                            type: string
+                            description: When the run ended.
+                            format: date-time
+                          exitCode:
+                            type: integer
+                            description: The exit code of the last attempt.
+                          verdict:
+                            type: string
+                            enum:
+                              - Succeeded
+                              - Failed
+                            description: How the run ended.
+                          reason:
+                            type: string
+                            enum:
+                              - ExitCode
+                              - OOMKilled
+                              - Timeout
+                              - NeverStarted
+                              - Evicted
+                              - Deleted
+                            description: Why the run did not succeed.
+                          message:
+                            type: string
+                            description: The cause, in words.
+                        required:
+                          - scheduledTime
+                          - trigger
+                          - verdict
+                        description: The run that it reports. In a digest, the newest one.
+                      digest:
+                        type: object
+                        properties:
+                          since:
+                            type: string
+                            description: The scheduled time of the oldest run.
+                            format: date-time
+                          verdicts:
+                            type: object
+                            additionalProperties:
+                              type: integer
+                            description: How many runs ended in each verdict.
+                        required:
+                          - since
+                          - verdicts
+                        description: Set when the outbox was full, and this entry stands for several runs.
+                    required:
+                      - id
+                      - to
+                      - run
+                  description: Notifications that are owed, oldest first.
+                ledger:
+                  type: object
+                  properties:
+                    uid:
+                      type: string
+                      description: The UID of the resource that this ledger belongs to. With another, it starts afresh.
+                    recorded:
+                      type: array
+                      items:
+                        type: string
+                      description: The UIDs of the existing Jobs that have their verdict.
+                    rejected:
+                      type: object
+                      properties:
+                        hash:
+                          type: string
+                          description: The hash of the CronJob.
+                        message:
+                          type: string
+                          description: What the API server said.
+                      required:
+                        - hash
+                        - message
+                      description: A CronJob that the API server called invalid, so that it is not sent again.
+                  required:
+                    - uid
+                  description: The operator's bookkeeping. Do not edit it.
+              default:
+                observedGeneration: -1

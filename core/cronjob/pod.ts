@@ -1,0 +1,95 @@
+import { InputError } from "../errors.js";
+import type { Container, EnvVar, PodSpec, PodTemplate } from "../kubernetes.js";
+import { LABELS, managedLabels } from "../names.js";
+import type { Spec } from "../resource/spec.js";
+import { HTTP_JOB, RUN_ENVIRONMENT } from "../runner-contract.js";
+
+/** The image that runs jobs which name none. */
+export interface RunnerImage {
+  image: string;
+  pullPolicy?: string;
+  pullSecrets?: string[];
+}
+
+export const MAIN_CONTAINER = "job";
+
+export function mainContainer<T extends { name: string }>(containers: T[] = []): T | undefined {
+  return containers.find(({ name }) => name === MAIN_CONTAINER) ?? containers[0];
+}
+
+/** Lays the spec's fields over its `podTemplate`. */
+export function renderPod(name: string, spec: Spec, runner: RunnerImage): PodTemplate {
+  const { metadata, spec: base } = spec.podTemplate ?? {};
+  const containers = base?.containers?.length ? base.containers : [{ name: MAIN_CONTAINER }];
+  const main = mainContainer(containers);
+  const ownImage = spec.image ?? main?.image;
+  const usesRunJob = spec.job !== undefined || ownImage === undefined;
+
+  const renderMain = (container: Container): Container => ({
+    ...container,
+    name: container.name ?? MAIN_CONTAINER,
+    image: ownImage ?? runner.image,
+    imagePullPolicy: container.imagePullPolicy ?? (ownImage ? undefined : runner.pullPolicy),
+    ...entryPoint(spec, container, ownImage),
+    env: environment(name, spec, container),
+    envFrom: spec.envFrom ? [...(container.envFrom ?? []), ...spec.envFrom] : container.envFrom,
+    resources: spec.resources ?? container.resources,
+    securityContext: usesRunJob ? restricted(container, base) : container.securityContext,
+  });
+
+  const pod: PodSpec = {
+    ...base,
+    containers: containers.map((container) => (container === main ? renderMain(container) : container)),
+    serviceAccountName: spec.serviceAccountName ?? base?.serviceAccountName,
+    // A restart in place would lose the log, and so would a deadline on the Job.
+    restartPolicy: "Never",
+    activeDeadlineSeconds: spec.timeoutSeconds ?? base?.activeDeadlineSeconds,
+  };
+  if (usesRunJob && !pod.serviceAccountName) pod.automountServiceAccountToken ??= false;
+  if (!ownImage && runner.pullSecrets?.length) pod.imagePullSecrets ??= runner.pullSecrets.map((name) => ({ name }));
+  return { metadata: { ...metadata, labels: { ...metadata?.labels, ...managedLabels(name) } }, spec: pod };
+}
+
+function entryPoint(spec: Spec, container: Container, ownImage?: string): Pick<Container, "command" | "args"> {
+  if (spec.job !== undefined) {
+    if (spec.job !== HTTP_JOB && !ownImage) {
+      throw new InputError(
+        `job: only "${HTTP_JOB}" is built in. For "${spec.job}", set the image that holds its code.`,
+      );
+    }
+    return { command: ["run-job", spec.job], args: undefined };
+  }
+  const command = spec.command ?? container.command;
+  const args = spec.args ?? container.args;
+  if (ownImage) return { command, args };
+  if (!command)
+    throw new InputError(`podTemplate: container "${container.name}" has nothing to run. Set command or image.`);
+  return { command: ["run-job", "--", ...command], args };
+}
+
+/** Ours come first, so that the user's can refer to them as $(NAME). */
+function environment(name: string, spec: Spec, container: Container): EnvVar[] {
+  const ours: EnvVar[] = [
+    { name: RUN_ENVIRONMENT.name, value: name },
+    { name: RUN_ENVIRONMENT.runId, valueFrom: { fieldRef: { fieldPath: `metadata.labels['${LABELS.jobName}']` } } },
+  ];
+  if (spec.payload !== undefined) {
+    // The kubelet expands $(NAME) and $$ in values.
+    ours.push({ name: RUN_ENVIRONMENT.payload, value: JSON.stringify(spec.payload).replaceAll("$", "$$$$") });
+  }
+  const all = [...ours, ...(container.env ?? []), ...(spec.env ?? [])];
+  return [...new Map(all.map((variable) => [variable.name, variable])).values()];
+}
+
+/** What the `restricted` pod security level asks for, under whatever the user chose. */
+function restricted({ securityContext: chosen }: Container, pod?: PodSpec): Container["securityContext"] {
+  const { runAsUser, runAsNonRoot, seccompProfile } = { ...pod?.securityContext, ...chosen };
+  if (runAsUser === 0 || chosen?.privileged) return chosen;
+  return {
+    runAsNonRoot: runAsNonRoot ?? true,
+    seccompProfile: seccompProfile ?? { type: "RuntimeDefault" },
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: ["ALL"] },
+    ...chosen,
+  };
+}

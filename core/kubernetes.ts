@@ -1,0 +1,38 @@
+// Kubernetes' own types as they are on the wire, where times are strings.
+import type * as k8s from "@kubernetes/client-node";
+
+type Wire<T> = T extends Date ? string : T extends object ? { [K in keyof T]: Wire<T[K]> } : T;
+
+export type ObjectMeta = Wire<k8s.V1ObjectMeta>;
+
+/** The metadata of an object that the API server has stored. */
+export type StoredMeta = ObjectMeta & {
+  name: string;
+  namespace: string;
+  uid: string;
+  resourceVersion: string;
+  creationTimestamp: string;
+};
+
+type Stored<T> = Omit<Wire<T>, "metadata"> & { metadata: StoredMeta };
+
+export type CronJobSpec = Wire<k8s.V1CronJobSpec>;
+export type CronJob = Stored<k8s.V1CronJob> & { spec: CronJobSpec };
+export type Job = Stored<k8s.V1Job> & { spec: Wire<k8s.V1JobSpec> };
+export type Pod = Stored<k8s.V1Pod>;
+export type PodTemplate = Wire<k8s.V1PodTemplateSpec>;
+export type PodSpec = Wire<k8s.V1PodSpec>;
+export type Container = Wire<k8s.V1Container>;
+export type ContainerStatus = Wire<k8s.V1ContainerStatus>;
+export type EnvVar = k8s.V1EnvVar;
+export type EnvFromSource = k8s.V1EnvFromSource;
+export type ResourceRequirements = k8s.V1ResourceRequirements;
+export type ObjectReference = k8s.V1ObjectReference;
+
+export function isOwnedBy(child: { metadata: ObjectMeta }, owner: { metadata: StoredMeta }): boolean {
+  return child.metadata.ownerReferences?.some(({ uid }) => uid === owner.metadata.uid) ?? false;
+}
+
+export function createdAt(object: { metadata: StoredMeta }): number {
+  return Date.parse(object.metadata.creationTimestamp);
+}

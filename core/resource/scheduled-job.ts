@@ -1,0 +1,10 @@
+import type { StoredMeta } from "../kubernetes.js";
+import type { Spec } from "./spec.js";
+import type { Status } from "./status.js";
+
+/** A ScheduledJob as the API server stores it. */
+export interface ScheduledJob {
+  metadata: StoredMeta;
+  spec: Spec;
+  status?: Status;
+}

@@ -1,0 +1,113 @@
+import { z } from "zod";
+import type { EnvFromSource, EnvVar, PodTemplate, ResourceRequirements } from "../kubernetes.js";
+
+export const PAYLOAD_LIMIT_BYTES = 64 * 1024;
+
+/** The largest number of seconds that every Kubernetes field takes. */
+const MAX_SECONDS = 2 ** 31 - 1;
+
+// The API server checks this too, so it keeps to what RE2 and JavaScript read alike.
+const ADDRESS = /^[A-Za-z0-9_%+'=/&#!$*?^~-]+(\.[A-Za-z0-9_%+'=/&#!$*?^~-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$/;
+
+const addresses = z
+  .array(z.string().max(254).regex(ADDRESS, "is not a mail address such as oncall@example.com"))
+  .max(50);
+
+/** A part of a pod. We check its outline; the API server checks the rest when it gets the CronJob. */
+function podPart<T>(outline: z.ZodRawShape = {}): z.ZodType<T, T> {
+  return z.looseObject(outline) as z.ZodType as z.ZodType<T, T>;
+}
+
+const strings = z.record(z.string(), z.string());
+
+const env = z.array(podPart<EnvVar>({ name: z.string().describe("The variable's name.") }));
+const envFrom = z.array(podPart<EnvFromSource>());
+
+const container = z.looseObject({
+  name: z.string().describe("The container's name. The one named job, or else the first, is the main one.").optional(),
+  image: z.string().describe("The container's image.").optional(),
+  command: z.array(z.string()).describe("The container's entry point.").optional(),
+  args: z.array(z.string()).describe("The entry point's arguments.").optional(),
+  env: env.describe("The container's environment variables.").optional(),
+  envFrom: envFrom.describe("ConfigMaps and Secrets whose keys become variables.").optional(),
+});
+
+const podTemplate = podPart<PodTemplate>({
+  metadata: z
+    .looseObject({
+      labels: strings.describe("Labels of the pod.").optional(),
+      annotations: strings.describe("Annotations of the pod.").optional(),
+    })
+    .describe("The pod's metadata.")
+    .optional(),
+  spec: z
+    .looseObject({ containers: z.array(container).max(32).describe("The pod's containers.").optional() })
+    .describe("The pod's spec: see `kubectl explain pod.spec`. Its restartPolicy is always Never.")
+    .optional(),
+});
+
+export const specSchema = z.strictObject({
+  schedule: z
+    .string()
+    .min(1)
+    .max(1024)
+    .describe(
+      "When to run: a five-field cron expression, a macro such as @daily, or one of everyMinute, everyFiveMinutes, " +
+        "everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour.",
+    ),
+  timeZone: z.string().max(64).describe("The IANA time zone of the schedule, such as Europe/Berlin.").default("UTC"),
+
+  job: z
+    .string()
+    .max(253)
+    .regex(/^[A-Za-z0-9_][A-Za-z0-9_.-]*$/, "may hold only letters, digits, _, . and -")
+    .describe("The name of the handler that run-job runs. `http` is built in, and calls payload.url.")
+    .optional(),
+  payload: z
+    .unknown()
+    .describe("Any JSON value of at most 64 KB for the job. Commands find it in CRONWARD_PAYLOAD. Not for secrets.")
+    .optional(),
+  command: z
+    .array(z.string())
+    .min(1)
+    .describe("The program and its arguments, with no shell around them. Without an image it runs on the runner's.")
+    .optional(),
+  args: z.array(z.string()).describe("Further arguments for the command, or for the image's entry point.").optional(),
+  image: z
+    .string()
+    .min(1)
+    .describe("The image to run as it is. With `job`, an image built from the runner's that holds the code.")
+    .optional(),
+
+  lock: z.boolean().describe("Runs never overlap: the CronJob's concurrencyPolicy is Forbid.").default(true),
+  startingDeadlineSeconds: z.int().min(30).max(MAX_SECONDS).describe("How late a run may start.").default(300),
+  timeoutSeconds: z
+    .int()
+    .min(1)
+    .max(MAX_SECONDS)
+    .describe("Ends an attempt that takes longer, counted from when a node takes its pod. The log is kept.")
+    .optional(),
+  retries: z
+    .int()
+    .min(0)
+    .max(100)
+    .describe("Further attempts after a failed one. A run has one verdict and one notification.")
+    .default(0),
+  suspend: z.boolean().describe("Pauses this job. A run that has started finishes.").default(false),
+
+  email: addresses.describe("Who is told of every run.").optional(),
+  emailOnFailure: addresses.describe("Who is told of failures. An address in both lists gets one mail.").optional(),
+
+  env: env.describe("Environment variables of the main container, as in a pod.").optional(),
+  envFrom: envFrom.describe("ConfigMaps and Secrets whose keys become variables, as in a pod.").optional(),
+  resources: podPart<ResourceRequirements>()
+    .describe("The main container's requests and limits, as in a pod.")
+    .optional(),
+  serviceAccountName: z.string().describe("The service account of the pod.").optional(),
+  podTemplate: podTemplate.describe("The pod that the other fields are laid over.").optional(),
+});
+
+/** A spec with its defaults filled in, as the API server returns it. */
+export type Spec = z.output<typeof specSchema>;
+/** A spec as a user writes it. */
+export type SpecInput = z.input<typeof specSchema>;

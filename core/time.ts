@@ -1,0 +1,21 @@
+// Times are epoch milliseconds in the rules, and RFC 3339 strings in resources.
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/** RFC 3339 in whole seconds, as Kubernetes writes times. */
+export function formatTime(time: number): string {
+  return new Date(time).toISOString().replace(/\.\d+Z$/, "Z");
+}
+
+export function floorTo(unit: number, time: number): number {
+  return Math.floor(time / unit) * unit;
+}
+
+/** The first of the times that are set. */
+export function earliest(...times: (number | undefined)[]): number | undefined {
+  const set = times.filter((time) => time !== undefined);
+  return set.length > 0 ? Math.min(...set) : undefined;
+}

@@ -1,0 +1,6 @@
+import { writeFileSync } from "node:fs";
+import { generatedFiles } from "./generated-files.js";
+
+for (const [path, content] of Object.entries(generatedFiles())) {
+  writeFileSync(new URL(`../${path}`, import.meta.url), content);
+}
