@@ -1,0 +1,10 @@
+# From the repository's root: npm run build && docker build -f operator/Dockerfile .
+ARG BASE=docker.io/library/node:24-alpine
+FROM ${BASE}
+
+COPY dist/operator.mjs /app/operator.mjs
+
+# Numeric, so that the kubelet can verify runAsNonRoot.
+USER 1000:1000
+EXPOSE 8080
+ENTRYPOINT ["node", "/app/operator.mjs"]
