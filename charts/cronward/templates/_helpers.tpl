@@ -1,0 +1,23 @@
+{{/*
+A cluster has one installation, so names are fixed rather than taken from the release:
+the command that turns scheduling off is then the same everywhere.
+*/}}
+
+{{- define "cronward.selectorLabels" -}}
+app.kubernetes.io/name: cronward
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "cronward.labels" -}}
+{{ include "cronward.selectorLabels" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" }}
+{{- end }}
+
+{{/* An image's full name. Takes a dict with the `root` context and the image's `name`. */}}
+{{- define "cronward.image" -}}
+{{- $image := .root.Values.image -}}
+{{- $registry := required "image.registry is required: no images are published, so build and push them as the README describes, then pass --set image.registry=REGISTRY" $image.registry -}}
+{{ trimSuffix "/" $registry }}/{{ .name }}:{{ $image.tag | default .root.Chart.AppVersion }}
+{{- end }}

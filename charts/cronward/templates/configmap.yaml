@@ -1,0 +1,27 @@
+{{- /*
+Users annotate this ConfigMap to turn all scheduling off. Helm keeps annotations that it did not write,
+so the toggle survives an upgrade as long as the name never changes and the chart never sets that annotation.
+*/ -}}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: cronward
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "cronward.labels" . | nindent 4 }}
+data:
+  CRONWARD_INSTANCE: cronward
+  CRONWARD_VERSION: {{ .Chart.AppVersion | quote }}
+  CRONWARD_RUNNER_IMAGE: {{ include "cronward.image" (dict "root" . "name" "cronward-runner") | quote }}
+  CRONWARD_RUNNER_PULL_POLICY: {{ .Values.image.pullPolicy | quote }}
+  CRONWARD_RUNNER_PULL_SECRETS: {{ join "," .Values.image.pullSecrets | quote }}
+  LOG_LEVEL: {{ .Values.logLevel | quote }}
+  {{- with .Values.smtp }}
+  {{- if and .host (not .from) }}
+  {{- fail "smtp.from is required with smtp.host: pass --set smtp.from=ADDRESS" }}
+  {{- end }}
+  SMTP_HOST: {{ .host | quote }}
+  SMTP_PORT: {{ .port | quote }}
+  SMTP_TLS: {{ .tls | quote }}
+  SMTP_FROM: {{ .from | quote }}
+  {{- end }}
