@@ -1,7 +1,33 @@
 import { defineConfig } from "vitest/config";
 
+const MINUTE = 60_000;
+const onCluster = { testTimeout: 6 * MINUTE, hookTimeout: 6 * MINUTE };
+
 export default defineConfig({
   test: {
-    projects: [{ test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: 60_000 } }],
+    projects: [
+      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE } },
+      {
+        // These mostly wait for cron ticks, so they all wait side by side, however few cores there are.
+        test: {
+          ...onCluster,
+          name: "cluster",
+          include: ["test/cluster/*.test.ts"],
+          maxWorkers: 32,
+          maxConcurrency: 64,
+          sequence: { groupOrder: 1 },
+        },
+      },
+      {
+        // These stop the operator or the control plane, which would fail any test beside them.
+        test: {
+          ...onCluster,
+          name: "disruptive",
+          include: ["test/cluster/disruptive/*.test.ts"],
+          fileParallelism: false,
+          sequence: { groupOrder: 2 },
+        },
+      },
+    ],
   },
 });

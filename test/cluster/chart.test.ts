@@ -1,0 +1,142 @@
+import type { V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { parseAllDocuments } from "yaml";
+import manifest from "../../package.json" with { type: "json" };
+import { capture } from "../harness/cluster.js";
+import { CHART } from "../harness/paths.js";
+
+const REGISTRY = "image.registry=registry.example.com/platform";
+const EVERY_OPTION = [
+  REGISTRY,
+  "image.tag=v2",
+  "image.pullSecrets={first,second}",
+  "smtp.host=mail.example.com",
+  "smtp.from=cronward@example.com",
+  "smtp.existingSecret=mail",
+  "podLabels.team=platform",
+  "podAnnotations.owner=platform",
+  "priorityClassName=important",
+  "nodeSelector.pool=system",
+  "tolerations[0].operator=Exists",
+];
+
+const release = (values: string[]) => ["cronward", CHART, "--namespace=cronward", ...values.map((v) => `--set=${v}`)];
+
+describe.concurrent.each([
+  { helm: "helm3", major: 3 },
+  { helm: "helm", major: 4 },
+])("with Helm $major, the chart", ({ helm, major }) => {
+  const template = (...values: string[]) => capture([helm, "template", ...release(values), "--kube-version=1.29.0"]);
+
+  async function render(...values: string[]) {
+    const objects = parseAllDocuments(await template(...values)).map((document) => document.toJS());
+    const { data } = objects.find(({ kind }) => kind === "ConfigMap") as V1ConfigMap;
+    const { spec } = objects.find(({ kind }) => kind === "Deployment") as V1Deployment;
+    return { settings: data, pod: spec!.template };
+  }
+
+  beforeAll(async () => {
+    expect(await capture([helm, "version", "--short"])).toMatch(`v${major}.`);
+  });
+
+  test.for([
+    { mistake: "no registry", values: [], message: /image\.registry is required/ },
+    { mistake: "an unknown value", values: [REGISTRY, "replicaCount=2"], message: /propert.*replicaCount/i },
+    { mistake: "an unknown nested value", values: [REGISTRY, "smtp.hots=mail"], message: /propert.*hots/i },
+    { mistake: "an unknown TLS mode", values: [REGISTRY, "smtp.tls=ssl"], message: /must be one of.*starttls/ },
+    { mistake: "mail without a sender", values: [REGISTRY, "smtp.host=mail"], message: /smtp\.from is required/ },
+  ])("refuses $mistake", async ({ values, message }) => {
+    await expect(template(...values)).rejects.toThrow(message);
+  });
+
+  test("tags both images with the package's version", async () => {
+    const { settings, pod } = await render(REGISTRY);
+    expect(pod.spec?.containers[0]?.image).toBe(`registry.example.com/platform/cronward-operator:${manifest.version}`);
+    expect(settings?.CRONWARD_RUNNER_IMAGE).toBe(`registry.example.com/platform/cronward-runner:${manifest.version}`);
+  });
+
+  test("passes every option on", async () => {
+    const { settings, pod } = await render(...EVERY_OPTION);
+    expect(settings).toMatchObject({ CRONWARD_RUNNER_PULL_SECRETS: "first,second", SMTP_PORT: "587" });
+    expect(pod).toMatchObject({
+      metadata: { labels: { team: "platform" }, annotations: { owner: "platform" } },
+      spec: {
+        imagePullSecrets: [{ name: "first" }, { name: "second" }],
+        priorityClassName: "important",
+        nodeSelector: { pool: "system" },
+        tolerations: [{ operator: "Exists" }],
+      },
+    });
+    expect(pod.spec?.containers[0]?.env).toContainEqual({
+      name: "SMTP_PASSWORD",
+      valueFrom: { secretKeyRef: { name: "mail", key: "password" } },
+    });
+  });
+
+  test("replaces the pods when a setting changes", async () => {
+    const [before, after] = await Promise.all([render(REGISTRY), render(REGISTRY, "logLevel=debug")]);
+    expect(after.pod).not.toEqual(before.pod);
+  });
+
+  test("passes a server-side dry run", async () => {
+    await capture([helm, "upgrade", ...release(EVERY_OPTION), "--dry-run=server"]);
+    // Helm's dry run stops short of admission. There, breaking the restricted level gives a warning.
+    const apply = "kubectl apply --server-side --force-conflicts --dry-run=server --warnings-as-errors --filename=-";
+    const applied = await capture(["sh", "-c", `printf %s "$0" | ${apply}`, await template(...EVERY_OPTION)]);
+    expect(applied).toContain("deployment.apps/cronward");
+  });
+});
+
+describe.concurrent("the installed roles", () => {
+  const namespace = `chart-roles-${Date.now()}`;
+  const operator = "system:serviceaccount:cronward:cronward";
+
+  /** `kubectl auth can-i` answers no by failing. */
+  function may(user: string, request: string): Promise<boolean> {
+    return capture([
+      "kubectl",
+      "auth",
+      "can-i",
+      `--as=${user}`,
+      `--namespace=${namespace}`,
+      ...request.split(" "),
+    ]).then(
+      () => true,
+      (error: Error) => (/^no\b/m.test(error.message) ? false : Promise.reject(error)),
+    );
+  }
+
+  beforeAll(async () => {
+    await capture(["kubectl", "create", "namespace", namespace]);
+    for (const role of ["view", "edit", "admin"]) {
+      const binding = [role, `--namespace=${namespace}`, `--clusterrole=${role}`, `--user=${role}`];
+      await capture(["kubectl", "create", "rolebinding", ...binding]);
+    }
+  });
+  afterAll(() => capture(["kubectl", "delete", "namespace", namespace, "--wait=false"]));
+
+  test.for([
+    { role: "view", writes: false },
+    { role: "edit", writes: true },
+    { role: "admin", writes: true },
+  ])("let $role read ScheduledJobs, write them: $writes, and never write their status", async ({ role, writes }) => {
+    await expect.poll(() => may(role, "list scheduledjobs.cronward.dev"), { timeout: 60_000 }).toBe(true);
+    expect(await may(role, "create scheduledjobs.cronward.dev")).toBe(writes);
+    expect(await may(role, "delete scheduledjobs.cronward.dev")).toBe(writes);
+    expect(await may(role, "update scheduledjobs.cronward.dev --subresource=status")).toBe(false);
+    expect(await may(role, "patch scheduledjobs.cronward.dev --subresource=status")).toBe(false);
+  });
+
+  test.for([
+    ["update scheduledjobs.cronward.dev --subresource=status", true],
+    ["update scheduledjobs.cronward.dev", false],
+    ["get secrets", false],
+    ["get secrets --namespace=cronward", false],
+    ["list secrets --namespace=cronward", false],
+    ["watch secrets --namespace=cronward", false],
+    ["watch configmaps/cronward --namespace=cronward", true],
+    ["list configmaps --namespace=cronward", false],
+  ] as const)("answer the operator's `%s` with %s", async ([request, allowed]) => {
+    expect(await may(operator, request)).toBe(allowed);
+  });
+});

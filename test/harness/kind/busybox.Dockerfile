@@ -1,0 +1,1 @@
+FROM docker.io/library/busybox:1.37

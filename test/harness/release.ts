@@ -1,0 +1,60 @@
+// cronward itself on the cluster: the real Dockerfiles and the real chart.
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { report, run } from "./commands.js";
+import { CHART, CHART_VALUES, ROOT } from "./paths.js";
+import { buildImage, capture, current, imageName, REGISTRY } from "./running.js";
+
+const NAMESPACE = "cronward";
+
+const kubectl = (...args: string[]) => capture(["kubectl", "--namespace", NAMESPACE, ...args]);
+
+/** The first installation on a new cluster. */
+export async function install(): Promise<void> {
+  const smtp = { ...current().addresses.smtp, tls: "none", from: "cronward <cronward@example.com>" };
+  await writeFile(CHART_VALUES, JSON.stringify({ image: { registry: REGISTRY }, smtp }));
+  await kubectl("create", "namespace", NAMESPACE);
+  await kubectl("label", "namespace", NAMESPACE, "pod-security.kubernetes.io/enforce=restricted");
+  await buildImages();
+  await upgradeChart();
+  await waitForOperator();
+}
+
+/** Brings a running cluster up to date with the working tree. */
+export async function deploy(): Promise<void> {
+  await buildImages();
+  await upgradeChart();
+  // The tag is the same, so nothing else tells Kubernetes that the image is new.
+  await kubectl("rollout", "restart", "deployment/cronward");
+  await waitForOperator();
+}
+
+/** The end of each operator pod's log, or else why it cannot be read. */
+export function operatorLog(lines = 100): Promise<string> {
+  const pods = "--selector=app.kubernetes.io/name=cronward";
+  return kubectl("logs", pods, "--prefix", `--tail=${lines}`, "--request-timeout=10s").catch(String);
+}
+
+async function buildImages(): Promise<void> {
+  report("Building the operator and runner images");
+  await run(["npm", "run", "--silent", "build"], { cwd: ROOT });
+  for (const program of ["operator", "runner"] as const) {
+    await buildImage({ name: imageName(program), dockerfile: join(ROOT, program, "Dockerfile"), context: ROOT });
+  }
+}
+
+async function upgradeChart(): Promise<void> {
+  report("Installing the chart");
+  const release = ["cronward", CHART, "--namespace", NAMESPACE, "--values", CHART_VALUES];
+  // Forcing takes back what a test left changed, such as the number of replicas.
+  await capture(["helm", "upgrade", "--install", ...release, "--server-side=true", "--force-conflicts"]);
+}
+
+async function waitForOperator(): Promise<void> {
+  try {
+    await kubectl("rollout", "status", "deployment/cronward", "--timeout=90s");
+  } catch (cause) {
+    const pods = await kubectl("get", "pods");
+    throw new Error(`The operator did not become ready.\n${pods}\n${await operatorLog()}`, { cause });
+  }
+}

@@ -1,0 +1,23 @@
+// Runs the cluster tests inside a cluster: run-tests.ts [--fresh] [VITEST ARGUMENT...]
+import { join } from "node:path";
+import { exec, operatorLog, withCluster } from "./cluster.js";
+import { report } from "./commands.js";
+import { ROOT } from "./paths.js";
+
+const args = process.argv.slice(2);
+const fresh = args.includes("--fresh");
+const vitestArgs = args.filter((arg) => arg !== "--fresh");
+
+async function runTests(): Promise<number> {
+  const vitest = [join(ROOT, "node_modules/.bin/vitest"), "run", "--project=cluster", "--project=disruptive"];
+  const exitCode = await exec([...vitest, ...vitestArgs], { cwd: ROOT });
+  if (exitCode !== 0) report(`The operator's log ends:\n${await operatorLog()}`);
+  return exitCode;
+}
+
+try {
+  process.exitCode = await withCluster(runTests, { fresh });
+} catch (error) {
+  console.error(error instanceof Error ? error.message : error);
+  process.exitCode = 1;
+}

@@ -1,0 +1,130 @@
+// A cluster without Docker: the real daemons, in Linux namespaces of their own, with no route out.
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { open, readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { run } from "../commands.js";
+import { CLIENTS, ROOT, STATE } from "../paths.js";
+import { BUSYBOX_IMAGE, type Provider } from "../provider.js";
+import { StateFile } from "../state.js";
+import { condaPrograms, KUBERNETES_VERSION } from "../tools.js";
+import { createCgroup, plannedCgroups, removeCgroup, type Cgroup } from "./cgroups.js";
+import { build, buildBusyboxImage, buildNodeImage, NODE_IMAGE, saveArchive } from "./images.js";
+import { identify, isAlive, type ProcessIdentity } from "./process-identity.js";
+import { installSystemPackages } from "./system-packages.js";
+
+/** The node's address on the pods' bridge. */
+const NODE_IP = "10.244.0.1";
+const NODE_LOG = join(STATE, "node.log");
+
+/** The `unshare` that holds the namespaces. Its end is the end of every daemon, pod and mount in them. */
+const holderFile = new StateFile<ProcessIdentity>("holder");
+const cgroupsFile = new StateFile<Cgroup[]>("cgroups");
+
+export function canRunSandbox(): boolean {
+  return process.platform === "linux" && process.getuid?.() === 0 && plannedCgroups().length > 0;
+}
+
+export const sandbox: Provider = {
+  async start() {
+    await installSystemPackages();
+    await launchNode([
+      CLIENTS,
+      await condaPrograms(`kubernetes-server=${KUBERNETES_VERSION}`),
+      await condaPrograms("etcd", "mailpit"),
+    ]);
+    await buildBusyboxImage();
+    await buildNodeImage();
+    await waitForNode();
+    await load(BUSYBOX_IMAGE);
+    return { mailpitUrl: "http://127.0.0.1:8025", smtp: { host: NODE_IP, port: 1025 }, testHost: NODE_IP };
+  },
+
+  isRunning: () => Promise.resolve(holderPid() !== undefined),
+
+  async stop() {
+    const pid = holderPid();
+    if (pid) process.kill(pid, "SIGKILL");
+    for (const { path } of cgroupsFile.read() ?? []) {
+      if (!(await eventually(() => removeCgroup(path), 60))) throw new Error(`Processes are left in ${path}.`);
+    }
+  },
+
+  enter: (command) => ["nsenter", `--net=${namespace("net")}`, "--", ...command],
+
+  async buildImage(image) {
+    await build({ ...image, buildArgs: { BASE: NODE_IMAGE, ...image.buildArgs } });
+    await load(image.name);
+  },
+
+  async signal(component, signal) {
+    const daemon = component === "kubelet" ? component : `kube-${component}`;
+    // This pid cannot have been recycled: it is one of the node's, and the node ends when a daemon does.
+    const pid = (await readFile(join(STATE, `${daemon}.pid`), "utf8")).trim();
+    await run(["nsenter", `--pid=${namespace("pid_for_children")}`, "sh", "-c", `kill -${signal} ${pid}`]);
+  },
+};
+
+async function launchNode(programDirectories: string[]): Promise<void> {
+  const cgroups = plannedCgroups();
+  cgroupsFile.write(cgroups);
+  for (const cgroup of cgroups) await createCgroup(cgroup);
+
+  const log = await open(NODE_LOG, "w");
+  const holder = spawn("bash", [join(ROOT, "test/harness/sandbox/isolate.sh"), ...cgroups.map(({ path }) => path)], {
+    cwd: STATE,
+    detached: true,
+    stdio: ["ignore", log.fd, log.fd],
+    env: {
+      PATH: [...programDirectories, "/usr/sbin:/usr/bin:/sbin:/bin"].join(":"),
+      HOME: STATE,
+      HIERARCHIES: cgroups.map(({ hierarchy }) => hierarchy).join(" "),
+      PAUSE_IMAGE: BUSYBOX_IMAGE,
+      NODE_IP,
+    },
+  });
+  await once(holder, "spawn");
+  const identity = identify(holder.pid!);
+  if (identity) holderFile.write(identity);
+  holder.unref();
+  await log.close();
+}
+
+async function waitForNode(): Promise<void> {
+  const isReady = () => existsSync(join(STATE, "node-ready"));
+  await eventually(() => isReady() || holderPid() === undefined, 180);
+  if (isReady()) return;
+  const logs = await run(["sh", "-c", "tail -n 8 *.log"], { cwd: STATE });
+  throw new Error(`The node did not become ready. Its logs end:\n${logs}`);
+}
+
+async function load(image: string): Promise<void> {
+  const archive = join(STATE, `${randomUUID()}.tar`);
+  await saveArchive(image, archive);
+  // containerd's socket is in the node's own /run.
+  await run(["nsenter", `--mount=${namespace("mnt")}`, "ctr", "--namespace=k8s.io", "images", "import", archive]);
+  await rm(archive);
+}
+
+function holderPid(): number | undefined {
+  const holder = holderFile.read();
+  return holder && isAlive(holder) ? holder.pid : undefined;
+}
+
+function namespace(type: "net" | "mnt" | "pid_for_children"): string {
+  const pid = holderPid();
+  if (!pid) throw new Error(`The node has stopped. Its logs are in ${STATE}.`);
+  return `/proc/${pid}/ns/${type}`;
+}
+
+async function eventually(condition: () => boolean | Promise<boolean>, seconds: number): Promise<boolean> {
+  const deadline = Date.now() + seconds * 1000;
+  while (!(await condition())) {
+    if (Date.now() > deadline) return false;
+    await sleep(100);
+  }
+  return true;
+}

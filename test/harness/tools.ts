@@ -1,0 +1,38 @@
+// Programs from conda-forge, installed once into the cache.
+import { existsSync } from "node:fs";
+import { mkdir, rm, symlink, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { isOnPath, report, run } from "./commands.js";
+import { CACHE, CLIENTS } from "./paths.js";
+
+export const KUBERNETES_VERSION = process.env.CRONWARD_KUBERNETES_VERSION || "1.34.3";
+
+/** Gives the directory with the programs of these packages, installing them if this is the first time. */
+export async function condaPrograms(...packages: string[]): Promise<string> {
+  const prefix = join(CACHE, packages.join("_").replaceAll("=", "-"));
+  const complete = join(prefix, ".complete");
+  if (!existsSync(complete)) {
+    if (!isOnPath("micromamba")) {
+      throw new Error(
+        `micromamba is needed to install ${packages.join(", ")} from conda-forge. Put it on the PATH: ` +
+          "see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html",
+      );
+    }
+    report(`Installing ${packages.join(", ")} from conda-forge`);
+    await rm(prefix, { recursive: true, force: true });
+    await run(["micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge", ...packages]);
+    await writeFile(complete, "");
+  }
+  return join(prefix, "bin");
+}
+
+/** Links the clients into one directory for the PATH, so that nothing else in their packages shadows the user's own. */
+export async function installClients(): Promise<void> {
+  const clients = {
+    kubectl: join(await condaPrograms(`kubernetes-client=${KUBERNETES_VERSION}`), "kubectl"),
+    helm: join(await condaPrograms("kubernetes-helm=4"), "helm"),
+    helm3: join(await condaPrograms("kubernetes-helm=3"), "helm"),
+  };
+  await mkdir(CLIENTS);
+  for (const [name, program] of Object.entries(clients)) await symlink(program, join(CLIENTS, name));
+}
