@@ -1,0 +1,94 @@
+import prettyMilliseconds from "pretty-ms";
+import type { Notification, Run } from "../core/resource/status.js";
+import { plainLine, plainText } from "./plain-text.js";
+
+/** Everything that is known about a notification when it is sent. */
+export interface Report {
+  /** A job has no namespace in local mode. */
+  job: { namespace?: string; name: string };
+  notification: Notification;
+  /** The end of the run's log. Absent when it could not be read. */
+  log?: string;
+}
+
+/** A report in words, for any channel to lay out. It has no control characters, and only `log` has line breaks. */
+export interface Message {
+  title: string;
+  allSucceeded: boolean;
+  /** Set when the message stands for several runs. */
+  digest?: string;
+  facts: Fact[];
+  log: { lines: string } | { absence: string };
+  /** Commands that show more. */
+  commands: string[];
+}
+
+export interface Fact {
+  label: string;
+  value: string;
+}
+
+type Digest = NonNullable<Notification["digest"]>;
+
+export function composeMessage({ job, notification: { run, digest }, log }: Report): Message {
+  const jobName = job.namespace ? `${job.namespace}/${job.name}` : job.name;
+  const verdicts = digest ? Object.keys(digest.verdicts) : [run.verdict];
+  return {
+    title: plainLine(`${jobName}: ${digest ? countVerdicts(digest) : describeVerdict(run)}`),
+    allSucceeded: verdicts.every((verdict) => verdict === "Succeeded"),
+    digest: digest && plainLine(describeDigest(digest)),
+    facts: listFacts(run),
+    log: describeLog(log),
+    commands: listCommands(job, run).map(plainLine),
+  };
+}
+
+function describeVerdict({ verdict, reason }: Run): string {
+  return reason ? `${verdict} (${reason})` : verdict;
+}
+
+function countVerdicts({ verdicts }: Digest): string {
+  return Object.entries(verdicts)
+    .map(([verdict, count]) => `${count} ${verdict}`)
+    .join(", ");
+}
+
+function describeDigest(digest: Digest): string {
+  const total = Object.values(digest.verdicts).reduce((sum, count) => sum + count, 0);
+  const runs = total === 1 ? "1 run" : `${total} runs`;
+  return `This message stands for ${runs} since ${digest.since}: ${countVerdicts(digest)}. The newest is shown below.`;
+}
+
+function listFacts(run: Run): Fact[] {
+  const facts = {
+    Verdict: describeVerdict(run),
+    Cause: run.message,
+    "Exit code": run.exitCode?.toString(),
+    Trigger: run.trigger,
+    Scheduled: run.scheduledTime,
+    Started: run.startTime,
+    Ended: run.endTime,
+    Duration: describeDuration(run),
+  };
+  return Object.entries(facts).flatMap(([label, value]) => (value ? [{ label, value: plainLine(value) }] : []));
+}
+
+function describeDuration({ startTime, endTime }: Run): string | undefined {
+  if (!startTime || !endTime) return undefined;
+  const milliseconds = Date.parse(endTime) - Date.parse(startTime);
+  if (Number.isNaN(milliseconds)) return undefined;
+  // Kubernetes records whole seconds, so "0ms" would claim more than we know.
+  return milliseconds < 1000 ? "under 1s" : prettyMilliseconds(milliseconds);
+}
+
+function describeLog(log: string | undefined): Message["log"] {
+  if (log === undefined) return { absence: "No log is available." };
+  const lines = plainText(log).trimEnd();
+  return lines ? { lines } : { absence: "The log is empty." };
+}
+
+function listCommands({ namespace, name }: Report["job"], run: Run): string[] {
+  if (!namespace) return [];
+  const describe = `kubectl -n ${namespace} describe scheduledjob ${name}`;
+  return run.jobName ? [`kubectl -n ${namespace} logs job/${run.jobName}`, describe] : [describe];
+}

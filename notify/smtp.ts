@@ -1,0 +1,108 @@
+import { createTransport, type Address, type Mail, type NodemailerError, type SMTPSentMessageInfo } from "nodemailer";
+import MailComposer from "nodemailer/lib/mail-composer";
+import type { Delivery } from "./delivery.js";
+import { composeMail } from "./mail.js";
+import type { Report } from "./message.js";
+import { describeErrors, isRefusal } from "./smtp-errors.js";
+
+export interface SmtpSettings {
+  host: string;
+  port: number;
+  /** `starttls` never falls back to plain text. Certificates are always verified. */
+  tls: "starttls" | "tls" | "none";
+  from: string;
+  username?: string;
+  password?: string;
+  /** The certificate authority to trust instead of the public ones, as PEM. */
+  ca?: string;
+  /** How long one `send` may take in all. */
+  timeoutMs?: number;
+}
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+
+/** The server's answers. An error without a `recipient` is about all of them. */
+interface Answers {
+  accepted: string[];
+  errors: NodemailerError[];
+}
+
+/** Sends reports by mail, one attempt each. Retrying is up to the caller, who keeps the record. */
+export class Mailer {
+  readonly #settings: SmtpSettings;
+  readonly #transport: Mail<SMTPSentMessageInfo>;
+  readonly #attempts = new Set<AbortController>();
+
+  constructor(settings: SmtpSettings) {
+    const { host, port, tls, username, password, ca } = settings;
+    this.#settings = settings;
+    // Not pooled: nodemailer's pool sends a message again by itself when a connection closes.
+    this.#transport = createTransport({
+      host,
+      port,
+      secure: tls === "tls",
+      requireTLS: tls === "starttls",
+      ignoreTLS: tls === "none",
+      tls: { ca, rejectUnauthorized: true },
+      auth: username ? { user: username, pass: password } : undefined,
+    });
+  }
+
+  /** Sends one mail to all of the notification's recipients. It never rejects. */
+  async send(report: Report): Promise<Delivery> {
+    const { accepted, errors } = await this.#attempt(report);
+    const refusals = errors.filter(isRefusal);
+    const delivery: Delivery = { delivered: [], refused: [] };
+    for (const recipient of report.notification.to) {
+      const address = envelopeAddress(recipient);
+      if (address && accepted.includes(address)) {
+        delivery.delivered.push(recipient);
+      } else if (!address || refusals.some((refusal) => (refusal.recipient ?? address) === address)) {
+        delivery.refused.push(recipient);
+      }
+    }
+    return errors.length > 0 ? { ...delivery, error: describeErrors(errors, this.#settings) } : delivery;
+  }
+
+  /** Cuts off the sends that are under way. Their recipients stay owed. */
+  close(): void {
+    for (const attempt of this.#attempts) attempt.abort(new Error("Sending was cut off by a shutdown"));
+    this.#transport.close();
+  }
+
+  async #attempt(report: Report): Promise<Answers> {
+    const { from, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#settings;
+    const attempt = new AbortController();
+    // nodemailer's own timeouts measure silence, so a server that trickles would outlast them.
+    const deadline = setTimeout(() => {
+      attempt.abort(new Error(`The SMTP server did not take the mail within ${timeoutMs / 1000} s`));
+    }, timeoutMs);
+    this.#attempts.add(attempt);
+    try {
+      const { accepted, rejectedErrors = [] } = await this.#transport.sendMail({
+        ...composeMail(report),
+        from,
+        to: report.notification.to.map(singleAddress),
+        headers: { "Auto-Submitted": "auto-generated" },
+        signal: attempt.signal,
+      });
+      return { accepted, errors: rejectedErrors };
+    } catch (thrown) {
+      const error = (attempt.signal.aborted ? attempt.signal.reason : thrown) as NodemailerError;
+      return { accepted: [], errors: error.rejectedErrors ?? [error] };
+    } finally {
+      clearTimeout(deadline);
+      this.#attempts.delete(attempt);
+    }
+  }
+}
+
+/** Given as a string, a recipient would be parsed as a list of addresses. */
+function singleAddress(address: string): Address {
+  return { name: "", address };
+}
+
+/** nodemailer reports on an address as it sent it: for one, with the domain in lower case. */
+function envelopeAddress(recipient: string): string | undefined {
+  return new MailComposer({ to: singleAddress(recipient) }).compile().getEnvelope().to[0];
+}
