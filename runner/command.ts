@@ -1,0 +1,44 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { endedBy, EXIT_CODE, type Outcome } from "./outcome.js";
+import { watchPeakMemory } from "./peak-memory.js";
+import { ProcessGroup } from "./process-group.js";
+import { onSignals, STOP_SIGNALS } from "./signals.js";
+
+const FORWARDED_SIGNALS = [...STOP_SIGNALS, "SIGUSR1", "SIGUSR2", "SIGWINCH"] as const;
+
+type Exit = [code: number, signal: null] | [code: null, signal: NodeJS.Signals];
+
+/** Runs a command on run-job's own standard streams, and returns once its whole process group has gone. */
+export async function runCommand(program: string, args: string[]): Promise<Outcome> {
+  let group: ProcessGroup | undefined;
+  // Listen first, so that there is no moment at which a signal ends run-job and leaves the command running.
+  const stopForwarding = onSignals(FORWARDED_SIGNALS, (signal) => group?.signal(signal));
+  try {
+    // `detached` makes the command the leader of a new process group.
+    const child = spawn(program, args, { stdio: "inherit", detached: true });
+    if (child.pid !== undefined) group = new ProcessGroup(child.pid);
+    return await outcomeOf(child);
+  } catch (error) {
+    return failedToStart(program, error as NodeJS.ErrnoException);
+  } finally {
+    await group?.clear();
+    stopForwarding();
+  }
+}
+
+/** Rejects if the command could not be started. */
+async function outcomeOf(child: ChildProcess): Promise<Outcome> {
+  await once(child, "spawn");
+  const memory = watchPeakMemory();
+  const [exitCode, signal] = (await once(child, "exit")) as Exit;
+  return { ...(signal === null ? { exitCode } : endedBy(signal)), peakMemoryBytes: memory.stop() };
+}
+
+function failedToStart(program: string, { code }: NodeJS.ErrnoException): Outcome {
+  if (code === "ENOENT" || code === "ENOTDIR") {
+    const hint = /\s/.test(program) ? '; to run a line of shell, use ["sh", "-c", LINE]' : "";
+    return { exitCode: EXIT_CODE.notFound, error: `Command not found: ${program}${hint}` };
+  }
+  return { exitCode: EXIT_CODE.notExecutable, error: `Command cannot be executed (${code}): ${program}` };
+}
