@@ -7,4 +7,5 @@ COPY dist/operator.mjs /app/operator.mjs
 # Numeric, so that the kubelet can verify runAsNonRoot.
 USER 1000:1000
 EXPOSE 8080
-ENTRYPOINT ["node", "/app/operator.mjs"]
+# The Kubernetes client loads the deprecated punycode module, and that warning would be a log line that is not JSON.
+ENTRYPOINT ["node", "--disable-warning=DEP0040", "/app/operator.mjs"]

@@ -1,4 +1,5 @@
 // Bundles each program into one file in dist/, so that an image needs no node_modules.
+import { chmod } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, type BuildOptions } from "esbuild";
@@ -9,22 +10,24 @@ const DEFINE_REQUIRE = `import { createRequire as makeRequire } from "node:modul
 
 const bundles: { entry: string; output: string; format: BuildOptions["format"]; banner: string }[] = [
   { entry: "operator/main.ts", output: "operator.mjs", format: "esm", banner: DEFINE_REQUIRE },
-  // Every run pays for this one's start, and Node starts CommonJS faster. esbuild makes a file with a shebang executable.
+  // Every run pays for this one's start, and Node starts CommonJS faster.
   { entry: "runner/main.ts", output: "run-job.cjs", format: "cjs", banner: SHEBANG },
 ];
 
-await Promise.all(
-  bundles.map(({ entry, output, format, banner }) =>
-    build({
-      absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
-      entryPoints: [entry],
-      outfile: join("dist", output),
-      format,
-      banner: { js: banner },
-      bundle: true,
-      platform: "node",
-      target: "node20.19",
-      logLevel: "warning",
-    }),
-  ),
-);
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+for (const { entry, output, format, banner } of bundles) {
+  const outfile = join(root, "dist", output);
+  await build({
+    absWorkingDir: root,
+    entryPoints: [entry],
+    outfile,
+    format,
+    banner: { js: banner },
+    bundle: true,
+    platform: "node",
+    target: "node20.19",
+    logLevel: "warning",
+  });
+  if (banner.startsWith(SHEBANG)) await chmod(outfile, 0o755);
+}
