@@ -3,6 +3,7 @@ import { shortHash } from "./text.js";
 export const GROUP = "cronward.dev";
 export const API_VERSION = `${GROUP}/v1`;
 export const KIND = "ScheduledJob";
+export const PLURAL = "scheduledjobs";
 
 export const LABELS = {
   managedBy: "app.kubernetes.io/managed-by",

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { inField } from "../errors.js";
+import { attempt, inField, InputError } from "../errors.js";
 import { DAY, floorTo, HOUR } from "../time.js";
 import { parseExpression, type Expression } from "./expression.js";
 import { Zone, type Offsets } from "./zone.js";
@@ -30,6 +30,12 @@ export class Calendar {
       );
     Calendar.parsed.set(key, calendar);
     return calendar;
+  }
+
+  /** For a schedule that someone may have typed into a CronJob, where `undefined` is no error. */
+  static tryOf(timing: Timing): Calendar | undefined {
+    const calendar = attempt(() => Calendar.of(timing));
+    return calendar instanceof InputError ? undefined : calendar;
   }
 
   /** The same times, as a CronJob takes them. */

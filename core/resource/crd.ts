@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { GROUP, KIND } from "../names.js";
+import { GROUP, KIND, PLURAL } from "../names.js";
 import { SPEC_RULES } from "./rules.js";
 import { specSchema } from "./spec.js";
 import { statusSchema } from "./status.js";
@@ -36,11 +36,11 @@ export function customResourceDefinition(annotations?: Record<string, string>): 
   return {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
-    metadata: { name: `scheduledjobs.${GROUP}`, annotations },
+    metadata: { name: `${PLURAL}.${GROUP}`, annotations },
     spec: {
       group: GROUP,
       scope: "Namespaced",
-      names: { kind: KIND, plural: "scheduledjobs", singular: "scheduledjob", shortNames: ["sj"] },
+      names: { kind: KIND, plural: PLURAL, singular: "scheduledjob", shortNames: ["sj"] },
       versions: [
         {
           name: "v1",

@@ -1,0 +1,34 @@
+/** The API server's refusal of a request. */
+export class ApiError extends Error {
+  override readonly name = "ApiError";
+
+  constructor(
+    readonly code: number,
+    message: string,
+  ) {
+    super(message);
+  }
+
+  /** The body is a Status from the API server, or anything at all from a proxy in front of it. */
+  static fromResponse(code: number, body: string): ApiError {
+    try {
+      const { message } = JSON.parse(body) as { message?: unknown };
+      if (typeof message === "string") return new ApiError(code, message);
+    } catch {
+      // Not a Status.
+    }
+    return new ApiError(code, `HTTP ${code} ${body.slice(0, 200)}`.trim());
+  }
+}
+
+export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
+  return error instanceof ApiError && codes.includes(error.code);
+}
+
+/** For `.catch`: turns refusals with these codes into `undefined`. */
+export function ignoring(...codes: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasCode(error, ...codes)) throw error;
+    return undefined;
+  };
+}

@@ -1,0 +1,110 @@
+import type { IncomingMessage } from "node:http";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ApiError, ignoring } from "./api-error.js";
+import type { Connection } from "./connection.js";
+import type { ObjectList } from "./resources.js";
+
+export type Query = Record<string, string | number | boolean | undefined>;
+
+export interface CallOptions {
+  query?: Query;
+  body?: unknown;
+  contentType?: string;
+  signal?: AbortSignal;
+  silenceMs?: number;
+}
+
+const SILENCE_MS = 30_000;
+const PAGE_SIZE = 500;
+const THROTTLED_ATTEMPTS = 5;
+
+/** Plain JSON calls to the API server. Unlike client-node's typed calls, they keep every field as it is. */
+export class Client {
+  /** @param beforeWrite Runs just before each write is sent, and stops it by throwing. */
+  constructor(
+    readonly connection: Connection,
+    private readonly manager: string,
+    private readonly beforeWrite: () => void = () => {},
+  ) {}
+
+  get<T>(path: string, options?: CallOptions): Promise<T> {
+    return this.call("GET", path, options);
+  }
+
+  /** `undefined` where there is no such object. */
+  find<T>(path: string): Promise<T | undefined> {
+    return this.get<T>(path).catch(ignoring(404));
+  }
+
+  /** A consistent list, a page at a time. */
+  async *pages<T>(path: string, query: Query = {}, signal?: AbortSignal): AsyncGenerator<ObjectList<T>> {
+    let next: string | undefined;
+    do {
+      const page = await this.get<ObjectList<T>>(path, {
+        query: { limit: PAGE_SIZE, ...query, continue: next },
+        signal,
+      });
+      yield page;
+      next = page.metadata.continue;
+    } while (next);
+  }
+
+  async list<T>(path: string, query?: Query): Promise<T[]> {
+    const items: T[] = [];
+    for await (const page of this.pages<T>(path, query)) items.push(...page.items);
+    return items;
+  }
+
+  create<T>(path: string, body: object, query?: Query): Promise<T> {
+    return this.call("POST", path, { body, query });
+  }
+
+  replace<T>(path: string, body: object, query?: Query): Promise<T> {
+    return this.call("PUT", path, { body, query });
+  }
+
+  /** A JSON merge patch. A `metadata.resourceVersion` in it is a precondition. */
+  patch<T>(path: string, body: object): Promise<T> {
+    return this.call("PATCH", path, { body, contentType: "application/merge-patch+json" });
+  }
+
+  /** Deletes the object with this UID and, in the background, what it owns. */
+  async delete(path: string, uid: string, propagationPolicy = "Background"): Promise<void> {
+    await this.call("DELETE", path, { body: { preconditions: { uid }, propagationPolicy } }).catch(ignoring(404));
+  }
+
+  async call<T>(method: string, path: string, options?: CallOptions): Promise<T> {
+    return JSON.parse(await text(await this.open(method, path, options))) as T;
+  }
+
+  /** The body of a successful answer, as a stream. */
+  async open(method: string, path: string, options: CallOptions = {}): Promise<IncomingMessage> {
+    const { query = {}, contentType = "application/json", signal, silenceMs = SILENCE_MS } = options;
+    const request = {
+      method,
+      path: path + queryString(query),
+      // The API server names the field manager after the user agent.
+      headers: { accept: "application/json, */*", "content-type": contentType, "user-agent": this.manager },
+      body: JSON.stringify(options.body),
+      signal,
+      silenceMs,
+    };
+    for (let attempt = 1; ; attempt++) {
+      if (method !== "GET") this.beforeWrite();
+      const response = await this.connection.send(request);
+      const code = response.statusCode ?? 0;
+      if (code >= 200 && code < 300) return response;
+      const error = ApiError.fromResponse(code, await text(response));
+      if (code !== 429 || attempt === THROTTLED_ATTEMPTS) throw error;
+      await sleep(Math.min(Number(response.headers["retry-after"]) || 1, 10) * 1000, undefined, { signal });
+    }
+  }
+}
+
+function queryString(query: Query): string {
+  const pairs = Object.entries(query).flatMap(([name, value]): [string, string][] =>
+    value === undefined ? [] : [[name, String(value)]],
+  );
+  return pairs.length > 0 ? `?${new URLSearchParams(pairs).toString()}` : "";
+}

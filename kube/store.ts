@@ -1,0 +1,124 @@
+import { isNewer, keyOf, type KubeObject } from "./resources.js";
+
+/** Told of each change that comes from the cluster. One of the two is `undefined` for a new or a deleted object. */
+export type Listener<T> = (current: T | undefined, previous: T | undefined) => void;
+
+/**
+ * A local copy of one kind of object. Our own writes enter at once, and an object never goes back to an
+ * older version, so nobody acts twice because the watch is behind.
+ */
+export class Store<T extends KubeObject> {
+  private readonly objects = new Map<string, T>();
+  private readonly indexes: Index<T>[] = [];
+  private readonly listeners: Listener<T>[] = [];
+  private watchedVersion = "0";
+
+  /** @param slim Drops what nobody reads, before an object is kept. */
+  constructor(readonly slim: (object: T) => T = (object) => object) {}
+
+  /** The store has seen every change up to this version. */
+  get version(): string {
+    return this.watchedVersion;
+  }
+
+  get(key: string): T | undefined {
+    return this.objects.get(key);
+  }
+
+  all(): T[] {
+    return [...this.objects.values()];
+  }
+
+  /** Returns a look-up by `groupOf`. Call it before the store is filled. */
+  index(groupOf: (object: T) => string | undefined): (group: string) => T[] {
+    const index = new Index(groupOf);
+    this.indexes.push(index);
+    return (group) => index.find(group);
+  }
+
+  onChange(listener: Listener<T>): void {
+    this.listeners.push(listener);
+  }
+
+  /** Takes the answer to one of our writes. */
+  written(object: T): void {
+    const { resourceVersion } = object.metadata;
+    const key = keyOf(object.metadata);
+    if (isNewer(resourceVersion, this.watchedVersion) && this.isBehind(key, resourceVersion)) {
+      this.put(key, this.slim(object));
+    }
+  }
+
+  /** Notes that we deleted an object. The watch removes it when it is really gone. */
+  deleting({ metadata }: T): void {
+    const known = this.get(keyOf(metadata));
+    if (known?.metadata.uid !== metadata.uid) return;
+    this.put(keyOf(metadata), {
+      ...known,
+      metadata: { deletionTimestamp: new Date().toISOString(), ...known.metadata },
+    });
+  }
+
+  watched(type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK", object: T): void {
+    this.watchedVersion = object.metadata.resourceVersion;
+    const key = keyOf(object.metadata);
+    if (type === "BOOKMARK" || !this.isBehind(key, this.watchedVersion)) return;
+    const previous = this.get(key);
+    const current = type === "DELETED" ? undefined : this.slim(object);
+    this.put(key, current);
+    // A deletion carries the object's last state.
+    this.announce(current, current ? previous : this.slim(object));
+  }
+
+  /** Takes a whole list of slim objects at once, so that half a list never looks like deletions. */
+  listed(objects: T[], version: string): void {
+    const fresh = new Map(objects.map((object) => [keyOf(object.metadata), object]));
+    const changes = [...new Set([...this.objects.keys(), ...fresh.keys()])]
+      .map((key) => ({ key, current: fresh.get(key), previous: this.get(key) }))
+      .filter(({ current, previous }) => current?.metadata.resourceVersion !== previous?.metadata.resourceVersion)
+      .filter(({ previous }) => !previous || !this.wasWrittenAfter(previous, version));
+    this.watchedVersion = version;
+    for (const { key, current } of changes) this.put(key, current);
+    for (const { current, previous } of changes) this.announce(current, previous);
+  }
+
+  /** A list older than the watch means that etcd was restored, and then the list is right. */
+  private wasWrittenAfter({ metadata }: T, listVersion: string): boolean {
+    return isNewer(metadata.resourceVersion, listVersion) && !isNewer(this.watchedVersion, listVersion);
+  }
+
+  private isBehind(key: string, version: string): boolean {
+    return isNewer(version, this.get(key)?.metadata.resourceVersion ?? "0");
+  }
+
+  private put(key: string, object: T | undefined): void {
+    for (const index of this.indexes) index.move(key, this.get(key), object);
+    if (object) this.objects.set(key, object);
+    else this.objects.delete(key);
+  }
+
+  private announce(current: T | undefined, previous: T | undefined): void {
+    for (const listener of this.listeners) listener(current, previous);
+  }
+}
+
+class Index<T> {
+  // Groups are small, and an array costs far less memory than a Map.
+  private readonly groups = new Map<string, { key: string; object: T }[]>();
+
+  constructor(private readonly groupOf: (object: T) => string | undefined) {}
+
+  find(group: string): T[] {
+    return this.groups.get(group)?.map(({ object }) => object) ?? [];
+  }
+
+  move(key: string, previous: T | undefined, current: T | undefined): void {
+    const [from, to] = [previous && this.groupOf(previous), current && this.groupOf(current)];
+    if (from !== undefined) {
+      const rest = this.groups.get(from)?.filter((member) => member.key !== key) ?? [];
+      if (rest.length > 0) this.groups.set(from, rest);
+      else this.groups.delete(from);
+    }
+    if (current && to !== undefined) this.groups.set(to, (this.groups.get(to) ?? []).concat({ key, object: current }));
+  }
+}

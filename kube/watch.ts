@@ -1,0 +1,91 @@
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ApiError, hasCode } from "./api-error.js";
+import { delayAfter } from "./backoff.js";
+import type { Client, Query } from "./client.js";
+import type { KubeObject } from "./resources.js";
+import type { Store } from "./store.js";
+
+type WatchEvent<T> =
+  | { type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK"; object: T }
+  | { type: "ERROR"; object: { code: number; message: string } };
+
+export interface WatchOptions {
+  path: string;
+  selectors?: Query;
+  /** Told of each failure. The watch recovers by itself. */
+  onTrouble: (error: unknown) => void;
+}
+
+/** We ask the server to end each watch after this long, so a longer silence is a dead connection. */
+const WATCH_SECONDS = 50;
+const SILENCE_MS = (WATCH_SECONDS + 10) * 1000;
+const RETRY = { firstMs: 200, longestMs: 5000 };
+
+/** Keeps a store current: lists, watches from there, and recovers from whatever ends the watch. */
+export class Watch<T extends KubeObject> {
+  /** Resolves once the store holds its first whole list. */
+  readonly synced: Promise<void>;
+  private markSynced = (): void => {};
+  private state: "listing" | "watching" = "listing";
+
+  constructor(
+    private readonly client: Client,
+    private readonly store: Store<T>,
+    private readonly options: WatchOptions,
+  ) {
+    this.synced = new Promise((resolve) => (this.markSynced = resolve));
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    let failures = 0;
+    while (!signal.aborted) {
+      const started = performance.now();
+      try {
+        await (this.state === "listing" ? this.list(signal) : this.watch(signal));
+        failures = 0;
+      } catch (error) {
+        if (signal.aborted) return;
+        // 410: our version is too old. 504: it is newer than the server's, as after a restore.
+        if (hasCode(error, 410, 504)) this.state = "listing";
+        this.options.onTrouble(error);
+        failures = performance.now() - started > RETRY.longestMs ? 1 : failures + 1;
+        await sleep(delayAfter(failures, RETRY), undefined, { signal }).catch(() => {});
+      }
+    }
+  }
+
+  private async list(signal: AbortSignal): Promise<void> {
+    const objects: T[] = [];
+    let version = "";
+    for await (const page of this.client.pages<T>(this.options.path, this.options.selectors, signal)) {
+      objects.push(...page.items.map(this.store.slim));
+      version = page.metadata.resourceVersion;
+    }
+    this.store.listed(objects, version);
+    this.state = "watching";
+    this.markSynced();
+  }
+
+  private async watch(signal: AbortSignal): Promise<void> {
+    const started = performance.now();
+    const query = {
+      ...this.options.selectors,
+      watch: true,
+      allowWatchBookmarks: true,
+      resourceVersion: this.store.version,
+      timeoutSeconds: WATCH_SECONDS,
+    };
+    const input = await this.client.open("GET", this.options.path, { query, signal, silenceMs: SILENCE_MS });
+    try {
+      for await (const line of createInterface({ input })) {
+        const event = JSON.parse(line) as WatchEvent<T>;
+        if (event.type === "ERROR") throw new ApiError(event.object.code, event.object.message);
+        this.store.watched(event.type, event.object);
+      }
+    } finally {
+      input.destroy();
+    }
+    if (performance.now() - started < 1000) throw new Error("The watch ended at once");
+  }
+}

@@ -1,0 +1,63 @@
+import { once } from "node:events";
+import type { Logger } from "pino";
+import { messageOf } from "../core/errors.js";
+import { MANAGER } from "../core/names.js";
+import { Client } from "../kube/client.js";
+import type { Connection } from "../kube/connection.js";
+import { WorkQueue } from "../kube/queue.js";
+import type { Delivery } from "../notify/delivery.js";
+import { Mailer } from "../notify/smtp.js";
+import { Caches } from "./caches.js";
+import { Courier } from "./courier.js";
+import { EventRecorder } from "./events.js";
+import { Reconciler } from "./reconciler.js";
+import type { Settings } from "./settings.js";
+import { Writer } from "./writer.js";
+
+export interface LoopOptions {
+  connection: Connection;
+  settings: Settings;
+  log: Logger;
+  assertLeading: () => void;
+}
+
+const WORKERS = 16;
+
+const NO_SMTP: Delivery = { delivered: [], refused: [], error: "No SMTP server is set: set smtp.host in the chart." };
+
+/** The leader's work. When the signal aborts, it finishes what it has begun and returns. */
+export async function runControlLoop(options: LoopOptions, signal: AbortSignal): Promise<void> {
+  const { connection, settings, log, assertLeading } = options;
+  const client = new Client(connection, MANAGER, assertLeading);
+  const caches = new Caches(settings);
+  const events = new EventRecorder(client, log);
+  const mailer = settings.smtp && new Mailer(settings.smtp);
+  const queue = new WorkQueue({
+    concurrency: WORKERS,
+    retry: { firstMs: 250, longestMs: 30_000 },
+    work: (key): Promise<number | undefined> => reconciler.reconcile(key),
+    onError: (key, error) => log.error({ scheduledJob: key, error: messageOf(error) }, "Reconciling failed"),
+  });
+  const courier = new Courier({
+    client,
+    caches,
+    log,
+    assertLeading,
+    send: (report) => mailer?.send(report) ?? Promise.resolve(NO_SMTP),
+    onReceipt: (key) => queue.add(key),
+  });
+  const writer = new Writer(client, caches, events);
+  const reconciler = new Reconciler({ client, caches, writer, courier, installation: settings.installation });
+
+  caches.onChange((key) => queue.add(key));
+  await caches.fill(client, log, signal);
+  if (signal.aborted) return;
+  log.info({ scheduledJobs: caches.scheduledJobs.all().length }, "Watching");
+  queue.start();
+
+  await once(signal, "abort");
+  await Promise.all([queue.stop(), courier.stop()]);
+  // What has been sent must be in the status before we go, or the next leader sends it again.
+  await Promise.allSettled(courier.unsettled.map((key) => reconciler.reconcile(key)));
+  await events.flush();
+}

@@ -1,0 +1,75 @@
+import { setMaxListeners } from "node:events";
+import { KubeConfig } from "@kubernetes/client-node";
+import { pino } from "pino";
+import { messageOf } from "../core/errors.js";
+import { MANAGER } from "../core/names.js";
+import { Client } from "../kube/client.js";
+import { Connection } from "../kube/connection.js";
+import { Election } from "../kube/leader.js";
+import { runControlLoop } from "./control-loop.js";
+import { serveHealth } from "./health.js";
+import { readSettings } from "./settings.js";
+
+/** Within the pod's 30 s of grace. */
+const SHUTDOWN_MS = 25_000;
+
+const log = pino({
+  timestamp: pino.stdTimeFunctions.isoTime,
+  formatters: { level: (level) => ({ level }) },
+  base: null,
+});
+
+async function main(): Promise<void> {
+  const settings = readSettings(process.env);
+  log.level = settings.logLevel;
+  const config = new KubeConfig();
+  config.loadFromCluster();
+  const connection = new Connection(config);
+  const election = new Election(new Client(connection, MANAGER), {
+    namespace: settings.namespace,
+    name: settings.instance,
+    identity: settings.podName,
+    onTrouble: (error) => log.warn({ error: messageOf(error) }, "Leader election failed, and will be tried again"),
+  });
+  serveHealth({ "/healthz": () => true, "/readyz": () => election.connected });
+
+  const stopping = stopSignal();
+  log.info("Waiting to lead");
+  await election.acquire(stopping);
+  if (!stopping.aborted) {
+    log.info("Leading");
+    const assertLeading = (): void => {
+      if (!election.leading) throw new Error("This replica no longer leads");
+    };
+    const finished = new AbortController();
+    const holding = election.hold(finished.signal).then(() => {
+      // Starting afresh is the one sure way to act on nothing that we knew as the leader.
+      if (!finished.signal.aborted) throw new Error("Lost the leader's Lease");
+    });
+    await Promise.race([holding, runControlLoop({ connection, settings, log, assertLeading }, stopping)]);
+    finished.abort();
+    await holding;
+  }
+  await election.release();
+  log.info("Stopped");
+}
+
+function stopSignal(): AbortSignal {
+  const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
+  for (const signal of ["SIGTERM", "SIGINT"]) {
+    process.once(signal, () => {
+      log.info({ signal }, "Stopping");
+      stop.abort();
+      setTimeout(() => fail(new Error("Could not finish the work in hand in time")), SHUTDOWN_MS);
+    });
+  }
+  return stop.signal;
+}
+
+function fail(error: unknown): never {
+  log.fatal(messageOf(error));
+  process.exit(1);
+}
+
+main().then(() => process.exit(0), fail);

@@ -1,0 +1,49 @@
+// What the caches keep of each object. Pod specs and managed fields are most of the bytes, and no rule reads them.
+import type { Container, CronJob, Job, Pod } from "../core/kubernetes.js";
+import type { ScheduledJob } from "../core/resource/scheduled-job.js";
+import { TOGGLE_KEYS } from "../core/toggle.js";
+import type { KubeObject } from "../kube/resources.js";
+
+function withoutManagedFields<T extends object>(metadata: T): T {
+  return { ...metadata, managedFields: undefined };
+}
+
+function namesOnly(containers: Container[] = []): Container[] {
+  return containers.map(({ name }) => ({ name }));
+}
+
+function toggleOnly(annotations: Record<string, string> = {}): Record<string, string> {
+  return Object.fromEntries(Object.entries(annotations).filter(([key]) => TOGGLE_KEYS.includes(key as never)));
+}
+
+export function slimScheduledJob({ metadata, spec, status }: ScheduledJob): ScheduledJob {
+  return {
+    metadata: { ...withoutManagedFields(metadata), annotations: toggleOnly(metadata.annotations) },
+    spec,
+    status,
+  };
+}
+
+export function slimCronJob({ metadata, spec, status }: CronJob): CronJob {
+  const jobTemplate = { metadata: { annotations: spec.jobTemplate.metadata?.annotations } };
+  return { metadata: withoutManagedFields(metadata), spec: { ...spec, jobTemplate }, status };
+}
+
+export function slimJob({ metadata, spec, status }: Job): Job {
+  const template = { spec: { containers: namesOnly(spec.template.spec?.containers) } };
+  return { metadata: withoutManagedFields(metadata), spec: { ...spec, selector: undefined, template }, status };
+}
+
+export function slimPod({ metadata, spec, status }: Pod): Pod {
+  return {
+    metadata: { ...withoutManagedFields(metadata), annotations: undefined },
+    spec: { containers: namesOnly(spec?.containers), activeDeadlineSeconds: spec?.activeDeadlineSeconds },
+    status,
+  };
+}
+
+export function slimToggle({
+  metadata: { name, namespace, uid, resourceVersion, annotations },
+}: KubeObject): KubeObject {
+  return { metadata: { name, namespace, uid, resourceVersion, annotations: toggleOnly(annotations) } };
+}
