@@ -1,0 +1,57 @@
+import { describe, expect } from "vitest";
+import { at, comingTick } from "../support/api.js";
+import { busybox, condition, NOT_DUE, shell, test } from "../support/tenant.js";
+
+const good = { schedule: NOT_DUE, ...shell("true") };
+
+describe.concurrent("bad input", () => {
+  test("that the schema can express is refused by the API server", async ({ tenant }) => {
+    const mistakes = [
+      [{ schedule: undefined }, /spec\.schedule: Required/],
+      [{ email: ["oncall@example.com\nBcc: x@example.com"] }, /spec\.email\[0\]/],
+      [{ emailOnFailure: ["oncall"] }, /spec\.emailOnFailure\[0\]/],
+      [{ command: undefined }, /nothing to run/],
+      [{ command: undefined, podTemplate: { spec: { containers: [{ name: "job" }] } } }, /nothing to run/],
+      [{ job: "http" }, /job and command/],
+      [{ startingDeadlineSeconds: 5 }, /startingDeadlineSeconds.*30/],
+    ];
+    for (const [mistake, message] of mistakes) {
+      await expect(tenant.post("bad", { ...good, ...mistake })).rejects.toThrow(message);
+    }
+  });
+
+  test("of any other kind gives Ready=False, names the field, and leaves the last good CronJob", async ({ tenant }) => {
+    const mistakes = [
+      [{ schedule: "61 * * * *" }, /spec\.schedule: minute 61 .*0 to 59/],
+      [{ schedule: "0 0 31 2 *" }, /spec\.schedule: .*never fires/],
+      [{ timeZone: "Mars/Olympus" }, /spec\.timeZone: .*IANA/],
+      [{ payload: "x".repeat(70_000) }, /spec\.payload: .*64 KB/],
+      [{ command: null, job: "http" }, /spec\.payload\.url/],
+      [{ command: null, job: "unheard_of" }, /spec\.job: /],
+      [{ podTemplate: { spec: { nodeSelecter: { a: "b" } } } }, /unknown field "podTemplate\.spec\.nodeSelecter"/],
+      [{ podTemplate: { spec: { volumes: "none" } } }, /volumes/],
+      [{ podTemplate: { spec: { dnsPolicy: "Sometimes" } } }, /podTemplate\.spec\.dnsPolicy: Unsupported value/],
+      [{ resources: { limits: { memory: "lots" } } }, /quantities must match/],
+    ];
+    for (const [index, [mistake, message]] of mistakes.entries()) {
+      const name = `bad-${index}`;
+      await tenant.create(name, good);
+      const { spec } = await tenant.cronJob(name);
+      const job = await tenant.edit(name, mistake);
+      expect(condition(job)).toMatchObject({ status: "False", message: expect.stringMatching(message) });
+      expect((await tenant.cronJob(name)).spec).toEqual(spec);
+    }
+  });
+
+  test("leaves a CronJob that runs, obeys the toggle, and is mended by an edit", async ({ tenant }) => {
+    await tenant.create("report", { schedule: at(comingTick(30)), ...busybox("true") });
+    await tenant.edit("report", { schedule: "61 * * * *" });
+    expect(await tenant.runs("report")).toMatchObject([{ verdict: "Succeeded" }]);
+
+    await tenant.annotate("report", { "cronward.dev/scheduling-disabled": "true" });
+    await tenant.suspended("report", true);
+    await tenant.annotate("report", { "cronward.dev/scheduling-disabled": null });
+    await tenant.suspended("report", false);
+    expect(condition(await tenant.edit("report", { schedule: NOT_DUE })).status).toBe("True");
+  });
+});

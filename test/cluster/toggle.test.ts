@@ -1,0 +1,47 @@
+import { describe, expect } from "vitest";
+import { at, comingTick, sleepUntil } from "../support/api.js";
+import { busybox, condition, NOT_DUE, test } from "../support/tenant.js";
+
+const KEY = "cronward.dev/scheduling-disabled";
+const ticksOf = (jobs) => jobs.map((job) => Number(job.metadata.name.split("-").at(-1)) * 60_000);
+
+describe.concurrent("a pause", () => {
+  const pauses = {
+    "the job's annotation": (tenant, on) => tenant.annotate("report", { [KEY]: on ? "true" : "OFF" }),
+    "the namespace's bare annotation": (tenant, on) =>
+      tenant.patchNamespace({ annotations: { "scheduling-disabled": on ? "migration" : null } }),
+    "spec.suspend": (tenant, on) => tenant.edit("report", { suspend: on }),
+  };
+
+  test.for(Object.entries(pauses))("by %s ends without a run for the tick in it", async ([, pause], { tenant }) => {
+    const tick = comingTick(30);
+    await tenant.create("report", { schedule: at(tick, tick + 60_000), ...busybox("true") });
+    await pause(tenant, true);
+    const paused = await tenant.when("report", (job) => job.status.state !== "Active");
+    expect(condition(paused).status).toBe("True");
+    expect(paused.status.nextRunTime).toBeUndefined();
+
+    await sleepUntil(tick + 5000);
+    await pause(tenant, false);
+    await tenant.when("report", (job) => job.status.lastSuccessTime);
+    expect(ticksOf(await tenant.jobs("report"))).toEqual([tick + 60_000]);
+  });
+
+  test("gives its reason, and a job created in it is born suspended", async ({ tenant }) => {
+    await tenant.create("witness", { schedule: NOT_DUE, ...busybox("true") });
+    await tenant.patchNamespace({ annotations: { [KEY]: "database migration" } });
+    await tenant.suspended("witness", true);
+    const job = await tenant.create("report", { schedule: "everyMinute", ...busybox("true") });
+    expect(condition(job).message).toContain("namespace: database migration");
+    expect(await tenant.cronJob("report")).toMatchObject({ metadata: { generation: 1 }, spec: { suspend: true } });
+  });
+});
+
+test.concurrent("editing a schedule starts no run for a tick in the past", async ({ tenant }) => {
+  await tenant.create("report", { schedule: NOT_DUE, ...busybox("true") });
+  const tick = comingTick(5);
+  await sleepUntil(tick + 5000);
+  await tenant.edit("report", { schedule: at(tick, tick + 60_000) });
+  await tenant.when("report", (job) => job.status.lastSuccessTime);
+  expect(ticksOf(await tenant.jobs("report"))).toEqual([tick + 60_000]);
+});

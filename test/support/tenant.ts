@@ -1,0 +1,114 @@
+import { randomBytes } from "node:crypto";
+import { test as base } from "vitest";
+import { cronJobName } from "../../core/names.js";
+import { ignoring } from "../../kube/api-error.js";
+import { api, paths, until } from "./api.js";
+
+/** Far from any test's run: the 29th of February. */
+export const NOT_DUE = "0 0 29 2 *";
+
+export const shell = (script: string) => ({ command: ["sh", "-c", script] });
+
+/** A plain image, which starts much faster than the runner's. */
+export const busybox = (script: string) => ({
+  image: process.env.BUSYBOX_IMAGE,
+  ...shell(script),
+  podTemplate: { spec: { terminationGracePeriodSeconds: 2 } },
+});
+
+export const condition = (job, type = "Ready") => job?.status?.conditions?.find((entry) => entry.type === type);
+
+/** A user with a namespace of their own. */
+export class Tenant {
+  readonly namespace = `test-${randomBytes(4).toString("hex")}`;
+
+  address = (name: string) => `${name}@${this.namespace}.example`;
+
+  post = (name: string, spec: object, metadata = {}) =>
+    api.create(paths.scheduledJobs(this.namespace), {
+      apiVersion: "cronward.dev/v1",
+      kind: "ScheduledJob",
+      metadata: { name, ...metadata },
+      spec,
+    });
+
+  /** Creates a ScheduledJob, and resolves once the operator has seen it. */
+  async create(name: string, spec: object, metadata = {}) {
+    await this.post(name, spec, metadata);
+    return this.observed(name);
+  }
+
+  async edit(name: string, spec: object) {
+    await api.patch(paths.scheduledJobs(this.namespace, name), { spec });
+    return this.observed(name);
+  }
+
+  annotate = (name: string, annotations: object) =>
+    api.patch(paths.scheduledJobs(this.namespace, name), { metadata: { annotations } });
+
+  patchNamespace = (metadata: object) => api.patch(paths.namespaces(undefined, this.namespace), { metadata });
+
+  get = (name: string) => api.find(paths.scheduledJobs(this.namespace, name));
+  cronJob = (name: string) => api.find(paths.cronJobs(this.namespace, cronJobName(name)));
+  jobs = (name: string) => api.list(paths.jobs(this.namespace), childrenOf(name));
+  pods = (name: string) => api.list(paths.pods(this.namespace), childrenOf(name));
+  events = (name: string) => api.list(paths.events(this.namespace), { fieldSelector: `involvedObject.name=${name}` });
+
+  async remove(kind: keyof typeof paths, name: string, propagation?: string) {
+    const path = paths[kind](this.namespace, name);
+    await api.delete(path, (await api.get(path)).metadata.uid, propagation);
+  }
+
+  /** Resolves to the ScheduledJob once it passes the check. A failure shows its last status. */
+  async when(name: string, check: (job) => unknown, seconds?: number) {
+    let job;
+    await until(`${name}: ${check}`, async () => check((job = await this.get(name))), seconds).catch((error) => {
+      throw new Error(`${error.message}\n${JSON.stringify(job?.status, null, 1)}`);
+    });
+    return job;
+  }
+
+  observed = (name: string) => this.when(name, (job) => job.status?.observedGeneration === job.metadata.generation);
+
+  /** The job's verdicts, oldest first, once there are this many. */
+  async runs(name: string, count = 1) {
+    return (await this.when(name, (job) => job.status?.runs?.length >= count)).status.runs.reverse();
+  }
+
+  suspended = (name: string, suspend: boolean) =>
+    until(`${name} to have suspend: ${suspend}`, async () => (await this.cronJob(name))?.spec.suspend === suspend, 60);
+
+  /** When the kubelet saw each pod's first container start and end, oldest first. */
+  async spans(name: string) {
+    return (await this.pods(name))
+      .map((pod) => pod.status.containerStatuses?.[0].state)
+      .map((state) => state?.terminated ?? state?.running)
+      .filter(Boolean)
+      .map(({ startedAt, finishedAt }) => ({ start: Date.parse(startedAt), end: Date.parse(finishedAt) || Infinity }))
+      .sort((a, b) => a.start - b.start);
+  }
+}
+
+const childrenOf = (name: string) => ({ labelSelector: `cronward.dev/scheduled-job=${cronJobName(name)}` });
+
+export async function openTenant() {
+  const tenant = new Tenant();
+  await api.create(paths.namespaces(), { metadata: { name: tenant.namespace } });
+  await until("the service account", () => api.find(`/api/v1/namespaces/${tenant.namespace}/serviceaccounts/default`));
+  return tenant;
+}
+
+export async function closeTenant({ namespace }: Tenant) {
+  // The namespace controller takes its time, and the jobs should not tick meanwhile.
+  await api.call("DELETE", paths.scheduledJobs(namespace)).catch(ignoring(404));
+  await api.call("DELETE", paths.namespaces(undefined, namespace)).catch(ignoring(404, 409));
+}
+
+export const test = base.extend<{ tenant: Tenant }>({
+  // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
+  tenant: async ({}, use) => {
+    const tenant = await openTenant();
+    await use(tenant);
+    await closeTenant(tenant);
+  },
+});
