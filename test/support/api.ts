@@ -62,5 +62,5 @@ export function operatorWrites(since: number) {
     .map((line) => JSON.parse(line))
     .filter(({ requestReceivedTimestamp }) => Date.parse(requestReceivedTimestamp) >= since)
     .filter(({ objectRef }) => !(objectRef.resource === "leases" && objectRef.namespace === "cronward"))
-    .map(({ verb, objectRef }) => ({ verb, ...objectRef }));
+    .map(({ verb, objectRef, stageTimestamp }) => ({ verb, ...objectRef, time: Date.parse(stageTimestamp) }));
 }

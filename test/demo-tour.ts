@@ -1,0 +1,49 @@
+// What the demo shows. It runs inside the cluster's network.
+import { api, kubectl, nextMinute, paths, succeed, until } from "./support/api.js";
+import { mailsTo } from "./support/mailpit.js";
+
+const TOGGLE = "kubectl -n cronward annotate configmap cronward cronward.dev/scheduling-disabled";
+
+const say = (text: string) => console.log(`\n# ${text}`);
+const jobs = () => api.list(paths.scheduledJobs("default"));
+
+async function show(command: string) {
+  console.log(`$ ${command}`);
+  process.stdout.write(await succeed(["sh", "-c", command]));
+}
+
+async function waitFor(what: string, probe: () => Promise<unknown>) {
+  const progress = () =>
+    console.log(`  waiting for ${what}; next tick in ${Math.ceil((nextMinute() - Date.now()) / 1000)} s`);
+  const timer = setInterval(progress, 10_000);
+  return until(what, probe).finally(() => clearInterval(timer));
+}
+
+const allJobs = (what: string, check: (status) => unknown) =>
+  waitFor(what, async () => (await jobs()).every(({ status }) => check(status)));
+
+say("Two jobs: one succeeds, and one fails.");
+await show("cat examples/first-jobs.yaml");
+await show("kubectl apply -f examples/first-jobs.yaml");
+await kubectl("wait", "--for=condition=Ready", "sj", "--all");
+await show("kubectl get sj");
+
+say("Each runs in a pod on the next minute, and gets a verdict.");
+await allJobs("the verdicts", (status) => status.runs?.length > 0);
+await show("kubectl get sj");
+
+for (const address of ["team@example.com", "oncall@example.com"]) {
+  const mail = await waitFor("the mail", async () => (await mailsTo(address)).at(-1));
+  say(`Mail to ${address}: ${mail.Subject}`);
+  console.log(mail.Text.trimEnd().replace(/^/gm, "  | "));
+}
+
+say("One annotation suspends every job.");
+await show(`${TOGGLE}="database migration"`);
+await allJobs("the pause", (status) => status.state === "Disabled");
+await show("kubectl get sj,cronjobs");
+
+say("Removing it resumes them, with no run for the ticks in between.");
+await show(`${TOGGLE}-`);
+await allJobs("the jobs to resume", (status) => status.state === "Active");
+await show("kubectl get sj");

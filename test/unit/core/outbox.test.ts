@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { OUTBOX_LIMIT, owe, settle } from "../../../core/decision/outbox.js";
+
+const notification = (id: number, verdict = "Failed") => ({
+  id: String(id),
+  to: ["a@example.com", "b@example.com"],
+  run: { scheduledTime: `time-${id}`, trigger: "Schedule", verdict },
+});
+
+test("a full outbox folds further runs into a digest that counts them all", () => {
+  const many = Array.from({ length: OUTBOX_LIMIT + 9 }, (_, id) => notification(id, id % 2 ? "Failed" : "Succeeded"));
+  const outbox = many.reduce(owe, []);
+  expect(outbox).toHaveLength(OUTBOX_LIMIT);
+  expect(outbox.at(-1)).toMatchObject({
+    run: many.at(-1).run,
+    digest: { since: `time-${OUTBOX_LIMIT - 1}`, verdicts: { Failed: 5, Succeeded: 5 } },
+  });
+  expect(many.map(({ id }) => id)).not.toContain(outbox.at(-1).id);
+});
+
+test("only those who neither got nor refused a notification stay owed", () => {
+  const receipts = new Map([
+    ["1", { delivered: ["a@example.com"], refused: [] }],
+    ["2", { delivered: ["a@example.com"], refused: ["b@example.com"] }],
+  ]);
+  expect(
+    settle(
+      [1, 2, 3].map((id) => notification(id)),
+      receipts,
+    ),
+  ).toEqual([{ ...notification(1), to: ["b@example.com"] }, notification(3)]);
+});

@@ -1,0 +1,63 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { renderCronJob } from "../../../core/cronjob/render.js";
+import { cronJobName } from "../../../core/names.js";
+import { RUNNER, scheduledJob } from "../../support/objects.js";
+
+const podOf = (spec) => renderCronJob(scheduledJob(spec), RUNNER).spec.jobTemplate.spec.template.spec;
+
+test.for([
+  [
+    { command: ["date"], args: ["-u"] },
+    { image: RUNNER.image, command: ["run-job", "--", "date"], args: ["-u"] },
+  ],
+  [
+    { command: undefined, job: "sync", image: "shop:1" },
+    { image: "shop:1", command: ["run-job", "sync"] },
+  ],
+  [
+    { command: ["date"], image: "shop:1" },
+    { image: "shop:1", command: ["date"], securityContext: undefined },
+  ],
+  [
+    { command: undefined, image: "shop:1" },
+    { image: "shop:1", command: undefined },
+  ],
+])("%j runs as %j", ([spec, container]) => {
+  expect(podOf(spec).containers).toMatchObject([container]);
+});
+
+test("the spec's fields are laid over the container named job", () => {
+  const proxy = { name: "proxy", image: "proxy:1" };
+  const env = [
+    { name: "A", value: "template" },
+    { name: "B", value: "template" },
+  ];
+  const pod = podOf({
+    env: [{ name: "A", value: "spec" }],
+    timeoutSeconds: 9,
+    podTemplate: { spec: { restartPolicy: "OnFailure", containers: [proxy, { name: "job", image: "shop:1", env }] } },
+  });
+  expect(pod).toMatchObject({
+    restartPolicy: "Never",
+    activeDeadlineSeconds: 9,
+    containers: [proxy, { image: "shop:1" }],
+  });
+  expect(pod.containers[1].env.slice(-2)).toEqual([{ name: "A", value: "spec" }, env[1]]);
+});
+
+test("a runner pod that asks for root gets it", () => {
+  const pod = podOf({ podTemplate: { spec: { securityContext: { runAsUser: 0 } } } });
+  expect(pod.containers[0].securityContext).toBeUndefined();
+});
+
+test("any resource name gives a valid CronJob name of its own", () => {
+  const valid = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
+  const names = fc.stringMatching(/^[a-z]{30}([.-][a-z0-9]{1,3}){0,50}$/, { size: "large" });
+  const property = fc.property(names, (name) => {
+    expect(cronJobName(name)).toMatch(valid);
+    expect(cronJobName(name).length).toBeLessThanOrEqual(52);
+    expect(cronJobName(name)).not.toBe(cronJobName(`${name}x`));
+  });
+  fc.assert(property, { seed: 1 });
+});

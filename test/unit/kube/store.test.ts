@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { Store } from "../../../kube/store.js";
+
+const object = (name: string, version: number, group = "x") => ({
+  metadata: { name, uid: name, resourceVersion: String(version) },
+  group,
+});
+
+test("a watch that is behind does not undo our own write", () => {
+  const store = new Store();
+  store.listed([object("a", 1)], "1");
+  store.written(object("a", 10));
+  store.watched("MODIFIED", object("a", 9));
+  store.listed([object("a", 9)], "9");
+  expect(store.get("a")).toEqual(object("a", 10));
+});
+
+test("a late answer to our write does not bring a deleted object back", () => {
+  const store = new Store();
+  store.watched("ADDED", object("a", 2));
+  store.watched("DELETED", object("a", 3));
+  store.written(object("a", 2));
+  expect(store.all()).toEqual([]);
+});
+
+test("a new list announces only what differs, and keeps the index right", () => {
+  const store = new Store();
+  const inGroup = store.index(({ group }) => group);
+  store.listed([object("same", 1), object("moved", 2), object("gone", 3)], "3");
+  const changes = [];
+  store.onChange((current, previous) => changes.push([current?.metadata.name, previous?.metadata.name]));
+
+  store.listed([object("same", 1), object("moved", 4, "y"), object("new", 5)], "6");
+  expect(changes).toEqual([
+    ["moved", "moved"],
+    [undefined, "gone"],
+    ["new", undefined],
+  ]);
+  expect(inGroup("x")).toEqual([object("same", 1), object("new", 5)]);
+  expect(inGroup("y")).toEqual([object("moved", 4, "y")]);
+});
