@@ -5,4 +5,6 @@ export interface Delivery {
   refused: string[];
   /** Why not everyone has it. One short line, without credentials, so it can go into a status or a log. */
   error?: string;
+  /** The server takes nothing at all just now, so other messages need not try. */
+  outage?: boolean;
 }

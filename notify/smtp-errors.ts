@@ -44,3 +44,8 @@ function redact(text: string, { username = "", password = "" }: Credentials): st
     .filter(Boolean)
     .reduce((redacted, secret) => redacted.replaceAll(secret, "***"), text);
 }
+
+/** It failed before the server was told of any recipient or message. */
+export function isOutage({ code }: NodemailerError): boolean {
+  return code !== "EENVELOPE" && code !== "EMESSAGE";
+}

@@ -3,7 +3,7 @@ import MailComposer from "nodemailer/lib/mail-composer";
 import type { Delivery } from "./delivery.js";
 import { composeMail } from "./mail.js";
 import type { Report } from "./message.js";
-import { describeErrors, isRefusal } from "./smtp-errors.js";
+import { describeErrors, isOutage, isRefusal } from "./smtp-errors.js";
 
 export interface SmtpSettings {
   host: string;
@@ -61,7 +61,12 @@ export class Mailer {
         delivery.refused.push(recipient);
       }
     }
-    return errors.length > 0 ? { ...delivery, error: describeErrors(errors, this.#settings) } : delivery;
+    if (errors.length === 0) return delivery;
+    return {
+      ...delivery,
+      error: describeErrors(errors, this.#settings),
+      ...(errors.some(isOutage) && { outage: true }),
+    };
   }
 
   /** Cuts off the sends that are under way. Their recipients stay owed. */

@@ -22,8 +22,15 @@ export interface LoopOptions {
 }
 
 const WORKERS = 16;
+/** How long a mail that is under way may delay a shutdown. */
+const LAST_MAIL_MS = 12_000;
 
-const NO_SMTP: Delivery = { delivered: [], refused: [], error: "No SMTP server is set: set smtp.host in the chart." };
+const NO_SMTP: Delivery = {
+  delivered: [],
+  refused: [],
+  outage: true,
+  error: "No SMTP server is set: set smtp.host in the chart.",
+};
 
 /** The leader's work. When the signal aborts, it finishes what it has begun and returns. */
 export async function runControlLoop(options: LoopOptions, signal: AbortSignal): Promise<void> {
@@ -56,7 +63,9 @@ export async function runControlLoop(options: LoopOptions, signal: AbortSignal):
   queue.start();
 
   await once(signal, "abort");
-  await Promise.all([queue.stop(), courier.stop()]);
+  setTimeout(() => mailer?.close(), LAST_MAIL_MS);
+  await courier.stop();
+  await queue.stop();
   // What has been sent must be in the status before we go, or the next leader sends it again.
   await Promise.allSettled(courier.unsettled.map((key) => reconciler.reconcile(key)));
   await events.flush();

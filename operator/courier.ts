@@ -25,6 +25,7 @@ export interface CourierParts {
 
 /** A node that does not answer delays a mail by a few seconds; then it goes without the log. */
 const LOG_ATTEMPTS = 3;
+const OUTAGE_MS = 2000;
 const NO_RECEIPTS = new Map<string, Receipt>();
 
 /**
@@ -34,6 +35,7 @@ const NO_RECEIPTS = new Map<string, Receipt>();
 export class Courier {
   private readonly receipts = new Map<string, Map<string, Receipt>>();
   private readonly logFailures = new Map<string, number>();
+  private outage?: { delivery: Delivery; until: number };
   private readonly queue = new WorkQueue({
     concurrency: 4,
     retry: { firstMs: 1000, longestMs: 60_000 },
@@ -81,10 +83,7 @@ export class Courier {
     const to = notification ? stillOwed(notification, earlier) : [];
     if (!scheduledJob || !notification || to.length === 0) return void this.logFailures.delete(parcel);
 
-    const log = await this.logOf(parcel, scheduledJob, notification);
-    this.parts.assertLeading();
-    const { namespace, name } = scheduledJob.metadata;
-    const delivery = await this.parts.send({ job: { namespace, name }, notification: { ...notification, to }, log });
+    const delivery = this.recentOutage() ?? (await this.send(parcel, scheduledJob, { ...notification, to }));
     const receipt = {
       delivered: [...(earlier?.delivered ?? []), ...delivery.delivered],
       refused: [...(earlier?.refused ?? []), ...delivery.refused],
@@ -94,6 +93,20 @@ export class Courier {
     this.parts.onReceipt(key);
     if (stillOwed(notification, receipt).length > 0) throw new Error(delivery.error);
     this.logFailures.delete(parcel);
+  }
+
+  /** While the server is down, one attempt answers for the others, and no log is read in vain. */
+  private recentOutage(): Delivery | undefined {
+    return this.outage && performance.now() < this.outage.until ? this.outage.delivery : undefined;
+  }
+
+  private async send(parcel: string, scheduledJob: ScheduledJob, notification: Notification): Promise<Delivery> {
+    const log = await this.logOf(parcel, scheduledJob, notification);
+    this.parts.assertLeading();
+    const { namespace, name } = scheduledJob.metadata;
+    const delivery = await this.parts.send({ job: { namespace, name }, notification, log });
+    this.outage = delivery.outage ? { delivery, until: performance.now() + OUTAGE_MS } : undefined;
+    return delivery;
   }
 
   private async logOf(parcel: string, scheduledJob: ScheduledJob, { run }: Notification): Promise<string | undefined> {

@@ -17,6 +17,11 @@ const WRITES_PER_TURN = 10;
 const CONFLICT_RETRY_MS = 1000;
 const REFUSAL_RETRY_MS = 30_000;
 
+const NOT_STORED: Refusal = {
+  message: "a webhook or another controller changes it each time that it is written",
+  permanent: false,
+};
+
 export interface ReconcilerParts {
   client: Client;
   caches: Caches;
@@ -28,7 +33,8 @@ export interface ReconcilerParts {
 /** What one turn has learnt that no cache holds. */
 interface Turn {
   nameTaken?: boolean;
-  refusal?: Refusal;
+  refusals: Observation["refusals"];
+  replacements: number;
 }
 
 /** Observes, decides and writes, until the decision is to wait. */
@@ -45,27 +51,29 @@ export class Reconciler {
   }
 
   private async takeTurn(key: string): Promise<number | undefined> {
-    const turn: Turn = {};
+    const turn: Turn = { refusals: {}, replacements: 0 };
     for (let writes = 0; writes < WRITES_PER_TURN; writes++) {
       const scheduledJob = this.parts.caches.scheduledJobs.get(key);
       if (!scheduledJob) return undefined;
       const plan = decide(await this.observe(scheduledJob, turn), Date.now());
       if (!plan.write) {
         const wait = plan.wakeAt === undefined ? undefined : plan.wakeAt - Date.now();
-        return turn.refusal?.permanent === false ? Math.min(wait ?? Infinity, REFUSAL_RETRY_MS) : wait;
+        const retries = Object.values(turn.refusals).some(({ permanent }) => !permanent);
+        return retries ? Math.min(wait ?? Infinity, REFUSAL_RETRY_MS) : wait;
       }
       try {
         await this.parts.writer.apply(plan.write, scheduledJob);
+        if (plan.write.kind === "replaceCronJob" && ++turn.replacements > 2) turn.refusals.replaceCronJob = NOT_STORED;
       } catch (error) {
         if (plan.write.kind === "createCronJob" && hasCode(error, 409)) turn.nameTaken = true;
         else if (hasCode(error, 409)) return CONFLICT_RETRY_MS;
-        else turn.refusal = refusalOf(plan.write, error);
+        else turn.refusals[plan.write.kind] = refusalOf(plan.write, error);
       }
     }
     return 0;
   }
 
-  private async observe(scheduledJob: ScheduledJob, { nameTaken, refusal }: Turn): Promise<Observation> {
+  private async observe(scheduledJob: ScheduledJob, { nameTaken, refusals }: Turn): Promise<Observation> {
     const { client, caches, courier, installation } = this.parts;
     const { namespace, name } = scheduledJob.metadata;
     const children = caches.childrenOf(scheduledJob);
@@ -78,16 +86,17 @@ export class Reconciler {
       ...children,
       disabled: caches.disabled(scheduledJob),
       receipts: courier.receiptsOf(scheduledJob),
-      refusal,
+      refusals,
       installation,
     };
   }
 }
 
-/** A refused CronJob is news for the job's status. Any other error is thrown again, to be retried. */
+/** A refusal is news for the decision. Trouble with the API server itself is thrown again, to be retried. */
 function refusalOf({ kind }: Write, error: unknown): Refusal {
-  const writesSpec = kind === "createCronJob" || kind === "replaceCronJob";
-  if (!writesSpec || !(error instanceof ApiError) || [401, 404, 429].includes(error.code)) throw error;
+  if (kind === "writeStatus" || !(error instanceof ApiError)) throw error;
+  const isPassing = error.code >= 500 ? !error.message.includes("webhook") : [401, 404, 429].includes(error.code);
+  if (isPassing) throw error;
   // Admission policies refuse with the same codes as validation does, but they can change.
   const permanent = hasCode(error, 400, 413, 422) && !/admission ?(webhook|policy)/i.test(error.message);
   return { message: error.message, permanent };

@@ -1,8 +1,9 @@
+import type { CronJobManifest } from "../core/cronjob/render.js";
 import type { Write } from "../core/decision/plan.js";
 import type { CronJob, StoredMeta } from "../core/kubernetes.js";
 import { API_VERSION, KIND } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
-import type { Client } from "../kube/client.js";
+import type { Client, Query } from "../kube/client.js";
 import { PATHS } from "../kube/resources.js";
 import { scheduledJobPaths, type Caches } from "./caches.js";
 import type { EventRecorder } from "./events.js";
@@ -28,13 +29,24 @@ export class Writer {
     const { namespace, name } = scheduledJob.metadata;
     const pathOf = ({ metadata }: CronJob, part?: string): string => PATHS.cronJobs(namespace, metadata.name, part);
 
+    const replace = (
+      { cronJob, manifest }: { cronJob: CronJob; manifest: CronJobManifest },
+      query: Query,
+    ): Promise<CronJob> =>
+      client.replace(
+        pathOf(cronJob),
+        { ...manifest, metadata: { ...manifest.metadata, ...precondition(cronJob) } },
+        query,
+      );
+
     switch (write.kind) {
       case "createCronJob":
         return caches.cronJobs.written(await client.create(PATHS.cronJobs(namespace), write.manifest, STRICT));
-      case "replaceCronJob": {
-        const body = { ...write.manifest, metadata: { ...write.manifest.metadata, ...precondition(write.cronJob) } };
-        return caches.cronJobs.written(await client.replace(pathOf(write.cronJob), body, STRICT));
-      }
+      case "prepareReplace":
+        await replace(write, { ...STRICT, dryRun: "All" });
+        return this.apply({ kind: "patchCronJobStatus", cronJob: write.cronJob, status: write.status }, scheduledJob);
+      case "replaceCronJob":
+        return caches.cronJobs.written(await replace(write, STRICT));
       case "patchCronJob": {
         const body = { ...write.patch, metadata: { ...write.patch.metadata, ...precondition(write.cronJob) } };
         return caches.cronJobs.written(await client.patch(pathOf(write.cronJob), body));

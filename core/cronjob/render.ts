@@ -3,7 +3,7 @@ import { InputError } from "../errors.js";
 import { httpPayloadProblem } from "../http-payload.js";
 import type { CronJobSpec, ObjectMeta } from "../kubernetes.js";
 import { cronJobName, managedLabels } from "../names.js";
-import { PAYLOAD_LIMIT_BYTES, type Spec } from "../resource/spec.js";
+import { NESTING_LIMIT, PAYLOAD_LIMIT_BYTES, type Spec } from "../resource/spec.js";
 import { HTTP_JOB } from "../runner-contract.js";
 import { renderPod, type RunnerImage } from "./pod.js";
 
@@ -22,6 +22,7 @@ export function renderCronJob(
   { metadata: { name, namespace }, spec }: { metadata: { name: string; namespace?: string }; spec: Spec },
   runner: RunnerImage,
 ): CronJobManifest {
+  checkNesting(spec);
   checkPayload(spec);
   // The ScheduledJob's own labels are not copied: Argo CD would claim the CronJob by them.
   const labels = managedLabels(name);
@@ -42,6 +43,16 @@ export function renderCronJob(
       },
     },
   };
+}
+
+/** The API server stores far deeper JSON than we could write out again. */
+function checkNesting(spec: Spec): void {
+  const isTooDeep = (value: unknown, depth: number): boolean =>
+    typeof value === "object" &&
+    value !== null &&
+    (depth > NESTING_LIMIT || Object.values(value).some((member) => isTooDeep(member, depth + 1)));
+  const [field] = Object.entries(spec).find(([, value]) => isTooDeep(value, 1)) ?? [];
+  if (field) throw new InputError(`${field}: it is nested more than ${NESTING_LIMIT} levels deep. Flatten it.`);
 }
 
 function checkPayload({ job, payload }: Spec): void {

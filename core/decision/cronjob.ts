@@ -25,14 +25,16 @@ export interface CronJobSync {
 }
 
 export function syncCronJob(observation: Observation, ledger: Ledger, now: number): CronJobSync {
-  const { scheduledJob, cronJob, refusal } = observation;
+  const { scheduledJob, cronJob, refusals } = observation;
   if (cronJob && !isOurs(cronJob, scheduledJob)) return { problem: nameConflict(scheduledJob) };
   if (cronJob?.metadata.deletionTimestamp) {
     return { problem: { reason: "NameConflict", message: "The CronJob is being deleted. It will be made again." } };
   }
 
   const suspend = scheduledJob.spec.suspend || observation.disabled !== undefined;
-  const toggle = cronJob && toggleWrite(cronJob, suspend, now);
+  const wanted = cronJob && toggleWrite(cronJob, suspend, now);
+  const toggleRefusal = wanted && refusals[wanted.kind];
+  const toggle = toggleRefusal ? undefined : wanted;
   // Whatever is wrong with the spec, the last good CronJob goes on and obeys the toggle.
   const keep = (problem: Problem): CronJobSync => ({ cronJob, problem, write: toggle });
 
@@ -41,8 +43,11 @@ export function syncCronJob(observation: Observation, ledger: Ledger, now: numbe
     return keep({ reason: "InvalidSpec", message: truncate(`spec.${manifest.message}`) });
 
   const hash = shortHash({ ...manifest.spec, suspend: undefined });
-  if (cronJob && isAsWritten(cronJob, scheduledJob, hash)) return { cronJob, write: toggle };
+  if (cronJob && isAsWritten(cronJob, scheduledJob, hash)) {
+    return toggleRefusal ? keep(rejection(truncate(toggleRefusal.message))) : { cronJob, write: toggle };
+  }
 
+  const refusal = refusals.createCronJob ?? refusals.prepareReplace ?? refusals.replaceCronJob;
   const refused = refusal?.message ?? (ledger.rejected?.hash === hash ? ledger.rejected.message : undefined);
   if (refused !== undefined) {
     const message = truncate(refused);
@@ -51,9 +56,11 @@ export function syncCronJob(observation: Observation, ledger: Ledger, now: numbe
 
   const desired = stamp(manifest, scheduledJob, cronJob, { hash, suspend });
   if (!cronJob) return { write: { kind: "createCronJob", manifest: desired } };
+  const skip = skipRevivedTicks(cronJob, desired.spec, now);
+  const replace = { cronJob, manifest: desired };
   return {
     cronJob,
-    write: skipRevivedTicks(cronJob, desired.spec, now) ?? { kind: "replaceCronJob", cronJob, manifest: desired },
+    write: skip ? { ...replace, kind: "prepareReplace", status: skip.status } : { ...replace, kind: "replaceCronJob" },
   };
 }
 
@@ -76,14 +83,17 @@ function isAsWritten(cronJob: CronJob, scheduledJob: ScheduledJob, hash: string)
   );
 }
 
-// Each of our writes notes the generation that it brings about. The note is in the spec, so the write is sure to
-// raise the generation, and any other generation is a hand edit. No field has to be compared with its defaults.
-function isUnedited({ metadata, spec }: CronJob): boolean {
-  return spec.jobTemplate.metadata?.annotations?.[ANNOTATIONS.generation] === String(metadata.generation);
+// Each of our writes notes the generation that it brings about, so any other generation is a hand edit and no field
+// has to be compared with its defaults. The note is in the spec and never repeats, so the generation is sure to rise.
+function generationNote(cronJob: CronJob | undefined): Record<string, string> {
+  const { generation = 0, resourceVersion = "0" } = cronJob?.metadata ?? {};
+  return { [ANNOTATIONS.generation]: `${generation + 1}/${resourceVersion}` };
 }
 
-function generationNote(cronJob: CronJob | undefined): Record<string, string> {
-  return { [ANNOTATIONS.generation]: String((cronJob?.metadata.generation ?? 0) + 1) };
+function isUnedited({ metadata, spec }: CronJob): boolean {
+  return (
+    spec.jobTemplate.metadata?.annotations?.[ANNOTATIONS.generation]?.startsWith(`${metadata.generation}/`) ?? false
+  );
 }
 
 function toggleWrite(cronJob: CronJob, suspend: boolean, now: number): Write | undefined {

@@ -56,7 +56,9 @@ export function decide(observation: Observation, now: number): Plan {
     return { write: { kind: "writeStatus", status, events } };
   }
 
-  const tidying = (cronJob && relistActiveJobs(cronJob, jobs)) ?? pruneJob(jobs, status);
+  const tidying = [cronJob && relistActiveJobs(cronJob, jobs), pruneJob(jobs, status)].find(
+    (candidate) => candidate && !observation.refusals[candidate.kind],
+  );
   if (tidying) return { write: tidying };
   const recheck = problem?.reason === "NameConflict" ? now + CONFLICT_RECHECK : undefined;
   return { wakeAt: earliest(nextRun, recheck, ...unrecorded.map(({ dueAt }) => dueAt)) };

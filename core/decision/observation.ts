@@ -2,6 +2,7 @@ import type { RunnerImage } from "../cronjob/pod.js";
 import type { CronJob, Job, Pod } from "../kubernetes.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
 import type { Disabled } from "../toggle.js";
+import type { Write } from "./plan.js";
 
 /** Everything that a decision about one ScheduledJob rests on. */
 export interface Observation {
@@ -14,8 +15,8 @@ export interface Observation {
   disabled?: Disabled;
   /** What became of attempts to deliver, by the notification's id. */
   receipts: ReadonlyMap<string, Receipt>;
-  /** Set when the API server has just refused to write the CronJob. */
-  refusal?: Refusal;
+  /** The writes that the API server has just refused. They are not asked for again, so they hold up no others. */
+  refusals: Partial<Record<Write["kind"], Refusal>>;
   installation: Installation;
 }
 
@@ -34,6 +35,6 @@ export interface Receipt {
 
 export interface Refusal {
   message: string;
-  /** The CronJob itself is invalid, so only an edit helps. Otherwise a quota or a policy may yet change. */
+  /** The object itself is invalid, so only an edit helps. Otherwise a quota or a policy may yet change. */
   permanent: boolean;
 }

@@ -8,6 +8,8 @@ export type Write =
   | { kind: "replaceCronJob"; cronJob: CronJob; manifest: CronJobManifest }
   | { kind: "patchCronJob"; cronJob: CronJob; patch: { metadata?: object; spec: object } }
   | { kind: "patchCronJobStatus"; cronJob: CronJob; status: NonNullable<CronJob["status"]> }
+  /** Skips ticks on the way to a new spec, but only if a dry run shows that the spec will be accepted. */
+  | { kind: "prepareReplace"; cronJob: CronJob; status: NonNullable<CronJob["status"]>; manifest: CronJobManifest }
   | { kind: "writeStatus"; status: Status; events: Announcement[] }
   | { kind: "deleteJob"; job: Job };
 

@@ -15,8 +15,10 @@ function deadlineOf({ startingDeadlineSeconds }: CronJobSpec): number {
   return (startingDeadlineSeconds ?? Infinity) * SECOND;
 }
 
+type StatusPatch = Extract<Write, { kind: "patchCronJobStatus" }>;
+
 /** The write that must come first, if changing the CronJob to `next` would fire a tick from the past. */
-export function skipRevivedTicks(cronJob: CronJob, next: CronJobSpec, now: number): Write | undefined {
+export function skipRevivedTicks(cronJob: CronJob, next: CronJobSpec, now: number): StatusPatch | undefined {
   if (next.suspend) return undefined;
   const { spec } = cronJob;
   const keepsTicking = !spec.suspend && spec.schedule === next.schedule && spec.timeZone === next.timeZone;
@@ -26,7 +28,7 @@ export function skipRevivedTicks(cronJob: CronJob, next: CronJobSpec, now: numbe
   return after < upTo && nextTick(next, after) <= upTo ? skipTicks(cronJob, upTo) : undefined;
 }
 
-function skipTicks(cronJob: CronJob, upTo: number): Write {
+function skipTicks(cronJob: CronJob, upTo: number): StatusPatch {
   // One second past the minute, which tells our marks from the controller's.
   const lastScheduleTime = formatTime(floorTo(MINUTE, upTo) + SECOND);
   return { kind: "patchCronJobStatus", cronJob, status: { lastScheduleTime } };

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { EnvFromSource, EnvVar, PodTemplate, ResourceRequirements } from "../kubernetes.js";
 
 export const PAYLOAD_LIMIT_BYTES = 64 * 1024;
+export const NESTING_LIMIT = 64;
 
 /** The largest number of seconds that every Kubernetes field takes. */
 const MAX_SECONDS = 2 ** 31 - 1;

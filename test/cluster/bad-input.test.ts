@@ -1,8 +1,23 @@
 import { describe, expect } from "vitest";
-import { at, comingTick } from "../support/api.js";
+import { api, at, comingTick, paths, until } from "../support/api.js";
 import { busybox, condition, NOT_DUE, shell, test } from "../support/tenant.js";
 
 const good = { schedule: NOT_DUE, ...shell("true") };
+
+const ADMISSION = "/apis/admissionregistration.k8s.io/v1";
+
+async function freezeCronJobs({ namespace }) {
+  const metadata = { name: namespace };
+  const matchConstraints = {
+    namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": namespace } },
+    resourceRules: [{ apiGroups: ["batch"], apiVersions: ["v1"], operations: ["UPDATE"], resources: ["cronjobs"] }],
+  };
+  const validations = [{ expression: "false", message: "frozen" }];
+  await api.create(`${ADMISSION}/validatingadmissionpolicies`, { metadata, spec: { matchConstraints, validations } });
+  const binding = { policyName: namespace, validationActions: ["Deny"] };
+  await api.create(`${ADMISSION}/validatingadmissionpolicybindings`, { metadata, spec: binding });
+  await until("the policy", () => api.patch(paths.cronJobs(namespace, "report"), {}).then(() => false, Boolean));
+}
 
 describe.concurrent("bad input", () => {
   test("that the schema can express is refused by the API server", async ({ tenant }) => {
@@ -26,6 +41,7 @@ describe.concurrent("bad input", () => {
       [{ schedule: "0 0 31 2 *" }, /spec\.schedule: .*never fires/],
       [{ timeZone: "Mars/Olympus" }, /spec\.timeZone: .*IANA/],
       [{ payload: "x".repeat(70_000) }, /spec\.payload: .*64 KB/],
+      [{ payload: JSON.parse("[".repeat(500) + "]".repeat(500)) }, /spec\.payload: .*nested/],
       [{ command: null, job: "http" }, /spec\.payload\.url/],
       [{ command: null, job: "unheard_of" }, /spec\.job: /],
       [{ podTemplate: { spec: { nodeSelecter: { a: "b" } } } }, /unknown field "podTemplate\.spec\.nodeSelecter"/],
@@ -41,6 +57,23 @@ describe.concurrent("bad input", () => {
       expect(condition(job)).toMatchObject({ status: "False", message: expect.stringMatching(message) });
       expect((await tenant.cronJob(name)).spec).toEqual(spec);
     }
+  });
+
+  test("that a policy refuses costs the last good CronJob no tick, and its runs no verdict", async ({
+    tenant,
+    skip,
+  }) => {
+    if (!(await api.find(ADMISSION + "/validatingadmissionpolicies"))) skip("needs Kubernetes 1.30");
+    const tick = comingTick(30);
+    await tenant.create("report", { schedule: at(tick), ...busybox("sleep 10") });
+    await freezeCronJobs(tenant);
+    const job = await tenant.edit("report", { schedule: "everyMinute" });
+    expect(condition(job)).toMatchObject({ reason: "CronJobRejected", message: expect.stringContaining("frozen") });
+
+    await until("the run", async () => (await tenant.jobs("report")).length > 0);
+    await tenant.annotate("report", { "cronward.dev/scheduling-disabled": "true" });
+    expect(await tenant.runs("report")).toMatchObject([{ verdict: "Succeeded" }]);
+    expect(Date.parse((await tenant.cronJob("report")).status.lastScheduleTime)).toBe(tick);
   });
 
   test("leaves a CronJob that runs, obeys the toggle, and is mended by an edit", async ({ tenant }) => {

@@ -61,6 +61,18 @@ describe.concurrent("the CronJob", () => {
     });
   });
 
+  test("settles when it is restored from a backup", async ({ tenant }) => {
+    await tenant.create("original", idle);
+    await tenant.edit("original", { retries: 1 });
+    const { metadata, spec } = JSON.parse(
+      JSON.stringify(await tenant.cronJob("original")).replaceAll("original", "copy"),
+    );
+    const { name, labels, annotations } = metadata;
+    await api.create(paths.cronJobs(tenant.namespace), { metadata: { name, labels, annotations }, spec });
+    expect(condition(await tenant.create("copy", { ...idle, retries: 1 })).status).toBe("True");
+    expect((await tenant.cronJob("copy")).metadata.generation).toBe(2);
+  });
+
   test("of someone else is left alone, until it makes way", async ({ tenant }) => {
     await kubectl("-n", tenant.namespace, "create", "cronjob", "report", "--image=other", `--schedule=${NOT_DUE}`);
     const foreign = await tenant.cronJob("report");
@@ -72,7 +84,7 @@ describe.concurrent("the CronJob", () => {
     await tenant.when("report", (job) => condition(job).status === "True");
   });
 
-  test("goes with its ScheduledJob, and so do its Jobs and pods", async ({ tenant }) => {
+  test("goes with its ScheduledJob, and so do its Jobs and pods", async ({ tenant, expect }) => {
     await tenant.create("report", { schedule: at(comingTick()), ...busybox("sleep 600") });
     await until("a running pod", async () => (await tenant.spans("report")).length > 0);
     await tenant.remove("scheduledJobs", "report");
@@ -84,7 +96,7 @@ describe.concurrent("the CronJob", () => {
     await expect.poll(leftovers, { timeout: 120_000, interval: 1000 }).toEqual([undefined, [], []]);
   });
 
-  test("keeps the last three successful Jobs, while the status keeps every verdict", async ({ tenant }) => {
+  test("keeps the last three successful Jobs, while the status keeps every verdict", async ({ tenant, expect }) => {
     await tenant.create("report", { schedule: NOT_DUE, ...busybox("true"), lock: false });
     for (const run of [1, 2, 3, 4]) {
       await kubectl("-n", tenant.namespace, "create", "job", `by-hand-${run}`, "--from=cronjob/report");
