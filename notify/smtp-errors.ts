@@ -9,8 +9,8 @@ export interface Credentials {
 const MAX_DESCRIPTION_LENGTH = 400;
 const MAIL_COMMANDS = ["MAIL FROM", "RCPT TO", "DATA"];
 
-/** Servers such as Postfix wait until RCPT to ask for a login or TLS (530), or to turn down the sender. */
-const ABOUT_OUR_SETTINGS = /^530|^5\d\d[ -]5\.1\.[78]\b|sender address rejected/i;
+/** Servers wait until RCPT to ask for a login or TLS, to turn down the sender or relaying, or to apply a quota. */
+const ABOUT_OUR_SETTINGS = /^530|^5\d\d[ -]5\.(1\.[78]|4\.5)\b|sender address rejected|\brelay(ing)?\b/i;
 
 /** Whether the server refused a recipient or the message for good. What an administrator can mend is not that. */
 export function isRefusal({ command, responseCode = 0, response = "" }: NodemailerError): boolean {
@@ -46,6 +46,6 @@ function redact(text: string, { username = "", password = "" }: Credentials): st
 }
 
 /** It failed before the server was told of any recipient or message. */
-export function isOutage({ code }: NodemailerError): boolean {
-  return code !== "EENVELOPE" && code !== "EMESSAGE";
+export function isOutage({ command }: NodemailerError): boolean {
+  return command !== "RCPT TO" && command !== "DATA";
 }

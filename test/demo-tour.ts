@@ -35,7 +35,7 @@ await show("kubectl get sj");
 for (const address of ["team@example.com", "oncall@example.com"]) {
   const mail = await waitFor("the mail", async () => (await mailsTo(address)).at(-1));
   say(`Mail to ${address}: ${mail.Subject}`);
-  console.log(mail.Text.trimEnd().replace(/^/gm, "  | "));
+  console.log(mail.Text.trimEnd().replaceAll("\r", "").replace(/^/gm, "  | "));
 }
 
 say("One annotation suspends every job.");

@@ -11,7 +11,7 @@ import { reportOf } from "./report.js";
 const [ann, bob, cat] = ["ann@example.com", "bob@example.com", "cat@example.com"];
 const report = reportOf({ to: [ann, bob, cat] });
 const credentials = { username: "postmaster", password: "correct horse" };
-const retryAll = (error: RegExp) => ({ delivered: [], refused: [], error: expect.stringMatching(error) });
+const retryAll = (error: RegExp) => ({ delivered: [], refused: [], error: expect.stringMatching(error), outage: true });
 
 function mailerFor(port: number, settings: Partial<SmtpSettings> = {}) {
   return new Mailer({ host: "127.0.0.1", port, tls: "none", from: "cronward@example.com", ...settings });
@@ -59,6 +59,7 @@ describe("delivery", () => {
       [{ recipients: { [bob]: "550 Fault", [cat]: "450 Fault" } }, [ann], [bob]],
       [{ recipients: { [ann]: "550 Fault", [bob]: "450 Fault", [cat]: "550 Fault" } }, [], [ann, cat]],
       [{ recipients: { [ann]: "530 Fault", [bob]: "553 5.1.8 Fault" } }, [cat], []],
+      [{ recipients: { [ann]: "554 5.7.1 Relay Fault", [bob]: "550 5.4.5 Fault" } }, [cat], []],
       [{ message: "554 Fault" }, [], [ann, bob, cat]],
       [{ message: "451 Fault" }, [], []],
       [{ sender: "550 Fault" }, [], []],
@@ -68,7 +69,8 @@ describe("delivery", () => {
 
       const delivery = await mailerFor(server.port).send(report);
 
-      expect(delivery).toEqual({ delivered, refused, error: expect.stringContaining("Fault") });
+      const outage = faults.sender ? true : undefined;
+      expect(delivery).toEqual({ delivered, refused, error: expect.stringContaining("Fault"), outage });
       expect(server.mails.flatMap((mail) => mail.recipients)).toEqual(delivered);
     });
   });
