@@ -1,6 +1,7 @@
 import { describe, expect } from "vitest";
 import { api, at, comingTick, paths, until } from "../support/api.js";
-import { busybox, condition, NOT_DUE, shell, test } from "../support/tenant.js";
+import { busybox, condition, NOT_DUE, shell } from "../support/tenant.js";
+import { test } from "../support/fixture.js";
 
 const good = { schedule: NOT_DUE, ...shell("true") };
 

@@ -1,6 +1,7 @@
 import { describe, expect } from "vitest";
 import { at, comingTick, until } from "../support/api.js";
-import { busybox, test } from "../support/tenant.js";
+import { busybox } from "../support/tenant.js";
+import { test } from "../support/fixture.js";
 
 async function twoStarts(tenant, lock: boolean) {
   const tick = comingTick();

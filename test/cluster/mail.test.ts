@@ -3,7 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect } from "vitest";
 import { at, comingTick } from "../support/api.js";
 import { awaitMails, mailsTo } from "../support/mailpit.js";
-import { busybox, condition, shell, test } from "../support/tenant.js";
+import { busybox, condition, shell } from "../support/tenant.js";
+import { test } from "../support/fixture.js";
 
 const once = () => ({ schedule: at(comingTick()) });
 

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect } from "vitest";
 import { api, at, comingTick, kubectl, operatorWrites, paths, until } from "../support/api.js";
-import { busybox, condition, NOT_DUE, shell, test } from "../support/tenant.js";
+import { busybox, condition, NOT_DUE, shell } from "../support/tenant.js";
+import { test } from "../support/fixture.js";
 
 const idle = { schedule: NOT_DUE, ...shell("true") };
 const podOf = (cronJob) => cronJob.spec.jobTemplate.spec.template.spec;

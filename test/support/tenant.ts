@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { test as base } from "vitest";
 import { cronJobName } from "../../core/names.js";
 import { ignoring } from "../../kube/api-error.js";
 import { api, paths, until } from "./api.js";
@@ -103,12 +102,3 @@ export async function closeTenant({ namespace }: Tenant) {
   await api.call("DELETE", paths.scheduledJobs(namespace)).catch(ignoring(404));
   await api.call("DELETE", paths.namespaces(undefined, namespace)).catch(ignoring(404, 409));
 }
-
-export const test = base.extend<{ tenant: Tenant }>({
-  // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
-  tenant: async ({}, use) => {
-    const tenant = await openTenant();
-    await use(tenant);
-    await closeTenant(tenant);
-  },
-});

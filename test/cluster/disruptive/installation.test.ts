@@ -4,7 +4,8 @@ import { afterEach, expect } from "vitest";
 import { at, comingTick, kubectl, operatorWrites, sleepUntil, succeed, until } from "../../support/api.js";
 import { awaitMails, mailsTo } from "../../support/mailpit.js";
 import { leader, operatorPods, scaleOperator, upgradeChart } from "../../support/operator.js";
-import { busybox, condition, NOT_DUE, test } from "../../support/tenant.js";
+import { busybox, condition, NOT_DUE } from "../../support/tenant.js";
+import { test } from "../../support/fixture.js";
 
 const toggle = (change: string) =>
   kubectl("-n", "cronward", "annotate", "configmap", "cronward", `cronward.dev/scheduling-disabled${change}`);
