@@ -9,6 +9,8 @@ export const LABELS = {
   managedBy: "app.kubernetes.io/managed-by",
   /** The CronJob's name, which unlike the ScheduledJob's always fits in a label. */
   scheduledJob: `${GROUP}/scheduled-job`,
+  /** On what `cronward apply` makes: whose jobs file it came from. */
+  project: `${GROUP}/project`,
   /** Set by Kubernetes on a Job's pods. */
   jobName: "batch.kubernetes.io/job-name",
 } as const;

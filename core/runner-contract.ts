@@ -8,7 +8,16 @@ export const RUN_ENVIRONMENT = {
   runId: "CRONWARD_RUN_ID",
   /** `spec.payload`, as JSON. */
   payload: "CRONWARD_PAYLOAD",
+  tenant: "CRONWARD_TENANT",
+  /** RFC 3339. Where it is unset or empty, the run ID gives the time. */
+  scheduledTime: "CRONWARD_SCHEDULED_TIME",
+  /** The path of the jobs file or the bundle, in place of `--jobs`. */
+  jobsFile: "CRONWARD_JOBS",
 } as const;
+
+/** Where a pod finds its bundle's ConfigMap, and the one key in that: JavaScript, compressed with Brotli. */
+export const BUNDLE_DIRECTORY = "/var/run/cronward";
+export const BUNDLE_KEY = "jobs.js.br";
 
 /** The one job that needs no code. */
 export const HTTP_JOB = "http";

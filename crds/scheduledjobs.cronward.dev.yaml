@@ -68,6 +68,11 @@ spec:
                   description: Any JSON value of at most 64 KB for the job. Commands find it in CRONWARD_PAYLOAD. Not for secrets.
                   x-kubernetes-preserve-unknown-fields: true
                   nullable: true
+                bundle:
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                  description: The ConfigMap that holds the job's code, as `cronward apply` makes it.
                 command:
                   minItems: 1
                   type: array
@@ -230,6 +235,8 @@ spec:
                   message: "job and command exclude each other: remove one"
                 - rule: "!(has(self.job) && has(self.args))"
                   message: "a job takes no args: give it a payload instead"
+                - rule: "!has(self.bundle) || has(self.job)"
+                  message: "bundle needs job: name the handler to run"
             status:
               description: What the operator has seen and done.
               type: object
@@ -310,6 +317,7 @@ spec:
                         enum:
                           - Schedule
                           - Manual
+                          - CatchUp
                         description: What started the run.
                       jobName:
                         type: string
@@ -330,6 +338,8 @@ spec:
                         enum:
                           - Succeeded
                           - Failed
+                          - Skipped
+                          - Missed
                         description: How the run ended.
                       reason:
                         type: string
@@ -340,10 +350,18 @@ spec:
                           - NeverStarted
                           - Evicted
                           - Deleted
+                          - LockHeld
+                          - Suspended
+                          - SchedulingDisabled
+                          - Coalesced
+                          - DeadlinePassed
                         description: Why the run did not succeed.
                       message:
                         type: string
                         description: The cause, in words.
+                      count:
+                        type: integer
+                        description: Set when the entry stands for several consecutive occurrences, of which this is the last.
                     required:
                       - scheduledTime
                       - trigger
@@ -374,6 +392,7 @@ spec:
                             enum:
                               - Schedule
                               - Manual
+                              - CatchUp
                             description: What started the run.
                           jobName:
                             type: string
@@ -394,6 +413,8 @@ spec:
                             enum:
                               - Succeeded
                               - Failed
+                              - Skipped
+                              - Missed
                             description: How the run ended.
                           reason:
                             type: string
@@ -404,10 +425,18 @@ spec:
                               - NeverStarted
                               - Evicted
                               - Deleted
+                              - LockHeld
+                              - Suspended
+                              - SchedulingDisabled
+                              - Coalesced
+                              - DeadlinePassed
                             description: Why the run did not succeed.
                           message:
                             type: string
                             description: The cause, in words.
+                          count:
+                            type: integer
+                            description: Set when the entry stands for several consecutive occurrences, of which this is the last.
                         required:
                           - scheduledTime
                           - trigger

@@ -2,7 +2,7 @@ import { InputError } from "../errors.js";
 import type { Container, EnvVar, PodSpec, PodTemplate } from "../kubernetes.js";
 import { LABELS, managedLabels } from "../names.js";
 import type { Spec } from "../resource/spec.js";
-import { HTTP_JOB, RUN_ENVIRONMENT } from "../runner-contract.js";
+import { BUNDLE_DIRECTORY, BUNDLE_KEY, HTTP_JOB, RUN_ENVIRONMENT } from "../runner-contract.js";
 
 /** The image that runs jobs which name none. */
 export interface RunnerImage {
@@ -12,6 +12,8 @@ export interface RunnerImage {
 }
 
 export const MAIN_CONTAINER = "job";
+
+const BUNDLE_MOUNT = { name: "cronward-bundle", mountPath: BUNDLE_DIRECTORY, readOnly: true };
 
 export function mainContainer<T extends { name: string }>(containers: T[] = []): T | undefined {
   return containers.find(({ name }) => name === MAIN_CONTAINER) ?? containers[0];
@@ -34,6 +36,7 @@ export function renderPod(name: string, spec: Spec, runner: RunnerImage): PodTem
     env: environment(name, spec, container),
     envFrom: spec.envFrom ? [...(container.envFrom ?? []), ...spec.envFrom] : container.envFrom,
     resources: spec.resources ?? container.resources,
+    volumeMounts: spec.bundle ? [...(container.volumeMounts ?? []), BUNDLE_MOUNT] : container.volumeMounts,
     securityContext: usesRunJob ? restricted(container, base) : container.securityContext,
   });
 
@@ -45,6 +48,8 @@ export function renderPod(name: string, spec: Spec, runner: RunnerImage): PodTem
     restartPolicy: "Never",
     activeDeadlineSeconds: spec.timeoutSeconds ?? base?.activeDeadlineSeconds,
   };
+  if (spec.bundle)
+    pod.volumes = [...(base?.volumes ?? []), { name: BUNDLE_MOUNT.name, configMap: { name: spec.bundle } }];
   if (usesRunJob && !pod.serviceAccountName) pod.automountServiceAccountToken ??= false;
   if (!ownImage && runner.pullSecrets?.length) pod.imagePullSecrets ??= runner.pullSecrets.map((name) => ({ name }));
   return { metadata: { ...metadata, labels: { ...metadata?.labels, ...managedLabels(name) } }, spec: pod };
@@ -52,9 +57,9 @@ export function renderPod(name: string, spec: Spec, runner: RunnerImage): PodTem
 
 function entryPoint(spec: Spec, container: Container, ownImage?: string): Pick<Container, "command" | "args"> {
   if (spec.job !== undefined) {
-    if (spec.job !== HTTP_JOB && !ownImage) {
+    if (spec.job !== HTTP_JOB && !ownImage && !spec.bundle) {
       throw new InputError(
-        `job: only "${HTTP_JOB}" is built in. For "${spec.job}", set the image that holds its code.`,
+        `job: only "${HTTP_JOB}" is built in. For "${spec.job}", set the bundle or the image that holds its code.`,
       );
     }
     return { command: ["run-job", spec.job], args: undefined };
@@ -73,6 +78,7 @@ function environment(name: string, spec: Spec, container: Container): EnvVar[] {
     { name: RUN_ENVIRONMENT.name, value: name },
     { name: RUN_ENVIRONMENT.runId, valueFrom: { fieldRef: { fieldPath: `metadata.labels['${LABELS.jobName}']` } } },
   ];
+  if (spec.bundle) ours.push({ name: RUN_ENVIRONMENT.jobsFile, value: `${BUNDLE_DIRECTORY}/${BUNDLE_KEY}` });
   if (spec.payload !== undefined) {
     // The kubelet expands $(NAME) and $$ in values.
     ours.push({ name: RUN_ENVIRONMENT.payload, value: JSON.stringify(spec.payload).replaceAll("$", "$$$$") });

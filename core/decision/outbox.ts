@@ -11,6 +11,7 @@ export function recipientsOf(
   { email = [], emailOnFailure = [] }: Pick<Spec, "email" | "emailOnFailure">,
   run: Run,
 ): string[] {
+  if (run.verdict === "Skipped") return [];
   const addresses = run.verdict === "Succeeded" ? email : [...email, ...emailOnFailure];
   return [...new Map(addresses.map((address) => [address.toLowerCase(), address])).values()];
 }

@@ -27,4 +27,9 @@ export const SPEC_RULES: SpecRule[] = [
     holds: ({ job, args }) => !(job && args),
     message: "a job takes no args: give it a payload instead",
   },
+  {
+    cel: "!has(self.bundle) || has(self.job)",
+    holds: ({ bundle, job }) => !bundle || Boolean(job),
+    message: "bundle needs job: name the handler to run",
+  },
 ];

@@ -68,6 +68,12 @@ export const specSchema = z.strictObject({
     .unknown()
     .describe("Any JSON value of at most 64 KB for the job. Commands find it in CRONWARD_PAYLOAD. Not for secrets.")
     .optional(),
+  bundle: z
+    .string()
+    .max(253)
+    .regex(/^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/, "is not the name of a ConfigMap")
+    .describe("The ConfigMap that holds the job's code, as `cronward apply` makes it.")
+    .optional(),
   command: z
     .array(z.string())
     .min(1)

@@ -5,12 +5,24 @@ export const RUN_HISTORY_LIMIT = 20;
 
 const time = (description: string): z.ZodString => z.string().meta({ description, format: "date-time" });
 
-export const verdictSchema = z.enum(["Succeeded", "Failed"]);
-export const reasonSchema = z.enum(["ExitCode", "OOMKilled", "Timeout", "NeverStarted", "Evicted", "Deleted"]);
+export const verdictSchema = z.enum(["Succeeded", "Failed", "Skipped", "Missed"]);
+export const reasonSchema = z.enum([
+  "ExitCode",
+  "OOMKilled",
+  "Timeout",
+  "NeverStarted",
+  "Evicted",
+  "Deleted",
+  "LockHeld",
+  "Suspended",
+  "SchedulingDisabled",
+  "Coalesced",
+  "DeadlinePassed",
+]);
 
 export const runSchema = z.object({
   scheduledTime: time("The occurrence that this run stands for."),
-  trigger: z.enum(["Schedule", "Manual"]).describe("What started the run."),
+  trigger: z.enum(["Schedule", "Manual", "CatchUp"]).describe("What started the run."),
   jobName: z.string().describe("The Kubernetes Job of the run.").optional(),
   startTime: time("When the run started.").optional(),
   endTime: time("When the run ended.").optional(),
@@ -18,6 +30,10 @@ export const runSchema = z.object({
   verdict: verdictSchema.describe("How the run ended."),
   reason: reasonSchema.describe("Why the run did not succeed.").optional(),
   message: z.string().describe("The cause, in words.").optional(),
+  count: z
+    .int()
+    .describe("Set when the entry stands for several consecutive occurrences, of which this is the last.")
+    .optional(),
 });
 
 export const notificationSchema = z.object({

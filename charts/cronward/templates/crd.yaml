@@ -70,6 +70,11 @@ spec:
                   description: Any JSON value of at most 64 KB for the job. Commands find it in CRONWARD_PAYLOAD. Not for secrets.
                   x-kubernetes-preserve-unknown-fields: true
                   nullable: true
+                bundle:
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                  description: The ConfigMap that holds the job's code, as `cronward apply` makes it.
                 command:
                   minItems: 1
                   type: array
@@ -232,6 +237,8 @@ spec:
                   message: "job and command exclude each other: remove one"
                 - rule: "!(has(self.job) && has(self.args))"
                   message: "a job takes no args: give it a payload instead"
+                - rule: "!has(self.bundle) || has(self.job)"
+                  message: "bundle needs job: name the handler to run"
             status:
               description: What the operator has seen and done.
               type: object
@@ -312,6 +319,7 @@ spec:
                         enum:
                           - Schedule
                           - Manual
+                          - CatchUp
                         description: What started the run.
                       jobName:
                         type: string
@@ -332,6 +340,8 @@ spec:
                         enum:
                           - Succeeded
                           - Failed
+                          - Skipped
+                          - Missed
                         description: How the run ended.
                       reason:
                         type: string
@@ -342,10 +352,18 @@ spec:
                           - NeverStarted
                           - Evicted
                           - Deleted
+                          - LockHeld
+                          - Suspended
+                          - SchedulingDisabled
+                          - Coalesced
+                          - DeadlinePassed
                         description: Why the run did not succeed.
                       message:
                         type: string
                         description: The cause, in words.
+                      count:
+                        type: integer
+                        description: Set when the entry stands for several consecutive occurrences, of which this is the last.
                     required:
                       - scheduledTime
                       - trigger
@@ -376,6 +394,7 @@ spec:
                             enum:
                               - Schedule
                               - Manual
+                              - CatchUp
                             description: What started the run.
                           jobName:
                             type: string
@@ -396,6 +415,8 @@ spec:
                             enum:
                               - Succeeded
                               - Failed
+                              - Skipped
+                              - Missed
                             description: How the run ended.
                           reason:
                             type: string
@@ -406,10 +427,18 @@ spec:
                               - NeverStarted
                               - Evicted
                               - Deleted
+                              - LockHeld
+                              - Suspended
+                              - SchedulingDisabled
+                              - Coalesced
+                              - DeadlinePassed
                             description: Why the run did not succeed.
                           message:
                             type: string
                             description: The cause, in words.
+                          count:
+                            type: integer
+                            description: Set when the entry stands for several consecutive occurrences, of which this is the last.
                         required:
                           - scheduledTime
                           - trigger

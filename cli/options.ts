@@ -1,0 +1,48 @@
+// The flags that several commands share. This is loaded for every command, so it imports only commander.
+import { InvalidArgumentError, Option, type Command } from "commander";
+
+export interface ClusterOptions {
+  namespace?: string;
+  allNamespaces?: boolean;
+  context?: string;
+  kubeconfig?: string;
+}
+
+export interface OutputOptions {
+  output?: "json" | "yaml";
+}
+
+export function withClusterOptions(command: Command): Command {
+  return command
+    .option("-n, --namespace <name>", "the namespace (default: the context's)")
+    .option("--context <name>", "the kubeconfig's context")
+    .option("--kubeconfig <file>", "the kubeconfig (default: $KUBECONFIG, or ~/.kube/config)");
+}
+
+export const allNamespacesOption = (): Option => new Option("-A, --all-namespaces", "every namespace");
+
+export const outputOption = (): Option =>
+  new Option("-o, --output <format>", "print data instead of a table").choices(["json", "yaml"]);
+
+export const jobsFileOption = (): Option => new Option("--jobs <file>", "the jobs file").default("jobs.ts");
+
+export function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
+}
+
+/** A time without an offset is refused: it would mean something else on each machine. */
+export function instant(text: string): number {
+  const isComplete = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/i.test(text);
+  const day = text.slice(0, 10);
+  const time = isComplete ? Date.parse(text) : NaN;
+  // Date.parse takes the 31st of February for a day in March.
+  if (Number.isNaN(time) || !new Date(day).toISOString().startsWith(day)) {
+    throw new InvalidArgumentError("Give a time with its offset, such as 2027-01-31T08:00:00Z, or a date (UTC).");
+  }
+  return time;
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}
