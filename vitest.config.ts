@@ -5,6 +5,7 @@ const onCluster = { testTimeout: 6 * MINUTE, hookTimeout: 6 * MINUTE };
 
 export default defineConfig({
   test: {
+    globalSetup: ["test/support/build-programs.ts"],
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE } },
       {

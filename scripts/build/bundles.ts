@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { build, type BuildOptions } from "esbuild";
+import { KUBE_CONFIG_BUNDLE, KUBE_CONFIG_ENTRY, useKubeConfigBundle, withoutGeneratedApis } from "./kube-config.js";
+import { DIST, ROOT, writeOutput } from "./write-output.js";
+
+export const API_ENTRY = "runner/api/index.ts";
+
+/** An ES module has no `require`, and CommonJS dependencies load Node's own modules with it. */
+const DEFINE_REQUIRE = `import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);`;
+
+/** Node starts CommonJS faster. In these bundles `import.meta` describes the bundle, not the source file. */
+const COMMAND: BuildOptions = {
+  format: "cjs",
+  // The directive counts only before the first statement, and esbuild puts its own after the banner.
+  banner: {
+    js: `#!/usr/bin/env node\n"use strict";\nconst importMeta = { get url() { return require("node:url").pathToFileURL(__filename).href; } };`,
+  },
+  define: {
+    "import.meta.url": "importMeta.url",
+    "import.meta.dirname": "__dirname",
+    "import.meta.filename": "__filename",
+  },
+};
+
+/**
+ * Node parses all of a bundle at every start, so these stay in node_modules until a command imports them.
+ * Each must have a CommonJS build: the default import of an external ES module would come out as its namespace.
+ */
+const LARGE_LIBRARIES = ["cron-parser", "esbuild", "nodemailer", "pino", "table", "tsx", "tzdata", "yaml", "zod"];
+
+const BUNDLES: Record<string, BuildOptions> = {
+  "operator.mjs": { entryPoints: ["operator/main.ts"], format: "esm", banner: { js: DEFINE_REQUIRE } },
+  // The image has no node_modules. These two read TypeScript, which only a laptop does.
+  "run-job.cjs": { ...COMMAND, entryPoints: ["runner/main.ts"], external: ["esbuild", "tsx"] },
+  [KUBE_CONFIG_BUNDLE]: { entryPoints: [KUBE_CONFIG_ENTRY], format: "cjs", plugins: [withoutGeneratedApis] },
+  "cli.cjs": {
+    ...COMMAND,
+    entryPoints: ["cli/main.ts"],
+    external: [...LARGE_LIBRARIES, `./${KUBE_CONFIG_BUNDLE}`],
+    plugins: [useKubeConfigBundle],
+  },
+};
+
+async function bundle(name: string, options: BuildOptions): Promise<void> {
+  const { outputFiles } = await build({
+    absWorkingDir: ROOT,
+    outfile: join(DIST, name),
+    bundle: true,
+    platform: "node",
+    target: "node20.19",
+    logLevel: "warning",
+    ...options,
+    write: false,
+  });
+  for (const { path, text } of outputFiles) await writeOutput(path, text);
+}
+
+/** Writes every bundle that compiles, and then fails if one did not. */
+export async function buildBundles(): Promise<void> {
+  const builds = Object.entries(BUNDLES).map(([name, options]) => bundle(name, options));
+  await Promise.allSettled(builds);
+  await Promise.all(builds);
+}
