@@ -19,6 +19,13 @@ export function withClusterOptions(command: Command): Command {
     .option("--kubeconfig <file>", "the kubeconfig (default: $KUBECONFIG, or ~/.kube/config)");
 }
 
+export interface InstallationOptions extends ClusterOptions {
+  operatorNamespace?: string;
+}
+
+export const operatorNamespaceOption = (): Option =>
+  new Option("--operator-namespace <name>", "where the chart is installed (default: found by its label)");
+
 export const allNamespacesOption = (): Option => new Option("-A, --all-namespaces", "every namespace");
 
 export const outputOption = (): Option =>

@@ -45,3 +45,9 @@ export function printTable(headings: string[], rows: Cell[][]): void {
   });
   print(text.trimEnd().replace(/ +$/gm, ""));
 }
+
+/** Manifests as kubectl takes them: YAML documents, or in JSON one object or a List. */
+export function printObjects(items: object[], format: OutputOptions["output"]): void {
+  if (format !== "json") print(toYaml(...items));
+  else printData(items.length === 1 ? items[0] : { apiVersion: "v1", kind: "List", items }, format);
+}

@@ -16,6 +16,8 @@ export const LABELS = {
 } as const;
 
 export const MANAGER = "cronward";
+/** The name of the operator's Deployment, ConfigMap and Lease. */
+export const INSTALLATION = "cronward";
 export const MANAGED_SELECTOR = `${LABELS.managedBy}=${MANAGER},${LABELS.scheduledJob}`;
 
 export const ANNOTATIONS = {

@@ -69,9 +69,20 @@ export class Client {
     return this.call("PATCH", path, { body, contentType: "application/merge-patch+json" });
   }
 
+  /** Server-side apply, taking over fields that others have set. */
+  apply<T>(path: string, body: object, query?: Query): Promise<T> {
+    const options = { fieldManager: this.manager, force: true, fieldValidation: "Strict", ...query };
+    return this.call("PATCH", path, { body, query: options, contentType: "application/apply-patch+yaml" });
+  }
+
   /** Deletes the object with this UID and, in the background, what it owns. */
-  async delete(path: string, uid: string, propagationPolicy = "Background"): Promise<void> {
-    await this.call("DELETE", path, { body: { preconditions: { uid }, propagationPolicy } }).catch(ignoring(404));
+  async delete(
+    path: string,
+    uid: string,
+    options: { propagationPolicy?: string; dryRun?: string[] } = {},
+  ): Promise<void> {
+    const body = { preconditions: { uid }, propagationPolicy: "Background", ...options };
+    await this.call("DELETE", path, { body }).catch(ignoring(404));
   }
 
   async call<T>(method: string, path: string, options?: CallOptions): Promise<T> {

@@ -49,7 +49,11 @@ export class Connection {
         (response ?? request).destroy(new Error(`The API server was silent for ${silenceMs / 1000} s`));
       });
       request.on("response", (incoming) => resolve((response = incoming)));
-      request.on("error", reject);
+      request.on("error", (cause: NodeJS.ErrnoException) => {
+        reject(
+          new Error(`Cannot reach the cluster at ${this.server.origin}: ${cause.message || cause.code}`, { cause }),
+        );
+      });
       request.end(body);
     });
   }

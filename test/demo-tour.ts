@@ -9,7 +9,7 @@ const jobs = () => api.list(paths.scheduledJobs("default"));
 
 async function show(command: string) {
   console.log(`$ ${command}`);
-  process.stdout.write(await succeed(["sh", "-c", command]));
+  process.stdout.write(await succeed(["sh", "-c", command.replace(/^cronward/, "node dist/cli.cjs")]));
 }
 
 async function waitFor(what: string, probe: () => Promise<unknown>) {
@@ -28,9 +28,14 @@ await show("kubectl apply -f examples/first-jobs.yaml");
 await kubectl("wait", "--for=condition=Ready", "sj", "--all");
 await show("kubectl get sj");
 
+say("A shop's jobs, written in TypeScript, ship without an image.");
+await show("cat examples/shop/jobs.ts");
+await show("cronward apply --jobs examples/shop/jobs.ts");
+
 say("Each runs in a pod on the next minute, and gets a verdict.");
-await allJobs("the verdicts", (status) => status.runs?.length > 0);
-await show("kubectl get sj");
+await waitFor("the verdicts", async () => (await jobs()).filter(({ status }) => status.runs).length >= 4);
+await show("cronward list");
+await show("cronward logs sync_north");
 
 for (const address of ["team@example.com", "oncall@example.com"]) {
   const mail = await waitFor("the mail", async () => (await mailsTo(address)).at(-1));

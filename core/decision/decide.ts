@@ -47,6 +47,7 @@ export function decide(observation: Observation, now: number): Plan {
     observedGeneration: scheduledJob.metadata.generation,
     conditions,
     state: stateOf(observation, problem),
+    disabled: observation.disabled,
     nextRunTime: nextRun === undefined ? undefined : formatTime(nextRun),
     outbox: settle(opened.outbox ?? [], receipts),
     ledger: { ...opened.ledger, recorded, rejected },

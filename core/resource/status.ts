@@ -81,6 +81,13 @@ export const statusSchema = z.object({
     })
     .optional(),
   state: z.enum(["Active", "Suspended", "Disabled", "NotReady"]).describe("The job's state, in one word.").optional(),
+  disabled: z
+    .object({
+      level: z.enum(["cluster", "namespace", "job"]).describe("The widest level that disables the job."),
+      reason: z.string().describe("The annotation's value."),
+    })
+    .describe("Set while the toggle disables the job.")
+    .optional(),
   nextRunTime: time("The next occurrence. Absent while the job is paused.").optional(),
   lastSuccessTime: time("When the last successful run ended.").optional(),
   consecutiveFailures: z.int().describe("The failures since the last success.").optional(),

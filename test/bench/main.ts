@@ -1,18 +1,24 @@
 // npm run bench [-- NAME...]: prints each figure beside its baseline from the same run.
 import { availableParallelism, cpus } from "node:os";
 import { exec, withCluster } from "../harness/cluster.js";
+import { run, runAttached } from "../harness/commands.js";
 
 /** Each is a module beside this one, and runs in a process of its own. */
+const OFFLINE = ["startup"];
 const ON_CLUSTER = ["ready"];
+const ALL = [...OFFLINE, ...ON_CLUSTER];
 
 const asked = process.argv.slice(2);
-const unknown = asked.filter((name) => !ON_CLUSTER.includes(name));
-if (unknown.length > 0) throw new Error(`No benchmark ${unknown.join(", ")}. There are: ${ON_CLUSTER.join(", ")}`);
+const unknown = asked.filter((name) => !ALL.includes(name));
+if (unknown.length > 0) throw new Error(`No benchmark ${unknown.join(", ")}. There are: ${ALL.join(", ")}`);
 const chosen = (names: string[]) => names.filter((name) => asked.length === 0 || asked.includes(name));
 
 console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.version}`);
-await withCluster(async () => {
-  for (const name of chosen(ON_CLUSTER)) {
-    process.exitCode ||= await exec([process.execPath, "--import=tsx", `test/bench/${name}.ts`]);
-  }
-});
+const command = (name: string) => [process.execPath, "--import=tsx", `test/bench/${name}.ts`];
+await run(["npm", "run", "--silent", "build"]);
+for (const name of chosen(OFFLINE)) process.exitCode ||= await runAttached(command(name));
+if (chosen(ON_CLUSTER).length > 0) {
+  await withCluster(async () => {
+    for (const name of chosen(ON_CLUSTER)) process.exitCode ||= await exec(command(name));
+  });
+}

@@ -1,27 +1,17 @@
 // The test cluster's API, for code that runs inside `npm run cluster -- exec`.
-import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KubeConfig } from "@kubernetes/client-node";
 import { Client } from "../../kube/client.js";
 import { Connection } from "../../kube/connection.js";
 import { PATHS, pathsOf } from "../../kube/resources.js";
+import { run } from "./cli.js";
 
 export const kubeConfig = new KubeConfig();
 kubeConfig.loadFromFile(process.env.KUBECONFIG);
 
 export const api = new Client(new Connection(kubeConfig), "tests");
 export const paths = { ...PATHS, scheduledJobs: pathsOf("cronward.dev/v1", "scheduledjobs") };
-
-/** Runs a program to its end. It does not reject on an exit code. */
-export function run([program, ...args], { input = "", ...options } = {}) {
-  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    const child = execFile(program, args, { maxBuffer: 2 ** 30, ...options }, (error, stdout, stderr) =>
-      resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
-    );
-    child.stdin.on("error", () => {}).end(input);
-  });
-}
 
 export async function succeed(command, options?) {
   const { code, stdout, stderr } = await run(command, options);
@@ -42,11 +32,6 @@ export async function until<T>(what: string, probe: () => Promise<T> | T, second
 
 export const sleepUntil = (time: number) => sleep(Math.max(0, time - Date.now()));
 export const nextMinute = (time = Date.now()) => (Math.floor(time / 60_000) + 1) * 60_000;
-
-/** Waits, if need be, until the next tick is at least this many seconds away. */
-export async function clearOfTick(seconds = 15) {
-  if (nextMinute() - Date.now() < seconds * 1000) await sleepUntil(nextMinute() + 2000);
-}
 
 /** A schedule that fires at these times and then not for an hour, which spares the node needless pods. */
 export const at = (...times: number[]) => `${times.map((time) => new Date(time).getUTCMinutes()).join()} * * * *`;

@@ -53,9 +53,9 @@ export class Tenant {
   pods = (name: string) => api.list(paths.pods(this.namespace), childrenOf(name));
   events = (name: string) => api.list(paths.events(this.namespace), { fieldSelector: `involvedObject.name=${name}` });
 
-  async remove(kind: keyof typeof paths, name: string, propagation?: string) {
+  async remove(kind: keyof typeof paths, name: string, propagationPolicy = "Background") {
     const path = paths[kind](this.namespace, name);
-    await api.delete(path, (await api.get(path)).metadata.uid, propagation);
+    await api.delete(path, (await api.get(path)).metadata.uid, { propagationPolicy });
   }
 
   /** Resolves to the ScheduledJob once it passes the check. A failure shows its last status. */

@@ -294,6 +294,23 @@ spec:
                     - Disabled
                     - NotReady
                   description: The job's state, in one word.
+                disabled:
+                  type: object
+                  properties:
+                    level:
+                      type: string
+                      enum:
+                        - cluster
+                        - namespace
+                        - job
+                      description: The widest level that disables the job.
+                    reason:
+                      type: string
+                      description: The annotation's value.
+                  required:
+                    - level
+                    - reason
+                  description: Set while the toggle disables the job.
                 nextRunTime:
                   type: string
                   description: The next occurrence. Absent while the job is paused.

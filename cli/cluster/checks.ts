@@ -1,0 +1,92 @@
+// What `cronward doctor` looks at.
+import type { V1CustomResourceDefinition, V1Deployment } from "@kubernetes/client-node";
+import { GROUP, INSTALLATION, PLURAL } from "../../core/names.js";
+import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { specSchema } from "../../core/resource/spec.js";
+import { describeDisabled, disabledReason } from "../../core/toggle.js";
+import type { Lease } from "../../kube/lease.js";
+import { keyOf, PATHS, pathsOf } from "../../kube/resources.js";
+import manifest from "../../package.json" with { type: "json" };
+import type { InstallationOptions } from "../options.js";
+import type { Cluster } from "./cluster.js";
+import { findSettings, type Settings } from "./installation.js";
+
+export interface Finding {
+  level: "ok" | "warning" | "problem";
+  message: string;
+}
+
+const ok = (message: string): Finding => ({ level: "ok", message });
+const warning = (message: string): Finding => ({ level: "warning", message });
+const problem = (message: string): Finding => ({ level: "problem", message });
+
+/** Allows for this machine's clock being a little off. */
+const LEASE_AGE_LIMIT_MS = 30_000;
+
+export function checksOf(cluster: Cluster, options: InstallationOptions): Record<string, () => Promise<Finding[]>> {
+  let found: Promise<Settings> | undefined;
+  let listed: Promise<ScheduledJob[]> | undefined;
+  const settings = (): Promise<Settings> => (found ??= findSettings(cluster, options));
+  const jobs = (): Promise<ScheduledJob[]> => (listed ??= cluster.scheduledJobs(options.namespace));
+  return {
+    crd: async () => [await checkCrd(cluster)],
+    operator: async () => [await checkOperator(cluster, await settings())],
+    leader: async () => [await checkLeader(cluster, await settings())],
+    smtp: async () => [checkSmtp(await settings())],
+    toggle: async () => checkToggle(await settings(), await jobs()),
+    jobs: async () => checkJobs(await jobs()),
+  };
+}
+
+async function checkCrd({ client }: Cluster): Promise<Finding> {
+  const path = pathsOf("apiextensions.k8s.io/v1", "customresourcedefinitions")(undefined, `${PLURAL}.${GROUP}`);
+  const crd = await client.get<V1CustomResourceDefinition>(path);
+  const served = crd.spec.versions[0]?.schema?.openAPIV3Schema?.properties?.spec?.properties ?? {};
+  const missing = Object.keys(specSchema.shape).filter((field) => !(field in served));
+  return missing.length > 0
+    ? problem(`The CRD lacks ${missing.join(", ")}. Upgrade the chart.`)
+    : ok("The CRD is current.");
+}
+
+async function checkOperator({ client }: Cluster, { metadata: { namespace }, data }: Settings): Promise<Finding> {
+  const { status } = await client.get<V1Deployment>(pathsOf("apps/v1", "deployments")(namespace, INSTALLATION));
+  const version = data?.CRONWARD_VERSION;
+  if (!status?.readyReplicas)
+    return problem(`No replica is ready. See: kubectl -n ${namespace} describe deployment ${INSTALLATION}`);
+  if (version !== manifest.version)
+    return warning(`It is version ${version}, and this command ${manifest.version}. Upgrade the older.`);
+  return ok(`Version ${version} in the namespace ${namespace}, ${status.readyReplicas} ready.`);
+}
+
+async function checkLeader({ client }: Cluster, { metadata: { namespace } }: Settings): Promise<Finding> {
+  const { holderIdentity, renewTime = "" } =
+    (await client.find<Lease>(PATHS.leases(namespace, INSTALLATION)))?.spec ?? {};
+  return holderIdentity && Date.now() - Date.parse(renewTime) < LEASE_AGE_LIMIT_MS
+    ? ok(`${holderIdentity} leads.`)
+    : problem(`No replica leads. See: kubectl -n ${namespace} logs deployment/${INSTALLATION}`);
+}
+
+function checkSmtp({ data }: Settings): Finding {
+  return data?.SMTP_HOST
+    ? ok(`Mail goes through ${data.SMTP_HOST}:${data.SMTP_PORT}.`)
+    : warning("No mail is sent. Set smtp.host and smtp.from in the chart's values.");
+}
+
+function checkToggle({ metadata }: Settings, jobs: ScheduledJob[]): Finding[] {
+  const reason = disabledReason(metadata.annotations);
+  if (reason !== undefined) return [warning(describeDisabled({ level: "cluster", reason }))];
+  const notes = jobs.flatMap(({ metadata, status: { disabled } = {} }) =>
+    disabled ? `${disabled.level === "job" ? keyOf(metadata) : metadata.namespace}: ${describeDisabled(disabled)}` : [],
+  );
+  return notes.length > 0 ? [...new Set(notes)].map(warning) : [ok("Scheduling is enabled.")];
+}
+
+function checkJobs(jobs: ScheduledJob[]): Finding[] {
+  const problems = jobs.flatMap(({ metadata, status }) => {
+    if (status?.observedGeneration !== metadata.generation)
+      return problem(`${keyOf(metadata)}: the operator has not seen its spec.`);
+    const failing = status?.conditions?.filter((condition) => condition.status === "False") ?? [];
+    return failing.map(({ type, message }) => problem(`${keyOf(metadata)} is not ${type}: ${message}`));
+  });
+  return problems.length > 0 ? problems : [ok(`${jobs.length} of ${jobs.length} are Ready.`)];
+}

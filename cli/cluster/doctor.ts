@@ -1,0 +1,28 @@
+import { hasCode } from "../../kube/api-error.js";
+import { plainLine } from "../../notify/plain-text.js";
+import type { InstallationOptions, OutputOptions } from "../options.js";
+import { paint, print, printData } from "../output.js";
+import { checksOf, type Finding } from "./checks.js";
+import { Cluster } from "./cluster.js";
+
+const COLORS = { ok: "green", warning: "yellow", problem: "red" } as const;
+
+export async function doctor(options: InstallationOptions & OutputOptions): Promise<void> {
+  const findings: (Finding & { check: string })[] = [];
+  for (const [check, run] of Object.entries(checksOf(new Cluster(options), options))) {
+    findings.push(...(await run().catch(asFinding)).map((finding) => ({ check, ...finding })));
+  }
+  if (findings.some(({ level }) => level === "problem")) process.exitCode = 1;
+  if (options.output) return printData(findings, options.output);
+  for (const { level, check, message } of findings) {
+    print(`${paint(COLORS[level], level.padEnd(8))} ${check.padEnd(9)} ${plainLine(message)}`);
+  }
+}
+
+/** A check that may not look does not stop the others. A cluster that cannot be reached does. */
+function asFinding(error: Error): Finding[] {
+  if (hasCode(error, 403)) return [{ level: "warning", message: `Not checked: ${error.message}` }];
+  if (hasCode(error, 404)) return [{ level: "problem", message: `Not found. Install the chart. (${error.message})` }];
+  if (error.name === "InputError") return [{ level: "problem", message: error.message }];
+  throw error;
+}

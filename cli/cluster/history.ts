@@ -1,0 +1,30 @@
+import prettyMilliseconds from "pretty-ms";
+import type { Run } from "../../core/resource/status.js";
+import type { ClusterOptions, OutputOptions } from "../options.js";
+import { printData, printTable, tell } from "../output.js";
+import { Cluster } from "./cluster.js";
+import { verdictCell } from "./verdicts.js";
+
+export async function history(name: string, options: ClusterOptions & OutputOptions): Promise<void> {
+  const runs = (await new Cluster(options).scheduledJob(name)).status?.runs ?? [];
+  if (options.output) return printData(runs, options.output);
+  if (runs.length === 0) return tell(`${name} has no verdict yet.`);
+  printTable(
+    ["SCHEDULED", "TRIGGER", "VERDICT", "REASON", "DURATION", "JOB", "MESSAGE"],
+    runs.map((run) => [
+      run.scheduledTime,
+      run.trigger,
+      verdictCell(run.verdict, run.count ? `${run.verdict} (${run.count})` : run.verdict),
+      run.reason,
+      durationOf(run),
+      run.jobName,
+      run.message,
+    ]),
+  );
+}
+
+function durationOf({ startTime = "", endTime = "" }: Run): string | undefined {
+  const duration = Date.parse(endTime) - Date.parse(startTime);
+  if (Number.isNaN(duration)) return undefined;
+  return duration < 1000 ? "<1s" : prettyMilliseconds(duration);
+}

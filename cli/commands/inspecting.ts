@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import type { LogsOptions } from "../cluster/logs.js";
+import {
+  allNamespacesOption,
+  examples,
+  operatorNamespaceOption,
+  outputOption,
+  withClusterOptions,
+  type ClusterOptions,
+  type InstallationOptions,
+  type OutputOptions,
+} from "../options.js";
+
+type Options = ClusterOptions & OutputOptions;
+
+export function addInspectingCommands(program: Command): void {
+  withClusterOptions(program.command("list"))
+    .description("show the jobs, their state and their next run")
+    .addOption(allNamespacesOption())
+    .addOption(outputOption())
+    .addHelpText("after", examples("cronward list -A"))
+    .action(async (options: Options) => (await import("../cluster/list.js")).list(options));
+
+  withClusterOptions(program.command("history"))
+    .description("show a job's recent verdicts")
+    .argument("<name>", "the job")
+    .addOption(outputOption())
+    .addHelpText("after", examples("cronward history nightly-cleanup -n shop"))
+    .action(async (name: string, options: Options) => (await import("../cluster/history.js")).history(name, options));
+
+  withClusterOptions(program.command("logs"))
+    .description("print the log of a job's latest run")
+    .argument("<name>", "the job")
+    .option("-f, --follow", "follow the log until the run ends, waiting for a first run if need be")
+    .option("--run <job>", "an earlier run, by the Job's name that `history` shows")
+    .addHelpText("after", examples("cronward logs nightly-cleanup -f"))
+    .action(async (name: string, options: LogsOptions) => (await import("../cluster/logs.js")).logs(name, options));
+
+  withClusterOptions(program.command("doctor"))
+    .description("check the installation and the jobs, and exit with 1 if something is wrong")
+    .addOption(allNamespacesOption())
+    .addOption(operatorNamespaceOption())
+    .addOption(outputOption())
+    .addHelpText("after", examples("cronward doctor"))
+    .action(async (options: InstallationOptions & OutputOptions) =>
+      (await import("../cluster/doctor.js")).doctor(options),
+    );
+}

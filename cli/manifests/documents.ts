@@ -1,0 +1,64 @@
+import { Composer, isMap, isNode, isSeq, LineCounter, Parser, type Document, type Tags } from "yaml";
+import { InputError, messageOf } from "../../core/errors.js";
+
+/** One object of a manifest. */
+export interface Manifest {
+  object: Record<string, unknown>;
+  /** `file:line` of a field, or of the nearest thing around it. */
+  locate: (path?: PropertyKey[]) => string;
+}
+
+/** Kubernetes reads YAML 1.1, but leaves dates and 12:30 as strings. */
+const AS_KUBERNETES = {
+  version: "1.1",
+  customTags: (tags: Tags): Tags =>
+    tags.filter((tag) => typeof tag === "string" || !(tag.tag.endsWith(":timestamp") || tag.format === "TIME")),
+} as const;
+
+/** The objects in YAML or JSON text, one at a time. Lists are opened, and empty documents passed over. */
+export function* readManifests(text: string, file: string): Generator<Manifest> {
+  const lines = new LineCounter();
+  const at = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
+  for (const document of new Composer(AS_KUBERNETES).compose(new Parser(lines.addNewLine).parse(text))) {
+    const locator =
+      (base: PropertyKey[]) =>
+      (path: PropertyKey[] = []): string =>
+        at(offsetOf(document, [...base, ...path]));
+    const value = valueOf(document, at);
+    if (value === null) continue;
+    const isList = isObject(value) && String(value.kind).endsWith("List") && Array.isArray(value.items);
+    for (const [index, object] of (isList ? (value.items as unknown[]) : [value]).entries()) {
+      const locate = locator(isList ? ["items", index] : []);
+      if (!isObject(object))
+        throw new InputError(`${locate()}: this is not a Kubernetes object, with a kind and metadata.`);
+      yield { object, locate };
+    }
+  }
+}
+
+function valueOf(document: Document.Parsed, at: (offset: number) => string): unknown {
+  const [error] = document.errors;
+  if (error) {
+    const fix = error.code === "TAB_AS_INDENT" ? " Indent with spaces." : "";
+    throw new InputError(`${at(error.pos[0])}: this is not valid YAML: ${error.message}.${fix}`);
+  }
+  try {
+    return document.toJS();
+  } catch (thrown) {
+    throw new InputError(`${at(document.range[0])}: ${messageOf(thrown)}. Write the aliases out.`);
+  }
+}
+
+function offsetOf(document: Document.Parsed, path: PropertyKey[]): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range[0] ?? document.range[0];
+  for (const key of path) {
+    node = isMap(node) || isSeq(node) ? node.get(key, true) : undefined;
+    if (isNode(node)) offset = node.range?.[0] ?? offset;
+  }
+  return offset;
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,38 @@
+import { InputError } from "../../core/errors.js";
+import { buildBundle, NeedsImageError } from "../../runner/jobs-file/bundle.js";
+import { tell } from "../output.js";
+
+/** The most that a ConfigMap holds. */
+const LIMIT_BYTES = 1024 * 1024;
+
+export const BUNDLE_FILE = "jobs.bundle.mjs";
+
+const WAY_WITH_AN_IMAGE = `Ship these jobs in an image instead, with this Dockerfile:
+
+  FROM REGISTRY/cronward-runner:VERSION
+  COPY . .
+  ENV CRONWARD_JOBS=/app/${BUNDLE_FILE}
+
+Its node_modules must be installed for the image's platform. Then:
+
+  cronward build --for-image
+  docker build -t IMAGE . && docker push IMAGE
+  cronward apply --image IMAGE`;
+
+export const kilobytes = (bytes: number): string => `${Math.ceil(bytes / 1024)} KB`;
+
+/** A bundle that a ConfigMap can carry. */
+export async function shippableBundle(jobsFile: string): Promise<{ code: string; compressed: Buffer }> {
+  const bundle = await buildBundle(jobsFile).catch((error: unknown) => {
+    throw error instanceof NeedsImageError ? needsImage(error.message) : error;
+  });
+  for (const warning of bundle.warnings) tell(`Warning: ${warning}`);
+  const bytes = bundle.compressed.length;
+  if (bytes > LIMIT_BYTES)
+    throw needsImage(`The bundle is ${kilobytes(bytes)} compressed, and a ConfigMap holds ${kilobytes(LIMIT_BYTES)}.`);
+  return bundle;
+}
+
+function needsImage(cause: string): InputError {
+  return new InputError(`${cause}\n\n${WAY_WITH_AN_IMAGE}`);
+}

@@ -1,0 +1,55 @@
+import { resourceNameOf } from "../../core/job-options.js";
+import { API_VERSION, KIND, LABELS } from "../../core/names.js";
+import type { SpecInput } from "../../core/resource/spec.js";
+import { BUNDLE_KEY } from "../../core/runner-contract.js";
+import { shortHash } from "../../core/text.js";
+import { describeJobsFile } from "../../runner/jobs-file/describe.js";
+import { shippableBundle } from "./bundle.js";
+import { projectName } from "./project.js";
+import { specOf } from "./specs.js";
+
+export interface ReleaseOptions {
+  jobs: string;
+  project?: string;
+  image?: string;
+  namespace?: string;
+}
+
+export interface Resource {
+  apiVersion: string;
+  kind: string;
+  metadata: { name: string; namespace?: string; labels: Record<string, string> };
+}
+
+/** What a jobs file becomes on a cluster. */
+export interface Release {
+  project: string;
+  bundle?: Resource & { immutable: true; binaryData: Record<string, string> };
+  scheduledJobs: (Resource & { spec: SpecInput })[];
+}
+
+export async function prepareRelease({ jobs: file, image, namespace, ...options }: ReleaseOptions): Promise<Release> {
+  const jobs = await describeJobsFile(file);
+  const project = projectName(options.project, file);
+  const metadata = (name: string): Resource["metadata"] => ({ name, namespace, labels: { [LABELS.project]: project } });
+
+  let bundle: Release["bundle"];
+  if (!image && jobs.some((job) => !job.options.image)) {
+    const data = (await shippableBundle(file)).compressed.toString("base64");
+    const name = `${project}-jobs-${shortHash(data, 12)}`;
+    bundle = {
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: metadata(name),
+      immutable: true,
+      binaryData: { [BUNDLE_KEY]: data },
+    };
+  }
+  const scheduledJobs = jobs.map((job) => ({
+    apiVersion: API_VERSION,
+    kind: KIND,
+    metadata: metadata(resourceNameOf(job.name)),
+    spec: specOf(job, { bundle: bundle?.metadata.name, image }),
+  }));
+  return { project, bundle, scheduledJobs };
+}

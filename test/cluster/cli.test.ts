@@ -1,0 +1,73 @@
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { describe, expect } from "vitest";
+import { api, kubeConfig, kubectl, paths } from "../support/api.js";
+import { cronward, folderWith, jobSource } from "../support/cli.js";
+import { test } from "../support/fixture.js";
+import { busybox, condition, NOT_DUE } from "../support/tenant.js";
+
+const idle = { schedule: NOT_DUE, ...busybox("true") };
+const oneLine = (pattern: string) => expect.stringMatching(new RegExp(`^cronward: .*${pattern}.*\\n$`));
+
+async function kubeconfigWith({ server = kubeConfig.getCurrentCluster().server, token }) {
+  const config = JSON.parse(await kubectl("config", "view", "--minify", "--flatten", "-ojson"));
+  config.clusters[0].cluster.server = server;
+  config.users[0].user = { token };
+  return `--kubeconfig=${join(await folderWith({ config: JSON.stringify(config) }), "config")}`;
+}
+
+describe.concurrent("the CLI", () => {
+  test("toggles a job and a namespace, and returns once that has taken effect", async ({ tenant }) => {
+    const toggle = (...args: string[]) => cronward(["toggle", ...args, "-n", tenant.namespace]);
+    const suspended = async () => [(await tenant.cronJob("a")).spec.suspend, (await tenant.cronJob("b")).spec.suspend];
+    await Promise.all([tenant.create("a", idle), tenant.create("b", idle)]);
+
+    await toggle("disable", "a", "--reason=audit");
+    expect(await suspended()).toEqual([true, false]);
+    expect(condition(await tenant.get("a")).message).toContain("audit");
+    await toggle("disable");
+    expect(await suspended()).toEqual([true, true]);
+    expect((await toggle("enable")).stderr).toContain("this job: audit");
+    expect(await suspended()).toEqual([true, false]);
+  });
+
+  test("doctor passes a sound installation, and names a job that is not Ready", async ({ tenant }) => {
+    const doctor = () => cronward(["doctor", "-n", tenant.namespace, "-ojson"]);
+    await tenant.create("report", idle);
+    const sound = await doctor();
+    expect(JSON.parse(sound.stdout).filter(({ level }) => level !== "ok")).toEqual([]);
+    expect(sound.code).toBe(0);
+    await tenant.edit("report", { schedule: "61 * * * *" });
+    expect(await doctor()).toMatchObject({ code: 1, stdout: expect.stringContaining("report is not Ready") });
+  });
+
+  test("an unknown name lists the nearest", async ({ tenant }) => {
+    await tenant.create("report", idle);
+    expect((await cronward(["history", "reprot", "-n", tenant.namespace])).stderr).toEqual(
+      oneLine("nearest are: report"),
+    );
+  });
+
+  test("an unreachable cluster gives one line", async () => {
+    const server = createServer((socket) => socket.destroy());
+    await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+    const flag = await kubeconfigWith({ server: `https://127.0.0.1:${server.address().port}`, token: "none" });
+    const result = await cronward(["list", flag]).finally(() => server.close());
+    expect(result).toMatchObject({ code: 1, stderr: oneLine("Cannot reach the cluster") });
+  });
+
+  test("a missing permission gives one line, and nothing is half applied", async ({ tenant }) => {
+    const inTenant = (command: string) => kubectl("-n", tenant.namespace, ...command.split(" "));
+    await inTenant("create role bundles --verb=create,patch --resource=configmaps");
+    await inTenant("create role reader --verb=list --resource=scheduledjobs");
+    for (const role of ["bundles", "reader"]) {
+      await inTenant(`create rolebinding ${role} --role=${role} --serviceaccount=${tenant.namespace}:default`);
+    }
+    const flag = await kubeconfigWith({ token: (await inTenant("create token default")).trim() });
+    const cwd = await folderWith({ "jobs.ts": `export default [${jobSource("report", "everyHour()")}];` });
+
+    const result = await cronward(["apply", "--project=shop", "-n", tenant.namespace, flag], { cwd });
+    expect(result).toMatchObject({ code: 1, stderr: oneLine('cannot patch resource "scheduledjobs"') });
+    expect(await api.list(paths.configMaps(tenant.namespace), { labelSelector: "cronward.dev/project" })).toEqual([]);
+  });
+});

@@ -1,0 +1,33 @@
+import { execFile } from "node:child_process";
+import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { ROOT } from "../harness/paths.js";
+
+export const CLI = join(ROOT, "dist/cli.cjs");
+
+/** Runs a program to its end. It does not reject on an exit code. */
+export function run([program, ...args], { input = "", ...options } = {}) {
+  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
+    const child = execFile(program, args, { maxBuffer: 2 ** 30, ...options }, (error, stdout, stderr) =>
+      resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
+    );
+    child.stdin.on("error", () => {}).end(input);
+  });
+}
+
+export const cronward = (args: string[], options?) => run([process.execPath, CLI, ...args], options);
+
+export async function writeFiles(folder: string, files: Record<string, string | Buffer>) {
+  for (const [path, content] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), content);
+  }
+  return folder;
+}
+
+export const folderWith = async (files) => writeFiles(await mkdtemp(join(tmpdir(), "cronward-test-")), files);
+
+/** The source of a job that needs no import. */
+export const jobSource = (name: string, configuration: string, body = "") =>
+  `{ name: "${name}", configure(job) { job.${configuration}; }, async execute(context) { ${body} } }`;

@@ -1,0 +1,45 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { parseAllDocuments } from "yaml";
+import { cronward, folderWith } from "../../support/cli.js";
+
+const MANIFEST = readFileSync("examples/first-jobs.yaml", "utf8");
+const render = (input) => cronward(["render", "-f", "-"], { input });
+
+describe.concurrent("offline", () => {
+  test("next prints an array of times", async () => {
+    const args = [
+      "next",
+      "0 3 * * *",
+      "--time-zone=Europe/Berlin",
+      "--after=2027-01-01T12:00:00Z",
+      "--count=2",
+      "-ojson",
+    ];
+    expect(JSON.parse((await cronward(args)).stdout)).toEqual(["2027-01-02T02:00:00Z", "2027-01-03T02:00:00Z"]);
+  });
+
+  test("render gives the same CronJobs however the file was saved", async () => {
+    const clean = await render(MANIFEST);
+    expect(parseAllDocuments(clean.stdout).map((document) => document.get("kind"))).toEqual(["CronJob", "CronJob"]);
+    expect(await render(`\uFEFF# jobs\n---\n\n---\n${MANIFEST}\n---\n`.replaceAll("\n", "\r\n"))).toEqual(clean);
+  });
+
+  test.for([
+    [MANIFEST.replace("email:", "mail:"), /stdin:1: mail: a ScheduledJob has no such field/],
+    [MANIFEST.replace("  schedule", "\tschedule"), /stdin:6: .*Indent with spaces/],
+    [Buffer.from(`\uFEFF${MANIFEST}`, "utf16le"), /not UTF-8/],
+  ])("render names mistake %#", async ([input, message]) => {
+    expect(await render(input)).toMatchObject({ code: 1, stdout: "", stderr: expect.stringMatching(message) });
+  });
+
+  test.for([[["nxt"]], [["next"]], [["next", "@daily", "--count=0"]], [["next", "@daily", "--after=2027-02-31"]]])(
+    "%j is wrong usage",
+    async ([args]) => expect(await cronward(args)).toMatchObject({ code: 2, stdout: "" }),
+  );
+
+  test("without a kubeconfig, no address is tried", async () => {
+    const { code, stderr } = await cronward(["list"], { env: { HOME: await folderWith({}) } });
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/^cronward: There is no kubeconfig at .*\n$/)]);
+  });
+});
