@@ -15,6 +15,14 @@ export const RUN_ENVIRONMENT = {
   jobsFile: "CRONWARD_JOBS",
 } as const;
 
+/** The further variables that run-job reads outside a pod. */
+export const LOCAL_ENVIRONMENT = {
+  /** Where the locks are, in place of `--state-dir`. */
+  stateDirectory: "CRONWARD_STATE_DIR",
+  /** Where to write the `RunSummary`. */
+  summaryFile: "CRONWARD_SUMMARY_FILE",
+} as const;
+
 /** Where a pod finds its bundle's ConfigMap, and the one key in that: JavaScript, compressed with Brotli. */
 export const BUNDLE_DIRECTORY = "/var/run/cronward";
 export const BUNDLE_KEY = "jobs.js.br";
@@ -36,4 +44,8 @@ export interface RunSummary {
   outOfMemory?: boolean;
   /** Why the run failed, where run-job knows more than the exit code. */
   error?: string;
+  /** Outside a pod: run-job ended the run after its `timeoutSeconds`. */
+  timedOut?: true;
+  /** Outside a pod: the job did not run, because this other run holds its lock. The exit code is 0. */
+  lockHeldBy?: string;
 }

@@ -1,24 +1,46 @@
 import { parseArgs } from "node:util";
-import { HTTP_JOB, RUN_ENVIRONMENT } from "../core/runner-contract.js";
+import { HTTP_JOB, LOCAL_ENVIRONMENT, RUN_ENVIRONMENT } from "../core/runner-contract.js";
 
 export const USAGE = `Usage:
+  run-job NAME [OPTIONS]          Run a job of the jobs file.
   run-job -- COMMAND [ARGS...]    Run a command, and exit with its code.
   run-job ${HTTP_JOB} [--payload JSON]   Call the payload's url, and fail on an unexpected status.
 
 Options:
-  --payload JSON   The job's payload. The default is $${RUN_ENVIRONMENT.payload}.
-  -h, --help       Show this help.
+  --jobs FILE       The jobs file or its bundle. The default is $${RUN_ENVIRONMENT.jobsFile}, or jobs.ts.
+  --payload JSON    The job's payload. The default is $${RUN_ENVIRONMENT.payload}, or the registered one.
+  --state-dir DIR   Where the locks are. The default is $${LOCAL_ENVIRONMENT.stateDirectory}, or var.
+  -h, --help        Show this help.
 `;
 
+/** The first arguments with which run-job is started as a helper process. They are not for users. */
+export const HELPER_FLAG = { describe: "--internal-describe", execute: "--internal-execute" } as const;
+
+export interface JobRequest {
+  name: string;
+  jobsFile: string;
+  payload: string | undefined;
+  stateDirectory: string;
+}
+
 export type Request =
+  | { kind: "job" | "execute"; job: JobRequest }
+  | { kind: "describe"; jobsFile: string }
   | { kind: "command"; program: string; args: string[] }
   | { kind: "http"; payload: string | undefined }
   | { kind: "help" }
   | { kind: "invalid"; problem: string };
 
-const OPTIONS = { payload: { type: "string" }, help: { type: "boolean", short: "h" } } as const;
+const OPTIONS = {
+  jobs: { type: "string" },
+  payload: { type: "string" },
+  "state-dir": { type: "string" },
+  help: { type: "boolean", short: "h" },
+} as const;
 
 export function parseArguments(args: string[]): Request {
+  if (args[0] === HELPER_FLAG.describe) return { kind: "describe", jobsFile: args[1]! };
+  if (args[0] === HELPER_FLAG.execute) return { kind: "execute", job: JSON.parse(args[1]!) as JobRequest };
   if (args[0] === "--") {
     const [, program, ...rest] = args;
     return program ? { kind: "command", program, args: rest } : invalid('a command must follow "--"');
@@ -35,9 +57,12 @@ export function parseArguments(args: string[]): Request {
   const [job, ...extra] = parsed.positionals;
   if (help) return { kind: "help" };
   if (job === undefined) return invalid("nothing to run");
-  if (job !== HTTP_JOB) return invalid(`there is no job named "${job}"; to run a command, put "--" before it`);
-  if (extra.length > 0) return invalid(`the ${HTTP_JOB} job takes a payload, not arguments`);
-  return { kind: "http", payload };
+  if (extra.length > 0) return invalid('a job takes a payload, not arguments; to run a command, put "--" before it');
+  if (job === HTTP_JOB) return { kind: "http", payload };
+
+  const jobsFile = parsed.values.jobs ?? (process.env[RUN_ENVIRONMENT.jobsFile] || "jobs.ts");
+  const stateDirectory = parsed.values["state-dir"] ?? (process.env[LOCAL_ENVIRONMENT.stateDirectory] || "var");
+  return { kind: "job", job: { name: job, jobsFile, payload, stateDirectory } };
 }
 
 function invalid(problem: string): Request {

@@ -1,8 +1,9 @@
 import { parseArguments, USAGE } from "./arguments.js";
-import { runCommand } from "./command.js";
+import { exitWhenFlushed } from "./exit.js";
 import { EXIT_CODE } from "./outcome.js";
 import { supervise } from "./supervise.js";
 
+/** Each kind of run loads only its own modules: every run pays for the start. */
 async function main(args: string[]): Promise<number> {
   const request = parseArguments(args);
   switch (request.kind) {
@@ -12,11 +13,18 @@ async function main(args: string[]): Promise<number> {
     case "invalid":
       process.stderr.write(`run-job: ${request.problem}\n\n${USAGE}`);
       return EXIT_CODE.usage;
-    case "command":
+    case "job":
+      return (await import("./job/run.js")).runNamedJob(request.job);
+    case "execute":
+      return (await import("./job/in-child.js")).executeForParent(request.job);
+    case "describe":
+      return (await import("./jobs-file/describe.js")).describeForParent(request.jobsFile);
+    case "command": {
+      const { runCommand } = await import("./command.js");
       // The arguments stay out of the log: the kubelet may have expanded a Secret into them.
       return supervise({ command: request.program }, () => runCommand(request.program, request.args));
+    }
     case "http": {
-      // Loaded on demand, so that other runs do not pay for the TLS stack.
       const { runHttpJob } = await import("./http-job.js");
       return supervise({ job: request.kind }, () => runHttpJob(request.payload));
     }
@@ -26,6 +34,4 @@ async function main(args: string[]): Promise<number> {
 // A reader of the log that has gone away must not cost the run its supervisor.
 process.stderr.on("error", () => {});
 
-void main(process.argv.slice(2)).then((exitCode) => {
-  process.exitCode = exitCode;
-});
+void main(process.argv.slice(2)).then(exitWhenFlushed);

@@ -19,7 +19,7 @@ export function livingDescendants(): ResidentMemory[] {
   return descendantsOf(process.pid).flatMap((pid) => residentMemoryOf(pid) ?? []);
 }
 
-function descendantsOf(pid: number): number[] {
+export function descendantsOf(pid: number): number[] {
   return threadsOf(pid)
     .flatMap((thread) => readKernelFile(`/proc/${pid}/task/${thread}/children`).match(/\d+/g) ?? [])
     .map(Number)

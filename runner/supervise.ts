@@ -1,25 +1,50 @@
-import { RUN_ENVIRONMENT, type RunSummary } from "../core/runner-contract.js";
+import { writeFileSync } from "node:fs";
+import { messageOf } from "../core/errors.js";
+import { LOCAL_ENVIRONMENT, RUN_ENVIRONMENT, type RunSummary } from "../core/runner-contract.js";
 import { readCgroupMemory } from "./cgroup.js";
 import { log } from "./log.js";
 import type { Outcome } from "./outcome.js";
 import { runsInPod, writeTerminationMessage } from "./termination-message.js";
 
-/** Does the work, accounts for it in the log and to the operator, and returns its exit code. */
+/** Does the work, accounts for it, and returns its exit code. */
 export async function supervise(subject: Record<string, string>, work: () => Promise<Outcome>): Promise<number> {
+  const endRun = beginRun(subject);
+  return endRun(await work());
+}
+
+/** Logs a run's start. The returned function accounts for its end, in the log and to whoever scheduled it. */
+export function beginRun(subject: Record<string, string>): (outcome: Outcome) => number {
   const run = { name: process.env[RUN_ENVIRONMENT.name], runId: process.env[RUN_ENVIRONMENT.runId], ...subject };
   log("info", "Run started", run);
-
   const startedAt = process.hrtime.bigint();
-  const outcome = await work();
-  const durationMs = Number((process.hrtime.bigint() - startedAt) / 1_000_000n);
 
-  // Only in a pod is the cgroup this run's own. Elsewhere its figures are those of a whole login session.
-  const inPod = runsInPod();
-  const container = inPod ? readCgroupMemory() : {};
-  const summary: RunSummary = { ...outcome, durationMs, outOfMemory: container.oomKills ? true : undefined };
-  if (inPod) writeTerminationMessage(summary);
+  return (outcome) => {
+    const durationMs = Number((process.hrtime.bigint() - startedAt) / 1_000_000n);
+    // Only in a pod is the cgroup this run's own. Elsewhere its figures are those of a whole login session.
+    const container = runsInPod() ? readCgroupMemory() : {};
+    const summary: RunSummary = { ...outcome, durationMs, outOfMemory: container.oomKills ? true : undefined };
+    leaveSummary(summary);
 
-  const level = summary.exitCode === 0 ? "info" : "error";
-  log(level, "Run ended", { ...run, ...summary, containerPeakMemoryBytes: container.peakBytes });
-  return summary.exitCode;
+    const level = summary.exitCode === 0 ? "info" : "error";
+    log(level, "Run ended", { ...run, ...summary, containerPeakMemoryBytes: container.peakBytes });
+    return summary.exitCode;
+  };
+}
+
+/** Accounts for a run that did not start: its input was bad, or its lock was held. */
+export function declineRun(outcome: Outcome): number {
+  if (outcome.lockHeldBy) log("warn", `Not run: the lock is held by ${outcome.lockHeldBy}`);
+  if (outcome.error) process.stderr.write(`run-job: ${outcome.error}\n`);
+  leaveSummary({ ...outcome, durationMs: 0 });
+  return outcome.exitCode;
+}
+
+function leaveSummary(summary: RunSummary): void {
+  if (runsInPod()) writeTerminationMessage(summary);
+  const file = process.env[LOCAL_ENVIRONMENT.summaryFile];
+  try {
+    if (file) writeFileSync(file, JSON.stringify(summary));
+  } catch (error) {
+    log("warn", "Could not write the summary", { error: messageOf(error) });
+  }
 }

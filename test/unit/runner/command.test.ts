@@ -19,7 +19,7 @@ describe("usage", () => {
   it.each([
     [[], "nothing to run"],
     [["--"], "a command must follow"],
-    [["ls"], 'no job named "ls"'],
+    [["ls", "."], 'put "--" before it'],
     [["http", "extra"], "not arguments"],
     [["http", "--verbose"], "--verbose"],
   ])("refuses %j", async (args, problem) => {

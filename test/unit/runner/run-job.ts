@@ -17,7 +17,14 @@ export function useRunJob() {
 
   beforeAll(async () => {
     const entry = fileURLToPath(new URL("../../../runner/main.ts", import.meta.url));
-    await build({ entryPoints: [entry], outfile: bundle, bundle: true, platform: "node", format: "cjs" });
+    await build({
+      entryPoints: [entry],
+      outfile: bundle,
+      bundle: true,
+      platform: "node",
+      format: "cjs",
+      target: "node20.19",
+    });
     const code = await readFile(bundle, "utf8");
     await writeFile(bundle, code.replace(TERMINATION_MESSAGE_PATH, terminationMessagePath));
   });

@@ -1,0 +1,63 @@
+// These types import nothing, so that a user's compiler need not load those of zod or the Kubernetes client.
+
+/** When and how a job runs. Each option is the ScheduledJob's field of the same name. */
+export interface JobConfiguration<Payload = unknown> {
+  /** A cron expression, or a macro such as `@daily`. Each call adds one to the schedule. */
+  cron(expression: string): this;
+  everyMinute(): this;
+  everyFiveMinutes(): this;
+  everyTenMinutes(): this;
+  everyFifteenMinutes(): this;
+  everyHalfHour(): this;
+  everyHour(): this;
+  /** The IANA zone of the schedule, such as `Europe/Berlin`. The default is UTC. */
+  timeZone(zone: string): this;
+
+  /** Any JSON value. Not for secrets. */
+  payload(payload: Payload): this;
+  /** Runs for different tenants do not share a lock. */
+  tenant(tenant: string): this;
+  /** Runs never overlap, unless this is called with `false`. */
+  lock(enabled?: boolean): this;
+  /** Jobs with the same lock name and tenant never overlap. The default is the job's name. */
+  lockName(name: string): this;
+
+  /** Which of the occurrences that could not start are run later. The default is `None`. */
+  catchUp(policy: "None" | "Latest" | "All"): this;
+  /** How late a run may start. */
+  startingDeadlineSeconds(seconds: number): this;
+  /** Ends an attempt that takes longer. */
+  timeoutSeconds(seconds: number): this;
+  /** Fails a run whose container has not started by then. */
+  pendingTimeoutSeconds(seconds: number): this;
+  /** Further attempts after a failed one. */
+  retries(count: number): this;
+  /** Pauses the job. */
+  suspend(suspended?: boolean): this;
+
+  /** Who is told of every run. */
+  email(addresses: string | readonly string[]): this;
+  /** Who is told of failures. */
+  emailOnFailure(addresses: string | readonly string[]): this;
+  alerts(alerts: {
+    afterFailures?: number;
+    repeatSeconds?: number;
+    onRecovery?: boolean;
+    overrunAfterSeconds?: number;
+    channels?: string[];
+  }): this;
+
+  /** An image built from the runner's that holds the code. */
+  image(image: string): this;
+  env(variables: readonly { name: string; value?: string; valueFrom?: object }[]): this;
+  envFrom(sources: readonly { prefix?: string; configMapRef?: Reference; secretRef?: Reference }[]): this;
+  resources(resources: { requests?: Record<string, string>; limits?: Record<string, string> }): this;
+  serviceAccountName(name: string): this;
+  /** The pod that the other options are laid over. */
+  podTemplate(template: { metadata?: object; spec?: object }): this;
+}
+
+interface Reference {
+  name: string;
+  optional?: boolean;
+}

@@ -1,0 +1,53 @@
+import type { JobOptions } from "../../core/job-options.js";
+import type { JobConfiguration } from "./configuration.js";
+import type { Job } from "./job.js";
+import type { RegisteredJob } from "./register.js";
+
+/** What a job asks for, with no defaults filled in. */
+export function optionsOf(job: Job | RegisteredJob): Partial<JobOptions> {
+  const options: Partial<JobOptions> = {};
+  const result: unknown = job.configure(recorderInto(options));
+  if (result instanceof Promise) throw new TypeError("it must not be async; export an async function instead");
+  return "registeredFrom" in job ? { ...optionsOf(job.registeredFrom), ...options } : options;
+}
+
+function recorderInto(options: Partial<JobOptions>): JobConfiguration {
+  const set = (option: keyof JobOptions, value: unknown): JobConfiguration => {
+    Object.assign(options, { [option]: value });
+    return recorder;
+  };
+  const cron = (line: string): JobConfiguration =>
+    set("schedule", options.schedule ? `${options.schedule}\n${line}` : line);
+
+  // The second type keeps a field of the spec from going without a method.
+  const recorder: JobConfiguration & Record<Exclude<keyof JobOptions, "schedule">, unknown> = {
+    cron,
+    everyMinute: () => cron("everyMinute"),
+    everyFiveMinutes: () => cron("everyFiveMinutes"),
+    everyTenMinutes: () => cron("everyTenMinutes"),
+    everyFifteenMinutes: () => cron("everyFifteenMinutes"),
+    everyHalfHour: () => cron("everyHalfHour"),
+    everyHour: () => cron("everyHour"),
+    timeZone: (zone) => set("timeZone", zone),
+    payload: (payload) => set("payload", payload),
+    tenant: (tenant) => set("tenant", tenant),
+    lock: (enabled = true) => set("lock", enabled),
+    lockName: (name) => set("lockName", name),
+    catchUp: (policy) => set("catchUp", policy),
+    startingDeadlineSeconds: (seconds) => set("startingDeadlineSeconds", seconds),
+    timeoutSeconds: (seconds) => set("timeoutSeconds", seconds),
+    pendingTimeoutSeconds: (seconds) => set("pendingTimeoutSeconds", seconds),
+    retries: (count) => set("retries", count),
+    suspend: (suspended = true) => set("suspend", suspended),
+    email: (addresses) => set("email", [addresses].flat()),
+    emailOnFailure: (addresses) => set("emailOnFailure", [addresses].flat()),
+    alerts: (alerts) => set("alerts", alerts),
+    image: (image) => set("image", image),
+    env: (variables) => set("env", variables),
+    envFrom: (sources) => set("envFrom", sources),
+    resources: (resources) => set("resources", resources),
+    serviceAccountName: (name) => set("serviceAccountName", name),
+    podTemplate: (template) => set("podTemplate", template),
+  };
+  return recorder;
+}

@@ -1,0 +1,76 @@
+import { once } from "node:events";
+import { InputError } from "../../core/errors.js";
+import { HELPER_FLAG, type JobRequest } from "../arguments.js";
+import { endWithParent, startHelper, tellParent } from "../jobs-file/helper-process.js";
+import { endedBy, EXIT_CODE, type Outcome } from "../outcome.js";
+import { watchPeakMemory } from "../peak-memory.js";
+import { ProcessGroup } from "../process-group.js";
+import { onSignals, STOP_SIGNALS } from "../signals.js";
+import { findJob } from "./find.js";
+import { refusal, runInProcess, type Reporter, type RunStart } from "./in-process.js";
+import { killTrees, stopGraceMs } from "./stopping.js";
+
+/** A longer delay would make a timer fire at once. */
+const LONGEST_DELAY_MS = 2 ** 31 - 1;
+/** After its grace, a child that still answers ends the run itself. */
+const KILL_MARGIN_MS = 500;
+
+type Report = { runStarted?: RunStart; runEnded?: Outcome };
+type Exit = [code: number, signal: null] | [code: null, signal: NodeJS.Signals];
+
+/** Runs the job in a child process, which holds the lock. This one keeps the time, and stops it by force if need be. */
+export async function runInChild(request: JobRequest, reporter: Reporter): Promise<number> {
+  const child = startHelper(__filename, request.jobsFile, [HELPER_FLAG.execute, JSON.stringify(request)], "inherit");
+  const timers: NodeJS.Timeout[] = [];
+  let reported: Outcome | undefined;
+  let stopped: Outcome | undefined;
+
+  function stop(signal: NodeJS.Signals, outcome: Outcome): void {
+    if (!reported) stopped ??= outcome;
+    if (child.kill(signal)) timers.push(setTimeout(killTrees, stopGraceMs() + KILL_MARGIN_MS, [child.pid!]));
+  }
+
+  function stopAfter(seconds: number): void {
+    const outcome: Outcome = { exitCode: EXIT_CODE.timedOut, timedOut: true, error: `Timed out after ${seconds} s` };
+    timers.push(setTimeout(stop, Math.min(seconds * 1000, LONGEST_DELAY_MS), "SIGTERM", outcome));
+  }
+
+  onSignals(STOP_SIGNALS, (signal) => stop(signal, endedBy(signal)));
+  child.on("message", (report: Report | null) => {
+    reported ??= report?.runEnded;
+    if (!report?.runStarted) return;
+    reporter.started(report.runStarted);
+    if (report.runStarted.timeoutSeconds) stopAfter(report.runStarted.timeoutSeconds);
+  });
+
+  const memory = watchPeakMemory();
+  const exit = (await once(child, "close")) as Exit;
+  timers.forEach(clearTimeout);
+  const peakMemoryBytes = Math.max(memory.stop() ?? 0, reported?.peakMemoryBytes ?? 0) || undefined;
+  await new ProcessGroup(child.pid!).clear();
+  return reporter.ended({ ...(stopped ?? reported ?? unreportedOutcome(exit)), peakMemoryBytes });
+}
+
+function unreportedOutcome([code, signal]: Exit): Outcome {
+  const error = `the job's process ended unexpectedly (${signal ?? `exit code ${code}`})`;
+  return { ...(signal === null ? { exitCode: code || EXIT_CODE.failure } : endedBy(signal)), error };
+}
+
+/** The other end of `runInChild`. */
+export async function executeForParent(request: JobRequest): Promise<number> {
+  endWithParent();
+  const reporter: Reporter = {
+    started: (start) => void tellParent({ runStarted: start } satisfies Report),
+    ended(outcome) {
+      // This may be the process's last act, and only a short message is sure to be written at once.
+      void tellParent({ runEnded: { ...outcome, error: outcome.error?.slice(0, 2000) } } satisfies Report);
+      return outcome.exitCode;
+    },
+  };
+  try {
+    return await runInProcess(await findJob(request), request, reporter);
+  } catch (error) {
+    if (error instanceof InputError) return reporter.ended(refusal(error));
+    throw error;
+  }
+}

@@ -1,0 +1,101 @@
+import { join } from "node:path";
+import { messageOf, type InputError } from "../../core/errors.js";
+import { lockKeyOf, resourceNameOf } from "../../core/job-options.js";
+import { execute, type RunInputs } from "../api/execute.js";
+import type { JobRequest } from "../arguments.js";
+import { takeFileLock } from "../file-lock.js";
+import type { LoadedJob } from "../jobs-file/check.js";
+import { log } from "../log.js";
+import { endedBy, EXIT_CODE, exitCodeFor, type Outcome } from "../outcome.js";
+import { residentMemoryOf } from "../process-tree.js";
+import { onSignals, STOP_SIGNALS } from "../signals.js";
+import { unlessStranded } from "../stranded.js";
+import { runsInPod } from "../termination-message.js";
+import { inputsOf } from "./inputs.js";
+import { endDescendants, stopGraceMs } from "./stopping.js";
+
+export interface RunStart {
+  job: string;
+  runId: string;
+  timeoutSeconds?: number;
+}
+
+/** Hears of a run. One that is declined ends without having started. */
+export interface Reporter {
+  started(start: RunStart): void;
+  /** Returns the exit code. */
+  ended(outcome: Outcome): number;
+}
+
+export function refusal({ message }: InputError): Outcome {
+  return { exitCode: EXIT_CODE.usage, error: message };
+}
+
+/** Runs the job in this process, which must exit afterwards: it keeps the lock until then. */
+export async function runInProcess(loaded: LoadedJob, request: JobRequest, reporter: Reporter): Promise<number> {
+  const { name, options } = loaded;
+  const inputs = inputsOf(loaded, request.payload);
+
+  if (options.lock !== false && !runsInPod()) {
+    const key = lockKeyOf(resourceNameOf(name), { lockName: options.lockName, tenant: inputs.tenant });
+    const lock = await takeFileLock(join(request.stateDirectory, "locks"), key, inputs.runId);
+    if ("heldBy" in lock) return reporter.ended({ exitCode: 0, lockHeldBy: lock.heldBy });
+    process.once("exit", lock.release);
+  }
+
+  const end = (outcome: Outcome): number => reporter.ended({ ...outcome, peakMemoryBytes: ownPeakMemory() });
+  const onExitByJob = (code: number): void => {
+    process.exitCode = end(outcomeOfCode(Number(code)));
+  };
+
+  reporter.started({ job: name, runId: inputs.runId, timeoutSeconds: options.timeoutSeconds });
+  process.once("exit", onExitByJob);
+  const outcome = await executeUntilStopped(loaded, inputs);
+  process.off("exit", onExitByJob);
+
+  // The outcome stands, whatever the job's leftovers do while they are ended.
+  process.on("uncaughtException", (error) => log("warn", "An error followed the job's end", { error }));
+  await endDescendants();
+  return end(outcome);
+}
+
+async function executeUntilStopped({ job, options }: LoadedJob, inputs: Omit<RunInputs, "signal">): Promise<Outcome> {
+  const stop = new AbortController();
+  let stopped: Outcome | undefined;
+  const graceIsOver = new Promise<Outcome>((resolve) => {
+    onSignals(STOP_SIGNALS, (signal) => {
+      stopped ??= endedBy(signal);
+      setTimeout(resolve, stopGraceMs(), stopped);
+      stop.abort(new DOMException(`The run was stopped by ${signal}`, "AbortError"));
+    });
+  });
+  // With a timeout to come, a job that waits for nothing but its signal is not stranded.
+  if (options.timeoutSeconds !== undefined) setInterval(() => {}, 60_000);
+
+  const execution = execute(job, { ...inputs, signal: stop.signal }, ({ level, message, fields }) =>
+    log(level, message, fields, "job"),
+  );
+  const ended = unlessStranded(execution).then(
+    (result) =>
+      "error" in result
+        ? outcomeOfError(result.error, result.resultCode)
+        : outcomeOfCode(result.resultCode || Number(process.exitCode ?? 0)),
+    (error) => outcomeOfError(error, EXIT_CODE.failure),
+  );
+  const outcome = await Promise.race([ended, graceIsOver]);
+  // A job that returns early because it was asked to has not done its work.
+  return stopped ?? outcome;
+}
+
+function outcomeOfCode(code: number): Outcome {
+  return code === 0 ? { exitCode: 0 } : { exitCode: exitCodeFor(code), error: `The job's result code is ${code}` };
+}
+
+function outcomeOfError(error: unknown, resultCode: number): Outcome {
+  log("error", "The job failed", { error });
+  return { exitCode: exitCodeFor(resultCode), error: messageOf(error) };
+}
+
+function ownPeakMemory(): number {
+  return residentMemoryOf(process.pid)?.peakBytes ?? process.resourceUsage().maxRSS * 1024;
+}

@@ -1,0 +1,43 @@
+import { once } from "node:events";
+import { InputError, messageOf } from "../../core/errors.js";
+import type { JobDescription } from "../../core/job-options.js";
+import { HELPER_FLAG } from "../arguments.js";
+import { ProcessGroup } from "../process-group.js";
+import { endWithParent, startHelper, tellParent } from "./helper-process.js";
+import { loadJobs } from "./load.js";
+import { runJobPath } from "./run-job-path.js";
+
+const LOAD_LIMIT_SECONDS = 60;
+
+type Answer = { jobs: JobDescription[] } | { problem: string };
+
+/** The jobs of a file, as data. Another process evaluates it, so its handles and its output stay out of this one. */
+export async function describeJobsFile(path: string): Promise<JobDescription[]> {
+  const helper = startHelper(runJobPath(), path, [HELPER_FLAG.describe, path], "ignore");
+  await once(helper, "spawn");
+
+  let deadline: NodeJS.Timeout | undefined;
+  const answer = await new Promise<Answer>((resolve) => {
+    const fail = (what: string): void => resolve({ problem: `${path} ${what}` });
+    deadline = setTimeout(fail, LOAD_LIMIT_SECONDS * 1000, `did not load within ${LOAD_LIMIT_SECONDS} s`);
+    helper.on("close", (code, signal) => fail(`ended the process (${signal ?? `exit code ${code}`}) while loading`));
+    // The user's code can send messages too.
+    helper.on("message", (message: { answer?: Answer } | null) => message?.answer && resolve(message.answer));
+  });
+  clearTimeout(deadline);
+  new ProcessGroup(helper.pid!).signal("SIGKILL");
+
+  if ("problem" in answer) throw new InputError(answer.problem);
+  return answer.jobs;
+}
+
+/** The other end of `describeJobsFile`. */
+export async function describeForParent(path: string): Promise<number> {
+  endWithParent();
+  const answer: Answer = await loadJobs(path).then(
+    (jobs) => ({ jobs: jobs.map(({ name, options }) => ({ name, options })) }),
+    (error) => ({ problem: messageOf(error) }),
+  );
+  await tellParent({ answer });
+  return 0;
+}

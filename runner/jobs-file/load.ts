@@ -1,0 +1,55 @@
+import Module from "node:module";
+import { resolve } from "node:path";
+import { InputError } from "../../core/errors.js";
+import { unlessStranded } from "../stranded.js";
+import { checkJobs, type LoadedJob } from "./check.js";
+import { formatOf, readJobsFile, type JobsFileFormat } from "./format.js";
+import { explainLoadFailure } from "./load-failure.js";
+
+/** Evaluates a jobs file in this process. Whatever goes wrong is an InputError. */
+export async function loadJobs(path: string): Promise<LoadedJob[]> {
+  const format = formatOf(path);
+  process.setSourceMapsEnabled(true);
+  let exported: unknown;
+  try {
+    exported = await unlessStranded(evaluate(resolve(path), format));
+  } catch (error) {
+    throw new InputError(explainLoadFailure(path, error));
+  }
+  return checkJobs(path, exported);
+}
+
+async function evaluate(path: string, format: JobsFileFormat): Promise<unknown> {
+  const exported = defaultExportOf(await importAs(format, path));
+  return typeof exported === "function" ? (exported as () => unknown)() : exported;
+}
+
+async function importAs(format: JobsFileFormat, path: string): Promise<unknown> {
+  switch (format) {
+    case "compressed": {
+      const { brotliDecompressSync } = await import("node:zlib");
+      return runCommonJs(brotliDecompressSync(readJobsFile(path)).toString(), path);
+    }
+    case "bundle":
+      return runCommonJs(readJobsFile(path).toString(), path);
+    case "image":
+    case "source": {
+      const { pathToFileURL } = await import("node:url");
+      return import(pathToFileURL(path).href);
+    }
+  }
+}
+
+/** From memory, as a pod's file system may be read-only. Unlike node:vm, Node's own loader applies source maps. */
+function runCommonJs(code: string, path: string): unknown {
+  const module = new Module(path) as Module & { _compile(code: string, path: string): void };
+  module.filename = path;
+  module._compile(code, path);
+  return module.exports;
+}
+
+/** An ES module that was compiled to CommonJS has its default export one level deeper. */
+function defaultExportOf(module: unknown): unknown {
+  const exported = (module as { default?: { default?: unknown } }).default;
+  return exported?.default ?? exported;
+}
