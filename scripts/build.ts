@@ -1,4 +1,5 @@
 // Builds dist/: the programs, and the job API with its types.
 import { buildBundles } from "./build/bundles.js";
+import { buildTypes } from "./build/types.js";
 
-await buildBundles();
+await Promise.all([buildBundles(), buildTypes()]);

@@ -39,6 +39,8 @@ const BUNDLES: Record<string, BuildOptions> = {
     external: [...LARGE_LIBRARIES, `./${KUBE_CONFIG_BUNDLE}`],
     plugins: [useKubeConfigBundle],
   },
+  "index.mjs": { entryPoints: [API_ENTRY], format: "esm", packages: "external" },
+  "index.cjs": { entryPoints: [API_ENTRY], format: "cjs", packages: "external" },
 };
 
 async function bundle(name: string, options: BuildOptions): Promise<void> {
