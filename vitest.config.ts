@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const MINUTE = 60_000;
@@ -7,7 +8,11 @@ export default defineConfig({
   test: {
     globalSetup: ["test/support/build-programs.ts"],
     projects: [
-      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE } },
+      {
+        // The examples import the API by the package's name.
+        resolve: { alias: { cronward: fileURLToPath(new URL("runner/api/index.ts", import.meta.url)) } },
+        test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE },
+      },
       {
         // These mostly wait for cron ticks, so they all wait side by side, however few cores there are.
         test: {
