@@ -1,0 +1,75 @@
+// Installs the working tree as a user would install a release.
+import { execFile } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { cp, mkdir, mkdtemp, readFile, symlink, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { afterAll } from "vitest";
+import { ROOT } from "../harness/paths.js";
+
+export interface Installation {
+  from: "tarball" | "git";
+  type: "module" | "commonjs";
+}
+
+const scratch = mkdtempSync(join(tmpdir(), "cronward-package-"));
+afterAll(() => rmSync(scratch, { recursive: true, force: true }), 60_000);
+
+/** `npm test` and Git hooks export settings that would point npm and Git back at the checkout. */
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(npm_config_local_prefix$|npm_package_|GIT_)/.test(name)),
+);
+
+async function run(cwd: string, program: string, ...args: string[]): Promise<string> {
+  return (await promisify(execFile)(program, args, { cwd, env })).stdout;
+}
+
+/** Packing builds, so it happens in a copy: other tests are running the checkout's dist/. */
+async function copyWorkingTree(): Promise<string> {
+  const copy = await mkdtemp(join(scratch, "source-"));
+  const listing = await run(ROOT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
+  const files = listing.split("\0").filter((file) => file !== "" && existsSync(join(ROOT, file)));
+  for (const file of files) await cp(join(ROOT, file), join(copy, file));
+  return copy;
+}
+
+async function makeTarball(): Promise<string> {
+  const copy = await copyWorkingTree();
+  await symlink(join(ROOT, "node_modules"), join(copy, "node_modules"));
+  const output = await run(copy, "npm", "pack", "--silent");
+  return join(copy, output.trim().split("\n").at(-1)!);
+}
+
+async function makeRepository(): Promise<string> {
+  const copy = await copyWorkingTree();
+  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+  await run(copy, "git", "init", "--quiet");
+  await run(copy, "git", "add", ".");
+  await run(copy, "git", ...identity, "commit", "--quiet", "--no-verify", "--message=Working tree");
+  return `git+${pathToFileURL(copy).href}`;
+}
+
+/**
+ * Offers npm the checkout's versions of the libraries, which are in its cache, so that no network is needed.
+ * npm drops those that cronward does not declare.
+ */
+async function offerCachedVersions(project: string): Promise<void> {
+  const lock = JSON.parse(await readFile(join(ROOT, "package-lock.json"), "utf8"));
+  const packages = { ...lock.packages, "": {} };
+  await writeFile(join(project, "package-lock.json"), JSON.stringify({ lockfileVersion: 3, packages }));
+}
+
+let tarball: Promise<string> | undefined;
+
+/** An empty project named `my-jobs`, outside the checkout. It is removed after the test file. */
+export async function installPackage({ from, type }: Installation): Promise<string> {
+  const source = await (from === "git" ? makeRepository() : (tarball ??= makeTarball()));
+  const project = join(await mkdtemp(join(scratch, "project-")), "my-jobs");
+  await mkdir(project);
+  await writeFile(join(project, "package.json"), JSON.stringify({ name: "my-jobs", private: true, type }));
+  await offerCachedVersions(project);
+  await run(project, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", "--no-update-notifier", source);
+  return project;
+}

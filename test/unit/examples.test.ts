@@ -1,0 +1,74 @@
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { parseAllDocuments } from "yaml";
+import { SendDailyReport } from "../../examples/shop/daily-report.js";
+import { expireCarts } from "../../examples/shop/expire-carts.js";
+import jobs from "../../examples/shop/jobs.js";
+import { runJob, type Job } from "../../runner/api/index.js";
+import { ROOT } from "../harness/paths.js";
+
+const messagesOf = async (name: string) =>
+  (await runJob(jobs.find((job) => job.name === name) as Job)).log.map(({ message }) => message);
+
+async function serveShop(status: number) {
+  const requests: object[] = [];
+  const server = createServer(({ method, url, headers }, response) => {
+    requests.push({ method, url, key: headers["idempotency-key"] });
+    response.writeHead(status, { connection: "close" }).end();
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  return { requests, payload: { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/expire` } };
+}
+
+test("the report adds up the orders of the day before its scheduled time", async () => {
+  const placedBetween = vi.fn(async () => [
+    { product: "mug", cents: 1250 },
+    { product: "teapot", cents: 3005 },
+  ]);
+  const scheduledTime = new Date("2027-01-31T07:00:00Z");
+  const { log } = await runJob(new SendDailyReport({ placedBetween }), { scheduledTime });
+  expect(placedBetween).toHaveBeenCalledWith(new Date("2027-01-30T07:00:00Z"), scheduledTime);
+  expect(log).toEqual([{ level: "info", message: "2 orders in 24 hours, worth 42.55 EUR." }]);
+});
+
+test("the registered report uses the sample orders", async () => {
+  expect(await messagesOf("send_daily_report")).toEqual(["24 orders in 24 hours, worth 300.00 EUR."]);
+});
+
+test("each sync works on its own warehouse", async () => {
+  expect(await messagesOf("sync_north")).toEqual(["Sold out: kettle.", "Synced 3 products from the north warehouse."]);
+  expect(await messagesOf("sync_south")).toEqual(["Synced 2 products from the south warehouse."]);
+});
+
+test("the HTTP call posts to the payload's URL, with the run's id as its idempotency key", async () => {
+  const { requests, payload } = await serveShop(204);
+  expect(await runJob(expireCarts, { payload, runId: "run-7" })).toMatchObject({ resultCode: 0 });
+  expect(requests).toEqual([{ method: "POST", url: "/expire", key: "run-7" }]);
+});
+
+test("the HTTP call fails on an error status, and stops when its run does", async () => {
+  const { payload } = await serveShop(503);
+  expect((await runJob(expireCarts, { payload })).error).toEqual(new Error("The shop answered 503."));
+  expect((await runJob(expireCarts, { payload, signal: AbortSignal.abort() })).error).toMatchObject({
+    name: "AbortError",
+  });
+});
+
+test("the shop bundles where it is, with no install of its own", async () => {
+  const { stdout } = await promisify(execFile)(process.execPath, [join(ROOT, "dist/cli.cjs"), "manifests"], {
+    cwd: join(ROOT, "examples/shop"),
+  });
+  const scheduledJobs = parseAllDocuments(stdout).filter((document) => document.get("kind") === "ScheduledJob");
+  expect(scheduledJobs.map((document) => document.getIn(["metadata", "name"])).sort()).toEqual([
+    "expire-carts",
+    "send-daily-report",
+    "sync-north",
+    "sync-south",
+  ]);
+});
