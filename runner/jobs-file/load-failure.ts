@@ -6,15 +6,22 @@ const COMPILER_ERROR = /^(.+):(\d+):\d+: ERROR: (.*)$/m;
 const PLACE = /^(?:\s+at (?:.*? \(|async )?)?(?:file:\/\/)?(\/.+?):(\d+)(?::\d+\)?)?$/gm;
 
 /** One line that says what went wrong and, where the error tells, at which of the user's lines. */
-export function explainLoadFailure(path: string, error: unknown): string {
+export async function explainLoadFailure(path: string, error: unknown): Promise<string> {
   const message = messageOf(error);
   const [, file, line, complaint] = COMPILER_ERROR.exec(message) ?? [];
   if (file && complaint) {
     const hint = complaint.startsWith("Top-level await") ? '; set "type": "module" in package.json' : "";
     return `${shorten(file)}:${line}: ${complaint}${hint}`;
   }
-  const place = error instanceof Error ? usersLineIn(error.stack ?? "") : undefined;
+  let place = error instanceof Error ? usersLineIn(error.stack ?? "") : undefined;
+  if (error instanceof SyntaxError && /\.m?js$/.test(path)) place ??= await syntaxErrorLineIn(path);
   return `${path} failed to load: ${message.split("\n")[0]}${place ? ` (${place})` : ""}`;
+}
+
+/** Node tells where an ES module's syntax error is only as it exits. */
+async function syntaxErrorLineIn(path: string): Promise<string | undefined> {
+  const { spawnSync } = await import("node:child_process");
+  return usersLineIn(spawnSync(process.execPath, ["--check", path], { encoding: "utf8" }).stderr);
 }
 
 function usersLineIn(stack: string): string | undefined {

@@ -14,7 +14,7 @@ export async function loadJobs(path: string): Promise<LoadedJob[]> {
   try {
     exported = await unlessStranded(evaluate(resolve(path), format));
   } catch (error) {
-    throw new InputError(explainLoadFailure(path, error));
+    throw new InputError(await explainLoadFailure(path, error));
   }
   return checkJobs(path, exported);
 }

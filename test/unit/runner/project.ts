@@ -1,0 +1,86 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { afterAll, beforeAll, vi } from "vitest";
+import { BUNDLE_KEY } from "../../../core/runner-contract.js";
+import { buildBundle } from "../../../runner/jobs-file/bundle.js";
+import { runJobPath } from "../../../runner/jobs-file/run-job-path.js";
+
+vi.mock("../../../runner/jobs-file/run-job-path.js");
+
+const inRepository = (path: string) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
+
+/** The source of a job that runs hourly. */
+export const job = (name: string, body = "", options = "") =>
+  `{ name: "${name}", configure(job) { job.everyHour()${options}; }, async execute(context) { ${body} } }`;
+
+/** Installs the present sources as `cronward` for one test file, and returns a maker of projects that can import it. */
+export function useProjects() {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "projects-")));
+  const installed = join(root, "node_modules/cronward");
+  const runJob = join(installed, "run-job.cjs");
+
+  beforeAll(async () => {
+    for (const [entry, output, format] of [
+      ["runner/main.ts", "run-job.cjs", "cjs"],
+      ["runner/api/index.ts", "api.cjs", "cjs"],
+      ["runner/api/index.ts", "api.mjs", "esm"],
+    ] as const) {
+      const outfile = join(installed, output);
+      await build({
+        entryPoints: [inRepository(entry)],
+        outfile,
+        format,
+        bundle: true,
+        platform: "node",
+        target: "node20.19",
+      });
+    }
+    const exports = { import: "./api.mjs", require: "./api.cjs" };
+    writeFileSync(join(installed, "package.json"), JSON.stringify({ name: "cronward", exports }));
+    for (const name of ["tsx", "pino"]) symlinkSync(inRepository(`node_modules/${name}`), join(installed, "..", name));
+    vi.mocked(runJobPath).mockReturnValue(runJob);
+  });
+  afterAll(() => rmSync(root, { recursive: true }));
+
+  return function project(files: Record<string, string>) {
+    const directory = mkdtempSync(join(root, "project-"));
+    const path = (file: string) => join(directory, file);
+    const write = (file: string, content: string | Buffer) => {
+      mkdirSync(dirname(path(file)), { recursive: true });
+      writeFileSync(path(file), content);
+    };
+    for (const [file, content] of Object.entries({ "package.json": '{"type":"module"}', ...files }))
+      write(file, content);
+
+    function start(args: string[], env: NodeJS.ProcessEnv = {}) {
+      const child = spawn(process.execPath, [runJob, ...args], {
+        cwd: directory,
+        env: { PATH: process.env.PATH, CRONWARD_SUMMARY_FILE: "summary.json", ...env },
+      });
+      const output = { stdout: "", stderr: "" };
+      child.stdout.on("data", (chunk) => (output.stdout += chunk));
+      child.stderr.on("data", (chunk) => (output.stderr += chunk));
+      // "close" waits for every process that holds the pipes, so it never comes while one is left behind.
+      const result = once(child, "close").then(([exitCode]) => ({ exitCode, ...output }));
+      return { child, result, printed: Promise.race([once(child.stdout, "data"), result]) };
+    }
+
+    return {
+      path,
+      write,
+      start,
+      run: (...args: Parameters<typeof start>) => start(...args).result,
+      summary: () => JSON.parse(readFileSync(path("summary.json"), "utf8")),
+      /** Returns the arguments that name the bundle. */
+      async bundle() {
+        write(BUNDLE_KEY, (await buildBundle(path("jobs.ts"))).compressed);
+        return ["--jobs", BUNDLE_KEY];
+      },
+    };
+  };
+}
