@@ -1,13 +1,14 @@
 import { inspect } from "node:util";
 import type { LogEntry } from "./api/job.js";
+import { stderrIsTerminal, writeToStderr } from "./standard-streams.js";
 
 type Level = LogEntry["level"];
 
 /** Writes to standard error, which leaves standard output to the job: text on a terminal, and else a JSON line. */
 export function log(level: Level, msg: string, fields: object = {}, channel = "scheduling"): void {
   const details = fields instanceof Error ? { error: fields } : fields;
-  const line = process.stderr.isTTY ? asText(level, msg, details) : asJson(level, msg, details, channel);
-  process.stderr.write(`${line}\n`);
+  const line = stderrIsTerminal() ? asText(level, msg, details) : asJson(level, msg, details, channel);
+  writeToStderr(`${line}\n`);
 }
 
 function asText(level: Level, msg: string, fields: object): string {

@@ -1,6 +1,6 @@
 import { parseArguments, USAGE } from "./arguments.js";
-import { exitWhenFlushed } from "./exit.js";
 import { EXIT_CODE } from "./outcome.js";
+import { exitWhenFlushed, watchStandardStreams } from "./standard-streams.js";
 import { supervise } from "./supervise.js";
 
 /** Each kind of run loads only its own modules: every run pays for the start. */
@@ -31,7 +31,5 @@ async function main(args: string[]): Promise<number> {
   }
 }
 
-// A reader of the log that has gone away must not cost the run its supervisor.
-process.stderr.on("error", () => {});
-
+watchStandardStreams();
 void main(process.argv.slice(2)).then(exitWhenFlushed);

@@ -1,5 +1,7 @@
 import Module from "node:module";
 import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { brotliDecompressSync } from "node:zlib";
 import { InputError } from "../../core/errors.js";
 import { unlessStranded } from "../stranded.js";
 import { checkJobs, type LoadedJob } from "./check.js";
@@ -24,19 +26,15 @@ async function evaluate(path: string, format: JobsFileFormat): Promise<unknown> 
   return typeof exported === "function" ? (exported as () => unknown)() : exported;
 }
 
-async function importAs(format: JobsFileFormat, path: string): Promise<unknown> {
+function importAs(format: JobsFileFormat, path: string): unknown {
   switch (format) {
-    case "compressed": {
-      const { brotliDecompressSync } = await import("node:zlib");
+    case "compressed":
       return runCommonJs(brotliDecompressSync(readJobsFile(path)).toString(), path);
-    }
     case "bundle":
       return runCommonJs(readJobsFile(path).toString(), path);
     case "image":
-    case "source": {
-      const { pathToFileURL } = await import("node:url");
+    case "source":
       return import(pathToFileURL(path).href);
-    }
   }
 }
 
