@@ -17,7 +17,9 @@ export async function endDescendants(): Promise<void> {
   signalAll(left, "SIGTERM");
   for (let waitedMs = 0; left.length > 0 && waitedMs < DESCENDANT_GRACE_MS; waitedMs += POLL_MS) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    left = left.filter(residentMemoryOf);
+    // A child must be reaped before we exit, or it lingers in the process group. PID 1 cannot reap all of its own.
+    const unreaped = process.pid === 1 ? [] : descendantsOf(process.pid);
+    left = left.filter((pid) => residentMemoryOf(pid) || unreaped.includes(pid));
   }
   killTrees([...left, ...descendantsOf(process.pid)]);
 }
