@@ -19,7 +19,7 @@ export async function build({
 }: BuildOptions): Promise<void> {
   const jobs = await describeJobsFile(file);
   for (const job of jobs) specOf(job, { bundle: "bundle" });
-  const { code, compressed } = await (forImage ? buildBundle(file, { forImage }) : shippableBundle(file));
+  const { code, compressed } = await (forImage ? buildBundle(file, { forImage, outfile: out }) : shippableBundle(file));
   await mkdir(dirname(out), { recursive: true });
   await writeFile(out, code);
   print(`${out}: ${jobs.length} ${jobs.length === 1 ? "job" : "jobs"}, ${kilobytes(compressed.length)} compressed`);
