@@ -20,7 +20,7 @@ export function renderHtml({ title, allSucceeded, digest, facts, log, commands }
     htmlEscape`<h1 style="${STYLE.title} ${allSucceeded ? GREEN : RED}">${title}</h1>`,
     digest && paragraph(digest),
     `<table style="border-collapse:collapse">${facts.map(row).join("\n")}</table>`,
-    "lines" in log ? section("End of the log", log.lines) : paragraph(log.absence),
+    log && ("lines" in log ? section("End of the log", log.lines) : paragraph(log.absence)),
     commands.length > 0 && section("To look further", commands.join("\n")),
     "</body></html>",
   ];

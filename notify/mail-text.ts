@@ -5,7 +5,7 @@ export function renderText({ title, digest, facts, log, commands }: Message): st
     title,
     digest,
     table(facts),
-    "lines" in log ? section("End of the log", log.lines) : log.absence,
+    log && ("lines" in log ? section("End of the log", log.lines) : log.absence),
     commands.length > 0 && section("To look further", commands.join("\n")),
   ];
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;

@@ -18,7 +18,8 @@ export interface Message {
   /** Set when the message stands for several runs. */
   digest?: string;
   facts: Fact[];
-  log: { lines: string } | { absence: string };
+  /** Absent when no run started. */
+  log?: { lines: string } | { absence: string };
   /** Commands that show more. */
   commands: string[];
 }
@@ -34,13 +35,21 @@ export function composeMessage({ job, notification: { run, digest }, log }: Repo
   const jobName = job.namespace ? `${job.namespace}/${job.name}` : job.name;
   const verdicts = digest ? Object.keys(digest.verdicts) : [run.verdict];
   return {
-    title: plainLine(`${jobName}: ${digest ? countVerdicts(digest) : describeVerdict(run)}`),
+    title: plainLine(`${jobName}: ${digest ? countVerdicts(digest) : describeOutcome(run)}`),
     allSucceeded: verdicts.every((verdict) => verdict === "Succeeded"),
     digest: digest && plainLine(describeDigest(digest)),
     facts: listFacts(run),
-    log: describeLog(log),
+    log: run.verdict === "Missed" || run.verdict === "Skipped" ? undefined : describeLog(log),
     commands: listCommands(job, run).map(plainLine),
   };
+}
+
+function describeOutcome(run: Run): string {
+  return standsForSeveral(run) ? `${run.count} runs ${describeVerdict(run)}` : describeVerdict(run);
+}
+
+function standsForSeveral({ count = 1 }: Run): boolean {
+  return count > 1;
 }
 
 function describeVerdict({ verdict, reason }: Run): string {
@@ -65,7 +74,9 @@ function listFacts(run: Run): Fact[] {
     Cause: run.message,
     "Exit code": run.exitCode?.toString(),
     Trigger: run.trigger,
-    Scheduled: run.scheduledTime,
+    ...(standsForSeveral(run)
+      ? { Occurrences: `${run.count} in a row`, "The last": run.scheduledTime }
+      : { Scheduled: run.scheduledTime }),
     Started: run.startTime,
     Ended: run.endTime,
     Duration: describeDuration(run),

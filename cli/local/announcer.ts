@@ -1,0 +1,44 @@
+import { hostname } from "node:os";
+import { recipientsOf } from "../../core/decision/outbox.js";
+import type { LocalJob } from "../../core/local/job.js";
+import type { Run } from "../../core/resource/status.js";
+import { shortHash } from "../../core/text.js";
+import { Mailer, type SmtpSettings } from "../../notify/smtp.js";
+import { log } from "../../runner/log.js";
+
+/** Logs verdicts and mails them. Mails go out one by one in the background, so a slow server holds up no job. */
+export class Announcer {
+  private readonly mailer?: Mailer;
+  private sending = Promise.resolve();
+
+  constructor(
+    smtp: SmtpSettings | undefined,
+    private readonly stateDir: string,
+  ) {
+    this.mailer = smtp && new Mailer(smtp);
+  }
+
+  announce(job: LocalJob, run: Run, logTail?: string): void {
+    const { verdict, reason, scheduledTime, count, message } = run;
+    const level = verdict === "Succeeded" || verdict === "Skipped" ? "info" : "error";
+    const what = count ? `${count} runs up to ${scheduledTime}` : `run of ${scheduledTime}`;
+    const outcome = reason ? `${verdict} (${reason}). ${message}` : `${verdict}.`;
+    log(level, `${job.name}, ${what}: ${outcome}`, { job: job.name, verdict, reason, scheduledTime, count });
+    this.sending = this.sending.then(() => this.mail(job, run, logTail));
+  }
+
+  /** Waits for the mails that are on their way. */
+  async close(): Promise<void> {
+    await this.sending;
+    this.mailer?.close();
+  }
+
+  private async mail({ name, options }: LocalJob, run: Run, logTail: string | undefined): Promise<void> {
+    const to = recipientsOf(options, run);
+    if (to.length === 0) return;
+    if (!this.mailer) return log("warn", `${name} asks for mail, but SMTP_URL is not set.`, { job: name });
+    const id = shortHash([hostname(), this.stateDir, name, run], 32);
+    const { error } = await this.mailer.send({ job: { name }, notification: { id, to, run }, log: logTail });
+    if (error) log("error", `The mail about ${name} did not reach everyone: ${error}`, { job: name });
+  }
+}

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { Calendar } from "../calendar/calendar.js";
+import { inField, InputError } from "../errors.js";
+import { lockKeyOf, resourceNameOf, type JobDescription, type JobOptions } from "../job-options.js";
+import { specSchema } from "../resource/spec.js";
+
+const optionsSchema = specSchema
+  .extend({
+    lockName: z.string().min(1).optional(),
+    tenant: z.string().min(1).optional(),
+    catchUp: z.enum(["None", "Latest", "All"]).default("None"),
+  })
+  .loose();
+
+const CLUSTER_OPTIONS = [
+  "image",
+  "envFrom",
+  "resources",
+  "serviceAccountName",
+  "podTemplate",
+  "pendingTimeoutSeconds",
+  "alerts",
+] satisfies (keyof JobOptions)[];
+
+/** A job of a jobs file, checked and with its defaults filled in. */
+export interface LocalJob {
+  name: string;
+  /** Its name in the state and in run IDs, which a change from underscores to hyphens does not alter. */
+  id: string;
+  options: z.output<typeof optionsSchema>;
+  calendar: Calendar;
+  /** Absent when its runs may overlap. */
+  lockKey?: string;
+  environment: Record<string, string>;
+  /** The options that it sets and that only a cluster can honour. */
+  ignored: string[];
+}
+
+export function localJobOf({ name, options: given }: JobDescription): LocalJob {
+  return inField(`job ${name}`, () => {
+    const options = checkOptions(given);
+    const id = resourceNameOf(name);
+    const { env = [] } = options;
+    const literals = env.filter(({ valueFrom }) => !valueFrom);
+    return {
+      name,
+      id,
+      options,
+      calendar: Calendar.of(options),
+      lockKey: options.lock ? lockKeyOf(id, options) : undefined,
+      environment: Object.fromEntries(literals.map(({ name, value = "" }) => [name, value])),
+      ignored: [
+        ...CLUSTER_OPTIONS.filter((option) => given[option] !== undefined),
+        ...env.filter(({ valueFrom }) => valueFrom).map(({ name }) => `the valueFrom of ${name}`),
+      ],
+    };
+  });
+}
+
+function checkOptions(options: JobOptions): LocalJob["options"] {
+  const { data, error } = optionsSchema.safeParse(options);
+  if (error) throw new InputError(error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; "));
+  return data;
+}

@@ -1,0 +1,93 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
+import type { State } from "../../../core/local/state.js";
+import { floorTo, MINUTE } from "../../../core/time.js";
+
+const CLI = fileURLToPath(new URL("../../../dist/cli.cjs", import.meta.url));
+
+export interface Finished {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export interface TestJob {
+  /** Calls on the job's configuration, such as `.retries(1)`. */
+  configure?: string;
+  /** The body of `execute(context)`. It can call `note(line)`, and `await untilAborted(context.signal)`. */
+  execute?: string;
+}
+
+/** A folder with a jobs file. Each job is due in the minute of its creation alone, so a minute's turn alters no test. */
+export class Project {
+  readonly path = mkdtempSync(join(tmpdir(), "cronward-local-"));
+  readonly minute = floorTo(MINUTE, Date.now());
+  readonly schedule = `${new Date(this.minute).getUTCMinutes()} * * * *`;
+  environment: NodeJS.ProcessEnv = {};
+
+  constructor(jobs: Record<string, TestJob>) {
+    onTestFinished(() => rmSync(this.path, { recursive: true, force: true }));
+    const entries = Object.entries(jobs).map(
+      ([name, { configure = "", execute = "" }]) => `{
+        name: "${name}",
+        configure(job) { job.cron("${this.schedule}")${configure}; },
+        async execute(context) { note("${name}"); ${execute} },
+      }`,
+    );
+    this.write(
+      "jobs.ts",
+      `import { appendFileSync } from "node:fs";
+      const note = (line: string) => appendFileSync("notes", line + "\\n");
+      const untilAborted = (signal: AbortSignal) => new Promise((_, reject) => {
+        setInterval(() => {}, 1000);
+        signal.addEventListener("abort", () => reject(signal.reason));
+        note("waiting");
+      });
+      export default [${entries.join(",")}];`,
+    );
+    mkdirSync(join(this.path, "var"));
+    this.lastSeen(Object.keys(jobs), this.minute - MINUTE);
+  }
+
+  /** Writes the state of a scheduler that last looked at this time. */
+  lastSeen(names: string[], watermark: number): void {
+    const timing = { schedule: this.schedule, timeZone: "UTC" };
+    const record = { watermark, timing, waiting: [], queuedAt: watermark, running: [], runs: [] };
+    const jobs = Object.fromEntries(names.map((name) => [name, record]));
+    this.write("var/state.json", JSON.stringify({ version: 1, pauses: [], jobs }));
+  }
+
+  write(file: string, content: string): void {
+    writeFileSync(join(this.path, file), content);
+  }
+
+  read(file: string): string {
+    return readFileSync(join(this.path, file), "utf8");
+  }
+
+  get notes(): string[] {
+    return existsSync(join(this.path, "notes")) ? this.read("notes").trimEnd().split("\n") : [];
+  }
+
+  get state(): State {
+    return JSON.parse(this.read("var/state.json"));
+  }
+
+  start(...args: string[]): { process: ChildProcess; finished: Promise<Finished> } {
+    const env = { ...process.env, SMTP_URL: "", ...this.environment };
+    const child = spawn(process.execPath, [CLI, "local", ...args], { cwd: this.path, env });
+    onTestFinished(() => void child.kill());
+    const finished = Promise.all([once(child, "exit"), text(child.stdout), text(child.stderr)]);
+    return { process: child, finished: finished.then(([[code], stdout, stderr]) => ({ code, stdout, stderr })) };
+  }
+
+  local(...args: string[]): Promise<Finished> {
+    return this.start(...args).finished;
+  }
+}

@@ -1,0 +1,16 @@
+import { expect, it } from "vitest";
+import { smtpSettingsOf } from "../../../cli/local/smtp-url.js";
+
+it.each([
+  ["smtp://mail.example.com", { host: "mail.example.com", port: 587, tls: "starttls" }],
+  ["smtp://mail.example.com?tls=none", { port: 25, tls: "none" }],
+  ["smtps://a%40b:p%2Fw@mail.example.com", { port: 465, tls: "tls", username: "a@b", password: "p/w" }],
+  ["smtp://[::1]:1025", { host: "::1", port: 1025, tls: "none" }],
+])("reads %s", (SMTP_URL, settings) => {
+  expect(smtpSettingsOf({ SMTP_URL })).toMatchObject(settings);
+});
+
+it.each(["me:hunter2@host", "https://me:hunter2@host", "smtp://me:hunter2%@host", "smtp://me:hunter2@host?tls=no"])(
+  "refuses %s without quoting the password",
+  (SMTP_URL) => expect(() => smtpSettingsOf({ SMTP_URL })).toThrow(/^(?!.*hunter2).*SMTP_URL/),
+);
