@@ -2,7 +2,7 @@ import { Calendar } from "../core/calendar/calendar.js";
 import { InputError } from "../core/errors.js";
 import { formatTime } from "../core/time.js";
 import type { OutputOptions } from "./options.js";
-import { print, printData } from "./output.js";
+import { print, printData, tell } from "./output.js";
 
 export interface NextOptions extends OutputOptions {
   timeZone: string;
@@ -17,5 +17,6 @@ export function next(schedule: string, { timeZone, after = Date.now(), count, ou
   const times: number[] = [];
   for (const time of Calendar.of({ schedule, timeZone }).occurrences(after)) if (times.push(time) === count) break;
   if (output) printData(times.map(formatTime), output);
+  else if (times.length === 0) tell("A manual job runs only when it is triggered.");
   else print(times.map(formatTime).join("\n"));
 }

@@ -1,23 +1,9 @@
 // What a job written as code can ask for. It is the spec, less the fields that say what to run.
 import type { SpecInput } from "./resource/spec.js";
 
-export type CatchUp = "None" | "Latest" | "All";
-
-export interface Alerts {
-  afterFailures?: number;
-  repeatSeconds?: number;
-  onRecovery?: boolean;
-  overrunAfterSeconds?: number;
-  channels?: string[];
-}
-
-export type JobOptions = Omit<SpecInput, "job" | "bundle" | "command" | "args"> & {
-  lockName?: string;
-  tenant?: string;
-  catchUp?: CatchUp;
-  pendingTimeoutSeconds?: number;
-  alerts?: Alerts;
-};
+export type CatchUp = NonNullable<SpecInput["catchUp"]>;
+export type Alerts = NonNullable<SpecInput["alerts"]>;
+export type JobOptions = Omit<SpecInput, "job" | "bundle" | "command" | "args">;
 
 /** A job of a jobs file, as data. */
 export interface JobDescription {

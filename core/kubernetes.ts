@@ -18,8 +18,16 @@ type Stored<T> = Omit<Wire<T>, "metadata"> & { metadata: StoredMeta };
 
 export type CronJobSpec = Wire<k8s.V1CronJobSpec>;
 export type CronJob = Stored<k8s.V1CronJob> & { spec: CronJobSpec };
-export type Job = Stored<k8s.V1Job> & { spec: Wire<k8s.V1JobSpec> };
-export type Pod = Stored<k8s.V1Pod>;
+export type JobTemplate = CronJobSpec["jobTemplate"];
+
+/** Deleted Jobs and pods stay in sight for a while, since their last state tells how a run ended. */
+interface Mortal {
+  goneAt?: number;
+}
+
+export type Job = Stored<k8s.V1Job> & Mortal & { spec: Wire<k8s.V1JobSpec> };
+export type Pod = Stored<k8s.V1Pod> & Mortal;
+export type Lease = Stored<k8s.V1Lease>;
 export type PodTemplate = Wire<k8s.V1PodTemplateSpec>;
 export type PodSpec = Wire<k8s.V1PodSpec>;
 export type Container = Wire<k8s.V1Container>;
@@ -27,7 +35,6 @@ export type ContainerStatus = Wire<k8s.V1ContainerStatus>;
 export type EnvVar = k8s.V1EnvVar;
 export type EnvFromSource = k8s.V1EnvFromSource;
 export type ResourceRequirements = k8s.V1ResourceRequirements;
-export type ObjectReference = k8s.V1ObjectReference;
 
 export function isOwnedBy(child: { metadata: ObjectMeta }, owner: { metadata: StoredMeta }): boolean {
   return child.metadata.ownerReferences?.some(({ uid }) => uid === owner.metadata.uid) ?? false;

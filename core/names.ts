@@ -11,6 +11,8 @@ export const LABELS = {
   scheduledJob: `${GROUP}/scheduled-job`,
   /** On what `cronward apply` makes: whose jobs file it came from. */
   project: `${GROUP}/project`,
+  /** The hash of the lock key, on a locked job's CronJob, Jobs and pods, and on the lock's Lease. */
+  lock: `${GROUP}/lock`,
   /** Set by Kubernetes on a Job's pods. */
   jobName: "batch.kubernetes.io/job-name",
 } as const;
@@ -23,7 +25,23 @@ export const MANAGED_SELECTOR = `${LABELS.managedBy}=${MANAGER},${LABELS.schedul
 export const ANNOTATIONS = {
   disabled: `${GROUP}/scheduling-disabled`,
   disabledBare: "scheduling-disabled",
-  /** On a CronJob: the hash of the spec that we wrote, `suspend` aside. */
+  /** On a ScheduledJob: each new value asks for one run. */
+  trigger: `${GROUP}/trigger`,
+  /** On a ScheduledJob: `{"trigger": VALUE, "payload": …}`, the payload for the run that VALUE asks for. */
+  triggerPayload: `${GROUP}/trigger-payload`,
+  /** On a ScheduledJob: `{"id": …, "from": TIME, "to": TIME}`. Removing it cancels what has not been queued. */
+  backfill: `${GROUP}/backfill`,
+  /** On a CronJob: the era that it is in, as JSON. */
+  era: `${GROUP}/era`,
+  /** On a gated Job: `waiting`, or the time of its admission. */
+  gate: `${GROUP}/gate`,
+  /** On an admitted Job's pods. */
+  scheduledTime: `${GROUP}/scheduled-time`,
+  /** On a Job that we ended because it did not start: why it did not. */
+  neverStarted: `${GROUP}/never-started`,
+  /** On a pod that we ended because only its sidecars were still running. */
+  sidecarsStopped: `${GROUP}/sidecars-stopped`,
+  /** On a CronJob: the hash of the spec that we wrote, its switches aside. */
   specHash: `${GROUP}/spec-hash`,
   /** In a CronJob's job template: the generation that our last write gave the CronJob. */
   generation: `${GROUP}/generation`,
@@ -43,4 +61,9 @@ export function cronJobName(name: string): string {
 
 export function managedLabels(name: string): Record<string, string> {
   return { [LABELS.managedBy]: MANAGER, [LABELS.scheduledJob]: cronJobName(name) };
+}
+
+/** The name of a Job that we create. A letter follows the hyphen, so it is never one that the controller would use. */
+export function runJobName({ name, uid }: { name: string; uid: string }, trigger: string, identity: unknown): string {
+  return `${cronJobName(name)}-${trigger.charAt(0).toLowerCase()}${shortHash([uid, identity], 9)}`;
 }

@@ -13,9 +13,3 @@ export function formatTime(time: number): string {
 export function floorTo(unit: number, time: number): number {
   return Math.floor(time / unit) * unit;
 }
-
-/** The first of the times that are set. */
-export function earliest(...times: (number | undefined)[]): number | undefined {
-  const set = times.filter((time) => time !== undefined);
-  return set.length > 0 ? Math.min(...set) : undefined;
-}

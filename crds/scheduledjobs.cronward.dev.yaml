@@ -53,7 +53,8 @@ spec:
                   minLength: 1
                   maxLength: 1024
                   description: "When to run: a five-field cron expression, a macro such as @daily, or one of everyMinute,
-                    everyFiveMinutes, everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour."
+                    everyFiveMinutes, everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour. With `manual`
+                    it runs only when triggered."
                 timeZone:
                   default: UTC
                   type: string
@@ -92,6 +93,25 @@ spec:
                   default: true
                   type: boolean
                   description: "Runs never overlap: the CronJob's concurrencyPolicy is Forbid."
+                lockName:
+                  type: string
+                  minLength: 1
+                  maxLength: 253
+                  description: Jobs of one namespace with the same lockName and tenant never overlap. The default is the job's name.
+                tenant:
+                  type: string
+                  minLength: 1
+                  maxLength: 253
+                  description: Whom the job works for. It is part of the lock key, and in CRONWARD_TENANT.
+                catchUp:
+                  default: None
+                  type: string
+                  enum:
+                    - None
+                    - Latest
+                    - All
+                  description: "What becomes of occurrences that a held lock, an outage or the toggle kept from starting: None skips them,
+                    Latest runs the newest once, and All runs up to 100 in order."
                 startingDeadlineSeconds:
                   default: 300
                   type: integer
@@ -103,6 +123,12 @@ spec:
                   minimum: 1
                   maximum: 2147483647
                   description: Ends an attempt that takes longer, counted from when a node takes its pod. The log is kept.
+                pendingTimeoutSeconds:
+                  default: 600
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Fails a run whose container has not started by then, and frees the lock.
                 retries:
                   default: 0
                   type: integer
@@ -129,6 +155,40 @@ spec:
                     maxLength: 254
                     pattern: ^[A-Za-z0-9_%+'=/&#!$*?^~-]+(\.[A-Za-z0-9_%+'=/&#!$*?^~-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$
                   description: Who is told of failures. An address in both lists gets one mail.
+                alerts:
+                  type: object
+                  properties:
+                    afterFailures:
+                      default: 1
+                      type: integer
+                      minimum: 1
+                      maximum: 2147483647
+                      description: Alert from this many failures in a row on.
+                    repeatSeconds:
+                      default: 0
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                      description: While the failures go on, alert at most this often.
+                    onRecovery:
+                      default: false
+                      type: boolean
+                      description: Tell of the first success after an alert.
+                    overrunAfterSeconds:
+                      default: 3600
+                      type: integer
+                      minimum: 1
+                      maximum: 2147483647
+                      description: Warn once when a run has blocked later ones for this long.
+                    channels:
+                      maxItems: 5
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 63
+                      description: Names of channels that the chart's values define.
+                  description: When emailOnFailure and the channels are told.
                 env:
                   type: array
                   items:
@@ -237,6 +297,8 @@ spec:
                   message: "a job takes no args: give it a payload instead"
                 - rule: "!has(self.bundle) || has(self.job)"
                   message: "bundle needs job: name the handler to run"
+                - rule: self.lock || !has(self.lockName)
+                  message: "lockName has no effect with lock: false: remove one"
             status:
               description: What the operator has seen and done.
               type: object
@@ -320,6 +382,40 @@ spec:
                 consecutiveFailures:
                   type: integer
                   description: The failures since the last success.
+                active:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      scheduledTime:
+                        type: string
+                        description: The occurrence that this run stands for.
+                        format: date-time
+                      trigger:
+                        type: string
+                        enum:
+                          - Schedule
+                          - Manual
+                          - CatchUp
+                          - Backfill
+                        description: What started the run.
+                      jobName:
+                        type: string
+                        description: The name that its Job has, or will have.
+                      jobUid:
+                        type: string
+                        description: Its Job, once there is one. It never gets another.
+                      admitted:
+                        type: boolean
+                        description: It has started, or is cleared to. Until then it waits at the gate.
+                      payload:
+                        type: string
+                        description: The JSON that replaces spec.payload, until the Job is made.
+                    required:
+                      - scheduledTime
+                      - trigger
+                      - jobName
+                  description: The runs that wait or run, and so have no verdict yet.
                 runs:
                   type: array
                   items:
@@ -335,6 +431,7 @@ spec:
                           - Schedule
                           - Manual
                           - CatchUp
+                          - Backfill
                         description: What started the run.
                       jobName:
                         type: string
@@ -357,6 +454,7 @@ spec:
                           - Failed
                           - Skipped
                           - Missed
+                          - Unknown
                         description: How the run ended.
                       reason:
                         type: string
@@ -371,7 +469,9 @@ spec:
                           - Suspended
                           - SchedulingDisabled
                           - Coalesced
+                          - ScheduleChanged
                           - DeadlinePassed
+                          - JobGone
                         description: Why the run did not succeed.
                       message:
                         type: string
@@ -379,6 +479,10 @@ spec:
                       count:
                         type: integer
                         description: Set when the entry stands for several consecutive occurrences, of which this is the last.
+                      firstScheduledTime:
+                        type: string
+                        description: With a count, the first of the occurrences.
+                        format: date-time
                     required:
                       - scheduledTime
                       - trigger
@@ -392,11 +496,20 @@ spec:
                       id:
                         type: string
                         description: Stays the same over every attempt to deliver; a mail's Message-ID is made from it.
+                      channel:
+                        type: string
+                        description: The channel that it goes to. Without one it is a mail.
                       to:
                         type: array
                         items:
                           type: string
-                        description: The recipients who do not have it yet.
+                        description: The recipients who do not have it yet. For a channel, its name.
+                      notice:
+                        type: string
+                        enum:
+                          - Recovered
+                          - Overrun
+                        description: "Recovered: the first success after an alert. Overrun: the run is still going, and blocks others."
                       run:
                         type: object
                         properties:
@@ -410,6 +523,7 @@ spec:
                               - Schedule
                               - Manual
                               - CatchUp
+                              - Backfill
                             description: What started the run.
                           jobName:
                             type: string
@@ -432,6 +546,7 @@ spec:
                               - Failed
                               - Skipped
                               - Missed
+                              - Unknown
                             description: How the run ended.
                           reason:
                             type: string
@@ -446,7 +561,9 @@ spec:
                               - Suspended
                               - SchedulingDisabled
                               - Coalesced
+                              - ScheduleChanged
                               - DeadlinePassed
+                              - JobGone
                             description: Why the run did not succeed.
                           message:
                             type: string
@@ -454,10 +571,13 @@ spec:
                           count:
                             type: integer
                             description: Set when the entry stands for several consecutive occurrences, of which this is the last.
+                          firstScheduledTime:
+                            type: string
+                            description: With a count, the first of the occurrences.
+                            format: date-time
                         required:
                           - scheduledTime
                           - trigger
-                          - verdict
                         description: The run that it reports. In a digest, the newest one.
                       digest:
                         type: object
@@ -486,11 +606,115 @@ spec:
                     uid:
                       type: string
                       description: The UID of the resource that this ledger belongs to. With another, it starts afresh.
+                    watermark:
+                      type: string
+                      description: Each occurrence up to here has a verdict, or is among the active runs.
+                      format: date-time
+                    eras:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          since:
+                            type: string
+                            description: The era holds for occurrences later than this.
+                            format: date-time
+                          schedule:
+                            type: string
+                            description: The schedule.
+                          timeZone:
+                            type: string
+                            description: Its zone.
+                          pause:
+                            type: string
+                            enum:
+                              - Suspended
+                              - SchedulingDisabled
+                            description: Why the job was paused, if it was.
+                          gated:
+                            type: boolean
+                            description: The CronJob's Jobs waited for the operator to admit them.
+                        required:
+                          - since
+                          - schedule
+                          - timeZone
+                      description: How the CronJob was set since the watermark, oldest first.
+                    ahead:
+                      type: array
+                      items:
+                        type: string
+                        description: An occurrence.
+                        format: date-time
+                      description: Occurrences after the watermark that have had a Job.
+                    lastFired:
+                      type: string
+                      description: The CronJob controller may have made Jobs up to here.
+                      format: date-time
+                    lastAdmitted:
+                      type: string
+                      description: When a run last started. Of jobs that share a lock, the earliest goes first.
+                      format: date-time
+                    cronJobUid:
+                      type: string
+                      description: The CronJob that was last seen.
                     recorded:
                       type: array
                       items:
                         type: string
                       description: The UIDs of the existing Jobs that have their verdict.
+                    requests:
+                      type: array
+                      items:
+                        type: string
+                      description: Hashes of the latest triggers and backfills, so that each runs once.
+                    backfill:
+                      type: object
+                      properties:
+                        request:
+                          type: string
+                          description: The hash of the annotation that asked for it.
+                        schedule:
+                          type: string
+                          description: The schedule.
+                        timeZone:
+                          type: string
+                          description: Its zone.
+                        after:
+                          type: string
+                          description: The occurrences up to here have been queued.
+                          format: date-time
+                        to:
+                          type: string
+                          description: The end of the range.
+                          format: date-time
+                      required:
+                        - request
+                        - schedule
+                        - timeZone
+                        - after
+                        - to
+                      description: The backfill that is under way.
+                    lastAlert:
+                      type: string
+                      description: When the current streak of failures was last alerted.
+                      format: date-time
+                    blocked:
+                      type: object
+                      properties:
+                        holder:
+                          type: string
+                          description: The Job that holds the lock.
+                        since:
+                          type: string
+                          description: The first occurrence that it blocked.
+                          format: date-time
+                        warned:
+                          type: boolean
+                          description: The overrun has been reported.
+                      required:
+                        - holder
+                        - since
+                      description: Set while a run blocks this job's occurrences.
                     rejected:
                       type: object
                       properties:
@@ -506,6 +730,7 @@ spec:
                       description: A CronJob that the API server called invalid, so that it is not sent again.
                   required:
                     - uid
+                    - watermark
                   description: The operator's bookkeeping. Do not edit it.
               default:
                 observedGeneration: -1

@@ -15,6 +15,13 @@ export interface CallOptions {
   silenceMs?: number;
 }
 
+export interface DeleteOptions {
+  /** Only if the object is still at this version. */
+  resourceVersion?: string;
+  propagationPolicy?: string;
+  dryRun?: string[];
+}
+
 const SILENCE_MS = 30_000;
 const PAGE_SIZE = 500;
 const THROTTLED_ATTEMPTS = 5;
@@ -65,8 +72,8 @@ export class Client {
   }
 
   /** A JSON merge patch. A `metadata.resourceVersion` in it is a precondition. */
-  patch<T>(path: string, body: object): Promise<T> {
-    return this.call("PATCH", path, { body, contentType: "application/merge-patch+json" });
+  patch<T>(path: string, body: object, query?: Query): Promise<T> {
+    return this.call("PATCH", path, { body, query, contentType: "application/merge-patch+json" });
   }
 
   /** Server-side apply, taking over fields that others have set. */
@@ -76,12 +83,8 @@ export class Client {
   }
 
   /** Deletes the object with this UID and, in the background, what it owns. */
-  async delete(
-    path: string,
-    uid: string,
-    options: { propagationPolicy?: string; dryRun?: string[] } = {},
-  ): Promise<void> {
-    const body = { preconditions: { uid }, propagationPolicy: "Background", ...options };
+  async delete(path: string, uid: string, { resourceVersion, ...options }: DeleteOptions = {}): Promise<void> {
+    const body = { preconditions: { uid, resourceVersion }, propagationPolicy: "Background", ...options };
     await this.call("DELETE", path, { body }).catch(ignoring(404));
   }
 

@@ -11,7 +11,10 @@ export class Store<T extends KubeObject> {
   private readonly objects = new Map<string, T>();
   private readonly indexes: Index<T>[] = [];
   private readonly listeners: Listener<T>[] = [];
+  private readonly deletionListeners: ((object: T) => void)[] = [];
   private watchedVersion = "0";
+  /** When the last whole list came. Every change since then has been seen, or will be. */
+  listedAt = Infinity;
 
   /** @param slim Drops what nobody reads, before an object is kept. */
   constructor(readonly slim: (object: T) => T = (object) => object) {}
@@ -40,7 +43,12 @@ export class Store<T extends KubeObject> {
     this.listeners.push(listener);
   }
 
-  /** Takes the answer to one of our writes. */
+  /** Told the last state of each object whose deletion the watch has seen. A new list cannot give that. */
+  onDeleted(listener: (object: T) => void): void {
+    this.deletionListeners.push(listener);
+  }
+
+  /** Takes the answer to one of our writes or reads. */
   written(object: T): void {
     const { resourceVersion } = object.metadata;
     const key = keyOf(object.metadata);
@@ -66,8 +74,10 @@ export class Store<T extends KubeObject> {
     const previous = this.get(key);
     const current = type === "DELETED" ? undefined : this.slim(object);
     this.put(key, current);
-    // A deletion carries the object's last state.
-    this.announce(current, current ? previous : this.slim(object));
+    if (current) return this.announce(current, previous);
+    const last = this.slim(object);
+    for (const listener of this.deletionListeners) listener(last);
+    this.announce(undefined, last);
   }
 
   /** Takes a whole list of slim objects at once, so that half a list never looks like deletions. */
@@ -78,6 +88,7 @@ export class Store<T extends KubeObject> {
       .filter(({ current, previous }) => current?.metadata.resourceVersion !== previous?.metadata.resourceVersion)
       .filter(({ previous }) => !previous || !this.wasWrittenAfter(previous, version));
     this.watchedVersion = version;
+    this.listedAt = Date.now();
     for (const { key, current } of changes) this.put(key, current);
     for (const { current, previous } of changes) this.announce(current, previous);
   }

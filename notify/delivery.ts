@@ -1,3 +1,5 @@
+import type { Report } from "./message.js";
+
 /** What became of one attempt to deliver. A recipient in neither list is owed another attempt. */
 export interface Delivery {
   delivered: string[];
@@ -7,4 +9,15 @@ export interface Delivery {
   error?: string;
   /** The server takes nothing at all just now, so other messages need not try. */
   outage?: boolean;
+}
+
+/** A way to reach people. It makes one attempt: retrying is up to the caller, who keeps the record. */
+export interface Sender {
+  /** It never rejects. */
+  send(report: Report): Promise<Delivery>;
+}
+
+/** Stands in for a destination that is not set up. What it is given stays owed. */
+export function unavailable(error: string): Sender {
+  return { send: () => Promise.resolve({ delivered: [], refused: [], outage: true, error }) };
 }

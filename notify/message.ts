@@ -1,5 +1,5 @@
 import prettyMilliseconds from "pretty-ms";
-import type { Notification, Run } from "../core/resource/status.js";
+import type { Notification } from "../core/resource/status.js";
 import { plainLine, plainText } from "./plain-text.js";
 
 /** Everything that is known about a notification when it is sent. */
@@ -30,16 +30,17 @@ export interface Fact {
 }
 
 type Digest = NonNullable<Notification["digest"]>;
+type Run = Notification["run"];
 
-export function composeMessage({ job, notification: { run, digest }, log }: Report): Message {
+export function composeMessage({ job, notification: { run, digest, notice }, log }: Report): Message {
   const jobName = job.namespace ? `${job.namespace}/${job.name}` : job.name;
   const verdicts = digest ? Object.keys(digest.verdicts) : [run.verdict];
   return {
-    title: plainLine(`${jobName}: ${digest ? countVerdicts(digest) : describeOutcome(run)}`),
+    title: plainLine(`${jobName}: ${digest ? countVerdicts(digest) : (notice ?? describeOutcome(run))}`),
     allSucceeded: verdicts.every((verdict) => verdict === "Succeeded"),
     digest: digest && plainLine(describeDigest(digest)),
     facts: listFacts(run),
-    log: run.verdict === "Missed" || run.verdict === "Skipped" ? undefined : describeLog(log),
+    log: !run.verdict || run.verdict === "Missed" || run.verdict === "Skipped" ? undefined : describeLog(log),
     commands: listCommands(job, run).map(plainLine),
   };
 }
@@ -53,7 +54,7 @@ function standsForSeveral({ count = 1 }: Run): boolean {
 }
 
 function describeVerdict({ verdict, reason }: Run): string {
-  return reason ? `${verdict} (${reason})` : verdict;
+  return reason ? `${verdict} (${reason})` : (verdict ?? "none yet");
 }
 
 function countVerdicts({ verdicts }: Digest): string {
@@ -75,7 +76,7 @@ function listFacts(run: Run): Fact[] {
     "Exit code": run.exitCode?.toString(),
     Trigger: run.trigger,
     ...(standsForSeveral(run)
-      ? { Occurrences: `${run.count} in a row`, "The last": run.scheduledTime }
+      ? { Occurrences: `${run.count} in a row`, "The first": run.firstScheduledTime, "The last": run.scheduledTime }
       : { Scheduled: run.scheduledTime }),
     Started: run.startTime,
     Ended: run.endTime,

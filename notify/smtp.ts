@@ -1,6 +1,6 @@
 import { createTransport, type Address, type Mail, type NodemailerError, type SMTPSentMessageInfo } from "nodemailer";
 import MailComposer from "nodemailer/lib/mail-composer";
-import type { Delivery } from "./delivery.js";
+import type { Delivery, Sender } from "./delivery.js";
 import { composeMail } from "./mail.js";
 import type { Report } from "./message.js";
 import { describeErrors, isOutage, isRefusal } from "./smtp-errors.js";
@@ -27,8 +27,8 @@ interface Answers {
   errors: NodemailerError[];
 }
 
-/** Sends reports by mail, one attempt each. Retrying is up to the caller, who keeps the record. */
-export class Mailer {
+/** Sends reports by mail. */
+export class Mailer implements Sender {
   readonly #settings: SmtpSettings;
   readonly #transport: Mail<SMTPSentMessageInfo>;
   readonly #attempts = new Set<AbortController>();

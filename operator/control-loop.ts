@@ -5,11 +5,13 @@ import { MANAGER } from "../core/names.js";
 import { Client } from "../kube/client.js";
 import type { Connection } from "../kube/connection.js";
 import { WorkQueue } from "../kube/queue.js";
-import type { Delivery } from "../notify/delivery.js";
+import { openChannel } from "../notify/channel.js";
+import { unavailable } from "../notify/delivery.js";
 import { Mailer } from "../notify/smtp.js";
 import { Caches } from "./caches.js";
 import { Courier } from "./courier.js";
 import { EventRecorder } from "./events.js";
+import { beat } from "./heartbeat.js";
 import { Reconciler } from "./reconciler.js";
 import type { Settings } from "./settings.js";
 import { Writer } from "./writer.js";
@@ -25,12 +27,7 @@ const WORKERS = 16;
 /** How long a mail that is under way may delay a shutdown. */
 const LAST_MAIL_MS = 12_000;
 
-const NO_SMTP: Delivery = {
-  delivered: [],
-  refused: [],
-  outage: true,
-  error: "No SMTP server is set: set smtp.host in the chart.",
-};
+const NO_SMTP = unavailable("No SMTP server is set: set smtp.host in the chart.");
 
 /** The leader's work. When the signal aborts, it finishes what it has begun and returns. */
 export async function runControlLoop(options: LoopOptions, signal: AbortSignal): Promise<void> {
@@ -45,22 +42,25 @@ export async function runControlLoop(options: LoopOptions, signal: AbortSignal):
     work: (key): Promise<number | undefined> => reconciler.reconcile(key),
     onError: (key, error) => log.error({ scheduledJob: key, error: messageOf(error) }, "Reconciling failed"),
   });
+  const wake = (key: string): void => queue.add(key);
   const courier = new Courier({
     client,
     caches,
     log,
     assertLeading,
-    send: (report) => mailer?.send(report) ?? Promise.resolve(NO_SMTP),
-    onReceipt: (key) => queue.add(key),
+    mail: mailer ?? NO_SMTP,
+    channels: new Map(Object.entries(settings.channels).map(([name, channel]) => [name, openChannel(name, channel)])),
+    onReceipt: wake,
   });
   const writer = new Writer(client, caches, events);
-  const reconciler = new Reconciler({ client, caches, writer, courier, installation: settings.installation });
+  const reconciler = new Reconciler({ client, caches, writer, courier, wake, installation: settings.installation });
 
-  caches.onChange((key) => queue.add(key));
+  caches.onChange(wake);
   await caches.fill(client, log, signal);
   if (signal.aborted) return;
   log.info({ scheduledJobs: caches.scheduledJobs.all().length }, "Watching");
   queue.start();
+  void beat(settings, log, signal);
 
   await once(signal, "abort");
   setTimeout(() => mailer?.close(), LAST_MAIL_MS);

@@ -7,8 +7,7 @@ import type { Notification } from "../core/resource/status.js";
 import type { Client } from "../kube/client.js";
 import { WorkQueue } from "../kube/queue.js";
 import { keyOf } from "../kube/resources.js";
-import type { Delivery } from "../notify/delivery.js";
-import type { Report } from "../notify/message.js";
+import type { Delivery, Sender } from "../notify/delivery.js";
 import type { Caches } from "./caches.js";
 import { readRunLog } from "./run-log.js";
 
@@ -16,11 +15,18 @@ export interface CourierParts {
   client: Client;
   caches: Caches;
   log: Logger;
-  send: (report: Report) => Promise<Delivery>;
+  mail: Sender;
+  channels: Map<string, Sender>;
   /** Throws once we are no longer the leader. */
   assertLeading: () => void;
   /** Told the key of a job that has a new receipt. */
   onReceipt: (key: string) => void;
+}
+
+/** Mail and each channel have one, so that a dead destination holds up no other. */
+interface Lane {
+  queue: WorkQueue;
+  outage?: { delivery: Delivery; until: number };
 }
 
 /** A node that does not answer delays a mail by a few seconds; then it goes without the log. */
@@ -35,18 +41,10 @@ const NO_RECEIPTS = new Map<string, Receipt>();
 export class Courier {
   private readonly receipts = new Map<string, Map<string, Receipt>>();
   private readonly logFailures = new Map<string, number>();
-  private outage?: { delivery: Delivery; until: number };
-  private readonly queue = new WorkQueue({
-    concurrency: 4,
-    retry: { firstMs: 1000, longestMs: 60_000 },
-    work: (parcel) => this.deliver(parcel),
-    onError: (parcel, error) =>
-      this.parts.log.warn({ parcel, error: messageOf(error) }, "Delivery will be tried again"),
-  });
+  private readonly lanes = new Map<string | undefined, Lane>();
+  private isStopped = false;
 
-  constructor(private readonly parts: CourierParts) {
-    this.queue.start();
-  }
+  constructor(private readonly parts: CourierParts) {}
 
   receiptsOf({ metadata }: ScheduledJob): ReadonlyMap<string, Receipt> {
     return this.receipts.get(keyOf(metadata)) ?? NO_RECEIPTS;
@@ -59,15 +57,40 @@ export class Courier {
 
   /** Takes on what is new in a job's outbox, and forgets what has left it. */
   review(key: string): void {
-    const ids = this.outboxOf(key).map(({ id }) => id);
+    const outbox = this.outboxOf(key);
+    const ids = outbox.map(({ id }) => id);
     const kept = [...(this.receipts.get(key) ?? [])].filter(([id]) => ids.includes(id));
     if (kept.length > 0) this.receipts.set(key, new Map(kept));
     else this.receipts.delete(key);
-    for (const parcel of ids.map((id) => `${key} ${id}`)) if (!this.queue.has(parcel)) this.queue.add(parcel);
+    if (this.isStopped) return;
+    for (const notification of outbox) {
+      // A monitor takes the last message for the job's state, so a channel gets them in order.
+      const { id, channel } = notification;
+      if (channel && outbox.find((entry) => entry.channel === channel) !== notification) continue;
+      const [{ queue }, parcel] = [this.laneOf(channel), `${key} ${id}`];
+      if (!queue.has(parcel)) queue.add(parcel);
+    }
   }
 
-  stop(): Promise<void> {
-    return this.queue.stop();
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    await Promise.all([...this.lanes.values()].map(({ queue }) => queue.stop()));
+  }
+
+  private laneOf(channel: string | undefined): Lane {
+    const known = this.lanes.get(channel);
+    if (known) return known;
+    const queue = new WorkQueue({
+      concurrency: 4,
+      retry: { firstMs: 1000, longestMs: 60_000 },
+      work: (parcel) => this.deliver(parcel),
+      onError: (parcel, error) =>
+        this.parts.log.warn({ parcel, error: messageOf(error) }, "Delivery will be tried again"),
+    });
+    queue.start();
+    const lane = { queue };
+    this.lanes.set(channel, lane);
+    return lane;
   }
 
   private outboxOf(key: string): Notification[] {
@@ -83,7 +106,7 @@ export class Courier {
     const to = notification ? stillOwed(notification, earlier) : [];
     if (!scheduledJob || !notification || to.length === 0) return void this.logFailures.delete(parcel);
 
-    const delivery = this.recentOutage() ?? (await this.send(parcel, scheduledJob, { ...notification, to }));
+    const delivery = await this.send(parcel, scheduledJob, { ...notification, to });
     const receipt = {
       delivered: [...(earlier?.delivered ?? []), ...delivery.delivered],
       refused: [...(earlier?.refused ?? []), ...delivery.refused],
@@ -95,17 +118,21 @@ export class Courier {
     this.logFailures.delete(parcel);
   }
 
-  /** While the server is down, one attempt answers for the others, and no log is read in vain. */
-  private recentOutage(): Delivery | undefined {
-    return this.outage && performance.now() < this.outage.until ? this.outage.delivery : undefined;
-  }
-
   private async send(parcel: string, scheduledJob: ScheduledJob, notification: Notification): Promise<Delivery> {
+    const { channel, to } = notification;
+    const sender = channel === undefined ? this.parts.mail : this.parts.channels.get(channel);
+    if (!sender) return { delivered: [], refused: to, error: "The chart no longer defines that channel." };
+    const lane = this.laneOf(channel);
+    // While the server is down, one attempt answers for the others, and no log is read in vain.
+    if (lane.outage && performance.now() < lane.outage.until) return lane.outage.delivery;
+
     const log = await this.logOf(parcel, scheduledJob, notification);
     this.parts.assertLeading();
     const { namespace, name } = scheduledJob.metadata;
-    const delivery = await this.parts.send({ job: { namespace, name }, notification, log });
-    this.outage = delivery.outage ? { delivery, until: performance.now() + OUTAGE_MS } : undefined;
+    const delivery = await sender.send({ job: { namespace, name }, notification, log });
+    lane.outage = delivery.outage
+      ? { delivery: { ...delivery, refused: [] }, until: performance.now() + OUTAGE_MS }
+      : undefined;
     return delivery;
   }
 

@@ -1,18 +1,19 @@
 import { decide } from "../core/decision/decide.js";
 import type { Installation, Observation, Refusal } from "../core/decision/observation.js";
-import type { Write } from "../core/decision/plan.js";
-import type { CronJob } from "../core/kubernetes.js";
+import { refusalKey, type Lookup, type Write } from "../core/decision/plan.js";
+
 import { cronJobName } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { ApiError, hasCode } from "../kube/api-error.js";
 import type { Client } from "../kube/client.js";
-import { PATHS } from "../kube/resources.js";
+import { keyOf } from "../kube/resources.js";
 import type { Caches } from "./caches.js";
 import type { Courier } from "./courier.js";
+import { Lookups } from "./lookups.js";
 import type { Writer } from "./writer.js";
 
-/** After this many writes a job goes to the back of the queue, so that none can hold a worker. */
-const WRITES_PER_TURN = 10;
+/** After this many steps a job goes to the back of the queue, so that none can hold a worker. */
+const STEPS_PER_TURN = 20;
 /** A conflict means that a watch is about to wake the job. This is in case it does not. */
 const CONFLICT_RETRY_MS = 1000;
 const REFUSAL_RETRY_MS = 30_000;
@@ -28,6 +29,8 @@ export interface ReconcilerParts {
   writer: Writer;
   courier: Courier;
   installation: Installation;
+  /** Queues another job. */
+  wake: (key: string) => void;
 }
 
 /** What one turn has learnt that no cache holds. */
@@ -35,11 +38,17 @@ interface Turn {
   nameTaken?: boolean;
   refusals: Observation["refusals"];
   replacements: number;
+  checkedTicks: Set<number>;
+  warnings: Map<string, string>;
 }
 
 /** Observes, decides and writes, until the decision is to wait. */
 export class Reconciler {
-  constructor(private readonly parts: ReconcilerParts) {}
+  private readonly lookups: Lookups;
+
+  constructor(private readonly parts: ReconcilerParts) {
+    this.lookups = new Lookups(parts.client, parts.caches);
+  }
 
   /** Resolves to the milliseconds after which to look again. */
   async reconcile(key: string): Promise<number | undefined> {
@@ -51,45 +60,73 @@ export class Reconciler {
   }
 
   private async takeTurn(key: string): Promise<number | undefined> {
-    const turn: Turn = { refusals: {}, replacements: 0 };
-    for (let writes = 0; writes < WRITES_PER_TURN; writes++) {
+    const turn: Turn = { refusals: {}, replacements: 0, checkedTicks: new Set(), warnings: new Map() };
+    for (let steps = 0; steps < STEPS_PER_TURN; steps++) {
       const scheduledJob = this.parts.caches.scheduledJobs.get(key);
       if (!scheduledJob) return undefined;
-      const plan = decide(await this.observe(scheduledJob, turn), Date.now());
-      if (!plan.write) {
-        const wait = plan.wakeAt === undefined ? undefined : plan.wakeAt - Date.now();
-        const retries = Object.values(turn.refusals).some(({ permanent }) => !permanent);
-        return retries ? Math.min(wait ?? Infinity, REFUSAL_RETRY_MS) : wait;
-      }
-      try {
-        await this.parts.writer.apply(plan.write, scheduledJob);
-        if (plan.write.kind === "replaceCronJob" && ++turn.replacements > 2) turn.refusals.replaceCronJob = NOT_STORED;
-      } catch (error) {
-        if (plan.write.kind === "createCronJob" && hasCode(error, 409)) turn.nameTaken = true;
-        else if (hasCode(error, 409)) return CONFLICT_RETRY_MS;
-        else turn.refusals[plan.write.kind] = refusalOf(plan.write, error);
-      }
+      const { write, lookup, wakeAt } = decide(await this.observe(scheduledJob, turn), Date.now());
+      if (lookup) await this.lookUp(lookup, scheduledJob, turn);
+      else if (!write) return waitUntil(wakeAt, turn);
+      else if ((await this.write(write, scheduledJob, turn)) === "conflict") return CONFLICT_RETRY_MS;
     }
     return 0;
   }
 
-  private async observe(scheduledJob: ScheduledJob, { nameTaken, refusals }: Turn): Promise<Observation> {
-    const { client, caches, courier, installation } = this.parts;
+  private async write(write: Write, scheduledJob: ScheduledJob, turn: Turn): Promise<"conflict" | undefined> {
+    const { writer, caches, wake } = this.parts;
+    try {
+      await writer.apply(write, scheduledJob);
+    } catch (error) {
+      if (!hasCode(error, 409)) turn.refusals[refusalKey(write)] = refusalOf(write, error);
+      else if (write.kind === "createCronJob") turn.nameTaken = true;
+      else return "conflict";
+      return undefined;
+    }
+    if (write.kind === "replaceCronJob" && ++turn.replacements > 2) turn.refusals.replaceCronJob = NOT_STORED;
+    // The watch does not announce our own writes.
+    for (const { metadata } of caches.peersOf(scheduledJob)) wake(keyOf(metadata));
+    return undefined;
+  }
+
+  private async lookUp(lookup: Lookup, { metadata }: ScheduledJob, turn: Turn): Promise<void> {
+    if (lookup.kind === "pendingJob") {
+      turn.warnings.set(lookup.job.metadata.uid, await this.lookups.pendingJob(lookup.job));
+    } else {
+      await this.lookups.ticks(metadata.namespace, cronJobName(metadata.name), lookup.ticks);
+      for (const tick of lookup.ticks) turn.checkedTicks.add(tick);
+    }
+  }
+
+  private async observe(
+    scheduledJob: ScheduledJob,
+    { nameTaken, refusals, checkedTicks, warnings }: Turn,
+  ): Promise<Observation> {
+    const { caches, courier, installation } = this.parts;
     const { namespace, name } = scheduledJob.metadata;
     const children = caches.childrenOf(scheduledJob);
     // The watch does not show a CronJob without our labels. Only a new job creates one without looking first.
     if (!children.cronJob && (nameTaken || scheduledJob.status?.ledger)) {
-      children.cronJob = await client.find<CronJob>(PATHS.cronJobs(namespace, cronJobName(name)));
+      children.cronJob = await this.lookups.cronJob(namespace, cronJobName(name));
     }
     return {
       scheduledJob,
       ...children,
       disabled: caches.disabled(scheduledJob),
       receipts: courier.receiptsOf(scheduledJob),
+      lockOf: (id) => caches.lockOf(scheduledJob, id),
+      watchingSince: caches.jobs.listedAt,
+      checkedTicks,
+      warnings,
       refusals,
       installation,
     };
   }
+}
+
+function waitUntil(wakeAt: number | undefined, { refusals }: Turn): number | undefined {
+  const wait = wakeAt === undefined ? undefined : wakeAt - Date.now();
+  const retries = Object.values(refusals).some(({ permanent }) => !permanent);
+  return retries ? Math.min(wait ?? Infinity, REFUSAL_RETRY_MS) : wait;
 }
 
 /** A refusal is news for the decision. Trouble with the API server itself is thrown again, to be retried. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Installation } from "../core/decision/observation.js";
+import type { ChannelSettings } from "../notify/channel.js";
 import type { SmtpSettings } from "../notify/smtp.js";
 
 export interface Settings {
@@ -10,6 +11,22 @@ export interface Settings {
   logLevel: string;
   installation: Installation;
   smtp?: SmtpSettings;
+  channels: Record<string, ChannelSettings>;
+  /** Where the leader reports that it is alive. */
+  heartbeat?: { url: string; intervalSeconds: number };
+}
+
+const channelsSchema = z.record(
+  z.string(),
+  z.object({
+    type: z.enum(["webhook", "slack", "heartbeat"]),
+    events: z.enum(["alerts", "runs"]).default("alerts"),
+    namespaces: z.array(z.string()).optional(),
+  }),
+);
+
+function json<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  return z.preprocess((text) => JSON.parse(text as string) as unknown, schema);
 }
 
 const environmentSchema = z.object({
@@ -19,6 +36,9 @@ const environmentSchema = z.object({
   CRONWARD_RUNNER_IMAGE: z.string(),
   CRONWARD_RUNNER_PULL_POLICY: z.string().optional(),
   CRONWARD_RUNNER_PULL_SECRETS: z.string().optional(),
+  CRONWARD_CHANNELS: json(channelsSchema).default({}),
+  HEARTBEAT_URL: z.string().trim().optional(),
+  HEARTBEAT_SECONDS: z.coerce.number().default(60),
   LOG_LEVEL: z.string().default("info"),
   SMTP_HOST: z.string().optional(),
   SMTP_PORT: z.coerce.number().default(587),
@@ -36,12 +56,29 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
   if (!parsed.success)
     throw new Error(`The environment is not as the chart sets it:\n${z.prettifyError(parsed.error)}`);
   const env = parsed.data;
+  const channels = Object.entries(env.CRONWARD_CHANNELS);
+  // A Secret that was made from a file tends to end in a newline.
+  const secret = (prefix: string, channel: string): string | undefined =>
+    environment[`${prefix}_${channel.toUpperCase().replaceAll("-", "_")}`]?.trim();
   return {
     podName: env.POD_NAME,
     namespace: env.POD_NAMESPACE,
     instance: env.CRONWARD_INSTANCE,
     logLevel: env.LOG_LEVEL,
+    channels: Object.fromEntries(
+      channels.map(([name, { type }]) => [
+        name,
+        { type, url: secret("CHANNEL_URL", name), signingKey: secret("CHANNEL_KEY", name) },
+      ]),
+    ),
+    heartbeat: env.HEARTBEAT_URL ? { url: env.HEARTBEAT_URL, intervalSeconds: env.HEARTBEAT_SECONDS } : undefined,
     installation: {
+      channels: Object.fromEntries(
+        channels.map(([name, { type, events, namespaces }]) => [
+          name,
+          { hears: type === "heartbeat" ? type : events, namespaces },
+        ]),
+      ),
       runner: {
         image: env.CRONWARD_RUNNER_IMAGE,
         pullPolicy: env.CRONWARD_RUNNER_PULL_POLICY,

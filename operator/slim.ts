@@ -1,5 +1,7 @@
 // What the caches keep of each object. Pod specs and managed fields are most of the bytes, and no rule reads them.
-import type { Container, CronJob, Job, Pod } from "../core/kubernetes.js";
+import type { Container, CronJob, Job, Lease, Pod } from "../core/kubernetes.js";
+import { ANNOTATIONS } from "../core/names.js";
+import { REQUEST_KEYS } from "../core/requests.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { TOGGLE_KEYS } from "../core/toggle.js";
 import type { KubeObject } from "../kube/resources.js";
@@ -12,13 +14,16 @@ function namesOnly(containers: Container[] = []): Container[] {
   return containers.map(({ name }) => ({ name }));
 }
 
-function toggleOnly(annotations: Record<string, string> = {}): Record<string, string> {
-  return Object.fromEntries(Object.entries(annotations).filter(([key]) => TOGGLE_KEYS.includes(key as never)));
+function only(keys: string[], annotations: Record<string, string> = {}): Record<string, string> {
+  return Object.fromEntries(Object.entries(annotations).filter(([key]) => keys.includes(key)));
 }
 
 export function slimScheduledJob({ metadata, spec, status }: ScheduledJob): ScheduledJob {
   return {
-    metadata: { ...withoutManagedFields(metadata), annotations: toggleOnly(metadata.annotations) },
+    metadata: {
+      ...withoutManagedFields(metadata),
+      annotations: only([...TOGGLE_KEYS, ...REQUEST_KEYS], metadata.annotations),
+    },
     spec,
     status,
   };
@@ -36,14 +41,21 @@ export function slimJob({ metadata, spec, status }: Job): Job {
 
 export function slimPod({ metadata, spec, status }: Pod): Pod {
   return {
-    metadata: { ...withoutManagedFields(metadata), annotations: undefined },
+    metadata: {
+      ...withoutManagedFields(metadata),
+      annotations: only([ANNOTATIONS.sidecarsStopped], metadata.annotations),
+    },
     spec: { containers: namesOnly(spec?.containers), activeDeadlineSeconds: spec?.activeDeadlineSeconds },
     status,
   };
 }
 
+export function slimLease({ metadata, spec }: Lease): Lease {
+  return { metadata: withoutManagedFields(metadata), spec };
+}
+
 export function slimToggle({
   metadata: { name, namespace, uid, resourceVersion, annotations },
 }: KubeObject): KubeObject {
-  return { metadata: { name, namespace, uid, resourceVersion, annotations: toggleOnly(annotations) } };
+  return { metadata: { name, namespace, uid, resourceVersion, annotations: only(TOGGLE_KEYS, annotations) } };
 }

@@ -1,19 +1,25 @@
-import type { CronJobManifest } from "../core/cronjob/render.js";
-import type { Write } from "../core/decision/plan.js";
+import { jobFor } from "../core/cronjob/gate.js";
+import type { Patch, SpecWrite, Write } from "../core/decision/plan.js";
 import type { CronJob, StoredMeta } from "../core/kubernetes.js";
 import { API_VERSION, KIND } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import type { Client, Query } from "../kube/client.js";
-import { PATHS } from "../kube/resources.js";
+import { PATHS, type Paths } from "../kube/resources.js";
 import { scheduledJobPaths, type Caches } from "./caches.js";
 import type { EventRecorder } from "./events.js";
+
+type Stored = { metadata: StoredMeta };
 
 /** Otherwise the API server drops a misspelt pod field without a word. */
 const STRICT = { fieldValidation: "Strict" };
 
+function pathOf(paths: Paths, { metadata }: Stored, subresource?: string): string {
+  return paths(metadata.namespace, metadata.name, subresource);
+}
+
 /** Makes a write fail unless the object is as we saw it. */
-function precondition({ metadata }: { metadata: StoredMeta }): Pick<StoredMeta, "name" | "resourceVersion"> {
-  return { name: metadata.name, resourceVersion: metadata.resourceVersion };
+function ifUnchanged<T extends { metadata?: object }>({ metadata: { name, resourceVersion } }: Stored, body: T): T {
+  return { ...body, metadata: { ...body.metadata, name, resourceVersion } };
 }
 
 /** Carries out the decision's writes, and puts their results in the caches. */
@@ -21,53 +27,69 @@ export class Writer {
   constructor(
     private readonly client: Client,
     private readonly caches: Caches,
-    private readonly events: EventRecorder,
+    private readonly events: Pick<EventRecorder, "record">,
   ) {}
 
   async apply(write: Write, scheduledJob: ScheduledJob): Promise<void> {
     const { client, caches } = this;
-    const { namespace, name } = scheduledJob.metadata;
-    const pathOf = ({ metadata }: CronJob, part?: string): string => PATHS.cronJobs(namespace, metadata.name, part);
-
-    const replace = (
-      { cronJob, manifest }: { cronJob: CronJob; manifest: CronJobManifest },
-      query: Query,
-    ): Promise<CronJob> =>
-      client.replace(
-        pathOf(cronJob),
-        { ...manifest, metadata: { ...manifest.metadata, ...precondition(cronJob) } },
-        query,
-      );
-
+    const { namespace } = scheduledJob.metadata;
     switch (write.kind) {
       case "createCronJob":
         return caches.cronJobs.written(await client.create(PATHS.cronJobs(namespace), write.manifest, STRICT));
-      case "prepareReplace":
-        await replace(write, { ...STRICT, dryRun: "All" });
-        return this.apply({ kind: "patchCronJobStatus", cronJob: write.cronJob, status: write.status }, scheduledJob);
       case "replaceCronJob":
-        return caches.cronJobs.written(await replace(write, STRICT));
-      case "patchCronJob": {
-        const body = { ...write.patch, metadata: { ...write.patch.metadata, ...precondition(write.cronJob) } };
-        return caches.cronJobs.written(await client.patch(pathOf(write.cronJob), body));
-      }
+      case "patchCronJob":
+        return caches.cronJobs.written(await this.writeSpec(write));
       case "patchCronJobStatus": {
-        const body = { metadata: precondition(write.cronJob), status: write.status };
-        return caches.cronJobs.written(await client.patch(pathOf(write.cronJob, "status"), body));
+        if (write.before) await this.writeSpec(write.before, { dryRun: "All" });
+        const body = ifUnchanged(write.cronJob, { metadata: {}, status: write.status });
+        return caches.cronJobs.written(await client.patch(pathOf(PATHS.cronJobs, write.cronJob, "status"), body));
       }
       case "writeStatus": {
-        const body = {
+        const body = ifUnchanged(scheduledJob, {
           apiVersion: API_VERSION,
           kind: KIND,
-          metadata: precondition(scheduledJob),
+          metadata: {},
           status: write.status,
-        };
-        caches.scheduledJobs.written(await client.replace(scheduledJobPaths(namespace, name, "status"), body));
+        });
+        caches.scheduledJobs.written(await client.replace(pathOf(scheduledJobPaths, scheduledJob, "status"), body));
         return this.events.record(scheduledJob, write.events);
       }
+      case "createJob": {
+        // The cache does not keep the template.
+        const cronJob = await client.get<CronJob>(pathOf(PATHS.cronJobs, write.cronJob));
+        if (cronJob.metadata.uid !== write.cronJob.metadata.uid) throw new Error("The CronJob has been replaced");
+        return caches.jobs.written(await client.create(PATHS.jobs(namespace), jobFor(cronJob, write.run)));
+      }
+      case "patchJob":
+        return caches.jobs.written(await this.patch(PATHS.jobs, write.job, write.patch));
       case "deleteJob":
-        await client.delete(PATHS.jobs(namespace, write.job.metadata.name), write.job.metadata.uid);
+        await client.delete(pathOf(PATHS.jobs, write.job), write.job.metadata.uid);
         return caches.jobs.deleting(write.job);
+      case "patchPod":
+        return caches.pods.written(await this.patch(PATHS.pods, write.pod, write.patch));
+      case "takeLease": {
+        const { replacing, lease } = write;
+        return caches.leases.written(
+          await (replacing
+            ? client.replace(pathOf(PATHS.leases, replacing), ifUnchanged(replacing, lease))
+            : client.create(PATHS.leases(namespace), lease)),
+        );
+      }
+      case "deleteLease": {
+        const { uid, resourceVersion } = write.lease.metadata;
+        await client.delete(pathOf(PATHS.leases, write.lease), uid, { resourceVersion });
+        return caches.leases.deleting(write.lease);
+      }
     }
+  }
+
+  private writeSpec(write: SpecWrite, query?: Query): Promise<CronJob> {
+    if (write.kind === "patchCronJob") return this.patch(PATHS.cronJobs, write.cronJob, write.patch, query);
+    const body = ifUnchanged(write.cronJob, write.manifest);
+    return this.client.replace(pathOf(PATHS.cronJobs, write.cronJob), body, { ...STRICT, ...query });
+  }
+
+  private patch<T extends Stored>(paths: Paths, object: T, patch: Patch, query?: Query): Promise<T> {
+    return this.client.patch(pathOf(paths, object), ifUnchanged(object, patch), query);
   }
 }

@@ -18,6 +18,19 @@ smtp:
   # A Secret in the release's namespace, with the keys `username` and `password`.
   existingSecret: ""
 
+# Where jobs may send notifications, by naming them in alerts.channels.
+channels: {}
+#  ops:
+#    type: slack # or webhook, or heartbeat
+#    existingSecret: ops-slack # with the key `url`, and for a webhook also `signingKey`
+#    events: alerts # or runs, to hear of successes too
+#    namespaces: [shop] # whose jobs may use it; leave it out for all
+
+heartbeat:
+  # A Secret with the key `url`, which the leader pings for as long as it works.
+  existingSecret: ""
+  intervalSeconds: 60
+
 # One replica leads, and the others stand by.
 replicas: 1
 

@@ -1,5 +1,6 @@
 // What `cronward doctor` looks at.
 import type { V1CustomResourceDefinition, V1Deployment } from "@kubernetes/client-node";
+import { findCollisions } from "../../core/collisions.js";
 import { GROUP, INSTALLATION, PLURAL } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { specSchema } from "../../core/resource/spec.js";
@@ -35,6 +36,7 @@ export function checksOf(cluster: Cluster, options: InstallationOptions): Record
     smtp: async () => [checkSmtp(await settings())],
     toggle: async () => checkToggle(await settings(), await jobs()),
     jobs: async () => checkJobs(await jobs()),
+    locks: async () => checkLocks(await jobs()),
   };
 }
 
@@ -89,4 +91,14 @@ function checkJobs(jobs: ScheduledJob[]): Finding[] {
     return failing.map(({ type, message }) => problem(`${keyOf(metadata)} is not ${type}: ${message}`));
   });
   return problems.length > 0 ? problems : [ok(`${jobs.length} of ${jobs.length} are Ready.`)];
+}
+
+function checkLocks(jobs: ScheduledJob[]): Finding[] {
+  const warnings = findCollisions(jobs, Date.now()).map(({ job, rival }) =>
+    warning(
+      `${keyOf(job.metadata)} is always due together with ${rival.metadata.name}, which has its lock, so runs are skipped. ` +
+        "Move a schedule, or set catchUp: Latest to wait.",
+    ),
+  );
+  return warnings.length > 0 ? warnings : [ok("No two jobs always collide.")];
 }

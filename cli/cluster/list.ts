@@ -1,4 +1,3 @@
-import type { JobOptions } from "../../core/job-options.js";
 import type { ClusterOptions, OutputOptions } from "../options.js";
 import { printData, printTable, tell, type Cell } from "../output.js";
 import { Cluster } from "./cluster.js";
@@ -13,7 +12,7 @@ export async function list(options: ClusterOptions & OutputOptions): Promise<voi
     schedule: spec.schedule,
     timeZone: spec.timeZone,
     lock: spec.lock,
-    lockName: spec.lock ? ((spec as JobOptions).lockName ?? metadata.name) : undefined,
+    lockName: spec.lock ? (spec.lockName ?? metadata.name) : undefined,
     state: status?.state,
     lastVerdict: status?.runs?.[0]?.verdict,
     nextRunTime: status?.nextRunTime,

@@ -1,14 +1,45 @@
-import { Argument, type Command } from "commander";
+import { Argument, Option, type Command } from "commander";
+import type { BackfillOptions } from "../cluster/backfill.js";
 import type { ToggleOptions } from "../cluster/toggle.js";
+import type { TriggerOptions } from "../cluster/trigger.js";
 import {
   allNamespacesOption,
   examples,
+  instant,
+  jsonValue,
   operatorNamespaceOption,
   positiveInteger,
   withClusterOptions,
 } from "../options.js";
 
 export function addActingCommands(program: Command): void {
+  withClusterOptions(program.command("trigger"))
+    .summary("run a job now")
+    .description("Run a job now, once its lock is free. This works while it is disabled or suspended too.")
+    .argument("<name>", "the job")
+    .option("--wait", "stream the log, and exit with the run's result")
+    .option("--payload <json>", "the payload for this run", jsonValue)
+    .addHelpText("after", examples("cronward trigger nightly-cleanup --wait"))
+    .action(async (name: string, options: TriggerOptions) =>
+      (await import("../cluster/trigger.js")).trigger(name, options),
+    );
+
+  withClusterOptions(program.command("backfill"))
+    .summary("run a job for a past range of its schedule")
+    .description("Run a job for each occurrence in a past range, in order. The operator does the work.")
+    .argument("<name>", "the job")
+    .option("--from <time>", "the start of the range", instant)
+    .option("--to <time>", "its end, which is included", instant)
+    .option("--dry-run", "list the occurrences, and run nothing")
+    .addOption(new Option("--cancel", "stop the backfill that is under way").conflicts(["from", "to", "dryRun"]))
+    .addHelpText("after", examples("cronward backfill daily-report --from 2026-11-01 --to 2026-12-01 --dry-run"))
+    .action(async (name: string, options: BackfillOptions & { cancel?: boolean }, command: Command) => {
+      const { backfill, cancelBackfill } = await import("../cluster/backfill.js");
+      if (options.cancel) return cancelBackfill(name, options);
+      if (!("from" in options && "to" in options)) command.error("error: give both --from and --to");
+      return backfill(name, options);
+    });
+
   withClusterOptions(program.command("toggle"))
     .summary("disable or enable scheduling")
     .description(

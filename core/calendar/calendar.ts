@@ -9,13 +9,18 @@ export interface Timing {
   timeZone: string;
 }
 
+const MANUAL = "manual";
+
+/** A CronJob needs a schedule, and Kubernetes takes the 31st of February. */
+export const NEVER = "0 0 31 2 *";
+
 /** When a job is due. */
 export class Calendar {
   private static readonly parsed = new LRUCache<string, Calendar>({ max: 20_000 });
   private lastAnswer = { after: Infinity, next: Infinity };
 
   private constructor(
-    private readonly expression: Expression,
+    private readonly expression: Expression | undefined,
     readonly zone: Zone,
   ) {}
 
@@ -25,7 +30,9 @@ export class Calendar {
     const calendar =
       Calendar.parsed.get(key) ??
       new Calendar(
-        inField("schedule", () => parseExpression(schedule.trim())),
+        inField("schedule", () =>
+          schedule.trim().toLowerCase() === MANUAL ? undefined : parseExpression(schedule.trim()),
+        ),
         inField("timeZone", () => Zone.named(timeZone)),
       );
     Calendar.parsed.set(key, calendar);
@@ -40,10 +47,10 @@ export class Calendar {
 
   /** The same times, as a CronJob takes them. */
   get native(): Timing {
-    return { schedule: this.expression.native, timeZone: this.zone.name };
+    return { schedule: this.expression?.native ?? NEVER, timeZone: this.zone.name };
   }
 
-  /** The first occurrence later than `after`. */
+  /** The first occurrence later than `after`, or Infinity for a manual job. */
   next(after: number): number {
     if (after < this.lastAnswer.after || after >= this.lastAnswer.next) {
       const [next = Infinity] = this.occurrences(after);
@@ -54,6 +61,7 @@ export class Calendar {
 
   /** The occurrences later than `after`, up to and including `until`, oldest first. */
   *occurrences(after: number, until = Infinity): Generator<number> {
+    if (!this.expression) return;
     const { nextDay, timesOfDay, everyHour } = this.expression;
     const times = timesOfDay();
     let waiting: number[] = [];

@@ -1,8 +1,9 @@
 import { InputError } from "../errors.js";
 import type { Container, EnvVar, PodSpec, PodTemplate } from "../kubernetes.js";
-import { LABELS, managedLabels } from "../names.js";
+import { ANNOTATIONS, LABELS } from "../names.js";
 import type { Spec } from "../resource/spec.js";
 import { BUNDLE_DIRECTORY, BUNDLE_KEY, HTTP_JOB, RUN_ENVIRONMENT } from "../runner-contract.js";
+import { labelsOf } from "./labels.js";
 
 /** The image that runs jobs which name none. */
 export interface RunnerImage {
@@ -52,7 +53,7 @@ export function renderPod(name: string, spec: Spec, runner: RunnerImage): PodTem
     pod.volumes = [...(base?.volumes ?? []), { name: BUNDLE_MOUNT.name, configMap: { name: spec.bundle } }];
   if (usesRunJob && !pod.serviceAccountName) pod.automountServiceAccountToken ??= false;
   if (!ownImage && runner.pullSecrets?.length) pod.imagePullSecrets ??= runner.pullSecrets.map((name) => ({ name }));
-  return { metadata: { ...metadata, labels: { ...metadata?.labels, ...managedLabels(name) } }, spec: pod };
+  return { metadata: { ...metadata, labels: { ...metadata?.labels, ...labelsOf(name, spec) } }, spec: pod };
 }
 
 function entryPoint(spec: Spec, container: Container, ownImage?: string): Pick<Container, "command" | "args"> {
@@ -72,17 +73,25 @@ function entryPoint(spec: Spec, container: Container, ownImage?: string): Pick<C
   return { command: ["run-job", "--", ...command], args };
 }
 
+/** The kubelet expands $(NAME) and $$ in values. */
+export function literal(name: string, value: string): EnvVar {
+  return { name, value: value.replaceAll("$", "$$$$") };
+}
+
 /** Ours come first, so that the user's can refer to them as $(NAME). */
 function environment(name: string, spec: Spec, container: Container): EnvVar[] {
   const ours: EnvVar[] = [
     { name: RUN_ENVIRONMENT.name, value: name },
     { name: RUN_ENVIRONMENT.runId, valueFrom: { fieldRef: { fieldPath: `metadata.labels['${LABELS.jobName}']` } } },
+    {
+      name: RUN_ENVIRONMENT.scheduledTime,
+      valueFrom: { fieldRef: { fieldPath: `metadata.annotations['${ANNOTATIONS.scheduledTime}']` } },
+    },
   ];
+  if (spec.tenant) ours.push(literal(RUN_ENVIRONMENT.tenant, spec.tenant));
+
   if (spec.bundle) ours.push({ name: RUN_ENVIRONMENT.jobsFile, value: `${BUNDLE_DIRECTORY}/${BUNDLE_KEY}` });
-  if (spec.payload !== undefined) {
-    // The kubelet expands $(NAME) and $$ in values.
-    ours.push({ name: RUN_ENVIRONMENT.payload, value: JSON.stringify(spec.payload).replaceAll("$", "$$$$") });
-  }
+  if (spec.payload !== undefined) ours.push(literal(RUN_ENVIRONMENT.payload, JSON.stringify(spec.payload)));
   const all = [...ours, ...(container.env ?? []), ...(spec.env ?? [])];
   return [...new Map(all.map((variable) => [variable.name, variable])).values()];
 }

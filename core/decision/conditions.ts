@@ -2,7 +2,7 @@ import type { Condition, Status } from "../resource/status.js";
 import { truncate } from "../text.js";
 import { formatTime } from "../time.js";
 import { describeDisabled } from "../toggle.js";
-import type { Problem } from "./cronjob.js";
+import type { Problem } from "./problems.js";
 import type { Observation } from "./observation.js";
 import type { Announcement } from "./plan.js";
 

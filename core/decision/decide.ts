@@ -1,71 +1,94 @@
 import stableStringify from "safe-stable-stringify";
 import { Calendar } from "../calendar/calendar.js";
-import { isOwnedBy, type CronJob, type Job } from "../kubernetes.js";
 import type { Status } from "../resource/status.js";
-import { earliest, formatTime, SECOND } from "../time.js";
+import { formatTime, SECOND } from "../time.js";
+import { notifyOfVerdict, warnOfOverrun } from "./alerts.js";
 import { announceConditions, deliveryHealth, readiness, setCondition, stateOf } from "./conditions.js";
 import { syncCronJob } from "./cronjob.js";
-import { announceRun, recordRun } from "./history.js";
-import { podsOf, scheduledTimeOf } from "./jobs.js";
-import { openStatus } from "./ledger.js";
+import { Draft } from "./draft.js";
+import { noteCronJob } from "./eras.js";
+import { runGate } from "./gate.js";
+import { addToHistory, announceRun, asEntries } from "./history.js";
 import type { Observation } from "./observation.js";
+import { accountForOccurrences } from "./occurrences.js";
 import { settle } from "./outbox.js";
-import type { Plan } from "./plan.js";
-import { pruneJob } from "./prune.js";
+import { refusalKey, type Plan } from "./plan.js";
+import type { Problem } from "./problems.js";
+import { disposableJobs } from "./prune.js";
+import { acceptRequests } from "./requests.js";
+import { trackJobs } from "./runs.js";
+import { endStuckRuns } from "./stuck.js";
 import { relistActiveJobs } from "./ticks.js";
-import { verdictDueAt, verdictOf } from "./verdict.js";
 
 /** We do not watch foreign CronJobs, so nothing tells us when one makes way. */
 const CONFLICT_RECHECK = 30 * SECOND;
 
 /** The operator's one decision: what to do next about a ScheduledJob. */
 export function decide(observation: Observation, now: number): Plan {
-  const { scheduledJob, pods, receipts } = observation;
-  if (scheduledJob.metadata.deletionTimestamp) return {};
+  if (observation.scheduledJob.metadata.deletionTimestamp) return {};
+  const draft = new Draft(observation, now);
 
-  const opened = openStatus(scheduledJob, observation.jobs);
-  const { write, cronJob, problem, rejected } = syncCronJob(observation, opened.ledger, now);
-  if (write) return { write };
+  const stored = { ...draft.ledger };
+  noteCronJob(draft);
+  const mustSaveFirst = draft.ledger.eras !== stored.eras || draft.ledger.lastFired !== stored.lastFired;
+  const { write, problem } = syncCronJob(draft);
+  if (write && !mustSaveFirst) return { write };
+  if (!write) describe(draft, problem);
 
-  const jobs = observation.jobs.filter((job) => cronJob && isOwnedBy(job, cronJob));
-  const isRecorded = (job: Job): boolean => opened.ledger.recorded?.includes(job.metadata.uid) ?? false;
-  const unrecorded = jobs
-    .filter((job) => !isRecorded(job))
-    .sort((a, b) => scheduledTimeOf(a) - scheduledTimeOf(b))
-    .map((job) => ({ job, dueAt: verdictDueAt(job, podsOf(job, pods)) ?? Infinity }));
-  const finished = unrecorded.filter(({ dueAt }) => dueAt <= now).map(({ job }) => job);
-  const runs = finished.map((job) => verdictOf(job, podsOf(job, pods)));
-
-  const before = opened.conditions ?? [];
-  const conditions = [readiness(observation, problem), deliveryHealth(observation)]
-    .filter((finding) => finding !== undefined)
-    .reduce((all, finding) => setCondition(all, finding, now), before);
-  const nextRun = nextRunOf(cronJob, now);
-  const recorded = [...observation.jobs.filter(isRecorded), ...finished].map((job) => job.metadata.uid).sort();
-  const status = runs.reduce((status: Status, run) => recordRun(status, run, scheduledJob), {
-    ...opened,
-    observedGeneration: scheduledJob.metadata.generation,
-    conditions,
-    state: stateOf(observation, problem),
-    disabled: observation.disabled,
-    nextRunTime: nextRun === undefined ? undefined : formatTime(nextRun),
-    outbox: settle(opened.outbox ?? [], receipts),
-    ledger: { ...opened.ledger, recorded, rejected },
-  });
-  if (stableStringify(status) !== stableStringify(scheduledJob.status)) {
-    const events = [...announceConditions(before, conditions), ...runs.map(announceRun)];
-    return { write: { kind: "writeStatus", status, events } };
-  }
-
-  const tidying = [cronJob && relistActiveJobs(cronJob, jobs), pruneJob(jobs, status)].find(
-    (candidate) => candidate && !observation.refusals[candidate.kind],
-  );
-  if (tidying) return { write: tidying };
-  const recheck = problem?.reason === "NameConflict" ? now + CONFLICT_RECHECK : undefined;
-  return { wakeAt: earliest(nextRun, recheck, ...unrecorded.map(({ dueAt }) => dueAt)) };
+  trackJobs(draft);
+  acceptRequests(draft);
+  accountForOccurrences(draft);
+  // The gate and the lock are those of the CronJob, which is about to change.
+  if (!write) runGate(draft);
+  endStuckRuns(draft);
+  warnOfOverrun(draft);
+  recordVerdicts(draft);
+  return planOf(draft);
 }
 
-function nextRunOf(cronJob: CronJob | undefined, now: number): number | undefined {
-  if (!cronJob || cronJob.spec.suspend) return undefined;
-  return Calendar.tryOf({ timeZone: "UTC", ...cronJob.spec })?.next(now);
+function describe(draft: Draft, problem: Problem | undefined): void {
+  const { observation, status, cronJob, ledger, now } = draft;
+  const before = status.conditions ?? [];
+  status.conditions = [readiness(observation, problem), deliveryHealth(observation)]
+    .filter((finding) => finding !== undefined)
+    .reduce((all, finding) => setCondition(all, finding, now), before);
+  draft.events.push(...announceConditions(before, status.conditions));
+  status.outbox = settle(status.outbox ?? [], observation.receipts);
+  status.observedGeneration = draft.scheduledJob.metadata.generation;
+  status.state = stateOf(observation, problem);
+  status.disabled = observation.disabled;
+
+  const era = ledger.eras?.at(-1);
+  const nextRun = era && !era.pause ? Calendar.of(era).next(now) : Infinity;
+  status.nextRunTime = cronJob && nextRun < Infinity ? formatTime(nextRun) : undefined;
+  draft.reached(nextRun);
+  if (problem?.reason === "NameConflict") draft.reached(now + CONFLICT_RECHECK);
+}
+
+/** A verdict and the notifications that it owes go into one write, which stores both or neither. */
+function recordVerdicts(draft: Draft): void {
+  for (const run of asEntries(draft.verdicts)) {
+    draft.status.runs = addToHistory(draft.status.runs, run);
+    draft.events.push(announceRun(run));
+    notifyOfVerdict(draft, run);
+  }
+}
+
+function planOf(draft: Draft): Plan {
+  const { lookup, ledger, active, events, cronJob, jobs, observation } = draft;
+  if (lookup) return { lookup };
+
+  const status: Status = { ...draft.status, active: active.length > 0 ? active : undefined, ledger };
+  if (stableStringify(status) !== stableStringify(draft.scheduledJob.status)) {
+    // Forgetting a deleted Job is not worth a write of its own.
+    ledger.recorded = ledger.recorded?.filter((uid) => observation.jobs.some(({ metadata }) => metadata.uid === uid));
+    return { write: { kind: "writeStatus", status, events } };
+  }
+  const writes = [
+    cronJob && relistActiveJobs(cronJob, jobs),
+    ...draft.writes,
+    ...disposableJobs(draft).map((job) => ({ kind: "deleteJob", job }) as const),
+  ];
+  const write = writes.find((write) => write && !observation.refusals[refusalKey(write)]);
+  return write ? { write } : { wakeAt: draft.wakeAt < Infinity ? draft.wakeAt : undefined };
 }

@@ -1,4 +1,5 @@
-import { mainContainer } from "../cronjob/pod.js";
+import { WAITING } from "../cronjob/gate.js";
+import { MAIN_CONTAINER, mainContainer } from "../cronjob/pod.js";
 import { createdAt, isOwnedBy, type ContainerStatus, type Job, type Pod } from "../kubernetes.js";
 import { ANNOTATIONS } from "../names.js";
 
@@ -21,6 +22,25 @@ export function tickOf(job: Job): number | undefined {
   return Number.isNaN(tick) ? undefined : tick;
 }
 
+/** Whether the Job was made suspended, and we have not admitted it. */
+export function isAtGate(job: Job): boolean {
+  return job.metadata.annotations?.[ANNOTATIONS.gate] === WAITING && job.spec.suspend === true;
+}
+
+/** When the Job was admitted or, without a gate, created. */
+export function releasedAt(job: Job): number {
+  return Date.parse(job.metadata.annotations?.[ANNOTATIONS.gate] ?? "") || createdAt(job);
+}
+
+/** When the Job ended or was deleted. Infinity until then. */
+export function endedAt(job: Job): number {
+  return Date.parse(ending(job)?.lastTransitionTime ?? "") || (job.goneAt ?? Infinity);
+}
+
+export function isBeingDeleted(job: Job): boolean {
+  return job.goneAt !== undefined || job.metadata.deletionTimestamp !== undefined;
+}
+
 export function scheduledTimeOf(job: Job): number {
   return tickOf(job) ?? createdAt(job);
 }
@@ -31,7 +51,7 @@ export function podsOf(job: Job, pods: Pod[]): Pod[] {
 }
 
 export function hasStopped(pod: Pod): boolean {
-  return pod.status?.phase === "Succeeded" || pod.status?.phase === "Failed";
+  return pod.goneAt !== undefined || pod.status?.phase === "Succeeded" || pod.status?.phase === "Failed";
 }
 
 /** The Job's template names the main container, since a webhook may have put another first in the pod. */
@@ -40,9 +60,19 @@ export function mainStatusOf(job: Job, pod: Pod | undefined): ContainerStatus | 
   return pod?.status?.containerStatuses?.find(({ name }) => name === main?.name);
 }
 
+/** The containers that are the run: the one named job, or else all that the Job declares. Any other is a sidecar. */
+export function essentialStatusesOf(job: Job, pod: Pod): (ContainerStatus | undefined)[] {
+  const declared = job.spec.template.spec?.containers.map(({ name }) => name) ?? [];
+  const essential = declared.includes(MAIN_CONTAINER) ? [MAIN_CONTAINER] : declared;
+  return essential.map((name) => pod.status?.containerStatuses?.find((status) => status.name === name));
+}
+
+export function hasSucceeded(job: Job, pod: Pod): boolean {
+  return essentialStatusesOf(job, pod).every((status) => status?.state?.terminated?.exitCode === 0);
+}
+
 export function failedContainerOf(job: Job, pod: Pod): ContainerStatus | undefined {
-  const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
-  const candidates = [mainStatusOf(job, pod), ...initContainerStatuses, ...containerStatuses];
+  const candidates = [...essentialStatusesOf(job, pod), ...(pod.status?.initContainerStatuses ?? [])];
   return candidates.find((container) => container?.state?.terminated?.exitCode);
 }
 

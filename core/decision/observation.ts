@@ -1,5 +1,5 @@
 import type { RunnerImage } from "../cronjob/pod.js";
-import type { CronJob, Job, Pod } from "../kubernetes.js";
+import type { CronJob, Job, Lease, Pod } from "../kubernetes.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
 import type { Disabled } from "../toggle.js";
 import type { Write } from "./plan.js";
@@ -13,6 +13,16 @@ export interface Observation {
   jobs: Job[];
   pods: Pod[];
   disabled?: Disabled;
+  /** The Leases that its Jobs have taken. */
+  leases: Lease[];
+  /** Who else has to do with a lock in its namespace. */
+  lockOf: (id: string) => LockObservation;
+  /** Since when we have seen every Job, also those that came and went. */
+  watchingSince: number;
+  /** The ticks whose Job has just been looked up, so that `jobs` is sure to hold it if it exists. */
+  checkedTicks: ReadonlySet<number>;
+  /** The newest warning event about each Job that has just been looked up, or about its pod, by the Job's UID. */
+  warnings: ReadonlyMap<string, string>;
   /** What became of attempts to deliver, by the notification's id. */
   receipts: ReadonlyMap<string, Receipt>;
   /** The writes that the API server has just refused. They are not asked for again, so they hold up no others. */
@@ -20,9 +30,26 @@ export interface Observation {
   installation: Installation;
 }
 
+export interface LockObservation {
+  /** The other ScheduledJobs whose spec or CronJob has the lock. */
+  peers: { scheduledJob: ScheduledJob; cronJob?: CronJob }[];
+  /** Those with the lock's label, and the Job that the Lease names. */
+  jobs: Job[];
+  pods: Pod[];
+  lease?: Lease;
+}
+
 /** What the administrator chose in the chart. */
 export interface Installation {
   runner: RunnerImage;
+  channels: Record<string, ChannelPolicy>;
+}
+
+export interface ChannelPolicy {
+  /** `alerts` are what emailOnFailure gets. `runs` adds every other verdict but a skip. `heartbeat` is those verdicts alone. */
+  hears: "alerts" | "runs" | "heartbeat";
+  /** The namespaces whose jobs may use it. Without a list, all may. */
+  namespaces?: string[];
 }
 
 export interface Receipt {

@@ -3,34 +3,44 @@ import type { Notification, Run } from "../resource/status.js";
 import { shortHash } from "../text.js";
 import type { Receipt } from "./observation.js";
 
-/** Beyond this many waiting notifications, further runs fold into a digest. */
+/** Beyond this many notifications waiting for one destination, further runs fold into a digest. */
 export const OUTBOX_LIMIT = 50;
 
-/** Who is told of a run, each address once. */
+/** Each address once, whatever its letter case. */
+export function distinct(addresses: string[]): string[] {
+  return [...new Map(addresses.map((address) => [address.toLowerCase(), address])).values()];
+}
+
+/** Who is mailed about a run when `alerts` has its defaults. */
 export function recipientsOf(
   { email = [], emailOnFailure = [] }: Pick<Spec, "email" | "emailOnFailure">,
   run: Run,
 ): string[] {
   if (run.verdict === "Skipped") return [];
-  const addresses = run.verdict === "Succeeded" ? email : [...email, ...emailOnFailure];
-  return [...new Map(addresses.map((address) => [address.toLowerCase(), address])).values()];
+  return distinct(run.verdict === "Succeeded" ? email : [...email, ...emailOnFailure]);
 }
 
 export function owe(outbox: Notification[], notification: Notification): Notification[] {
   const sameRecipients = ({ to }: Notification): boolean => to.join() === notification.to.join();
-  const newest = outbox.length >= OUTBOX_LIMIT ? outbox.findLast(sameRecipients) : undefined;
+  const waiting = outbox.filter(({ channel }) => channel === notification.channel);
+  const newest = waiting.length >= OUTBOX_LIMIT ? waiting.findLast(sameRecipients) : undefined;
   return newest ? outbox.with(outbox.indexOf(newest), fold(newest, notification)) : [...outbox, notification];
 }
 
 function fold(older: Notification, newer: Notification): Notification {
-  const { since, verdicts } = older.digest ?? { since: older.run.scheduledTime, verdicts: { [older.run.verdict]: 1 } };
-  const { verdict } = newer.run;
+  const since = older.digest?.since ?? older.run.firstScheduledTime ?? older.run.scheduledTime;
+  const verdicts = tally(older.digest?.verdicts ?? tally({}, older), newer);
   return {
     ...newer,
     // A new id, so that a receipt for the older one does not settle the runs that it did not tell of.
     id: shortHash([older.id, newer.id], 32),
-    digest: { since, verdicts: { ...verdicts, [verdict]: (verdicts[verdict] ?? 0) + 1 } },
+    digest: { since, verdicts },
   };
+}
+
+function tally(counts: Record<string, number>, { run: { verdict, count = 1 } }: Notification): Record<string, number> {
+  const outcome = verdict ?? "Overrun";
+  return { ...counts, [outcome]: (counts[outcome] ?? 0) + count };
 }
 
 /** The recipients who have neither got a notification nor refused it for good. */

@@ -1,17 +1,33 @@
 import type { CronJobManifest } from "../cronjob/render.js";
-import type { CronJob, Job } from "../kubernetes.js";
-import type { Status } from "../resource/status.js";
+import type { CronJob, Job, Lease, ObjectMeta, Pod } from "../kubernetes.js";
+import type { OpenRun, Status } from "../resource/status.js";
+
+/** A JSON merge patch. */
+export interface Patch {
+  metadata?: object;
+  spec: object;
+}
+
+export type SpecWrite =
+  | { kind: "replaceCronJob"; cronJob: CronJob; manifest: CronJobManifest }
+  | { kind: "patchCronJob"; cronJob: CronJob; patch: Patch };
 
 /** One write. It fails, harmlessly, if its object has changed since we saw it. */
 export type Write =
+  | SpecWrite
   | { kind: "createCronJob"; manifest: CronJobManifest }
-  | { kind: "replaceCronJob"; cronJob: CronJob; manifest: CronJobManifest }
-  | { kind: "patchCronJob"; cronJob: CronJob; patch: { metadata?: object; spec: object } }
-  | { kind: "patchCronJobStatus"; cronJob: CronJob; status: NonNullable<CronJob["status"]> }
-  /** Skips ticks on the way to a new spec, but only if a dry run shows that the spec will be accepted. */
-  | { kind: "prepareReplace"; cronJob: CronJob; status: NonNullable<CronJob["status"]>; manifest: CronJobManifest }
+  /** With `before`, it is made only if a dry run shows that this later write will be accepted. */
+  | { kind: "patchCronJobStatus"; cronJob: CronJob; status: NonNullable<CronJob["status"]>; before?: SpecWrite }
   | { kind: "writeStatus"; status: Status; events: Announcement[] }
-  | { kind: "deleteJob"; job: Job };
+  | { kind: "createJob"; cronJob: CronJob; run: OpenRun }
+  | { kind: "patchJob"; job: Job; patch: Patch }
+  | { kind: "deleteJob"; job: Job }
+  | { kind: "patchPod"; pod: Pod; patch: Patch }
+  | { kind: "takeLease"; replacing?: Lease; lease: { metadata: ObjectMeta; spec: Lease["spec"] } }
+  | { kind: "deleteLease"; lease: Lease };
+
+/** A read from the API server itself, before we conclude anything from what a cache lacks. */
+export type Lookup = { kind: "ticks"; ticks: number[] } | { kind: "pendingJob"; job: Job };
 
 /** Becomes a Kubernetes event and a log line, once the status that it tells of is stored. */
 export interface Announcement {
@@ -21,7 +37,16 @@ export interface Announcement {
 }
 
 /**
- * The next step: one write, after which we decide again, or nothing until something changes or `wakeAt` comes.
- * Each step rests only on what is stored, so a crash between any two writes loses nothing.
+ * The next step: one write or look-up, after which we decide again, or else nothing until something changes or
+ * `wakeAt` comes. Each step rests only on what is stored, so a crash between any two writes loses nothing.
  */
-export type Plan = { write: Write } | { write?: undefined; wakeAt?: number };
+export interface Plan {
+  write?: Write;
+  lookup?: Lookup;
+  wakeAt?: number;
+}
+
+/** A refusal is filed under the write that was refused, which for a rehearsed one is the later write. */
+export function refusalKey(write: Write): Write["kind"] {
+  return write.kind === "patchCronJobStatus" && write.before ? write.before.kind : write.kind;
+}

@@ -3,10 +3,13 @@
 import { Calendar } from "../calendar/calendar.js";
 import { createdAt, type CronJob, type CronJobSpec, type Job } from "../kubernetes.js";
 import { floorTo, formatTime, MINUTE, SECOND } from "../time.js";
-import { isFinished, tickOf } from "./jobs.js";
+import { isBeingDeleted, isFinished, tickOf } from "./jobs.js";
 import type { Write } from "./plan.js";
 
-function lastScheduled(cronJob: CronJob): number {
+type SkipTicks = Extract<Write, { kind: "patchCronJobStatus" }>;
+
+/** The controller fires nothing up to this time. */
+export function lastScheduled(cronJob: CronJob): number {
   const time = cronJob.status?.lastScheduleTime;
   return time ? Date.parse(time) : createdAt(cronJob);
 }
@@ -15,10 +18,8 @@ function deadlineOf({ startingDeadlineSeconds }: CronJobSpec): number {
   return (startingDeadlineSeconds ?? Infinity) * SECOND;
 }
 
-type StatusPatch = Extract<Write, { kind: "patchCronJobStatus" }>;
-
 /** The write that must come first, if changing the CronJob to `next` would fire a tick from the past. */
-export function skipRevivedTicks(cronJob: CronJob, next: CronJobSpec, now: number): StatusPatch | undefined {
+export function skipRevivedTicks(cronJob: CronJob, next: CronJobSpec, now: number): SkipTicks | undefined {
   if (next.suspend) return undefined;
   const { spec } = cronJob;
   const keepsTicking = !spec.suspend && spec.schedule === next.schedule && spec.timeZone === next.timeZone;
@@ -28,10 +29,16 @@ export function skipRevivedTicks(cronJob: CronJob, next: CronJobSpec, now: numbe
   return after < upTo && nextTick(next, after) <= upTo ? skipTicks(cronJob, upTo) : undefined;
 }
 
-function skipTicks(cronJob: CronJob, upTo: number): StatusPatch {
-  // One second past the minute, which tells our marks from the controller's.
-  const lastScheduleTime = formatTime(floorTo(MINUTE, upTo) + SECOND);
+/** The controller writes whole minutes, and we never do, which tells our marks from its own. */
+export function skipTicks(cronJob: CronJob, upTo: number): SkipTicks {
+  const lastScheduleTime = formatTime(Math.max(upTo, floorTo(MINUTE, upTo) + SECOND));
   return { kind: "patchCronJobStatus", cronJob, status: { lastScheduleTime } };
+}
+
+/** The last tick that the controller fired, unless we have skipped past it since. */
+export function controllerMark(cronJob: CronJob): number | undefined {
+  const mark = Date.parse(cronJob.status?.lastScheduleTime ?? "");
+  return mark % MINUTE === 0 ? mark : undefined;
 }
 
 function nextTick({ schedule, timeZone = "UTC" }: CronJobSpec, after: number): number {
@@ -45,7 +52,7 @@ export function relistActiveJobs(cronJob: CronJob, jobs: Job[]): Write | undefin
   const unlisted = jobs.filter(
     (job) =>
       !isFinished(job) &&
-      !job.metadata.deletionTimestamp &&
+      !isBeingDeleted(job) &&
       (tickOf(job) ?? Infinity) <= lastScheduled(cronJob) &&
       !active.some(({ uid }) => uid === job.metadata.uid),
   );

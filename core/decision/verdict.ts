@@ -1,10 +1,11 @@
 // How a Job ended, read from the Job and its last pod.
 import { z } from "zod";
 import type { ContainerStatus, Job, Pod } from "../kubernetes.js";
+import { ANNOTATIONS } from "../names.js";
 import type { Run } from "../resource/status.js";
 import { truncate } from "../text.js";
 import { formatTime, SECOND } from "../time.js";
-import { ending, failedContainerOf, hasStopped, mainStatusOf, scheduledTimeOf, tickOf } from "./jobs.js";
+import { endedAt, ending, failedContainerOf, hasStopped, hasSucceeded, mainStatusOf } from "./jobs.js";
 
 /** How long the pod watch may lag behind the Job watch. */
 const POD_LAG = 10 * SECOND;
@@ -13,26 +14,22 @@ type Cause = Pick<Run, "reason" | "message" | "exitCode">;
 
 /** When a Job's verdict can be given, or undefined while it runs. `attempts` are its pods, oldest first. */
 export function verdictDueAt(job: Job, attempts: Pod[]): number | undefined {
-  const end = ending(job);
-  if (!end) return undefined;
+  if (endedAt(job) === Infinity) return undefined;
   const counted = (job.status?.succeeded ?? 0) + (job.status?.failed ?? 0);
   const seenAll = attempts.length >= counted && attempts.every(hasStopped);
-  return seenAll ? 0 : Date.parse(end.lastTransitionTime ?? job.metadata.creationTimestamp) + POD_LAG;
+  return seenAll ? 0 : endedAt(job) + POD_LAG;
 }
 
-export function verdictOf(job: Job, attempts: Pod[]): Run {
-  const end = ending(job);
+/** For a Job that has finished, or was deleted before it could. */
+export function verdictOf(job: Job, attempts: Pod[]): Omit<Run, "scheduledTime" | "trigger"> {
   const [first, last] = [attempts[0], attempts.at(-1)];
   const run = {
-    scheduledTime: formatTime(scheduledTimeOf(job)),
-    trigger: tickOf(job) === undefined ? ("Manual" as const) : ("Schedule" as const),
     jobName: job.metadata.name,
     startTime: realTime(mainStatusOf(job, first)?.state?.terminated?.startedAt) ?? job.status?.startTime,
-    endTime: realTime(mainStatusOf(job, last)?.state?.terminated?.finishedAt) ?? end?.lastTransitionTime,
+    endTime: realTime(mainStatusOf(job, last)?.state?.terminated?.finishedAt) ?? formatTime(endedAt(job)),
   };
-  if (end?.type === "Complete") return { ...run, verdict: "Succeeded", exitCode: 0 };
-
-  const cause = last ? causeOf(job, last) : podGone(end?.message);
+  const cause = causeOf(job, last);
+  if (!cause) return { ...run, verdict: "Succeeded", exitCode: 0 };
   const tries = (job.status?.failed ?? 0) > 1 ? ` It was tried ${job.status?.failed} times.` : "";
   return { ...run, verdict: "Failed", ...cause, message: truncate(`${cause.message}${tries}`) };
 }
@@ -42,26 +39,44 @@ function realTime(time: string | undefined): string | undefined {
   return time && Date.parse(time) > 0 ? time : undefined;
 }
 
-function podGone(jobMessage = "no cause given"): Cause {
-  return { reason: "Deleted", message: `The Job failed (${jobMessage}), and its pod was deleted.` };
-}
+/** Why the run failed, if it did. */
+function causeOf(job: Job, pod: Pod | undefined): Cause | undefined {
+  const end = ending(job);
+  const interruption = pod && interruptionOf(job, pod);
+  if (!interruption && (end?.type === "Complete" || (pod && hasSucceeded(job, pod)))) return undefined;
 
-function causeOf(job: Job, pod: Pod): Cause {
-  const { reason, message, conditions } = pod.status ?? {};
+  const neverStarted = job.metadata.annotations?.[ANNOTATIONS.neverStarted];
+  if (neverStarted) return { reason: "NeverStarted", message: neverStarted };
+  if (!end) return { reason: "Deleted", message: "The Job was deleted before it ended." };
+  if (!pod) return { reason: "Deleted", message: `The Job failed (${end.message}), and its pod was deleted.` };
+
   const [main, failed] = [mainStatusOf(job, pod), failedContainerOf(job, pod)];
   const exitCode = (failed ?? main)?.state?.terminated?.exitCode;
-
-  if (reason === "DeadlineExceeded") {
-    const limit = pod.spec?.activeDeadlineSeconds;
-    return { reason: "Timeout", exitCode, message: `It was stopped after its timeout of ${limit} s.` };
-  }
-  const disruption = conditions?.find(({ type, status }) => type === "DisruptionTarget" && status === "True");
-  if (reason === "Evicted" || disruption) {
-    return { reason: "Evicted", exitCode, message: `The pod was evicted: ${message ?? disruption?.message}` };
-  }
-  if (pod.metadata.deletionTimestamp) return { reason: "Deleted", exitCode, message: "The pod was deleted." };
-  if (!failed) return { reason: "NeverStarted", message: `The node did not run the pod: ${message ?? reason}` };
+  if (interruption) return { exitCode, ...interruption };
+  if (!failed)
+    return {
+      reason: "NeverStarted",
+      message: `The node did not run the pod: ${pod.status?.message ?? pod.status?.reason}`,
+    };
   return { exitCode, ...containerCause(failed, failed === main ? "The job" : `Container "${failed.name}"`) };
+}
+
+/** What cut the attempt short. A job that is told to stop may well exit with 0, and has not succeeded. */
+function interruptionOf(job: Job, pod: Pod): Cause | undefined {
+  const { annotations, deletionTimestamp = "", deletionGracePeriodSeconds = 0 } = pod.metadata;
+  if (annotations?.[ANNOTATIONS.sidecarsStopped]) return undefined;
+  const { reason, message, conditions } = pod.status ?? {};
+  if (reason === "DeadlineExceeded") {
+    return { reason: "Timeout", message: `It was stopped after its timeout of ${pod.spec?.activeDeadlineSeconds} s.` };
+  }
+  if (reason === "Evicted") return { reason, message: `The pod was evicted: ${message}` };
+
+  const finishedAt = Date.parse(mainStatusOf(job, pod)?.state?.terminated?.finishedAt ?? "") || Infinity;
+  const disruption = conditions?.find(({ type, status }) => type === "DisruptionTarget" && status === "True");
+  const deletedAt = Date.parse(deletionTimestamp) - deletionGracePeriodSeconds * SECOND;
+  if (deletedAt > finishedAt) return undefined;
+  if (disruption) return { reason: "Evicted", message: `The pod was evicted: ${disruption.message}` };
+  return deletionTimestamp ? { reason: "Deleted", message: "The pod was deleted while it ran." } : undefined;
 }
 
 function containerCause({ state }: ContainerStatus, subject: string): Cause {

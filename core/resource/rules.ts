@@ -32,4 +32,9 @@ export const SPEC_RULES: SpecRule[] = [
     holds: ({ bundle, job }) => !bundle || Boolean(job),
     message: "bundle needs job: name the handler to run",
   },
+  {
+    cel: "self.lock || !has(self.lockName)",
+    holds: ({ lock, lockName }) => lock || lockName === undefined,
+    message: "lockName has no effect with lock: false: remove one",
+  },
 ];

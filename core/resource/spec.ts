@@ -1,9 +1,6 @@
 import { z } from "zod";
 import type { EnvFromSource, EnvVar, PodTemplate, ResourceRequirements } from "../kubernetes.js";
 
-export const PAYLOAD_LIMIT_BYTES = 64 * 1024;
-export const NESTING_LIMIT = 64;
-
 /** The largest number of seconds that every Kubernetes field takes. */
 const MAX_SECONDS = 2 ** 31 - 1;
 
@@ -47,6 +44,30 @@ const podTemplate = podPart<PodTemplate>({
     .optional(),
 });
 
+const lockPart = z.string().min(1).max(253);
+
+export const alertsSchema = z.strictObject({
+  afterFailures: z.int().min(1).max(MAX_SECONDS).describe("Alert from this many failures in a row on.").default(1),
+  repeatSeconds: z
+    .int()
+    .min(0)
+    .max(MAX_SECONDS)
+    .describe("While the failures go on, alert at most this often.")
+    .default(0),
+  onRecovery: z.boolean().describe("Tell of the first success after an alert.").default(false),
+  overrunAfterSeconds: z
+    .int()
+    .min(1)
+    .max(MAX_SECONDS)
+    .describe("Warn once when a run has blocked later ones for this long.")
+    .default(3600),
+  channels: z
+    .array(z.string().min(1).max(63))
+    .max(5)
+    .describe("Names of channels that the chart's values define.")
+    .optional(),
+});
+
 export const specSchema = z.strictObject({
   schedule: z
     .string()
@@ -54,7 +75,7 @@ export const specSchema = z.strictObject({
     .max(1024)
     .describe(
       "When to run: a five-field cron expression, a macro such as @daily, or one of everyMinute, everyFiveMinutes, " +
-        "everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour.",
+        "everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour. With `manual` it runs only when triggered.",
     ),
   timeZone: z.string().max(64).describe("The IANA time zone of the schedule, such as Europe/Berlin.").default("UTC"),
 
@@ -87,6 +108,16 @@ export const specSchema = z.strictObject({
     .optional(),
 
   lock: z.boolean().describe("Runs never overlap: the CronJob's concurrencyPolicy is Forbid.").default(true),
+  lockName: lockPart
+    .describe("Jobs of one namespace with the same lockName and tenant never overlap. The default is the job's name.")
+    .optional(),
+  tenant: lockPart.describe("Whom the job works for. It is part of the lock key, and in CRONWARD_TENANT.").optional(),
+  catchUp: z
+    .enum(["None", "Latest", "All"])
+    .describe(
+      "What becomes of occurrences that a held lock, an outage or the toggle kept from starting: None skips them, Latest runs the newest once, and All runs up to 100 in order.",
+    )
+    .default("None"),
   startingDeadlineSeconds: z.int().min(30).max(MAX_SECONDS).describe("How late a run may start.").default(300),
   timeoutSeconds: z
     .int()
@@ -94,6 +125,12 @@ export const specSchema = z.strictObject({
     .max(MAX_SECONDS)
     .describe("Ends an attempt that takes longer, counted from when a node takes its pod. The log is kept.")
     .optional(),
+  pendingTimeoutSeconds: z
+    .int()
+    .min(1)
+    .max(MAX_SECONDS)
+    .describe("Fails a run whose container has not started by then, and frees the lock.")
+    .default(600),
   retries: z
     .int()
     .min(0)
@@ -104,6 +141,8 @@ export const specSchema = z.strictObject({
 
   email: addresses.describe("Who is told of every run.").optional(),
   emailOnFailure: addresses.describe("Who is told of failures. An address in both lists gets one mail.").optional(),
+
+  alerts: alertsSchema.describe("When emailOnFailure and the channels are told.").optional(),
 
   env: env.describe("Environment variables of the main container, as in a pod.").optional(),
   envFrom: envFrom.describe("ConfigMaps and Secrets whose keys become variables, as in a pod.").optional(),

@@ -1,11 +1,10 @@
 import { z } from "zod";
+import { ledgerSchema, time } from "./ledger.js";
 
 /** How many runs the status shows. */
 export const RUN_HISTORY_LIMIT = 20;
 
-const time = (description: string): z.ZodString => z.string().meta({ description, format: "date-time" });
-
-export const verdictSchema = z.enum(["Succeeded", "Failed", "Skipped", "Missed"]);
+export const verdictSchema = z.enum(["Succeeded", "Failed", "Skipped", "Missed", "Unknown"]);
 export const reasonSchema = z.enum([
   "ExitCode",
   "OOMKilled",
@@ -17,12 +16,14 @@ export const reasonSchema = z.enum([
   "Suspended",
   "SchedulingDisabled",
   "Coalesced",
+  "ScheduleChanged",
   "DeadlinePassed",
+  "JobGone",
 ]);
 
 export const runSchema = z.object({
   scheduledTime: time("The occurrence that this run stands for."),
-  trigger: z.enum(["Schedule", "Manual", "CatchUp"]).describe("What started the run."),
+  trigger: z.enum(["Schedule", "Manual", "CatchUp", "Backfill"]).describe("What started the run."),
   jobName: z.string().describe("The Kubernetes Job of the run.").optional(),
   startTime: time("When the run started.").optional(),
   endTime: time("When the run ended.").optional(),
@@ -34,12 +35,18 @@ export const runSchema = z.object({
     .int()
     .describe("Set when the entry stands for several consecutive occurrences, of which this is the last.")
     .optional(),
+  firstScheduledTime: time("With a count, the first of the occurrences.").optional(),
 });
 
 export const notificationSchema = z.object({
   id: z.string().describe("Stays the same over every attempt to deliver; a mail's Message-ID is made from it."),
-  to: z.array(z.string()).describe("The recipients who do not have it yet."),
-  run: runSchema.describe("The run that it reports. In a digest, the newest one."),
+  channel: z.string().describe("The channel that it goes to. Without one it is a mail.").optional(),
+  to: z.array(z.string()).describe("The recipients who do not have it yet. For a channel, its name."),
+  notice: z
+    .enum(["Recovered", "Overrun"])
+    .describe("Recovered: the first success after an alert. Overrun: the run is still going, and blocks others.")
+    .optional(),
+  run: runSchema.partial({ verdict: true }).describe("The run that it reports. In a digest, the newest one."),
   digest: z
     .object({
       since: time("The scheduled time of the oldest run."),
@@ -58,16 +65,11 @@ const conditionSchema = z.object({
   observedGeneration: z.int().describe("The generation that the condition speaks of.").optional(),
 });
 
-const ledgerSchema = z.object({
-  uid: z.string().describe("The UID of the resource that this ledger belongs to. With another, it starts afresh."),
-  recorded: z.array(z.string()).describe("The UIDs of the existing Jobs that have their verdict.").optional(),
-  rejected: z
-    .object({
-      hash: z.string().describe("The hash of the CronJob."),
-      message: z.string().describe("What the API server said."),
-    })
-    .describe("A CronJob that the API server called invalid, so that it is not sent again.")
-    .optional(),
+const openRunSchema = runSchema.pick({ scheduledTime: true, trigger: true }).extend({
+  jobName: z.string().describe("The name that its Job has, or will have."),
+  jobUid: z.string().describe("Its Job, once there is one. It never gets another.").optional(),
+  admitted: z.boolean().describe("It has started, or is cleared to. Until then it waits at the gate.").optional(),
+  payload: z.string().describe("The JSON that replaces spec.payload, until the Job is made.").optional(),
 });
 
 export const statusSchema = z.object({
@@ -91,6 +93,7 @@ export const statusSchema = z.object({
   nextRunTime: time("The next occurrence. Absent while the job is paused.").optional(),
   lastSuccessTime: time("When the last successful run ended.").optional(),
   consecutiveFailures: z.int().describe("The failures since the last success.").optional(),
+  active: z.array(openRunSchema).describe("The runs that wait or run, and so have no verdict yet.").optional(),
   runs: z.array(runSchema).describe(`The last ${RUN_HISTORY_LIMIT} verdicts, newest first.`).optional(),
   outbox: z.array(notificationSchema).describe("Notifications that are owed, oldest first.").optional(),
   ledger: ledgerSchema.describe("The operator's bookkeeping. Do not edit it.").optional(),
@@ -101,5 +104,5 @@ export type Reason = z.infer<typeof reasonSchema>;
 export type Run = z.infer<typeof runSchema>;
 export type Notification = z.infer<typeof notificationSchema>;
 export type Condition = z.infer<typeof conditionSchema>;
-export type Ledger = z.infer<typeof ledgerSchema>;
+export type OpenRun = z.infer<typeof openRunSchema>;
 export type Status = z.infer<typeof statusSchema>;

@@ -1,6 +1,7 @@
 // cronward itself on the cluster: the real Dockerfiles and the real chart.
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { CHANNEL_PORT, CHANNELS, SIGNING_KEY } from "./channels.js";
 import { report, run } from "./commands.js";
 import { CHART, CHART_VALUES, ROOT } from "./paths.js";
 import { buildImage, capture, current, imageName, REGISTRY } from "./running.js";
@@ -12,9 +13,23 @@ const kubectl = (...args: string[]) => capture(["kubectl", "--namespace", NAMESP
 /** The first installation on a new cluster. */
 export async function install(): Promise<void> {
   const smtp = { ...current().addresses.smtp, tls: "none", from: "cronward <cronward@example.com>" };
-  await writeFile(CHART_VALUES, JSON.stringify({ image: { registry: REGISTRY }, smtp }));
+  const channels = Object.fromEntries(
+    Object.entries(CHANNELS).map(([name, channel]) => [name, { ...channel, existingSecret: name }]),
+  );
+  await writeFile(CHART_VALUES, JSON.stringify({ image: { registry: REGISTRY }, smtp, channels }));
   await kubectl("create", "namespace", NAMESPACE);
   await kubectl("label", "namespace", NAMESPACE, "pod-security.kubernetes.io/enforce=restricted");
+  for (const [name, { type }] of Object.entries(CHANNELS)) {
+    const url = `http://${current().addresses.testHost}:${CHANNEL_PORT}/${name}${type === "heartbeat" ? "/{namespace}/{name}" : ""}`;
+    await kubectl(
+      "create",
+      "secret",
+      "generic",
+      name,
+      `--from-literal=url=${url}`,
+      `--from-literal=signingKey=${SIGNING_KEY}`,
+    );
+  }
   await buildImages();
   await upgradeChart();
   await waitForOperator();

@@ -15,6 +15,8 @@ data:
   CRONWARD_RUNNER_IMAGE: {{ include "cronward.image" (dict "root" . "name" "cronward-runner") | quote }}
   CRONWARD_RUNNER_PULL_POLICY: {{ .Values.image.pullPolicy | quote }}
   CRONWARD_RUNNER_PULL_SECRETS: {{ join "," .Values.image.pullSecrets | quote }}
+  CRONWARD_CHANNELS: {{ toJson (.Values.channels | default dict) | quote }}
+  HEARTBEAT_SECONDS: {{ .Values.heartbeat.intervalSeconds | quote }}
   LOG_LEVEL: {{ .Values.logLevel | quote }}
   {{- with .Values.smtp }}
   {{- if and .host (not .from) }}

@@ -56,6 +56,24 @@ spec:
                   name: {{ quote . }}
                   key: password
             {{- end }}
+            {{- range $name, $channel := .Values.channels }}
+            {{- range $prefix, $key := dict "CHANNEL_URL" "url" "CHANNEL_KEY" "signingKey" }}
+            - name: {{ $prefix }}_{{ $name | upper | replace "-" "_" }}
+              valueFrom:
+                secretKeyRef:
+                  name: {{ quote $channel.existingSecret }}
+                  key: {{ $key }}
+                  # A channel that lacks its Secret says so on its jobs, and stops nothing else.
+                  optional: true
+            {{- end }}
+            {{- end }}
+            {{- with .Values.heartbeat.existingSecret }}
+            - name: HEARTBEAT_URL
+              valueFrom:
+                secretKeyRef:
+                  name: {{ quote . }}
+                  key: url
+            {{- end }}
           ports:
             - name: http
               containerPort: 8080

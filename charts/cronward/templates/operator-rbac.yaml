@@ -27,14 +27,18 @@ rules:
   - apiGroups: [batch]
     resources: [cronjobs/status]
     verbs: [patch]
-  # A finished Job is pruned once it is recorded and reported.
+  # Manual and catch-up runs get a Job from us. A patch admits a Job or ends a stuck one, and old ones are pruned.
   - apiGroups: [batch]
     resources: [jobs]
-    verbs: [get, list, watch, delete]
-  # Pods give the cause of a failure, and their logs go into the mail.
+    verbs: [get, list, watch, create, patch, delete]
+  # Each lock that a gated run holds is a Lease in the job's namespace.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list, watch, create, update, delete]
+  # Pods give the cause of a failure, and their logs go into the mail. A patch ends a sidecar that outlives its job.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list, watch]
+    verbs: [list, watch, patch]
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
@@ -42,9 +46,10 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [list, watch]
+  # Only events say why a Job has no pod.
   - apiGroups: [""]
     resources: [events]
-    verbs: [create]
+    verbs: [list, create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -74,14 +79,11 @@ rules:
     resources: [configmaps]
     resourceNames: [cronward]
     verbs: [list, watch]
-  # Leader election. RBAC cannot limit create by name.
-  - apiGroups: [coordination.k8s.io]
-    resources: [leases]
-    verbs: [create]
+  # Leader election.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     resourceNames: [cronward]
-    verbs: [get, update]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

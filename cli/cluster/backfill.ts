@@ -1,0 +1,39 @@
+import { randomUUID } from "node:crypto";
+import { Calendar } from "../../core/calendar/calendar.js";
+import { InputError } from "../../core/errors.js";
+import { ANNOTATIONS } from "../../core/names.js";
+import { backfillTimes, type Range } from "../../core/requests.js";
+import { formatTime } from "../../core/time.js";
+import type { ClusterOptions } from "../options.js";
+import { print, tell } from "../output.js";
+import { Cluster, scheduledJobPaths } from "./cluster.js";
+import { request } from "./requests.js";
+
+export interface BackfillOptions extends ClusterOptions, Range {
+  dryRun?: boolean;
+}
+
+export async function backfill(name: string, { from, to, dryRun, ...options }: BackfillOptions): Promise<void> {
+  const cluster = new Cluster(options);
+  const times = backfillTimes(Calendar.of((await cluster.scheduledJob(name)).spec), { from, to }, Date.now()).map(
+    formatTime,
+  );
+  tell(`${times.length} ${times.length === 1 ? "run" : "runs"} of ${name}, from ${times[0]} to ${times.at(-1)}.`);
+  if (dryRun) return print(times.join("\n"));
+
+  const annotation = JSON.stringify({ id: randomUUID(), from: times[0], to: times.at(-1) });
+  await request(cluster, name, ANNOTATIONS.backfill, { [ANNOTATIONS.backfill]: annotation }, ({ status }) => {
+    if (status?.ledger?.backfill)
+      throw new InputError("A backfill is under way. Wait for it, or stop it with --cancel.");
+  });
+  print(`The operator runs them in order. Follow them with: cronward history ${name} -n ${cluster.namespace}`);
+}
+
+export async function cancelBackfill(name: string, options: ClusterOptions): Promise<void> {
+  const cluster = new Cluster(options);
+  const { metadata, status } = await cluster.scheduledJob(name);
+  const patch = { metadata: { annotations: { [ANNOTATIONS.backfill]: null } } };
+  await cluster.client.patch(scheduledJobPaths(metadata.namespace, metadata.name), patch);
+  const after = status?.ledger?.backfill?.after;
+  print(after ? `Cancelled. Occurrences after ${after} are not run.` : "No occurrence was left to cancel.");
+}

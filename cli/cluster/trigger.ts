@@ -1,0 +1,54 @@
+import { randomUUID } from "node:crypto";
+import { InputError } from "../../core/errors.js";
+import type { Job } from "../../core/kubernetes.js";
+import { ANNOTATIONS, runJobName } from "../../core/names.js";
+import { checkPayload } from "../../core/resource/limits.js";
+import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import type { Run } from "../../core/resource/status.js";
+import { PATHS } from "../../kube/resources.js";
+import { plainLine } from "../../notify/plain-text.js";
+import type { ClusterOptions } from "../options.js";
+import { print, tell } from "../output.js";
+import { Cluster } from "./cluster.js";
+import { followJob } from "./logs.js";
+import { poll } from "./poll.js";
+import { request } from "./requests.js";
+
+export interface TriggerOptions extends ClusterOptions {
+  wait?: boolean;
+  payload?: unknown;
+}
+
+export async function trigger(name: string, { wait, payload, ...options }: TriggerOptions): Promise<void> {
+  const cluster = new Cluster(options);
+  const scheduledJob = await cluster.scheduledJob(name);
+  if (payload !== undefined) checkPayload({ job: scheduledJob.spec.job, payload });
+  const value = randomUUID();
+  await request(cluster, name, ANNOTATIONS.trigger, {
+    [ANNOTATIONS.trigger]: value,
+    [ANNOTATIONS.triggerPayload]: payload === undefined ? null : JSON.stringify({ trigger: value, payload }),
+  });
+
+  const jobName = runJobName(scheduledJob.metadata, "Manual", value);
+  (wait ? tell : print)(`Triggered ${name}. Its Job is ${jobName}.`);
+  const run = wait ? await follow(cluster, scheduledJob, jobName) : await verdictOf(cluster, scheduledJob, jobName);
+  if (!run) return;
+  tell(plainLine(`${run.verdict}${run.reason ? ` (${run.reason}). ${run.message}` : "."}`));
+  process.exitCode = run.verdict === "Succeeded" ? 0 : run.exitCode || 1;
+}
+
+async function follow(cluster: Cluster, scheduledJob: ScheduledJob, jobName: string): Promise<Run | undefined> {
+  const findJob = (): Promise<Job | undefined> => cluster.client.find(PATHS.jobs(cluster.namespace, jobName));
+  const findVerdict = (): Promise<Run | undefined> => verdictOf(cluster, scheduledJob, jobName);
+  await poll(Infinity, async () => (await findJob()) ?? (await findVerdict()));
+  const job = await findJob();
+  if (job) await followJob(cluster, scheduledJob, job);
+  return poll(Infinity, findVerdict);
+}
+
+async function verdictOf(cluster: Cluster, { metadata }: ScheduledJob, jobName: string): Promise<Run | undefined> {
+  const { runs = [], active = [] } = (await cluster.scheduledJob(metadata.name)).status ?? {};
+  const run = runs.find((run) => run.jobName === jobName);
+  if (run || active.some((run) => run.jobName === jobName)) return run;
+  throw new InputError(`The run has left the job's history. See: kubectl events --for sj/${metadata.name}`);
+}

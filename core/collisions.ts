@@ -1,0 +1,30 @@
+// Jobs that share a lock and are due together, so that all but one of them are skipped.
+import { Calendar } from "./calendar/calendar.js";
+import { lockIdOf } from "./cronjob/labels.js";
+import type { ScheduledJob } from "./resource/scheduled-job.js";
+
+const OCCURRENCES_COMPARED = 50;
+
+/** Each job without catch-up that meets another with its lock at every one of its coming occurrences. */
+export function findCollisions(jobs: ScheduledJob[], now: number): { job: ScheduledJob; rival: ScheduledJob }[] {
+  const sharing = new Map<string, ScheduledJob[]>();
+  for (const job of jobs.filter(({ spec }) => spec.lock && !spec.suspend && Calendar.tryOf(spec))) {
+    const lock = `${job.metadata.namespace}/${lockIdOf(job.metadata.name, job.spec)}`;
+    sharing.set(lock, [...(sharing.get(lock) ?? []), job]);
+  }
+  return [...sharing.values()].flatMap((group) =>
+    group.flatMap((job) => {
+      const rival = job.spec.catchUp === "None" && group.find((other) => other !== job && alwaysMeets(job, other, now));
+      return rival ? { job, rival } : [];
+    }),
+  );
+}
+
+function alwaysMeets(job: ScheduledJob, other: ScheduledJob, now: number): boolean {
+  let met = 0;
+  for (const time of Calendar.of(job.spec).occurrences(now)) {
+    if (Calendar.of(other.spec).next(time - 1) !== time) return false;
+    if (++met === OCCURRENCES_COMPARED) return true;
+  }
+  return false;
+}

@@ -1,0 +1,30 @@
+import { createdAt, isOwnedBy, type CronJob, type Job } from "../kubernetes.js";
+import { cronJobName, managedLabels } from "../names.js";
+import type { ScheduledJob } from "../resource/scheduled-job.js";
+import type { Observation } from "./observation.js";
+
+export function hasLabels({ metadata }: CronJob, labels: Record<string, string>): boolean {
+  return Object.entries(labels).every(([label, value]) => metadata.labels?.[label] === value);
+}
+
+/** An ownerless CronJob with our labels is ours again. */
+export function isOurs(cronJob: CronJob, scheduledJob: ScheduledJob): boolean {
+  const isOrphan = !cronJob.metadata.ownerReferences?.length;
+  return (
+    isOwnedBy(cronJob, scheduledJob) || (isOrphan && hasLabels(cronJob, managedLabels(scheduledJob.metadata.name)))
+  );
+}
+
+/** Of the Jobs with our label, those that our CronJob owns, or one that we had before it was deleted. */
+export function ownJobs({ scheduledJob, cronJob, jobs }: Observation): Job[] {
+  const { active = [], ledger } = scheduledJob.status ?? {};
+  const isKnown = ({ metadata: { uid } }: Job): boolean =>
+    active.some(({ jobUid }) => jobUid === uid) || (ledger?.recorded?.includes(uid) ?? false);
+  if (cronJob && !isOurs(cronJob, scheduledJob)) return jobs.filter(isKnown);
+
+  const ourName = cronJobName(scheduledJob.metadata.name);
+  const hadOurCronJob = (job: Job): boolean =>
+    createdAt(job) > createdAt(scheduledJob) &&
+    (job.metadata.ownerReferences?.some(({ kind, name }) => kind === "CronJob" && name === ourName) ?? false);
+  return jobs.filter((job) => (cronJob && isOwnedBy(job, cronJob)) || isKnown(job) || hadOurCronJob(job));
+}

@@ -1,0 +1,34 @@
+import { cronJobName } from "../names.js";
+import { truncate } from "../text.js";
+
+/** Why a job is not Ready. */
+export interface Problem {
+  reason: "InvalidSpec" | "NameConflict" | "CronJobRejected";
+  message: string;
+}
+
+export const BEING_DELETED: Problem = {
+  reason: "NameConflict",
+  message: "The CronJob is being deleted. It will be made again.",
+};
+
+export function invalidSpec(complaint: string): Problem {
+  return { reason: "InvalidSpec", message: truncate(`spec.${complaint}`) };
+}
+
+export function nameConflict(name: string): Problem {
+  return {
+    reason: "NameConflict",
+    message:
+      `metadata.name: the CronJob "${cronJobName(name)}" exists and is not this job's, so it is left alone. ` +
+      "Delete it, or give this ScheduledJob another name.",
+  };
+}
+
+export function rejection(refusal: string): Problem {
+  const cause = truncate(refusal).replaceAll("spec.jobTemplate.spec.template", "podTemplate");
+  return {
+    reason: "CronJobRejected",
+    message: `Kubernetes refused the CronJob. Correct the field, in spec or spec.podTemplate, or the policy that it names: ${cause}`,
+  };
+}

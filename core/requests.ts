@@ -1,0 +1,62 @@
+// Runs that a user asks for by annotation. The CLI writes these, and the operator reads them.
+import { z } from "zod";
+import type { Calendar } from "./calendar/calendar.js";
+import { InputError } from "./errors.js";
+import { ANNOTATIONS } from "./names.js";
+import { checkPayload } from "./resource/limits.js";
+import { shortHash } from "./text.js";
+import { formatTime } from "./time.js";
+
+export const BACKFILL_LIMIT = 1000;
+
+export const REQUEST_KEYS = [ANNOTATIONS.trigger, ANNOTATIONS.triggerPayload, ANNOTATIONS.backfill];
+
+/** How `status.ledger.requests` remembers an annotation's value. */
+export function requestHash(key: string, value: string): string {
+  return shortHash([key, value], 10);
+}
+
+const triggerPayloadSchema = z.object({ trigger: z.string(), payload: z.unknown() });
+
+/** The JSON that overrides the payload for this trigger. One that was left from another trigger does not count. */
+export function triggerPayload(trigger: string, annotation: string | undefined, job?: string): string | undefined {
+  if (annotation === undefined) return undefined;
+  const request = readJson(annotation, triggerPayloadSchema, '{"trigger": VALUE, "payload": JSON}');
+  if (request.trigger !== trigger) return undefined;
+  checkPayload({ job, payload: request.payload });
+  return JSON.stringify(request.payload);
+}
+
+const instant = z.iso.datetime({ offset: true }).transform(Date.parse);
+const backfillSchema = z.object({ from: instant, to: instant });
+
+export interface Range {
+  from: number;
+  to: number;
+}
+
+export function backfillRange(annotation: string): Range {
+  return readJson(annotation, backfillSchema, '{"from": TIME, "to": TIME}, with RFC 3339 times');
+}
+
+/** The occurrences in a range, both ends included. Throws an InputError for a range that we refuse. */
+export function backfillTimes(calendar: Calendar, { from, to }: Range, now: number): number[] {
+  if (from > to) throw new InputError("The range is reversed: its start is after its end. Swap them.");
+  if (to > now) throw new InputError(`The range ends in the future. End it by ${formatTime(now)}.`);
+  const times: number[] = [];
+  for (const time of calendar.occurrences(from - 1, to)) {
+    if (times.push(time) > BACKFILL_LIMIT) {
+      throw new InputError(`The range holds over ${BACKFILL_LIMIT} runs. End it before ${formatTime(time)}.`);
+    }
+  }
+  if (times.length === 0) throw new InputError("The schedule has no occurrence in that range. Widen it.");
+  return times;
+}
+
+function readJson<T>(text: string, schema: z.ZodType<T>, form: string): T {
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    throw new InputError(`The annotation must be ${form}.`);
+  }
+}

@@ -1,0 +1,60 @@
+// The operator's bookkeeping. It is stored with each ScheduledJob, so later releases must keep reading it.
+import { z } from "zod";
+
+export const time = (description: string): z.ZodString => z.string().meta({ description, format: "date-time" });
+
+const timing = {
+  schedule: z.string().describe("The schedule."),
+  timeZone: z.string().describe("Its zone."),
+};
+
+export const eraSchema = z.object({
+  since: time("The era holds for occurrences later than this."),
+  ...timing,
+  pause: z.enum(["Suspended", "SchedulingDisabled"]).describe("Why the job was paused, if it was.").optional(),
+  gated: z.boolean().describe("The CronJob's Jobs waited for the operator to admit them.").optional(),
+});
+
+export const ledgerSchema = z.object({
+  uid: z.string().describe("The UID of the resource that this ledger belongs to. With another, it starts afresh."),
+  watermark: time("Each occurrence up to here has a verdict, or is among the active runs."),
+  eras: z.array(eraSchema).describe("How the CronJob was set since the watermark, oldest first.").optional(),
+  ahead: z.array(time("An occurrence.")).describe("Occurrences after the watermark that have had a Job.").optional(),
+  lastFired: time("The CronJob controller may have made Jobs up to here.").optional(),
+  lastAdmitted: time("When a run last started. Of jobs that share a lock, the earliest goes first.").optional(),
+  cronJobUid: z.string().describe("The CronJob that was last seen.").optional(),
+  recorded: z.array(z.string()).describe("The UIDs of the existing Jobs that have their verdict.").optional(),
+  requests: z
+    .array(z.string())
+    .describe("Hashes of the latest triggers and backfills, so that each runs once.")
+    .optional(),
+  backfill: z
+    .object({
+      request: z.string().describe("The hash of the annotation that asked for it."),
+      ...timing,
+      after: time("The occurrences up to here have been queued."),
+      to: time("The end of the range."),
+    })
+    .describe("The backfill that is under way.")
+    .optional(),
+  lastAlert: time("When the current streak of failures was last alerted.").optional(),
+  blocked: z
+    .object({
+      holder: z.string().describe("The Job that holds the lock."),
+      since: time("The first occurrence that it blocked."),
+      warned: z.boolean().describe("The overrun has been reported.").optional(),
+    })
+    .describe("Set while a run blocks this job's occurrences.")
+    .optional(),
+  rejected: z
+    .object({
+      hash: z.string().describe("The hash of the CronJob."),
+      message: z.string().describe("What the API server said."),
+    })
+    .describe("A CronJob that the API server called invalid, so that it is not sent again.")
+    .optional(),
+});
+
+/** A stretch of time in which a CronJob's schedule, pause and gate stayed the same. */
+export type Era = z.infer<typeof eraSchema>;
+export type Ledger = z.infer<typeof ledgerSchema>;

@@ -1,0 +1,11 @@
+// The channels of the test installation. Each posts to its own path on a server that a test starts.
+export const CHANNEL_PORT = 18_080;
+export const SIGNING_KEY = "not-a-real-key";
+
+export const CHANNELS = {
+  hook: { type: "webhook", events: "runs" },
+  "silent-hook": { type: "webhook" },
+  chat: { type: "slack" },
+  monitor: { type: "heartbeat" },
+  private: { type: "slack", namespaces: ["elsewhere"] },
+};
