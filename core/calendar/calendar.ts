@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { attempt, inField, InputError } from "../errors.js";
-import { DAY, floorTo, HOUR } from "../time.js";
+import { DAY, floorTo, HOUR, MINUTE } from "../time.js";
 import { parseExpression, type Expression } from "./expression.js";
 import { Zone, type Offsets } from "./zone.js";
 
@@ -53,36 +53,39 @@ export class Calendar {
   /** The first occurrence later than `after`, or Infinity for a manual job. */
   next(after: number): number {
     if (after < this.lastAnswer.after || after >= this.lastAnswer.next) {
-      const [next = Infinity] = this.occurrences(after);
-      this.lastAnswer = { after, next };
+      this.lastAnswer = { after, next: this.expression ? nextInstant(this.expression, this.zone, after) : Infinity };
     }
     return this.lastAnswer.next;
   }
 
   /** The occurrences later than `after`, up to and including `until`, oldest first. */
   *occurrences(after: number, until = Infinity): Generator<number> {
-    if (!this.expression) return;
-    const { nextDay, timesOfDay, everyHour } = this.expression;
-    const times = timesOfDay();
-    let waiting: number[] = [];
-    for (let day = nextDay(floorTo(DAY, after) - 2 * DAY); ; day = nextDay(day + DAY)) {
-      // A change of offset at midnight interleaves two days, so a time waits until no later day can precede it.
-      const offsets = this.zone.offsetsOn(day);
-      const dayStart = day - Math.max(offsets.before, offsets.after);
-      yield* waiting.filter((time) => time < dayStart);
-      if (dayStart > until) return;
-      const due = times.flatMap((time) => instantsOf(day + time, offsets, everyHour));
-      waiting = [...new Set([...waiting.filter((time) => time >= dayStart), ...due])]
-        .filter((time) => time > after && time <= until)
-        .sort((a, b) => a - b);
+    for (let time = this.next(after); time <= until && time < Infinity; time = this.next(time)) yield time;
+  }
+}
+
+function nextInstant({ hours, minutes, nextDay }: Expression, zone: Zone, after: number): number {
+  let next = Infinity;
+  // A change of offset at midnight interleaves two days, so we go on until no later day can hold an earlier time.
+  for (let day = nextDay(floorTo(DAY, after) - 2 * DAY); day - DAY < next; day = nextDay(day + DAY)) {
+    const offsets = zone.offsetsOn(day);
+    const [most, least] = [Math.max(offsets.before, offsets.after), Math.min(offsets.before, offsets.after)];
+    for (const hour of hours.map((hour) => day + hour * HOUR)) {
+      if (hour + HOUR - least <= after || hour - most >= next) continue;
+      for (const minute of minutes) {
+        for (const time of instantsOf(hour + minute * MINUTE, offsets, hours.length === 24)) {
+          if (time > after) next = Math.min(next, time);
+        }
+      }
     }
   }
+  return next;
 }
 
 /** When a wall time runs. With a fixed hour that is exactly once, whatever the clocks do. */
 function instantsOf(wallTime: number, { before, after, at }: Offsets, followsRealTime: boolean): number[] {
   const [early, late] = [wallTime - before, wallTime - after];
-  const real = [...(early < at ? [early] : []), ...(late >= at ? [late] : [])];
-  if (followsRealTime) return real;
-  return [real[0] ?? at + ((early - at) % HOUR)];
+  if (early < at) return followsRealTime && late >= at ? [early, late] : [early];
+  if (late >= at) return [late];
+  return followsRealTime ? [] : [at + ((early - at) % HOUR)];
 }

@@ -1,5 +1,5 @@
 import { InputError } from "../errors.js";
-import { HOUR, MINUTE } from "../time.js";
+
 import { dayFinders, type DayFinder } from "./days.js";
 import { DAYS, HOURS, MINUTES, MONTHS, parseField, WEEKDAYS } from "./field.js";
 import { expandShorthand, SHORTHANDS } from "./shorthands.js";
@@ -8,11 +8,10 @@ import { expandShorthand, SHORTHANDS } from "./shorthands.js";
 export interface Expression {
   /** As a CronJob takes it. */
   native: string;
-  /** Ascending milliseconds after midnight. */
-  timesOfDay: () => number[];
+  minutes: number[];
+  /** With all 24, it follows real time when the clocks change. */
+  hours: number[];
   nextDay: DayFinder;
-  /** It runs in every hour, so it follows real time when the clocks change. */
-  everyHour: boolean;
 }
 
 export function parseExpression(text: string): Expression {
@@ -26,9 +25,9 @@ export function parseExpression(text: string): Expression {
   }
   return {
     native: fields.join(" "),
-    timesOfDay: () => hours.flatMap((h) => minutes.map((m) => h * HOUR + m * MINUTE)),
+    minutes,
+    hours,
     nextDay: (from) => Math.min(...finders.map((find) => find(from))),
-    everyHour: hours.length === 24,
   };
 }
 

@@ -29,6 +29,7 @@ describe.concurrent("bad input", () => {
       [{ command: undefined }, /nothing to run/],
       [{ command: undefined, podTemplate: { spec: { containers: [{ name: "job" }] } } }, /nothing to run/],
       [{ job: "http" }, /job and command/],
+      [{ lock: false, lockName: "ledger" }, /lockName has no effect/],
       [{ startingDeadlineSeconds: 5 }, /startingDeadlineSeconds.*30/],
     ];
     for (const [mistake, message] of mistakes) {

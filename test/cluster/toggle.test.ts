@@ -26,6 +26,22 @@ describe.concurrent("a pause", () => {
     await pause(tenant, false);
     await tenant.when("report", (job) => job.status.lastSuccessTime);
     expect(ticksOf(await tenant.jobs("report"))).toEqual([tick + 60_000]);
+    expect((await tenant.runs("report"))[0]).toMatchObject({
+      verdict: "Skipped",
+      reason: expect.stringMatching(/^(Suspended|SchedulingDisabled)$/),
+    });
+  });
+
+  test("by the toggle is caught up, and one by spec.suspend is not", async ({ tenant }) => {
+    const tick = comingTick();
+    const spec = { schedule: at(tick), ...busybox("true"), catchUp: "All" };
+    await tenant.create("toggled", spec, { annotations: { [KEY]: "true" } });
+    await tenant.create("suspended", { ...spec, suspend: true });
+    await sleepUntil(tick + 2000);
+    await tenant.annotate("toggled", { [KEY]: null });
+    await tenant.edit("suspended", { suspend: false });
+    expect(await tenant.runs("toggled")).toMatchObject([{ trigger: "CatchUp", verdict: "Succeeded" }]);
+    expect(await tenant.runs("suspended")).toMatchObject([{ verdict: "Skipped", reason: "Suspended" }]);
   });
 
   test("gives its reason, and a job created in it is born suspended", async ({ tenant }) => {

@@ -1,4 +1,6 @@
+import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { cronJobName } from "../../core/names.js";
 import { ignoring } from "../../kube/api-error.js";
 import { api, paths, until } from "./api.js";
@@ -45,6 +47,9 @@ export class Tenant {
   annotate = (name: string, annotations: object) =>
     api.patch(paths.scheduledJobs(this.namespace, name), { metadata: { annotations } });
 
+  trigger = (name: string, value = randomBytes(4).toString("hex")) =>
+    this.annotate(name, { "cronward.dev/trigger": value });
+
   patchNamespace = (metadata: object) => api.patch(paths.namespaces(undefined, this.namespace), { metadata });
 
   get = (name: string) => api.find(paths.scheduledJobs(this.namespace, name));
@@ -74,6 +79,12 @@ export class Tenant {
     return (await this.when(name, (job) => job.status?.runs?.length >= count)).status.runs.reverse();
   }
 
+  /** Gives a Job that should not come the time to. */
+  async staysAt(name: string, jobs: number) {
+    await sleep(6000);
+    assert.equal((await this.jobs(name)).length, jobs, `the Jobs of ${name}`);
+  }
+
   suspended = (name: string, suspend: boolean) =>
     until(`${name} to have suspend: ${suspend}`, async () => (await this.cronJob(name))?.spec.suspend === suspend, 60);
 
@@ -86,6 +97,14 @@ export class Tenant {
       .map(({ startedAt, finishedAt }) => ({ start: Date.parse(startedAt), end: Date.parse(finishedAt) || Infinity }))
       .sort((a, b) => a.start - b.start);
   }
+}
+
+export function expectNoOverlap(spans: { start: number; end: number }[]) {
+  const sorted = spans.toSorted((a, b) => a.start - b.start || a.end - b.end);
+  assert.ok(
+    sorted.slice(1).every(({ start }, index) => start >= sorted[index].end),
+    JSON.stringify(sorted),
+  );
 }
 
 const childrenOf = (name: string) => ({ labelSelector: `cronward.dev/scheduled-job=${cronJobName(name)}` });

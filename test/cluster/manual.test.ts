@@ -1,0 +1,94 @@
+import { describe, expect } from "vitest";
+import { at, comingTick, sleepUntil, until } from "../support/api.js";
+import { cronward } from "../support/cli.js";
+import { test } from "../support/fixture.js";
+import { awaitMails } from "../support/mailpit.js";
+import { busybox, expectNoOverlap } from "../support/tenant.js";
+
+describe.concurrent("a manual run", () => {
+  test("works while suspended, streams its log, takes a payload and gives its exit code", async ({ tenant }) => {
+    const address = tenant.address("failures");
+    const spec = { ...busybox('echo "got $CRONWARD_PAYLOAD"; exit 7'), payload: "usual", emailOnFailure: [address] };
+    await tenant.create("report", { schedule: "everyMinute", suspend: true, ...spec });
+    const result = await cronward(["trigger", "report", "-n", tenant.namespace, "--wait", '--payload={"cost":"$$5"}']);
+    expect(result).toMatchObject({
+      code: 7,
+      stdout: 'got {"cost":"$$5"}\n',
+      stderr: expect.stringContaining("Failed (ExitCode)"),
+    });
+    expect((await awaitMails(address))[0].Text).toMatch(/Trigger:\s+Manual/);
+  });
+
+  test("comes once for each value, and a manual schedule never fires", async ({ tenant }) => {
+    const job = await tenant.create("report", { schedule: "manual", ...busybox("true") });
+    expect(job.status.nextRunTime).toBeUndefined();
+    for (const [value, runs] of [
+      ["first", 1],
+      ["second", 2],
+      ["first", 2],
+    ]) {
+      await tenant.trigger("report", value);
+      await tenant.runs("report", runs);
+    }
+    await sleepUntil(comingTick(0));
+    await tenant.staysAt("report", 2);
+  });
+
+  test("makes a tick skip", async ({ tenant }) => {
+    const tick = comingTick(40);
+    await tenant.create("report", { schedule: at(tick), ...busybox(`sleep $((${tick / 1000 + 20} - $(date +%s)))`) });
+    await tenant.trigger("report");
+    expect(await tenant.runs("report", 2)).toMatchObject([
+      { trigger: "Schedule", reason: "LockHeld" },
+      { trigger: "Manual", verdict: "Succeeded" },
+    ]);
+  });
+
+  test("waits for a scheduled run, and is missed at its deadline", async ({ tenant }) => {
+    const schedule = at(comingTick());
+    await tenant.create("brief", { schedule, ...busybox("sleep 8") });
+    await tenant.create("long", { schedule, ...busybox("sleep 600"), startingDeadlineSeconds: 30 });
+    for (const name of ["brief", "long"]) {
+      await until("the tick", async () => (await tenant.jobs(name)).length > 0);
+      await tenant.trigger(name);
+    }
+    expect((await tenant.runs("brief", 2)).map(({ trigger }) => trigger)).toEqual(["Schedule", "Manual"]);
+    expectNoOverlap(await tenant.spans("brief"));
+    expect(await tenant.runs("long")).toMatchObject([{ trigger: "Manual", verdict: "Missed" }]);
+  });
+});
+
+describe.concurrent("a backfill", () => {
+  const backfill = ({ namespace }, from: string, to: string, ...flags: string[]) =>
+    cronward(["backfill", "daily", "-n", namespace, "--from", from, "--to", to, ...flags]);
+  const daily = { schedule: "0 3 * * *", suspend: true, ...busybox('echo "for $CRONWARD_SCHEDULED_TIME"') };
+  const days = ["2026-03-01T03:00:00Z", "2026-03-02T03:00:00Z", "2026-03-03T03:00:00Z"];
+
+  test("shows its count, and runs in order after the command has ended", async ({ tenant }) => {
+    await tenant.create("daily", { ...daily, email: [tenant.address("all")] });
+    const dry = await backfill(tenant, "2026-03-01", "2026-03-04", "--dry-run");
+    expect(dry).toMatchObject({ stdout: `${days.join("\n")}\n`, stderr: expect.stringMatching(/^3 runs/) });
+    expect((await tenant.get("daily")).metadata.annotations).toBeUndefined();
+
+    expect((await backfill(tenant, "2026-03-01", "2026-03-04")).code).toBe(0);
+    expect(await tenant.runs("daily", 3)).toMatchObject(
+      days.map((scheduledTime) => ({ scheduledTime, trigger: "Backfill", verdict: "Succeeded" })),
+    );
+    expect((await awaitMails(tenant.address("all"), 3))[2].Text).toContain(`for ${days[2]}`);
+  });
+
+  test("is refused when reversed, in the future, too long or second, and can be cancelled", async ({ tenant }) => {
+    await tenant.create("daily", { ...daily, ...busybox("sleep 600") });
+    expect((await backfill(tenant, "2026-03-01", "2026-03-04")).code).toBe(0);
+    for (const [from, to, reason] of [
+      ["2026-03-04", "2026-03-01", "reversed"],
+      ["2026-03-01", "2999-01-01", "future"],
+      ["2020-01-01", "2026-01-01", "over 1000 runs"],
+      ["2026-04-01", "2026-04-04", "under way"],
+    ]) {
+      expect(await backfill(tenant, from, to)).toMatchObject({ code: 1, stderr: expect.stringContaining(reason) });
+    }
+    await cronward(["backfill", "daily", "-n", tenant.namespace, "--cancel"]);
+    await tenant.when("daily", (job) => !job.status.ledger.backfill);
+  });
+});
