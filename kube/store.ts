@@ -17,7 +17,7 @@ export class Store<T extends KubeObject> {
   listedAt = Infinity;
 
   /** @param slim Drops what nobody reads, before an object is kept. */
-  constructor(readonly slim: (object: T) => T = (object) => object) {}
+  constructor(readonly slim: (object: T, previous?: T) => T = (object) => object) {}
 
   /** The store has seen every change up to this version. */
   get version(): string {
@@ -53,7 +53,7 @@ export class Store<T extends KubeObject> {
     const { resourceVersion } = object.metadata;
     const key = keyOf(object.metadata);
     if (isNewer(resourceVersion, this.watchedVersion) && this.isBehind(key, resourceVersion)) {
-      this.put(key, this.slim(object));
+      this.put(key, this.slim(object, this.get(key)));
     }
   }
 
@@ -72,10 +72,10 @@ export class Store<T extends KubeObject> {
     const key = keyOf(object.metadata);
     if (type === "BOOKMARK" || !this.isBehind(key, this.watchedVersion)) return;
     const previous = this.get(key);
-    const current = type === "DELETED" ? undefined : this.slim(object);
+    const current = type === "DELETED" ? undefined : this.slim(object, previous);
     this.put(key, current);
     if (current) return this.announce(current, previous);
-    const last = this.slim(object);
+    const last = this.slim(object, previous);
     for (const listener of this.deletionListeners) listener(last);
     this.announce(undefined, last);
   }

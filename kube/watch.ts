@@ -59,7 +59,7 @@ export class Watch<T extends KubeObject> {
     const objects: T[] = [];
     let version = "";
     for await (const page of this.client.pages<T>(this.options.path, this.options.selectors, signal)) {
-      objects.push(...page.items.map(this.store.slim));
+      objects.push(...page.items.map((object) => this.store.slim(object)));
       version = page.metadata.resourceVersion;
     }
     this.store.listed(objects, version);

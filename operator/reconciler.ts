@@ -77,6 +77,7 @@ export class Reconciler {
     try {
       await writer.apply(write, scheduledJob);
     } catch (error) {
+      if (hasCode(error, 404) && write.kind === "writeStatus") return "conflict";
       if (!hasCode(error, 409)) turn.refusals[refusalKey(write)] = refusalOf(write, error);
       else if (write.kind === "createCronJob") turn.nameTaken = true;
       else return "conflict";

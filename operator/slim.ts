@@ -39,10 +39,15 @@ export function slimJob({ metadata, spec, status }: Job): Job {
   return { metadata: withoutManagedFields(metadata), spec: { ...spec, selector: undefined, template }, status };
 }
 
-export function slimPod({ metadata, spec, status }: Pod): Pod {
+export function slimPod({ metadata, spec, status }: Pod, previous?: Pod): Pod {
+  // The kubelet's last deletion overwrites when the first one came, which tells whether it cut the run short.
+  const { deletionTimestamp, deletionGracePeriodSeconds } =
+    previous?.metadata.uid === metadata.uid && previous.metadata.deletionTimestamp ? previous.metadata : metadata;
   return {
     metadata: {
       ...withoutManagedFields(metadata),
+      deletionTimestamp,
+      deletionGracePeriodSeconds,
       annotations: only([ANNOTATIONS.sidecarsStopped], metadata.annotations),
     },
     spec: { containers: namesOnly(spec?.containers), activeDeadlineSeconds: spec?.activeDeadlineSeconds },

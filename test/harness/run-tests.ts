@@ -11,7 +11,7 @@ const vitestArgs = args.filter((arg) => arg !== "--fresh");
 async function runTests(): Promise<number> {
   const vitest = [join(ROOT, "node_modules/.bin/vitest"), "run", "--project=cluster", "--project=disruptive"];
   const exitCode = await exec([...vitest, ...vitestArgs], { cwd: ROOT });
-  if (exitCode !== 0) report(`The operator's log ends:\n${await operatorLog()}`);
+  if (exitCode !== 0) report(`The operator's log ends:\n${await operatorLog(30)}`);
   return exitCode;
 }
 
