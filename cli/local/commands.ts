@@ -1,4 +1,5 @@
 import { Argument, Option, type Command } from "commander";
+import { LOCAL_ENVIRONMENT, RUN_ENVIRONMENT } from "../../core/runner-contract.js";
 import { examples, jobsFileOption, outputOption, positiveInteger, type OutputOptions } from "../options.js";
 
 export interface LocalOptions {
@@ -13,7 +14,9 @@ export interface TickerOptions extends LocalOptions {
 }
 
 const stateDirOption = (): Option =>
-  new Option("--state-dir <directory>", "where the state and the locks are kept").default("var");
+  new Option("--state-dir <directory>", "where the state and the locks are kept")
+    .env(LOCAL_ENVIRONMENT.stateDirectory)
+    .default("var");
 
 export function addLocalCommands(program: Command): void {
   const local = program
@@ -21,7 +24,7 @@ export function addLocalCommands(program: Command): void {
     .description("Schedule a jobs file on this machine, with no cluster.")
     .addHelpText("after", examples("cronward local ticker"));
   const withJobs = (name: string): Command =>
-    local.command(name).addOption(jobsFileOption()).addOption(stateDirOption());
+    local.command(name).addOption(jobsFileOption().env(RUN_ENVIRONMENT.jobsFile)).addOption(stateDirOption());
 
   withJobs("run")
     .description("Run the jobs that are due now. Call it every minute, from the system crontab.")

@@ -55,7 +55,15 @@ function listingOf({ name, options, calendar }: LocalJob, record: JobRecord | un
 
 function rowOf({ name, schedule, lock, lockName, state, runs: [last], nextRunTime }: Listing): Cell[] {
   const schedules = schedule.trim().replace(/\s*\n\s*/g, "; ");
-  return [name, schedules, lock, lock ? lockName : undefined, state, last && verdictCell(last), nextRunTime];
+  return [
+    name,
+    schedules,
+    lock ? "yes" : "no",
+    lock ? lockName : undefined,
+    state,
+    last && verdictCell(last),
+    nextRunTime,
+  ];
 }
 
 function verdictCell({ verdict, reason }: Run): Cell {

@@ -1,5 +1,5 @@
-import { Composer, isMap, isNode, isSeq, LineCounter, Parser, type Document, type Tags } from "yaml";
-import { InputError, messageOf } from "../../core/errors.js";
+import { Composer, isMap, isNode, isSeq, LineCounter, Parser, type Document, type ErrorCode, type Tags } from "yaml";
+import { attempt, InputError, messageOf } from "../../core/errors.js";
 
 /** One object of a manifest. */
 export interface Manifest {
@@ -14,6 +14,14 @@ const AS_KUBERNETES = {
   customTags: (tags: Tags): Tags =>
     tags.filter((tag) => typeof tag === "string" || !(tag.tag.endsWith(":timestamp") || tag.format === "TIME")),
 } as const;
+
+const QUOTE = " Put a value that starts with * or @, such as a schedule, in quotes.";
+const FIXES: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: " Indent with spaces.",
+  BAD_ALIAS: QUOTE,
+  BAD_SCALAR_START: QUOTE,
+  UNEXPECTED_TOKEN: QUOTE,
+};
 
 /** The objects in YAML or JSON text, one at a time. Lists are opened, and empty documents passed over. */
 export function* readManifests(text: string, file: string): Generator<Manifest> {
@@ -36,10 +44,18 @@ export function* readManifests(text: string, file: string): Generator<Manifest> 
   }
 }
 
+/** Runs `read`, and puts the place of the field that a complaint starts with in front of it. */
+export function locating<T>({ locate }: Manifest, read: () => T): T {
+  const result = attempt(read);
+  if (!(result instanceof InputError)) return result;
+  const field = /^[\w.]+(?=:)/.exec(result.message)?.[0].split(".") ?? [];
+  throw new InputError(`${locate(["spec", ...field])}: ${result.message}`);
+}
+
 function valueOf(document: Document.Parsed, at: (offset: number) => string): unknown {
   const [error] = document.errors;
   if (error) {
-    const fix = error.code === "TAB_AS_INDENT" ? " Indent with spaces." : "";
+    const fix = FIXES[error.code] ?? "";
     throw new InputError(`${at(error.pos[0])}: this is not valid YAML: ${error.message}.${fix}`);
   }
   try {

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { renderCronJob, type CronJobManifest } from "../../core/cronjob/render.js";
-import { inField, InputError } from "../../core/errors.js";
+import { InputError } from "../../core/errors.js";
 import { API_VERSION, KIND } from "../../core/names.js";
 import { parseSpec } from "../../core/resource/parse.js";
 import type { OutputOptions } from "../options.js";
 import { printObjects, tell } from "../output.js";
-import { readManifests, type Manifest } from "./documents.js";
+import { locating, readManifests, type Manifest } from "./documents.js";
 import { displayName, readUserFile } from "./read-file.js";
 
 export interface RenderOptions extends OutputOptions {
@@ -17,8 +17,9 @@ const metadataSchema = z.object({ name: z.string().min(1), namespace: z.string()
 
 export async function render({ filename, runnerImage, output }: RenderOptions): Promise<void> {
   const cronJobs: CronJobManifest[] = [];
-  for (const { object, locate } of readManifests(await readUserFile(filename), displayName(filename))) {
-    if (object.kind === KIND) cronJobs.push(inField(locate(), () => renderOne(object, runnerImage)));
+  for (const manifest of readManifests(await readUserFile(filename), displayName(filename))) {
+    const { object, locate } = manifest;
+    if (object.kind === KIND) cronJobs.push(locating(manifest, () => renderOne(object, runnerImage)));
     else tell(`${locate()}: passed over, as its kind is ${JSON.stringify(object.kind) ?? "missing"}.`);
   }
   if (cronJobs.length === 0) throw new InputError(`${displayName(filename)} holds no ${KIND}.`);

@@ -1,7 +1,10 @@
+import { existsSync, statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { InputError } from "../../core/errors.js";
 import { buildBundle } from "../../runner/jobs-file/bundle.js";
 import { describeJobsFile } from "../../runner/jobs-file/describe.js";
+import { formatOf } from "../../runner/jobs-file/format.js";
 import { print } from "../output.js";
 import { BUNDLE_FILE, kilobytes, shippableBundle } from "./bundle.js";
 import { specOf } from "./specs.js";
@@ -17,6 +20,9 @@ export async function build({
   forImage,
   out = join(dirname(file), BUNDLE_FILE),
 }: BuildOptions): Promise<void> {
+  if (existsSync(out) && statSync(out).size > 0 && formatOf(out) === "source") {
+    throw new InputError(`${out} is not an earlier build, so it is left alone. Give --out another file.`);
+  }
   const jobs = await describeJobsFile(file);
   for (const job of jobs) specOf(job, { bundle: "bundle" });
   const { code, compressed } = await (forImage ? buildBundle(file, { forImage, outfile: out }) : shippableBundle(file));

@@ -1,5 +1,10 @@
-import { InputError } from "../../core/errors.js";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { InputError, messageOf } from "../../core/errors.js";
+import { BUNDLE_KEY } from "../../core/runner-contract.js";
 import { buildBundle, NeedsImageError } from "../../runner/jobs-file/bundle.js";
+import { describeJobsFile } from "../../runner/jobs-file/describe.js";
 import { tell } from "../output.js";
 
 /** The most that a ConfigMap holds. */
@@ -30,7 +35,22 @@ export async function shippableBundle(jobsFile: string): Promise<{ code: string;
   const bytes = bundle.compressed.length;
   if (bytes > LIMIT_BYTES)
     throw needsImage(`The bundle is ${kilobytes(bytes)} compressed, and a ConfigMap holds ${kilobytes(LIMIT_BYTES)}.`);
+  await tryLoading(bundle.compressed);
   return bundle;
+}
+
+/** From an empty folder, as in a pod. One that cannot load there would fail every job of the file. */
+async function tryLoading(compressed: Buffer): Promise<void> {
+  const folder = await mkdtemp(join(tmpdir(), "cronward-"));
+  const file = join(folder, BUNDLE_KEY);
+  try {
+    await writeFile(file, compressed);
+    await describeJobsFile(file);
+  } catch (error) {
+    throw needsImage(messageOf(error).replaceAll(file, "The bundle"));
+  } finally {
+    await rm(folder, { recursive: true });
+  }
 }
 
 function needsImage(cause: string): InputError {

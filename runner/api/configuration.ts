@@ -1,6 +1,6 @@
 // These types import nothing, so that a user's compiler need not load those of zod or the Kubernetes client.
 
-/** When and how a job runs. Each option is the ScheduledJob's field of the same name. */
+/** When and how a job runs. Each option is the ScheduledJob's field of the same name, and calls that give a list add up. */
 export interface JobConfiguration<Payload = unknown> {
   /** A cron expression, or a macro such as `@daily`. Each call adds one to the schedule. */
   cron(expression: string): this;

@@ -16,6 +16,8 @@ function recorderInto(options: Partial<JobOptions>): JobConfiguration {
     Object.assign(options, { [option]: value });
     return recorder;
   };
+  const add = (option: "email" | "emailOnFailure" | "env" | "envFrom", items: unknown): JobConfiguration =>
+    set(option, [options[option] ?? [], items].flat());
   const cron = (line: string): JobConfiguration =>
     set("schedule", options.schedule ? `${options.schedule}\n${line}` : line);
 
@@ -39,12 +41,12 @@ function recorderInto(options: Partial<JobOptions>): JobConfiguration {
     pendingTimeoutSeconds: (seconds) => set("pendingTimeoutSeconds", seconds),
     retries: (count) => set("retries", count),
     suspend: (suspended = true) => set("suspend", suspended),
-    email: (addresses) => set("email", [addresses].flat()),
-    emailOnFailure: (addresses) => set("emailOnFailure", [addresses].flat()),
+    email: (addresses) => add("email", addresses),
+    emailOnFailure: (addresses) => add("emailOnFailure", addresses),
     alerts: (alerts) => set("alerts", alerts),
     image: (image) => set("image", image),
-    env: (variables) => set("env", variables),
-    envFrom: (sources) => set("envFrom", sources),
+    env: (variables) => add("env", variables),
+    envFrom: (sources) => add("envFrom", sources),
     resources: (resources) => set("resources", resources),
     serviceAccountName: (name) => set("serviceAccountName", name),
     podTemplate: (template) => set("podTemplate", template),

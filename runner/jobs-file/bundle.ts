@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { brotliCompressSync, constants } from "node:zlib";
 import type { BuildFailure, BuildOptions, Metafile } from "esbuild";
 import { InputError } from "../../core/errors.js";
-import { HEADER, readJobsFile } from "./format.js";
+import { formatOf, HEADER } from "./format.js";
 import { builtinsByRequire, IMAGE_PRELUDE, ownApi, sourceLocations } from "./plugins.js";
 import { checkPortability, LOCATION_STAND_INS, OPTIONAL_NATIVE_PACKAGES } from "./portability.js";
 
@@ -30,8 +30,7 @@ const BEST_COMPRESSION_LIMIT_BYTES = 16 * 1024 * 1024;
 /** The same sources give the same bytes, in any folder. */
 export async function buildBundle(path: string, options: BundleOptions = {}): Promise<Bundle> {
   const { forImage = false, outfile = resolve(dirname(path), "dist/jobs.mjs") } = options;
-  // esbuild's own complaint about a missing file would name our entry stub.
-  readJobsFile(path);
+  if (formatOf(path) !== "source") throw new InputError(`${path} is built already. Give --jobs its source.`);
   const entry = realpathSync(path);
 
   const { code, metafile } = await compile(entry, forImage ? imageOptions(entry, resolve(outfile)) : podOptions(entry));

@@ -58,7 +58,10 @@ function checkedOptionsOf(job: Job): JobOptions {
   } catch (error) {
     throw new InputError(`configure() failed: ${messageOf(error)}`);
   }
-  const { schedule } = options;
+  const { schedule, timeoutSeconds = 1 } = options;
+  if (!Number.isInteger(timeoutSeconds) || timeoutSeconds < 1) {
+    throw new InputError("timeoutSeconds: give a whole number of seconds above 0");
+  }
   if (typeof schedule !== "string" || schedule.trim() === "") {
     throw new InputError('it has no schedule; in configure(), call job.cron("0 8 * * *") or job.everyHour()');
   }

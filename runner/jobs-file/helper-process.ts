@@ -1,5 +1,7 @@
 import { spawn, type ChildProcess } from "node:child_process";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
+import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { formatOf } from "./format.js";
 
@@ -14,7 +16,15 @@ export function startHelper(
   return spawn(process.execPath, [...nodeOptions, runJob, ...args], {
     stdio: [streams, streams, streams, "ipc"],
     detached: true,
+    env: { TSX_TSCONFIG_PATH: tsconfigAbove(resolve(jobsFile)), ...process.env },
   });
+}
+
+/** tsx would look from the working directory, and the bundler looks from the file. */
+function tsconfigAbove(path: string): string | undefined {
+  const folder = dirname(path);
+  if (folder === path) return undefined;
+  return existsSync(join(folder, "tsconfig.json")) ? join(folder, "tsconfig.json") : tsconfigAbove(folder);
 }
 
 function typeScriptOptions(runJob: string): string[] {

@@ -23,6 +23,7 @@ export const LOCATION_STAND_INS = {
 
 const LOCATION = /__cronwardHere\.(?:(dirname|filename)|meta\.(url|dirname|filename|resolve))/;
 const READS_FILE = /\b(readFile|readdir|createReadStream)(Sync)?\b/;
+const RELATIVE_FILE = /\b(?:readFile|readdir|createReadStream)(?:Sync)?\d*\)?\(["'`](?![/$])/;
 const NATIVE_PATH = /["'`][^"'`\s]*\/[^"'`\s]*\.node["'`]/;
 const NATIVE_LOADER = /node_modules\/(bindings|node-gyp-build[^/]*|(@mapbox\/)?node-pre-gyp)\//;
 
@@ -33,6 +34,14 @@ export function checkPortability(code: string, metafile: Metafile): string[] {
   const warnings = new Map<string, string>();
   const originOf = originsIn(code);
   for (const [index, line] of code.split("\n").entries()) {
+    const relative = RELATIVE_FILE.exec(line);
+    const reader = relative && originOf(index, relative.index);
+    if (reader)
+      warnings.set(
+        line,
+        `${reader.originalSource}:${reader.originalLine + 1} reads a file by a relative path, which a bundle does not hold`,
+      );
+
     const match = LOCATION.exec(line) ?? (line.includes(".node") ? NATIVE_PATH.exec(line) : null);
     const origin = match && !/^\s*(\/\/|\/?\*)/.test(line) && originOf(index, match.index);
     if (!origin) continue;

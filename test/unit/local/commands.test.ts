@@ -21,7 +21,7 @@ describe("cronward local run", () => {
     const results = await Promise.all([project.local("run"), project.local("run")]);
     expect(results).toMatchObject([{ code: 0 }, { code: 0 }]);
     expect(project.notes).toEqual(["sync", `sync-${project.minute / MINUTE}`]);
-    expect((await project.local("list")).stdout).toMatch(/^sync .* true +sync +Active +Succeeded +\d{4}-/m);
+    expect((await project.local("list")).stdout).toMatch(/^sync .* yes +sync +Active +Succeeded +\d{4}-/m);
   });
 
   it("retries, and sends one mail with the log", async () => {

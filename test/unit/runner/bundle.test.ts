@@ -1,6 +1,7 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { buildBundle, NeedsImageError } from "../../../runner/jobs-file/bundle.js";
+import { cronward, jobSource } from "../../support/cli.js";
 import { job, useProjects } from "./project.js";
 
 const project = useProjects();
@@ -85,4 +86,44 @@ test("a build for an image finds packages, and the files beside each source", as
   const { stdout, stderr } = await shop.run(["a"], { CRONWARD_JOBS: outfile });
   expect(stdout).toBe("ours theirs\n");
   expect(stderr).toContain(`${shop.path("src/read.ts")}:3:`);
+});
+
+test.for([
+  [
+    "cannot load",
+    ["build"],
+    { "node_modules/dep/index.js": "leak = 5;" },
+    /leak is not defined[^]*in an image instead/,
+  ],
+  ["would overwrite source", ["build", "--out=jobs.ts"], {}, /left alone/],
+])("a build that %s is refused", async ([, args, files, message]) => {
+  const source = `import "dep"; export default [${job("a", "")}];`;
+  const shop = project({
+    "node_modules/dep/index.js": "",
+    "node_modules/dep/package.json": "{}",
+    "jobs.ts": source,
+    ...files,
+  });
+  expect(await cronward(args, { cwd: shop.path(".") })).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(message),
+  });
+  expect(readFileSync(shop.path("jobs.ts"), "utf8")).toBe(source);
+});
+
+test("reading a file by a relative path gets a warning", async () => {
+  const shop = project({ "jobs.ts": 'import { readFileSync } from "node:fs";\nreadFileSync("./report.sql");' });
+  expect((await buildBundle(shop.path("jobs.ts"))).warnings).toEqual([
+    expect.stringMatching(/^jobs.ts:2 reads a file/),
+  ]);
+});
+
+test("run-job uses the tsconfig beside the jobs file, and every env that the job gives", async () => {
+  const configure = 'everyHour().env([{ name: "A", value: "1" }]).env([{ name: "B", value: "2" }])';
+  const shop = project({
+    "svc/tsconfig.json": '{ "compilerOptions": { "paths": { "@word": ["./word.ts"] } } }',
+    "svc/word.ts": 'export const word = "hi";',
+    "svc/jobs.ts": `import { word } from "@word"; export default [${jobSource("a", configure, "console.log(word, process.env.A, process.env.B);")}];`,
+  });
+  expect((await shop.run(["a", "--jobs", "svc/jobs.ts"])).stdout).toBe("hi 1 2\n");
 });
