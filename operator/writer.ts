@@ -63,7 +63,7 @@ export class Writer {
       case "patchJob":
         return caches.jobs.written(await this.patch(PATHS.jobs, write.job, write.patch));
       case "deleteJob":
-        await client.delete(pathOf(PATHS.jobs, write.job), write.job.metadata.uid);
+        await this.delete(PATHS.jobs, write.job);
         return caches.jobs.deleting(write.job);
       case "patchPod":
         return caches.pods.written(await this.patch(PATHS.pods, write.pod, write.patch));
@@ -75,11 +75,9 @@ export class Writer {
             : client.create(PATHS.leases(namespace), lease)),
         );
       }
-      case "deleteLease": {
-        const { uid, resourceVersion } = write.lease.metadata;
-        await client.delete(pathOf(PATHS.leases, write.lease), uid, { resourceVersion });
+      case "deleteLease":
+        await this.delete(PATHS.leases, write.lease);
         return caches.leases.deleting(write.lease);
-      }
     }
   }
 
@@ -87,6 +85,11 @@ export class Writer {
     if (write.kind === "patchCronJob") return this.patch(PATHS.cronJobs, write.cronJob, write.patch, query);
     const body = ifUnchanged(write.cronJob, write.manifest);
     return this.client.replace(pathOf(PATHS.cronJobs, write.cronJob), body, { ...STRICT, ...query });
+  }
+
+  private delete(paths: Paths, object: Stored): Promise<void> {
+    const { uid, resourceVersion } = object.metadata;
+    return this.client.delete(pathOf(paths, object), uid, { resourceVersion });
   }
 
   private patch<T extends Stored>(paths: Paths, object: T, patch: Patch, query?: Query): Promise<T> {

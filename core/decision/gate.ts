@@ -6,12 +6,12 @@ import type { Job } from "../kubernetes.js";
 import { LABELS, managedLabels } from "../names.js";
 import type { OpenRun } from "../resource/status.js";
 import { truncate } from "../text.js";
-import { formatTime } from "../time.js";
+import { formatTime, SECOND } from "../time.js";
 import type { Draft } from "./draft.js";
 import { isAtGate, isBeingDeleted, isFinished } from "./jobs.js";
 import { currentLockId, holderNames, leaseHolder } from "./lock.js";
 import { areGatesClosed, mustGiveWay } from "./turns.js";
-import { dropRuns, queueOf } from "./waiting.js";
+import { dropRuns, isOverdue, queueOf } from "./waiting.js";
 
 export function runGate(draft: Draft): void {
   const lockId = currentLockId(draft);
@@ -24,7 +24,7 @@ export function runGate(draft: Draft): void {
 
   const cleared = draft.active.filter((run) => {
     const job = draft.jobOf(run);
-    return run.admitted && job && isAtGate(job);
+    return run.admitted && job && isAtGate(job) && !withdrawIfLate(draft, run, job);
   });
   const queue = [...cleared, ...queueOf(draft)];
   const next = lockId ? queue.slice(0, 1) : queue;
@@ -41,12 +41,31 @@ export function runGate(draft: Draft): void {
 function createJob(draft: Draft, run: OpenRun): void {
   const { cronJob, observation } = draft;
   const refusal = observation.refusals.createJob;
-  if (refusal) {
+  if (refusal && (refusal.permanent || hasBeenRefusedTooLong(draft, run))) {
     const message = truncate(`Kubernetes refused its Job: ${refusal.message}`);
     draft.close(run, { jobName: run.jobName, verdict: "Failed", reason: "NeverStarted", message });
   } else if (cronJob && !cronJob.metadata.deletionTimestamp) {
     draft.writes.push({ kind: "createJob", cronJob, run });
   }
+}
+
+function hasBeenRefusedTooLong(draft: Draft, run: OpenRun): boolean {
+  run.refusedSince ??= formatTime(draft.now);
+  return draft.reached(Date.parse(run.refusedSince) + draft.spec.pendingTimeoutSeconds * SECOND);
+}
+
+/** For a run that was admitted and has not started. Only deleting its Job as we saw it proves that it never will. */
+function withdrawIfLate(draft: Draft, run: OpenRun, job: Job): boolean {
+  const refusal = draft.observation.refusals.patchJob;
+  const hasDeadline = run.trigger === "Manual" || (run.trigger === "Schedule" && draft.spec.catchUp === "None");
+  if ((refusal && hasBeenRefusedTooLong(draft, run)) || (hasDeadline && isOverdue(draft, run))) {
+    const cause = run.refusedSince
+      ? `Kubernetes refused to start its Job. ${refusal?.message ?? ""}`
+      : "The operator did not start it in time.";
+    run.withdrawn ??= truncate(cause.trim());
+  }
+  if (run.withdrawn && !isBeingDeleted(job)) draft.writes.push({ kind: "deleteJob", job });
+  return run.withdrawn !== undefined;
 }
 
 /** While the Job controller is away, a catch-up run stays in the queue, where a later one can take its place. */

@@ -1,10 +1,11 @@
 // Walks the calendar from the watermark, and accounts for each occurrence that has no Job.
 import { catchUpRule } from "../catch-up.js";
-import { createdAt } from "../kubernetes.js";
+import { createdAt, type Job } from "../kubernetes.js";
 import { runJobName } from "../names.js";
 import { formatTime, SECOND } from "../time.js";
 import type { Draft } from "./draft.js";
 import { advanceWatermark, openOccurrences } from "./eras.js";
+import { endedAt, isAtGate } from "./jobs.js";
 import { deadlineOf, holderAt, holdsOf, judge, type Finding, type Hold } from "./judge.js";
 import { lastScheduled, skipTicks } from "./ticks.js";
 
@@ -53,7 +54,9 @@ function steerController(draft: Draft, time: number, holds: Hold[]): void {
 
 function settle(draft: Draft, time: number, { verdict, reason, message, mayCatchUp, holder }: Finding): void {
   const scheduledTime = formatTime(time);
-  if (holder) draft.blockedBy(holder, scheduledTime);
+  // A Job that itself waits at the gate holds ticks back too, but is not what overruns.
+  const isRunning = (job: Job): boolean => job.metadata.name === holder && !isAtGate(job) && endedAt(job) === Infinity;
+  if (holder && draft.jobs.some(isRunning)) draft.blockedBy(holder, scheduledTime);
   if (mayCatchUp && catchUpRule(draft.spec.catchUp).runs > 0) {
     // The gate trims the queue to what the policy keeps.
     draft.active.push({

@@ -1,4 +1,5 @@
 // Keeps `status.active` in step with the Jobs: each Job is some run's, and a run ends with its Job.
+import { MISSED, type Fate } from "../catch-up.js";
 import { createdAt, type Job } from "../kubernetes.js";
 import { ANNOTATIONS } from "../names.js";
 import type { OpenRun } from "../resource/status.js";
@@ -6,7 +7,7 @@ import { formatTime } from "../time.js";
 import type { Draft } from "./draft.js";
 import { noteFired } from "./eras.js";
 import { retract } from "./history.js";
-import { isAtGate, isFinished, podsOf, scheduledTimeOf, tickOf } from "./jobs.js";
+import { isAtGate, isBeingDeleted, isFinished, podsOf, scheduledTimeOf, tickOf } from "./jobs.js";
 import { verdictDueAt, verdictOf } from "./verdict.js";
 
 export function trackJobs(draft: Draft): void {
@@ -22,7 +23,12 @@ function openRun(draft: Draft, job: Job): void {
   const tick = tickOf(job);
   const expected = draft.active.find((run) => run.jobName === name && !run.jobUid);
   if (expected) {
-    Object.assign(expected, { jobUid: uid, payload: undefined, admitted: !isAtGate(job) || undefined });
+    Object.assign(expected, {
+      jobUid: uid,
+      payload: undefined,
+      refusedSince: undefined,
+      admitted: !isAtGate(job) || undefined,
+    });
     return;
   }
   const isInherited = scheduledTimeOf(job) <= createdAt(draft.scheduledJob);
@@ -62,8 +68,11 @@ function claimTick(draft: Draft, tick: number, job: Job): boolean {
 
 function closeIfEnded(draft: Draft, run: OpenRun): void {
   const job = draft.jobOf(run);
-  if (job && !isAtGate(job)) run.admitted = true;
-  if (job) {
+  if (job && !isAtGate(job)) Object.assign(run, { admitted: true, withdrawn: undefined, refusedSince: undefined });
+  if (run.withdrawn && (!job || isBeingDeleted(job))) {
+    const fate: Fate = run.refusedSince ? { verdict: "Failed", reason: "NeverStarted" } : MISSED;
+    draft.close(run, { ...fate, jobName: run.jobName, message: run.withdrawn });
+  } else if (job) {
     const attempts = podsOf(job, draft.observation.pods);
     if (draft.reached(verdictDueAt(job, attempts) ?? Infinity)) draft.close(run, verdictOf(job, attempts));
   } else if (run.admitted) {

@@ -27,8 +27,9 @@ export function endStuckRuns(draft: Draft): void {
     if (job.metadata.annotations?.[ANNOTATIONS.neverStarted]) continue;
     const attempts = podsOf(job, draft.observation.pods);
     const pod = attempts.findLast((attempt) => !hasStopped(attempt));
-    const { running, terminated } = mainStatusOf(job, pod)?.state ?? {};
-    if (pod && (running ?? terminated)) stopSidecars(draft, job, pod);
+    const hasStarted =
+      pod && essentialStatusesOf(job, pod).every((status) => status?.state?.running ?? status?.state?.terminated);
+    if (hasStarted) stopSidecars(draft, job, pod);
     else if (draft.reached(pendingSince(draft, job, attempts, pod) + draft.spec.pendingTimeoutSeconds * SECOND))
       failPending(draft, job, pod);
   }

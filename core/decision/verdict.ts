@@ -5,7 +5,15 @@ import { ANNOTATIONS } from "../names.js";
 import type { Run } from "../resource/status.js";
 import { truncate } from "../text.js";
 import { formatTime, SECOND } from "../time.js";
-import { endedAt, ending, failedContainerOf, hasStopped, hasSucceeded, mainStatusOf } from "./jobs.js";
+import {
+  endedAt,
+  ending,
+  essentialStatusesOf,
+  failedContainerOf,
+  hasStopped,
+  hasSucceeded,
+  mainStatusOf,
+} from "./jobs.js";
 
 /** How long the pod watch may lag behind the Job watch. */
 const POD_LAG = 10 * SECOND;
@@ -67,6 +75,14 @@ function interruptionOf(job: Job, pod: Pod): Cause | undefined {
   if (annotations?.[ANNOTATIONS.sidecarsStopped]) return undefined;
   const { reason, message, conditions } = pod.status ?? {};
   if (reason === "DeadlineExceeded") {
+    // Then it was only a sidecar that ran out of time.
+    const deadline = Date.parse(pod.status?.startTime ?? "") + (pod.spec?.activeDeadlineSeconds ?? 0) * SECOND;
+    if (
+      essentialStatusesOf(job, pod).every(
+        (status) => Date.parse(status?.state?.terminated?.finishedAt ?? "") < deadline,
+      )
+    )
+      return undefined;
     return { reason: "Timeout", message: `It was stopped after its timeout of ${pod.spec?.activeDeadlineSeconds} s.` };
   }
   if (reason === "Evicted") return { reason, message: `The pod was evicted: ${message}` };

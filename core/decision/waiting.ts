@@ -13,13 +13,15 @@ function waiting({ active }: Draft, ...triggers: OpenRun["trigger"][]): OpenRun[
     .sort((a, b) => (a.scheduledTime < b.scheduledTime ? -1 : Number(a.scheduledTime > b.scheduledTime)));
 }
 
+export function isOverdue(draft: Draft, { scheduledTime }: OpenRun): boolean {
+  return draft.reached(Date.parse(scheduledTime) + draft.spec.startingDeadlineSeconds * SECOND);
+}
+
 /** Gives their verdict to the runs that will not start. `holderFor` names the Job that keeps a run from its lock. */
 export function dropRuns(draft: Draft, holderFor: (run: OpenRun) => string | undefined): void {
   const { spec } = draft;
-  const isOverdue = (run: OpenRun): boolean =>
-    draft.reached(Date.parse(run.scheduledTime) + spec.startingDeadlineSeconds * SECOND);
 
-  for (const run of waiting(draft, "Manual").filter(isOverdue)) {
+  for (const run of waiting(draft, "Manual").filter((run) => isOverdue(draft, run))) {
     const holder = holderFor(run);
     const cause = holder
       ? `the Job ${holder} held the lock`
@@ -31,11 +33,13 @@ export function dropRuns(draft: Draft, holderFor: (run: OpenRun) => string | und
 
   if (spec.catchUp !== "None") trimQueue(draft);
   const pause = pauseOf(draft);
-  for (const run of waiting(draft, "Schedule", "CatchUp")) {
+  const due = waiting(draft, "Schedule", "CatchUp");
+  for (const run of due) {
     const holder = holderFor(run);
     if (holder && !pause) draft.blockedBy(holder, run.scheduledTime);
-    if (spec.catchUp !== "None") run.trigger = holder || pause ? "CatchUp" : run.trigger;
-    else if (isOverdue(run)) draft.close(run, { ...MISSED, message: "The operator did not admit it in time." });
+    if (spec.catchUp !== "None")
+      run.trigger = holder || pause || due.length > 1 || isOverdue(draft, run) ? "CatchUp" : run.trigger;
+    else if (isOverdue(draft, run)) draft.close(run, { ...MISSED, message: "The operator did not admit it in time." });
     else if (pause) draft.close(run, pauseFate(pause));
     else if (holder) draft.close(run, lockHeld(holder));
   }

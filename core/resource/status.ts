@@ -69,6 +69,11 @@ const openRunSchema = runSchema.pick({ scheduledTime: true, trigger: true }).ext
   jobName: z.string().describe("The name that its Job has, or will have."),
   jobUid: z.string().describe("Its Job, once there is one. It never gets another.").optional(),
   admitted: z.boolean().describe("It has started, or is cleared to. Until then it waits at the gate.").optional(),
+  refusedSince: time("When Kubernetes first refused to make or start its Job.").optional(),
+  withdrawn: z
+    .string()
+    .describe("Why it will not start after all. It ends once its Job is deleted unstarted.")
+    .optional(),
   payload: z.string().describe("The JSON that replaces spec.payload, until the Job is made.").optional(),
 });
 

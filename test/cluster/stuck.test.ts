@@ -20,6 +20,11 @@ describe.concurrent("a run that never starts", () => {
 
   test.for([
     ["an image that cannot be pulled", { image: "localhost/missing:1" }, /ErrImagePull|ImagePullBackOff/],
+    [
+      "a second container",
+      { podTemplate: { spec: { containers: [{ name: "app" }, { name: "helper", image: "localhost/missing:1" }] } } },
+      /ImagePull/,
+    ],
     ["a missing Secret", { envFrom: [{ secretRef: { name: "absent" } }] }, /secret "absent" not found/],
     ["a missing service account", { serviceAccountName: "absent" }, /serviceaccount "absent" not found/],
   ])("explains %s", async ([, spec, cause], { tenant }) => {

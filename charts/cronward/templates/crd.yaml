@@ -410,6 +410,13 @@ spec:
                       admitted:
                         type: boolean
                         description: It has started, or is cleared to. Until then it waits at the gate.
+                      refusedSince:
+                        type: string
+                        description: When Kubernetes first refused to make or start its Job.
+                        format: date-time
+                      withdrawn:
+                        type: string
+                        description: Why it will not start after all. It ends once its Job is deleted unstarted.
                       payload:
                         type: string
                         description: The JSON that replaces spec.payload, until the Job is made.

@@ -47,6 +47,7 @@ export class History {
       if (cronJob) this.controllers.syncCronJob(cronJob);
     },
     crash: () => this.operator.restart(),
+    refuse: (kinds: string[]) => (this.operator.refused = kinds),
     toggle: (disabled: boolean) => (this.world.disabled = disabled),
     edit: (index: number, spec: object) => this.patch(index, { spec }),
     trigger: (index: number) => {
@@ -65,9 +66,17 @@ export class History {
     },
   };
 
+  /** Lets everything work for a while. */
+  pass(seconds: number, runSeconds = 5) {
+    for (let passed = 0; passed < seconds; passed += 5) this.steps.calm(5, runSeconds);
+  }
+
+  announced = (reason: string) => this.operator.announced.filter((event) => event.reason === reason);
+
   /** Stops the schedules, and lets everything that is under way come to its end. */
   finish(): string[] {
     this.steps.toggle(false);
+    this.steps.refuse([]);
     for (const index of this.names.keys()) this.steps.edit(index, { schedule: "manual", suspend: false });
     const isBusy = ({ status }) => status.active || status.ledger.eras.length > 1;
     let rounds = 0;

@@ -12,6 +12,8 @@ const labelled = (objects, label: string, value: string) =>
 export class Operator {
   /** What each stored status announced, by the job's name. */
   readonly announced = [];
+  /** The kinds of write that a policy refuses. */
+  refused: string[] = [];
   private caches;
   private cursors;
   private departed;
@@ -45,13 +47,18 @@ export class Operator {
   /** Makes at most this many writes for a job. Returns whether that left nothing to do. */
   reconcile(name: string, writes: number): boolean {
     const checkedTicks = new Set<number>();
+    const refusals = {};
     while (writes > 0) {
-      const { write, lookup } = this.decide(this.observe(name, checkedTicks), this.world.now);
+      const { write, lookup } = this.decide({ ...this.observe(name, checkedTicks), refusals }, this.world.now);
       if (!write && !lookup) return true;
       if (lookup) {
         this.remember("cronJobs", this.world.get("cronJobs", name));
         for (const tick of lookup.ticks) this.remember("jobs", this.world.get("jobs", `${name}-${tick / MINUTE}`));
         for (const tick of lookup.ticks) checkedTicks.add(tick);
+        continue;
+      }
+      if (this.refused.includes(write.kind)) {
+        refusals[write.kind] = { message: "denied by policy", permanent: false };
         continue;
       }
       try {
@@ -107,7 +114,7 @@ export class Operator {
       checkedTicks,
       warnings: new Map(jobs.map(({ metadata }) => [metadata.uid, ""])),
       receipts: new Map(),
-      refusals: {},
+
       installation: { runner: RUNNER, channels: {} },
     };
   }
@@ -122,6 +129,7 @@ export class Operator {
         world.update(kind, seen, (stored) => ({ ...stored, metadata: { ...stored.metadata, ...metadata }, spec })),
       );
     const remove = (kind: Kind, seen) => {
+      if (world.get(kind, seen.metadata.name)) world.patch(kind, seen, {});
       world.delete(kind, seen);
       this.caches[kind].set(seen.metadata.name, merge(seen, { metadata: { deletionTimestamp: "now" } }));
     };
@@ -143,10 +151,7 @@ export class Operator {
       deleteJob: () => remove("jobs", write.job),
       takeLease: () =>
         write.replacing ? replace("leases", write.replacing, write.lease) : create("leases", write.lease),
-      deleteLease: () => {
-        if (world.get("leases", write.lease.metadata.name)) world.patch("leases", write.lease, {});
-        remove("leases", write.lease);
-      },
+      deleteLease: () => remove("leases", write.lease),
     };
     writers[write.kind]();
   }

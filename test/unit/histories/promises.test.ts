@@ -27,6 +27,7 @@ const histories = fc.tuple(
       step(3, "race", job, writes),
       step(8, "calm", fc.constantFrom(0, 1, 4, 11), runSeconds),
       step(1, "crash"),
+      step(1, "refuse", fc.subarray(["createJob", "patchJob"])),
       step(1, "toggle", fc.boolean()),
       step(2, "edit", job, fc.record(options, { requiredKeys: [] })),
       step(1, "trigger", job),
