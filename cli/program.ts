@@ -2,6 +2,7 @@ import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addActingCommands } from "./commands/acting.js";
 import { addInspectingCommands } from "./commands/inspecting.js";
+import { addMigratingCommands } from "./commands/migrating.js";
 import { addOfflineCommands } from "./commands/offline.js";
 import { addShippingCommands } from "./commands/shipping.js";
 import { addLocalCommands } from "./local/commands.js";
@@ -16,6 +17,7 @@ export function createProgram(): Command {
   addActingCommands(program);
   addShippingCommands(program.commandsGroup("Jobs as code:"));
   addLocalCommands(program);
+  addMigratingCommands(program.commandsGroup("Moving in and out:"));
   addOfflineCommands(program.commandsGroup("Offline:"));
   return program;
 }

@@ -1,5 +1,5 @@
 // Jobs that share a lock and are due together, so that all but one of them are skipped.
-import { Calendar } from "./calendar/calendar.js";
+import { calendarOf } from "./calendar/spread.js";
 import { lockIdOf } from "./cronjob/labels.js";
 import type { ScheduledJob } from "./resource/scheduled-job.js";
 
@@ -8,7 +8,7 @@ const OCCURRENCES_COMPARED = 50;
 /** Each job without catch-up that meets another with its lock at every one of its coming occurrences. */
 export function findCollisions(jobs: ScheduledJob[], now: number): { job: ScheduledJob; rival: ScheduledJob }[] {
   const sharing = new Map<string, ScheduledJob[]>();
-  for (const job of jobs.filter(({ spec }) => spec.lock && !spec.suspend && Calendar.tryOf(spec))) {
+  for (const job of jobs.filter(({ spec, status }) => spec.lock && !spec.suspend && status?.state !== "NotReady")) {
     const lock = `${job.metadata.namespace}/${lockIdOf(job.metadata.name, job.spec)}`;
     sharing.set(lock, [...(sharing.get(lock) ?? []), job]);
   }
@@ -22,8 +22,8 @@ export function findCollisions(jobs: ScheduledJob[], now: number): { job: Schedu
 
 function alwaysMeets(job: ScheduledJob, other: ScheduledJob, now: number): boolean {
   let met = 0;
-  for (const time of Calendar.of(job.spec).occurrences(now)) {
-    if (Calendar.of(other.spec).next(time - 1) !== time) return false;
+  for (const time of calendarOf(job)?.occurrences(now) ?? []) {
+    if (calendarOf(other)?.next(time - 1) !== time) return false;
     if (++met === OCCURRENCES_COMPARED) return true;
   }
   return false;

@@ -31,6 +31,10 @@ export const ANNOTATIONS = {
   triggerPayload: `${GROUP}/trigger-payload`,
   /** On a ScheduledJob: `{"id": …, "from": TIME, "to": TIME}`. Removing it cancels what has not been queued. */
   backfill: `${GROUP}/backfill`,
+  /** On a ScheduledJob: with `true`, it takes over the CronJob that has its name. */
+  adopt: `${GROUP}/adopt`,
+  /** On a Job that was running when its CronJob was adopted. */
+  inherited: `${GROUP}/inherited`,
   /** On a CronJob: the era that it is in, as JSON. */
   era: `${GROUP}/era`,
   /** On a gated Job: `waiting`, or the time of its admission. */
@@ -66,4 +70,17 @@ export function managedLabels(name: string): Record<string, string> {
 /** The name of a Job that we create. A letter follows the hyphen, so it is never one that the controller would use. */
 export function runJobName({ name, uid }: { name: string; uid: string }, trigger: string, identity: unknown): string {
   return `${cronJobName(name)}-${trigger.charAt(0).toLowerCase()}${shortHash([uid, identity], 9)}`;
+}
+
+/** The nearest thing to a text that Kubernetes takes as a name. */
+export function asName(text: string): string {
+  return text
+    .toLowerCase()
+    .split(/[^a-z0-9]+/)
+    .filter(Boolean)
+    .join("-");
+}
+
+export function isValidName(name: string): boolean {
+  return name.length <= 253 && /^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/.test(name);
 }

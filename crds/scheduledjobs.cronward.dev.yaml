@@ -53,8 +53,8 @@ spec:
                   minLength: 1
                   maxLength: 1024
                   description: "When to run: a five-field cron expression, a macro such as @daily, or one of everyMinute,
-                    everyFiveMinutes, everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour. With `manual`
-                    it runs only when triggered."
+                    everyFiveMinutes, everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour. Up to 20 go on
+                    a line each. With `manual` it runs only when triggered."
                 timeZone:
                   default: UTC
                   type: string
@@ -375,6 +375,9 @@ spec:
                   type: string
                   description: The next occurrence. Absent while the job is paused.
                   format: date-time
+                pinned:
+                  type: boolean
+                  description: No native expression gives the times just now, so the operator sets the CronJob to each in turn.
                 lastSuccessTime:
                   type: string
                   description: When the last successful run ended.

@@ -39,6 +39,7 @@ interface Turn {
   refusals: Observation["refusals"];
   replacements: number;
   checkedTicks: Set<number>;
+  checkedJobs: Set<string>;
   warnings: Map<string, string>;
 }
 
@@ -60,7 +61,13 @@ export class Reconciler {
   }
 
   private async takeTurn(key: string): Promise<number | undefined> {
-    const turn: Turn = { refusals: {}, replacements: 0, checkedTicks: new Set(), warnings: new Map() };
+    const turn: Turn = {
+      refusals: {},
+      replacements: 0,
+      checkedTicks: new Set(),
+      checkedJobs: new Set(),
+      warnings: new Map(),
+    };
     for (let steps = 0; steps < STEPS_PER_TURN; steps++) {
       const scheduledJob = this.parts.caches.scheduledJobs.get(key);
       if (!scheduledJob) return undefined;
@@ -83,6 +90,7 @@ export class Reconciler {
       else return "conflict";
       return undefined;
     }
+    if (write.kind === "inheritJob") turn.checkedJobs.add(write.name);
     if (write.kind === "replaceCronJob" && ++turn.replacements > 2) turn.refusals.replaceCronJob = NOT_STORED;
     // The watch does not announce our own writes.
     for (const { metadata } of caches.peersOf(scheduledJob)) wake(keyOf(metadata));
@@ -100,7 +108,7 @@ export class Reconciler {
 
   private async observe(
     scheduledJob: ScheduledJob,
-    { nameTaken, refusals, checkedTicks, warnings }: Turn,
+    { nameTaken, refusals, checkedTicks, checkedJobs, warnings }: Turn,
   ): Promise<Observation> {
     const { caches, courier, installation } = this.parts;
     const { namespace, name } = scheduledJob.metadata;
@@ -117,6 +125,7 @@ export class Reconciler {
       lockOf: (id) => caches.lockOf(scheduledJob, id),
       watchingSince: caches.jobs.listedAt,
       checkedTicks,
+      checkedJobs,
       warnings,
       refusals,
       installation,

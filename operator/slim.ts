@@ -22,7 +22,7 @@ export function slimScheduledJob({ metadata, spec, status }: ScheduledJob): Sche
   return {
     metadata: {
       ...withoutManagedFields(metadata),
-      annotations: only([...TOGGLE_KEYS, ...REQUEST_KEYS], metadata.annotations),
+      annotations: only([...TOGGLE_KEYS, ...REQUEST_KEYS, ANNOTATIONS.adopt], metadata.annotations),
     },
     spec,
     status,

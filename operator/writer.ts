@@ -1,7 +1,9 @@
 import { jobFor } from "../core/cronjob/gate.js";
+import { podsOf } from "../core/decision/jobs.js";
+import { hasLabels } from "../core/decision/ownership.js";
 import type { Patch, SpecWrite, Write } from "../core/decision/plan.js";
-import type { CronJob, StoredMeta } from "../core/kubernetes.js";
-import { API_VERSION, KIND } from "../core/names.js";
+import { isOwnedBy, type CronJob, type Job, type Pod, type StoredMeta } from "../core/kubernetes.js";
+import { ANNOTATIONS, API_VERSION, KIND, LABELS, managedLabels } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import type { Client, Query } from "../kube/client.js";
 import { PATHS, type Paths } from "../kube/resources.js";
@@ -60,6 +62,8 @@ export class Writer {
         if (cronJob.metadata.uid !== write.cronJob.metadata.uid) throw new Error("The CronJob has been replaced");
         return caches.jobs.written(await client.create(PATHS.jobs(namespace), jobFor(cronJob, write.run)));
       }
+      case "inheritJob":
+        return this.inherit(write.cronJob, write.name, scheduledJob);
       case "patchJob":
         return caches.jobs.written(await this.patch(PATHS.jobs, write.job, write.patch));
       case "deleteJob":
@@ -79,6 +83,19 @@ export class Writer {
         await this.delete(PATHS.leases, write.lease);
         return caches.leases.deleting(write.lease);
     }
+  }
+
+  private async inherit(cronJob: CronJob, name: string, { metadata: owner }: ScheduledJob): Promise<void> {
+    const { client, caches } = this;
+    const job = await client.find<Job>(PATHS.jobs(owner.namespace, name));
+    if (!job || !isOwnedBy(job, cronJob) || hasLabels(job, managedLabels(owner.name))) return;
+    const labels = { ...managedLabels(owner.name), [LABELS.lock]: cronJob.metadata.labels?.[LABELS.lock] };
+    const pods = await client.list<Pod>(PATHS.pods(owner.namespace), { labelSelector: `${LABELS.jobName}=${name}` });
+    for (const pod of podsOf(job, pods)) {
+      caches.pods.written(await client.patch(pathOf(PATHS.pods, pod), { metadata: { labels, uid: pod.metadata.uid } }));
+    }
+    const metadata = { labels, annotations: { [ANNOTATIONS.inherited]: "true" }, uid: job.metadata.uid };
+    caches.jobs.written(await client.patch(pathOf(PATHS.jobs, job), { metadata }));
   }
 
   private writeSpec(write: SpecWrite, query?: Query): Promise<CronJob> {

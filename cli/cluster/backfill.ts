@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { Calendar } from "../../core/calendar/calendar.js";
+import { timingOf } from "../../core/calendar/spread.js";
 import { InputError } from "../../core/errors.js";
 import { ANNOTATIONS } from "../../core/names.js";
 import { backfillTimes, type Range } from "../../core/requests.js";
@@ -15,7 +16,7 @@ export interface BackfillOptions extends ClusterOptions, Range {
 
 export async function backfill(name: string, { from, to, dryRun, ...options }: BackfillOptions): Promise<void> {
   const cluster = new Cluster(options);
-  const times = backfillTimes(Calendar.of((await cluster.scheduledJob(name)).spec), { from, to }, Date.now()).map(
+  const times = backfillTimes(Calendar.of(timingOf(await cluster.scheduledJob(name))), { from, to }, Date.now()).map(
     formatTime,
   );
   tell(`${times.length} ${times.length === 1 ? "run" : "runs"} of ${name}, from ${times[0]} to ${times.at(-1)}.`);

@@ -1,5 +1,6 @@
 import { Composer, isMap, isNode, isSeq, LineCounter, Parser, type Document, type ErrorCode, type Tags } from "yaml";
 import { attempt, InputError, messageOf } from "../../core/errors.js";
+import { templateActionIn } from "./templates.js";
 
 /** One object of a manifest. */
 export interface Manifest {
@@ -24,24 +25,40 @@ const FIXES: Partial<Record<ErrorCode, string>> = {
 };
 
 /** The objects in YAML or JSON text, one at a time. Lists are opened, and empty documents passed over. */
-export function* readManifests(text: string, file: string): Generator<Manifest> {
+export function* readManifests(text: string, file: string, onInvalid = rethrow): Generator<Manifest> {
   const lines = new LineCounter();
   const at = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
+  const mayBeTemplate = text.includes("{{");
   for (const document of new Composer(AS_KUBERNETES).compose(new Parser(lines.addNewLine).parse(text))) {
-    const locator =
-      (base: PropertyKey[]) =>
-      (path: PropertyKey[] = []): string =>
-        at(offsetOf(document, [...base, ...path]));
-    const value = valueOf(document, at);
-    if (value === null) continue;
+    const template = mayBeTemplate ? templateActionIn(document, text) : undefined;
+    if (template !== undefined) {
+      throw new InputError(
+        `${at(template)}: this is a Helm template. Render it first: helm template CHART | cronward … -f -`,
+      );
+    }
+    const value = attempt(() => valueOf(document, at));
+    if (value instanceof InputError) onInvalid(value);
+    if (value instanceof InputError || value === null) continue;
+
     const isList = isObject(value) && String(value.kind).endsWith("List") && Array.isArray(value.items);
+    // The API server leaves the kind out of the items of a typed list.
+    const implied = isList &&
+      value.kind !== "List" && { apiVersion: value.apiVersion, kind: String(value.kind).slice(0, -"List".length) };
     for (const [index, object] of (isList ? (value.items as unknown[]) : [value]).entries()) {
-      const locate = locator(isList ? ["items", index] : []);
-      if (!isObject(object))
-        throw new InputError(`${locate()}: this is not a Kubernetes object, with a kind and metadata.`);
-      yield { object, locate };
+      const locate = (path: PropertyKey[] = []): string =>
+        at(offsetOf(document, isList ? ["items", index, ...path] : path));
+      if (isObject(object)) yield { object: { ...implied, ...object }, locate };
+      else onInvalid(new InputError(`${locate()}: this is not a Kubernetes object, with a kind and metadata.`));
     }
   }
+}
+
+function rethrow(error: InputError): void {
+  throw error;
+}
+
+export function passedOver({ object, locate }: Manifest): string {
+  return `${locate()}: passed over, as its kind is ${JSON.stringify(object.kind) ?? "missing"}.`;
 }
 
 /** Runs `read`, and puts the place of the field that a complaint starts with in front of it. */

@@ -1,12 +1,18 @@
 import { LRUCache } from "lru-cache";
 import { attempt, inField, InputError } from "../errors.js";
 import { DAY, floorTo, HOUR, MINUTE } from "../time.js";
-import { parseExpression, type Expression } from "./expression.js";
+import { pinWindow, type Window } from "./controller.js";
+import { linesOf, parseExpression, type Expression } from "./expression.js";
+import { nativeExpression } from "./native.js";
 import { Zone, type Offsets } from "./zone.js";
 
 export interface Timing {
   schedule: string;
   timeZone: string;
+}
+
+export function isSameTiming(a: Timing, b: Timing): boolean {
+  return a.schedule === b.schedule && a.timeZone === b.timeZone;
 }
 
 const MANUAL = "manual";
@@ -19,19 +25,25 @@ export class Calendar {
   private static readonly parsed = new LRUCache<string, Calendar>({ max: 20_000 });
   private lastAnswer = { after: Infinity, next: Infinity };
 
-  private constructor(
-    private readonly expression: Expression | undefined,
-    readonly zone: Zone,
-  ) {}
+  private lastWindow?: { at: number; window?: Window };
+  private readonly nativeExpression: Expression | undefined;
 
-  /** Throws an InputError that names the field at fault. */
+  private constructor(
+    /** None for a manual job. */
+    readonly expressions: Expression[],
+    readonly zone: Zone,
+  ) {
+    this.nativeExpression = expressions.length > 0 ? nativeExpression(expressions) : undefined;
+  }
+
+  /** Throws an InputError that names the field at fault. For a job, which may use H, pass its `timingOf`. */
   static of({ schedule, timeZone }: Timing): Calendar {
     const key = JSON.stringify([schedule, timeZone]);
     const calendar =
       Calendar.parsed.get(key) ??
       new Calendar(
         inField("schedule", () =>
-          schedule.trim().toLowerCase() === MANUAL ? undefined : parseExpression(schedule.trim()),
+          schedule.trim().toLowerCase() === MANUAL ? [] : linesOf(schedule).map(parseExpression),
         ),
         inField("timeZone", () => Zone.named(timeZone)),
       );
@@ -45,15 +57,38 @@ export class Calendar {
     return calendar instanceof InputError ? undefined : calendar;
   }
 
-  /** The same times, as a CronJob takes them. */
-  get native(): Timing {
-    return { schedule: this.expression?.native ?? NEVER, timeZone: this.zone.name };
+  /** The same wall times, as a CronJob takes them, if it can. */
+  get native(): Timing | undefined {
+    const schedule = this.expressions.length > 0 ? this.nativeExpression?.fields.join(" ") : NEVER;
+    return schedule === undefined ? undefined : { schedule, timeZone: this.zone.name };
+  }
+
+  /** Whether a CronJob must be given each occurrence by itself at this time. */
+  needsPin(time: number): boolean {
+    const window = this.pinWindowNear(time);
+    return !this.native || (window !== undefined && window.from <= time && time < window.to);
+  }
+
+  /** Set if the offset changes within about a day, and a native CronJob would get that wrong. */
+  pinWindowNear(time: number): Window | undefined {
+    const change = this.zone.offsetsOn(floorTo(DAY, time));
+    if (change.at === Infinity || !this.nativeExpression) return undefined;
+    if (this.lastWindow?.at !== change.at) {
+      this.lastWindow = {
+        at: change.at,
+        window: pinWindow(this.nativeExpression, change, (after) => this.next(after)),
+      };
+    }
+    return this.lastWindow.window;
   }
 
   /** The first occurrence later than `after`, or Infinity for a manual job. */
   next(after: number): number {
     if (after < this.lastAnswer.after || after >= this.lastAnswer.next) {
-      this.lastAnswer = { after, next: this.expression ? nextInstant(this.expression, this.zone, after) : Infinity };
+      this.lastAnswer = {
+        after,
+        next: Math.min(...this.expressions.map((expression) => nextInstant(expression, this.zone, after))),
+      };
     }
     return this.lastAnswer.next;
   }
@@ -70,10 +105,10 @@ function nextInstant({ hours, minutes, nextDay }: Expression, zone: Zone, after:
   for (let day = nextDay(floorTo(DAY, after) - 2 * DAY); day - DAY < next; day = nextDay(day + DAY)) {
     const offsets = zone.offsetsOn(day);
     const [most, least] = [Math.max(offsets.before, offsets.after), Math.min(offsets.before, offsets.after)];
-    for (const hour of hours.map((hour) => day + hour * HOUR)) {
+    for (const hour of hours.values.map((hour) => day + hour * HOUR)) {
       if (hour + HOUR - least <= after || hour - most >= next) continue;
-      for (const minute of minutes) {
-        for (const time of instantsOf(hour + minute * MINUTE, offsets, hours.length === 24)) {
+      for (const minute of minutes.values) {
+        for (const time of instantsOf(hour + minute * MINUTE, offsets, hours.values.length === 24)) {
           if (time > after) next = Math.min(next, time);
         }
       }

@@ -1,37 +1,50 @@
 import { InputError } from "../errors.js";
-
-import { dayFinders, type DayFinder } from "./days.js";
-import { DAYS, HOURS, MINUTES, MONTHS, parseField, WEEKDAYS } from "./field.js";
+import { parseDays, type DayFinder, type Days } from "./days.js";
+import { HOURS, MINUTES, parseField, type Field } from "./field.js";
 import { expandShorthand, SHORTHANDS } from "./shorthands.js";
 
 /** One cron expression, in wall time. */
-export interface Expression {
-  /** As a CronJob takes it. */
-  native: string;
-  minutes: number[];
+export interface Expression extends Omit<Days, "finders"> {
+  /** The five fields as they were written. */
+  fields: string[];
+  minutes: Field;
   /** With all 24, it follows real time when the clocks change. */
-  hours: number[];
+  hours: Field;
   nextDay: DayFinder;
+}
+
+const EXPRESSION_LIMIT = 20;
+const BYTE_LIMIT = 1024;
+
+/** Each line of a schedule that is not blank. */
+export function linesOf(schedule: string): string[] {
+  if (Buffer.byteLength(schedule) > BYTE_LIMIT)
+    throw new InputError("it is over 1 KB. Use ranges and steps, or two jobs.");
+  const lines = schedule
+    .split(/[\r\n]/)
+    .map((line) => line.trim())
+    .filter(Boolean);
+  if (lines.length === 0) throw new InputError('it is empty. Write a cron expression such as "0 3 * * *".');
+  if (lines.length > EXPRESSION_LIMIT) {
+    throw new InputError(
+      `it has ${lines.length} expressions, and ${EXPRESSION_LIMIT} is the most. Combine some, or use two jobs.`,
+    );
+  }
+  return lines;
 }
 
 export function parseExpression(text: string): Expression {
   const fields = splitFields(text);
   const [minute = "", hour = "", day = "", month = "", weekday = ""] = fields;
-  const minutes = parseField(minute, MINUTES).values;
-  const hours = parseField(hour, HOURS).values;
-  const finders = dayFinders(parseField(day, DAYS), parseField(month, MONTHS), parseField(weekday, WEEKDAYS));
+  const [minutes, hours] = [parseField(minute, MINUTES), parseField(hour, HOURS)];
+  const { finders, ...days } = parseDays(day, month, weekday);
   if (finders.length === 0) {
     throw new InputError(`"${text}" never fires: month ${month} has no day ${day}. Choose a date that exists.`);
   }
-  return {
-    native: fields.join(" "),
-    minutes,
-    hours,
-    nextDay: (from) => Math.min(...finders.map((find) => find(from))),
-  };
+  return { fields, minutes, hours, ...days, nextDay: (from) => Math.min(...finders.map((find) => find(from))) };
 }
 
-function splitFields(text: string): string[] {
+export function splitFields(text: string): string[] {
   if (/^(CRON_)?TZ=/i.test(text)) throw new InputError("a zone does not go in the schedule. Put it in timeZone.");
   const fields = (expandShorthand(text) ?? text).split(/\s+/);
   if (fields.length === 5) return fields;

@@ -6,6 +6,8 @@ export interface FieldKind {
   max: number;
   /** Names for the values, from `min` on. */
   names?: string[];
+  /** `max + 1` may be written for `min`, as 7 is for Sunday. */
+  wraps?: boolean;
 }
 
 export const MINUTES: FieldKind = { name: "minute", min: 0, max: 59 };
@@ -22,6 +24,7 @@ export const WEEKDAYS: FieldKind = {
   min: 0,
   max: 6,
   names: ["sun", "mon", "tue", "wed", "thu", "fri", "sat"],
+  wraps: true,
 };
 
 export interface Field {
@@ -29,15 +32,22 @@ export interface Field {
   values: number[];
   /** Written as `*` or `?`. Two day fields must both match if either is, and otherwise one is enough. */
   star: boolean;
+  /** Kubernetes reads it as it is written. */
+  isNative: boolean;
 }
 
-/** Expands one field of a cron expression by the rules of Kubernetes' cron library. */
+/** Expands one field of a cron expression by the rules of Kubernetes' cron library, and lets ranges wrap. */
 export function parseField(text: string, kind: FieldKind): Field {
   const terms = text.split(",").map((term) => parseTerm(term, kind));
   return {
-    values: [...new Set(terms.flatMap((term) => term.values))].sort((a, b) => a - b),
+    values: ascending(terms.flatMap((term) => term.values)),
+    isNative: terms.every((term) => term.isNative),
     star: terms.some((term) => term.star),
   };
+}
+
+export function ascending(values: number[]): number[] {
+  return [...new Set(values)].sort((a, b) => a - b);
 }
 
 function parseTerm(term: string, kind: FieldKind): Field {
@@ -51,18 +61,20 @@ function parseTerm(term: string, kind: FieldKind): Field {
     throw new InputError(`the step in the ${kind.name} "${term}" is out of range. Use 1 to ${kind.max}.`);
   }
   const from = first ? parseValue(first, kind) : kind.min;
-  const to = last ? parseValue(last, kind) : any || step ? kind.max : from;
-  if (from > to) throw new InputError(`the ${kind.name} range "${term}" runs backwards. Put the lower value first.`);
+  const to = last ? parseValue(last, kind) : any || step ? Math.max(from, kind.max) : from;
+  const size = kind.max - kind.min + 1;
 
   const values: number[] = [];
-  for (let value = from; value <= to; value += stride) values.push(value);
-  return { values, star: Boolean(any) && stride === 1 };
+  for (let value = from; value <= (to < from ? to + size : to); value += stride) {
+    values.push(kind.min + ((value - kind.min) % size));
+  }
+  return { values, star: Boolean(any) && stride === 1, isNative: from <= to && to <= kind.max };
 }
 
-function parseValue(text: string, { name, min, max, names = [] }: FieldKind): number {
+export function parseValue(text: string, { name, min, max, names = [], wraps }: FieldKind): number {
   const index = names.indexOf(text.toLowerCase());
   const value = index >= 0 ? min + index : /^\d+$/.test(text) ? Number(text) : NaN;
-  if (value >= min && value <= max) return value;
+  if (value >= min && value <= (wraps ? max + 1 : max)) return value;
   const byName = names.length > 0 ? ` or ${names[0]} to ${names.at(-1)}` : "";
   throw new InputError(`${name} ${text} does not exist. Use ${min} to ${max}${byName}.`);
 }

@@ -1,10 +1,34 @@
+import { distance } from "fastest-levenshtein";
 import { LRUCache } from "lru-cache";
 import tzdata from "tzdata" with { type: "json" };
 import { InputError } from "../errors.js";
-import { DAY, floorTo, HOUR, MINUTE, SECOND } from "../time.js";
+import { DAY, floorTo, formatTime, HOUR, MINUTE, SECOND } from "../time.js";
 
 // Intl takes names that Kubernetes rejects (PST, europe/berlin) and renames others, so the IANA list decides.
 const ZONE_NAMES = new Map(Object.keys(tzdata.zones).map((name) => [name.toLowerCase(), name]));
+
+/** For suggestions only: an abbreviation is ambiguous, and says nothing of daylight saving. */
+const ABBREVIATIONS = new Map(
+  Object.entries({
+    pst: ["America/Los_Angeles", "America/Vancouver"],
+    mst: ["America/Denver", "America/Phoenix"],
+    cst: ["America/Chicago", "Asia/Shanghai"],
+    est: ["America/New_York", "America/Toronto"],
+    akst: ["America/Anchorage"],
+    brt: ["America/Sao_Paulo"],
+    bst: ["Europe/London"],
+    cest: ["Europe/Berlin", "Europe/Paris"],
+    eest: ["Europe/Athens", "Europe/Helsinki"],
+    msk: ["Europe/Moscow"],
+    ist: ["Asia/Kolkata", "Europe/Dublin", "Asia/Jerusalem"],
+    sgt: ["Asia/Singapore"],
+    hkt: ["Asia/Hong_Kong"],
+    jst: ["Asia/Tokyo"],
+    kst: ["Asia/Seoul"],
+    aest: ["Australia/Sydney", "Australia/Brisbane"],
+    nzst: ["Pacific/Auckland"],
+  }),
+);
 
 /** A zone's UTC offsets around one day. `at` is the instant of the change, or Infinity without one. */
 export interface Offsets {
@@ -44,6 +68,22 @@ export class Zone {
     return offsets;
   }
 
+  changesIn(from: number, to: number): Offsets[] {
+    const changes: Offsets[] = [];
+    for (let start = floorTo(SECOND, from); start < to; start += 3 * DAY)
+      changes.push(this.findChange(start, start + 3 * DAY));
+    return changes.filter(({ at }) => at <= to);
+  }
+
+  /** RFC 3339, with the zone's offset. */
+  localTime(time: number): string {
+    const offset = this.offsetAt(time);
+    return formatTime(time + offset).replace(
+      "Z",
+      `${offset < 0 ? "-" : "+"}${formatTime(Math.abs(offset)).slice(11, 16)}`,
+    );
+  }
+
   private findChange(from: number, to: number): Offsets {
     const [before, after] = [this.offsetAt(from), this.offsetAt(to)];
     if (before === after) return { before, after, at: Infinity };
@@ -65,5 +105,12 @@ function offsetFormat(timeZone: string): Intl.DateTimeFormat {
 }
 
 function unknownZone(text: string): InputError {
-  return new InputError(`"${text}" is not a known time zone. Use an IANA name such as Europe/Berlin or UTC.`);
+  const wanted = text.trim().toLowerCase().replaceAll(" ", "_").slice(0, 64);
+  const remoteness = (name: string): number =>
+    Math.min(distance(name, wanted), distance(name.split("/").at(-1) ?? "", wanted));
+  const alike = [...ZONE_NAMES].filter(([name]) => name.includes("/") && remoteness(name) <= wanted.length / 4);
+  const meant =
+    ABBREVIATIONS.get(wanted.replace(/^([a-z]{1,2})dt$/, "$1st")) ?? alike.slice(0, 3).map(([, name]) => name);
+  const names = meant.length > 0 ? meant.join(" or ") : "Europe/Berlin or UTC";
+  return new InputError(`"${text}" is not a known time zone. Use an IANA name such as ${names}.`);
 }

@@ -92,8 +92,19 @@ function environment(name: string, spec: Spec, container: Container): EnvVar[] {
 
   if (spec.bundle) ours.push({ name: RUN_ENVIRONMENT.jobsFile, value: `${BUNDLE_DIRECTORY}/${BUNDLE_KEY}` });
   if (spec.payload !== undefined) ours.push(literal(RUN_ENVIRONMENT.payload, JSON.stringify(spec.payload)));
-  const all = [...ours, ...(container.env ?? []), ...(spec.env ?? [])];
-  return [...new Map(all.map((variable) => [variable.name, variable])).values()];
+  return overlay(overlay(ours, container.env ?? []), spec.env ?? []);
+}
+
+/** A variable that is set again keeps its place, since later ones may refer to it. */
+function overlay(base: EnvVar[], top: EnvVar[]): EnvVar[] {
+  const [inBase, onTop] = [
+    new Set(base.map(({ name }) => name)),
+    new Map(top.map((variable) => [variable.name, variable])),
+  ];
+  return [
+    ...base.map((variable) => onTop.get(variable.name) ?? variable),
+    ...top.filter(({ name }) => !inBase.has(name)),
+  ];
 }
 
 /** What the `restricted` pod security level asks for, under whatever the user chose. */

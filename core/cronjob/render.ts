@@ -1,5 +1,5 @@
-import { Calendar, NEVER } from "../calendar/calendar.js";
-
+import { Calendar } from "../calendar/calendar.js";
+import { timingOf } from "../calendar/spread.js";
 import type { CronJobSpec, ObjectMeta } from "../kubernetes.js";
 import { cronJobName } from "../names.js";
 import { checkNesting, checkPayload } from "../resource/limits.js";
@@ -7,6 +7,7 @@ import type { Spec } from "../resource/spec.js";
 import { withGate } from "./gate.js";
 import { labelsOf } from "./labels.js";
 import { renderPod, type RunnerImage } from "./pod.js";
+import { nativeTicking } from "./ticking.js";
 
 /** High, so that Jobs outlast an absent operator. We prune them ourselves once they are reported. */
 export const JOB_HISTORY_LIMIT = 100;
@@ -18,7 +19,7 @@ export interface CronJobManifest {
   spec: CronJobSpec;
 }
 
-/** The CronJob that a ScheduledJob becomes. Throws an InputError for what the CRD's schema cannot refuse. */
+/** The CronJob that a ScheduledJob becomes, before any pin. Throws an InputError for what the CRD's schema cannot refuse. */
 export function renderCronJob(
   { metadata: { name, namespace }, spec }: { metadata: { name: string; namespace?: string }; spec: Spec },
   runner: RunnerImage,
@@ -26,7 +27,7 @@ export function renderCronJob(
   checkNesting(spec);
   checkPayload(spec);
   const labels = labelsOf(name, spec);
-  const timing = Calendar.of(spec).native;
+  const ticking = nativeTicking(Calendar.of(timingOf({ metadata: { name, namespace }, spec })), spec.suspend);
   const jobSpec = {
     backoffLimit: spec.retries,
     podReplacementPolicy: "Failed",
@@ -37,8 +38,7 @@ export function renderCronJob(
     kind: "CronJob",
     metadata: { name: cronJobName(name), namespace, labels },
     spec: {
-      ...timing,
-      suspend: spec.suspend || timing.schedule === NEVER,
+      ...ticking,
       concurrencyPolicy: spec.lock ? "Forbid" : "Allow",
       startingDeadlineSeconds: spec.startingDeadlineSeconds,
       successfulJobsHistoryLimit: JOB_HISTORY_LIMIT,

@@ -1,4 +1,5 @@
 // Keeps the CronJob as the ScheduledJob describes it.
+import { timingOf } from "../calendar/spread.js";
 import { withGate } from "../cronjob/gate.js";
 import { renderCronJob, type CronJobManifest } from "../cronjob/render.js";
 import { attempt, InputError } from "../errors.js";
@@ -16,6 +17,7 @@ import { eraNote, flipSwitches, switchesFor, withoutSurprise, type Switches } fr
 export interface CronJobSync {
   write?: Write;
   problem?: Problem;
+  isPinned?: boolean;
 }
 
 export function syncCronJob(draft: Draft): CronJobSync {
@@ -32,9 +34,9 @@ export function syncCronJob(draft: Draft): CronJobSync {
   if (manifest instanceof InputError) return keepLastGood(draft, invalidSpec(manifest.message));
 
   const hash = shortHash({ ...manifest.spec, schedule: undefined, timeZone: undefined, suspend: undefined });
-  const switches = switchesFor(draft, draft.spec, manifest.metadata.labels?.[LABELS.lock]);
+  const switches = switchesFor(draft, timingOf(scheduledJob), manifest.metadata.labels?.[LABELS.lock]);
   const write = writeTowards(draft, manifest, hash, switches);
-  if (!write) return {};
+  if (!write) return { isPinned: switches.isPinned };
   if (rejected?.hash === hash && refusalKey(write) !== "patchCronJob") {
     ledger.rejected = rejected;
     return keepLastGood(draft, rejection(rejected.message));
@@ -50,8 +52,13 @@ function keepLastGood(draft: Draft, problem: Problem): CronJobSync {
   const { cronJob, ledger, observation, now } = draft;
   const era = ledger.eras?.at(-1);
   if (!cronJob || !era) return { problem };
-  const write = flipSwitches(cronJob, switchesFor(draft, era, cronJob.metadata.labels?.[LABELS.lock]), now);
-  return { problem, write: write && !observation.refusals[refusalKey(write)] ? write : undefined };
+  const switches = switchesFor(draft, era, cronJob.metadata.labels?.[LABELS.lock]);
+  const write = flipSwitches(cronJob, switches, now);
+  return {
+    problem,
+    isPinned: switches.isPinned,
+    write: write && !observation.refusals[refusalKey(write)] ? write : undefined,
+  };
 }
 
 function writeTowards(draft: Draft, rendered: CronJobManifest, hash: string, switches: Switches): Write | undefined {
@@ -59,7 +66,7 @@ function writeTowards(draft: Draft, rendered: CronJobManifest, hash: string, swi
   if (cronJob && isAsWritten(draft, cronJob, rendered, hash)) return flipSwitches(cronJob, switches, now);
   const manifest = stamp(draft, rendered, hash, switches);
   if (!cronJob) return { kind: "createCronJob", manifest };
-  return withoutSurprise({ kind: "replaceCronJob", cronJob, manifest }, manifest.spec, now);
+  return withoutSurprise({ kind: "replaceCronJob", cronJob, manifest }, manifest.spec, switches, now);
 }
 
 function isAsWritten({ scheduledJob }: Draft, cronJob: CronJob, { metadata }: CronJobManifest, hash: string): boolean {

@@ -2,9 +2,10 @@ import stableStringify from "safe-stable-stringify";
 import { Calendar } from "../calendar/calendar.js";
 import type { Status } from "../resource/status.js";
 import { formatTime, SECOND } from "../time.js";
+import { strayJobOf } from "./adoption.js";
 import { notifyOfVerdict, warnOfOverrun } from "./alerts.js";
 import { announceConditions, deliveryHealth, readiness, setCondition, stateOf } from "./conditions.js";
-import { syncCronJob } from "./cronjob.js";
+import { syncCronJob, type CronJobSync } from "./cronjob.js";
 import { Draft } from "./draft.js";
 import { noteCronJob } from "./eras.js";
 import { runGate } from "./gate.js";
@@ -13,7 +14,6 @@ import type { Observation } from "./observation.js";
 import { accountForOccurrences } from "./occurrences.js";
 import { settle } from "./outbox.js";
 import { refusalKey, type Plan } from "./plan.js";
-import type { Problem } from "./problems.js";
 import { disposableJobs } from "./prune.js";
 import { acceptRequests } from "./requests.js";
 import { trackJobs } from "./runs.js";
@@ -31,9 +31,12 @@ export function decide(observation: Observation, now: number): Plan {
   const stored = { ...draft.ledger };
   noteCronJob(draft);
   const mustSaveFirst = draft.ledger.eras !== stored.eras || draft.ledger.lastFired !== stored.lastFired;
-  const { write, problem } = syncCronJob(draft);
+  const { write, ...sync } = syncCronJob(draft);
   if (write && !mustSaveFirst) return { write };
-  if (!write) describe(draft, problem);
+  if (!write) describe(draft, sync);
+
+  const stray = strayJobOf(draft);
+  if (stray) return { write: stray };
 
   trackJobs(draft);
   acceptRequests(draft);
@@ -46,7 +49,7 @@ export function decide(observation: Observation, now: number): Plan {
   return planOf(draft);
 }
 
-function describe(draft: Draft, problem: Problem | undefined): void {
+function describe(draft: Draft, { problem, isPinned }: CronJobSync): void {
   const { observation, status, cronJob, ledger, now } = draft;
   const before = status.conditions ?? [];
   status.conditions = [readiness(observation, problem), deliveryHealth(observation)]
@@ -57,6 +60,7 @@ function describe(draft: Draft, problem: Problem | undefined): void {
   status.observedGeneration = draft.scheduledJob.metadata.generation;
   status.state = stateOf(observation, problem);
   status.disabled = observation.disabled;
+  status.pinned = isPinned || undefined;
 
   const era = ledger.eras?.at(-1);
   const nextRun = era && !era.pause ? Calendar.of(era).next(now) : Infinity;

@@ -1,16 +1,12 @@
 // Each write that changes how a CronJob ticks also notes the new era on it. From there it is copied to the ledger,
 // so an occurrence is always judged by the schedule and the pause of its own time.
-import { Calendar, type Timing } from "../calendar/calendar.js";
+import { Calendar, isSameTiming } from "../calendar/calendar.js";
 import { createdAt, type CronJob } from "../kubernetes.js";
 import { ANNOTATIONS } from "../names.js";
 import { eraSchema, type Era, type Ledger } from "../resource/ledger.js";
 import { formatTime } from "../time.js";
 import type { Draft } from "./draft.js";
 import { controllerMark } from "./ticks.js";
-
-export function isSameTiming(a: Timing, b: Timing): boolean {
-  return a.schedule === b.schedule && a.timeZone === b.timeZone;
-}
 
 export function isSameEra(a: Omit<Era, "since">, b: Omit<Era, "since">): boolean {
   return isSameTiming(a, b) && a.pause === b.pause && a.gated === b.gated;

@@ -1,10 +1,11 @@
 // Why an occurrence has no Job.
+import { isSameTiming } from "../calendar/calendar.js";
 import { MISSED, type Fate } from "../catch-up.js";
 import { createdAt } from "../kubernetes.js";
 import type { Era } from "../resource/ledger.js";
 import { floorTo, MINUTE, SECOND } from "../time.js";
 import { SETTLE, type Draft } from "./draft.js";
-import { isSameTiming, type Occurrence } from "./eras.js";
+import type { Occurrence } from "./eras.js";
 import { endedAt, isAtGate, releasedAt, tickOf } from "./jobs.js";
 import { lastScheduled } from "./ticks.js";
 

@@ -21,6 +21,8 @@ export interface Observation {
   watchingSince: number;
   /** The ticks whose Job has just been looked up, so that `jobs` is sure to hold it if it exists. */
   checkedTicks: ReadonlySet<number>;
+  /** The names of the Jobs that we have just tried to inherit. */
+  checkedJobs: ReadonlySet<string>;
   /** The newest warning event about each Job that has just been looked up, or about its pod, by the Job's UID. */
   warnings: ReadonlyMap<string, string>;
   /** What became of attempts to deliver, by the notification's id. */

@@ -1,18 +1,20 @@
 import { createdAt, isOwnedBy, type CronJob, type Job } from "../kubernetes.js";
-import { cronJobName, managedLabels } from "../names.js";
+import { ANNOTATIONS, cronJobName, managedLabels } from "../names.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
 import type { Observation } from "./observation.js";
 
-export function hasLabels({ metadata }: CronJob, labels: Record<string, string>): boolean {
+export function hasLabels({ metadata }: CronJob | Job, labels: Record<string, string>): boolean {
   return Object.entries(labels).every(([label, value]) => metadata.labels?.[label] === value);
 }
 
-/** An ownerless CronJob with our labels is ours again. */
+export function mayAdopt({ metadata }: ScheduledJob): boolean {
+  return metadata.annotations?.[ANNOTATIONS.adopt]?.trim().toLowerCase() === "true";
+}
+
+/** An ownerless CronJob is ours if it has our labels, or if the job asks to adopt it. */
 export function isOurs(cronJob: CronJob, scheduledJob: ScheduledJob): boolean {
-  const isOrphan = !cronJob.metadata.ownerReferences?.length;
-  return (
-    isOwnedBy(cronJob, scheduledJob) || (isOrphan && hasLabels(cronJob, managedLabels(scheduledJob.metadata.name)))
-  );
+  if (cronJob.metadata.ownerReferences?.length) return isOwnedBy(cronJob, scheduledJob);
+  return mayAdopt(scheduledJob) || hasLabels(cronJob, managedLabels(scheduledJob.metadata.name));
 }
 
 /** Of the Jobs with our label, those that our CronJob owns, or one that we had before it was deleted. */

@@ -20,6 +20,8 @@ export type Write =
   | { kind: "patchCronJobStatus"; cronJob: CronJob; status: NonNullable<CronJob["status"]>; before?: SpecWrite }
   | { kind: "writeStatus"; status: Status; events: Announcement[] }
   | { kind: "createJob"; cronJob: CronJob; run: OpenRun }
+  /** Labels a Job and its pods, if the CronJob owns it. */
+  | { kind: "inheritJob"; cronJob: CronJob; name: string }
   | { kind: "patchJob"; job: Job; patch: Patch }
   | { kind: "deleteJob"; job: Job }
   | { kind: "patchPod"; pod: Pod; patch: Patch }

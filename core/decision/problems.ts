@@ -1,4 +1,4 @@
-import { cronJobName } from "../names.js";
+import { ANNOTATIONS, cronJobName } from "../names.js";
 import { truncate } from "../text.js";
 
 /** Why a job is not Ready. */
@@ -21,7 +21,7 @@ export function nameConflict(name: string): Problem {
     reason: "NameConflict",
     message:
       `metadata.name: the CronJob "${cronJobName(name)}" exists and is not this job's, so it is left alone. ` +
-      "Delete it, or give this ScheduledJob another name.",
+      `Delete it, give this ScheduledJob another name or, if nothing owns it, annotate this one ${ANNOTATIONS.adopt}=true.`,
   };
 }
 

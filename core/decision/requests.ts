@@ -1,5 +1,6 @@
 // Turns the trigger and backfill annotations into active runs, each once.
 import { Calendar } from "../calendar/calendar.js";
+import { timingOf } from "../calendar/spread.js";
 import { attempt, InputError } from "../errors.js";
 import { ANNOTATIONS, runJobName } from "../names.js";
 import { backfillRange, backfillTimes, requestHash, triggerPayload } from "../requests.js";
@@ -52,7 +53,7 @@ function acceptTrigger(draft: Draft): void {
 }
 
 function acceptBackfill(draft: Draft): void {
-  const { ledger, scheduledJob, spec, events, now } = draft;
+  const { ledger, scheduledJob, events, now } = draft;
   const annotation = scheduledJob.metadata.annotations?.[ANNOTATIONS.backfill];
   const request = annotation === undefined ? undefined : requestHash(ANNOTATIONS.backfill, annotation);
   if (ledger.backfill && ledger.backfill.request !== request) {
@@ -63,14 +64,14 @@ function acceptBackfill(draft: Draft): void {
   const value = takeRequest(draft, ANNOTATIONS.backfill);
   if (value === undefined || request === undefined) return;
 
-  const times = attempt(() => backfillTimes(Calendar.of(spec), backfillRange(value), now));
+  const times = attempt(() => backfillTimes(Calendar.of(timingOf(scheduledJob)), backfillRange(value), now));
   if (times instanceof InputError) {
     events.push({ type: "Warning", reason: "BackfillRefused", message: truncate(times.message) });
     return;
   }
   const [first, last] = [Math.min(...times), Math.max(...times)];
-  const { schedule, timeZone } = spec;
-  ledger.backfill = { request, schedule, timeZone, after: formatTime(first - SECOND), to: formatTime(last) };
+
+  ledger.backfill = { request, ...timingOf(scheduledJob), after: formatTime(first - SECOND), to: formatTime(last) };
   const message = `Backfilling ${times.length} runs, from ${formatTime(first)} to ${formatTime(last)}.`;
   events.push({ type: "Normal", reason: "BackfillAccepted", message });
 }

@@ -24,7 +24,9 @@ export function endStuckRuns(draft: Draft): void {
   for (const run of draft.active) {
     const job = draft.jobOf(run);
     if (!job || job.spec.suspend || isFinished(job) || isBeingDeleted(job)) continue;
-    if (job.metadata.annotations?.[ANNOTATIONS.neverStarted]) continue;
+    const { annotations = {} } = job.metadata;
+    // We would not see the later pods of an inherited Job, whose template lacks our labels.
+    if (annotations[ANNOTATIONS.neverStarted] ?? annotations[ANNOTATIONS.inherited]) continue;
     const attempts = podsOf(job, draft.observation.pods);
     const pod = attempts.findLast((attempt) => !hasStopped(attempt));
     const hasStarted =

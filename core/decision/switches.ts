@@ -1,21 +1,21 @@
 // The parts of a CronJob that change without its pod: when it ticks, whether it is suspended, and the gate.
 // They are set by a patch, so they work while the ScheduledJob is invalid.
-import { Calendar, NEVER, type Timing } from "../calendar/calendar.js";
+import { isSameTiming, type Timing } from "../calendar/calendar.js";
 import { isGated, WAITING } from "../cronjob/gate.js";
 import { createdAt, type CronJob } from "../kubernetes.js";
 import { ANNOTATIONS } from "../names.js";
 import type { Era } from "../resource/ledger.js";
 import { formatTime } from "../time.js";
 import type { Draft } from "./draft.js";
-import { isSameEra, isSameTiming } from "./eras.js";
+import { isSameEra } from "./eras.js";
 import { generationNote, isUnedited } from "./generation.js";
 import { needsGate } from "./lock.js";
+import { aim, type Aim } from "./pin.js";
 import type { SpecWrite, Write } from "./plan.js";
 import { skipRevivedTicks } from "./ticks.js";
 
-export interface Switches {
+export interface Switches extends Aim {
   era: Era;
-  ticking: Timing & { suspend: boolean };
 }
 
 export function pauseOf({ spec, observation }: Draft): Era["pause"] {
@@ -29,8 +29,7 @@ export function switchesFor(draft: Draft, { schedule, timeZone }: Timing, lockId
   // A job that was created while we were away has been due since then.
   const since = scheduledJob.status?.ledger || draft.cronJob ? now : createdAt(scheduledJob);
   const era = current && isSameEra(current, wanted) ? current : { since: formatTime(since), ...wanted };
-  const native = Calendar.of(era).native;
-  return { era, ticking: { ...native, suspend: era.pause !== undefined || native.schedule === NEVER } };
+  return { era, ...aim(draft, era) };
 }
 
 export function eraNote({ since, schedule, timeZone, pause, gated }: Era): Record<string, string> {
@@ -51,12 +50,12 @@ export function flipSwitches(cronJob: CronJob, switches: Switches, now: number):
   const notes = { ...(isUnedited(cronJob) && generationNote(cronJob)), [ANNOTATIONS.gate]: era.gated ? WAITING : null };
   const jobTemplate = { metadata: { annotations: notes }, spec: { suspend: era.gated ?? null } };
   const patch = { metadata: { annotations }, spec: { ...ticking, jobTemplate } };
-  return withoutSurprise({ kind: "patchCronJob", cronJob, patch }, { ...cronJob.spec, ...ticking }, now);
+  return withoutSurprise({ kind: "patchCronJob", cronJob, patch }, { ...cronJob.spec, ...ticking }, switches, now);
 }
 
 /** The write, or first the skip that keeps it from firing a tick from the past. */
-export function withoutSurprise(write: SpecWrite, next: CronJob["spec"], now: number): Write {
-  const skip = skipRevivedTicks(write.cronJob, next, now);
+export function withoutSurprise(write: SpecWrite, next: CronJob["spec"], { due }: Aim, now: number): Write {
+  const skip = skipRevivedTicks(write.cronJob, next, now, due);
   // Skipping for an edit that is then refused would cost the running CronJob a tick.
   return skip ? { ...skip, before: write.cronJob.spec.suspend ? undefined : write } : write;
 }

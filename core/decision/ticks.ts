@@ -1,8 +1,8 @@
 // How the CronJob controller is kept from firing a tick. It fires the newest one that is later than
 // status.lastScheduleTime and within the deadline, so moving that time forward skips ticks.
-import { Calendar } from "../calendar/calendar.js";
+import { Calendar, isSameTiming, type Timing } from "../calendar/calendar.js";
 import { createdAt, type CronJob, type CronJobSpec, type Job } from "../kubernetes.js";
-import { floorTo, formatTime, MINUTE, SECOND } from "../time.js";
+import { DAY, floorTo, formatTime, MINUTE, SECOND } from "../time.js";
 import { isBeingDeleted, isFinished, tickOf } from "./jobs.js";
 import type { Write } from "./plan.js";
 
@@ -18,15 +18,20 @@ function deadlineOf({ startingDeadlineSeconds }: CronJobSpec): number {
   return (startingDeadlineSeconds ?? Infinity) * SECOND;
 }
 
-/** The write that must come first, if changing the CronJob to `next` would fire a tick from the past. */
-export function skipRevivedTicks(cronJob: CronJob, next: CronJobSpec, now: number): SkipTicks | undefined {
+/** The write that must come first, if changing the CronJob to `next` would fire a tick from the past, other than `due`. */
+export function skipRevivedTicks(
+  cronJob: CronJob,
+  next: CronJobSpec,
+  now: number,
+  due = Infinity,
+): SkipTicks | undefined {
   if (next.suspend) return undefined;
   const { spec } = cronJob;
-  const keepsTicking = !spec.suspend && spec.schedule === next.schedule && spec.timeZone === next.timeZone;
+  const keepsTicking = !spec.suspend && isSameTiming(nativeOf(spec), nativeOf(next));
   // A tick that is about to fire anyway stays; only a longer deadline can revive one.
-  const upTo = keepsTicking ? now - deadlineOf(spec) : now;
+  const upTo = Math.min(keepsTicking ? now - deadlineOf(spec) : now, due - SECOND);
   const after = Math.max(lastScheduled(cronJob), now - deadlineOf(next));
-  return after < upTo && nextTick(next, after) <= upTo ? skipTicks(cronJob, upTo) : undefined;
+  return after < upTo && nextTick(next, after, upTo) <= upTo ? skipTicks(cronJob, upTo) : undefined;
 }
 
 /** The controller writes whole minutes, and we never do, which tells our marks from its own. */
@@ -41,9 +46,16 @@ export function controllerMark(cronJob: CronJob): number | undefined {
   return mark % MINUTE === 0 ? mark : undefined;
 }
 
-function nextTick({ schedule, timeZone = "UTC" }: CronJobSpec, after: number): number {
-  // What only Kubernetes reads, such as @every, may fire in any minute.
-  return Calendar.tryOf({ schedule, timeZone })?.next(after) ?? floorTo(MINUTE, after) + MINUTE;
+/** An adopted CronJob may spell our schedule in its own way. */
+function nativeOf({ schedule, timeZone = "UTC" }: CronJobSpec): Timing {
+  return Calendar.tryOf({ schedule, timeZone })?.native ?? { schedule, timeZone };
+}
+
+function nextTick(spec: CronJobSpec, after: number, upTo: number): number {
+  const calendar = Calendar.tryOf(nativeOf(spec));
+  const isReliable = calendar && calendar.zone.offsetAt(after - DAY) === calendar.zone.offsetAt(upTo);
+  // What only Kubernetes reads, such as @every, may fire in any minute. So may anything near a change of offset.
+  return isReliable ? calendar.next(after) : floorTo(MINUTE, after) + MINUTE;
 }
 
 /** A skip can race with the controller, which then starts a Job but fails to list it. Forbid needs it listed. */

@@ -1,16 +1,8 @@
-import { z } from "zod";
 import { Calendar } from "../calendar/calendar.js";
+import { timingOf } from "../calendar/spread.js";
 import { inField, InputError } from "../errors.js";
 import { lockKeyOf, resourceNameOf, type JobDescription, type JobOptions } from "../job-options.js";
-import { specSchema } from "../resource/spec.js";
-
-const optionsSchema = specSchema
-  .extend({
-    lockName: z.string().min(1).optional(),
-    tenant: z.string().min(1).optional(),
-    catchUp: z.enum(["None", "Latest", "All"]).default("None"),
-  })
-  .loose();
+import { specSchema, type Spec } from "../resource/spec.js";
 
 const CLUSTER_OPTIONS = [
   "image",
@@ -27,7 +19,7 @@ export interface LocalJob {
   name: string;
   /** Its name in the state and in run IDs, which a change from underscores to hyphens does not alter. */
   id: string;
-  options: z.output<typeof optionsSchema>;
+  options: Spec;
   calendar: Calendar;
   /** Absent when its runs may overlap. */
   lockKey?: string;
@@ -38,8 +30,9 @@ export interface LocalJob {
 
 export function localJobOf({ name, options: given }: JobDescription): LocalJob {
   return inField(`job ${name}`, () => {
-    const options = checkOptions(given);
     const id = resourceNameOf(name);
+    const spec = checkOptions(given);
+    const options = { ...spec, ...timingOf({ metadata: { name: id }, spec }) };
     const { env = [] } = options;
     const literals = env.filter(({ valueFrom }) => !valueFrom);
     return {
@@ -58,7 +51,7 @@ export function localJobOf({ name, options: given }: JobDescription): LocalJob {
 }
 
 function checkOptions(options: JobOptions): LocalJob["options"] {
-  const { data, error } = optionsSchema.safeParse(options);
+  const { data, error } = specSchema.safeParse(options);
   if (error) throw new InputError(error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; "));
   return data;
 }

@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import { InputError } from "../errors.js";
 import { SPEC_RULES } from "./rules.js";
 import { specSchema, type Spec } from "./spec.js";
@@ -5,16 +6,19 @@ import { specSchema, type Spec } from "./spec.js";
 /** Checks a spec as the API server would, and fills in its defaults. */
 export function parseSpec(input: unknown): Spec {
   const { data: spec, error } = specSchema.safeParse(input, { reportInput: true });
-  if (!spec) {
-    const problems = error.issues.map((issue) => {
-      if (issue.code === "unrecognized_keys") {
-        return `${issue.keys.map((key) => [...issue.path, key].join(".")).join(", ")}: a ScheduledJob has no such field`;
-      }
-      return `${issue.path.join(".") || "spec"}: ${issue.input === undefined ? "it is required" : issue.message}`;
-    });
-    throw new InputError(problems.join("; "));
-  }
+  if (!spec) throw new InputError(describeIssues(error));
   const broken = SPEC_RULES.find(({ holds }) => !holds(spec));
   if (broken) throw new InputError(broken.message);
   return spec;
+}
+
+/** For an error from a parse with `reportInput`. */
+export function describeIssues({ issues }: z.ZodError): string {
+  const problems = issues.map((issue) => {
+    if (issue.code === "unrecognized_keys") {
+      return `${issue.keys.map((key) => [...issue.path, key].join(".")).join(", ")}: a ScheduledJob has no such field`;
+    }
+    return `${issue.path.join(".") || "spec"}: ${issue.input === undefined ? "it is required" : issue.message}`;
+  });
+  return problems.join("; ");
 }

@@ -75,7 +75,7 @@ export const specSchema = z.strictObject({
     .max(1024)
     .describe(
       "When to run: a five-field cron expression, a macro such as @daily, or one of everyMinute, everyFiveMinutes, " +
-        "everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour. With `manual` it runs only when triggered.",
+        "everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour. Up to 20 go on a line each. With `manual` it runs only when triggered.",
     ),
   timeZone: z.string().max(64).describe("The IANA time zone of the schedule, such as Europe/Berlin.").default("UTC"),
 

@@ -96,6 +96,10 @@ export const statusSchema = z.object({
     .describe("Set while the toggle disables the job.")
     .optional(),
   nextRunTime: time("The next occurrence. Absent while the job is paused.").optional(),
+  pinned: z
+    .boolean()
+    .describe("No native expression gives the times just now, so the operator sets the CronJob to each in turn.")
+    .optional(),
   lastSuccessTime: time("When the last successful run ended.").optional(),
   consecutiveFailures: z.int().describe("The failures since the last success.").optional(),
   active: z.array(openRunSchema).describe("The runs that wait or run, and so have no verdict yet.").optional(),

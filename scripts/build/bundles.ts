@@ -26,7 +26,18 @@ const COMMAND: BuildOptions = {
  * Node parses all of a bundle at every start, so these stay in node_modules until a command imports them.
  * Each must have a CommonJS build: the default import of an external ES module would come out as its namespace.
  */
-const LARGE_LIBRARIES = ["cron-parser", "esbuild", "nodemailer", "pino", "table", "tsx", "tzdata", "yaml", "zod"];
+const LARGE_LIBRARIES = [
+  "cron-parser",
+  "cronstrue",
+  "esbuild",
+  "nodemailer",
+  "pino",
+  "table",
+  "tsx",
+  "tzdata",
+  "yaml",
+  "zod",
+];
 
 const BUNDLES: Record<string, BuildOptions> = {
   "operator.mjs": { entryPoints: ["operator/main.ts"], format: "esm", banner: { js: DEFINE_REQUIRE } },

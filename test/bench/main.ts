@@ -4,7 +4,7 @@ import { exec, withCluster } from "../harness/cluster.js";
 import { run, runAttached } from "../harness/commands.js";
 
 /** Each is a module beside this one, and runs in a process of its own. */
-const OFFLINE = ["startup"];
+const OFFLINE = ["startup", "import"];
 const ON_CLUSTER = ["gate", "ready"];
 const ALL = [...OFFLINE, ...ON_CLUSTER];
 

@@ -5,7 +5,9 @@ export function report(work: string, { ours, baseline, unit, target }) {
   const [a, b] = [median([ours].flat()), median([baseline].flat())];
   const verdict = a / b <= target ? "holds" : "MISSED";
   const figure = (value: number) => `${Number(value.toPrecision(3))} ${unit}`;
-  console.log(`${work}: ${figure(a)} against ${figure(b)} = ${(a / b).toFixed(2)}x (target ${target}x, ${verdict})`);
+  console.log(
+    `${work}: ${figure(a)} against ${figure(b)} = ${(a / b).toPrecision(3)}x (target ${target}x, ${verdict})`,
+  );
 }
 
 export async function timed(work: () => Promise<unknown>) {

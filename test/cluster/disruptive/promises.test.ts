@@ -46,7 +46,7 @@ test("with the controller manager paused past the deadline, ticks are missed or 
   await Promise.all(
     ["None", "Latest", "All"].map((catchUp) => tenant.create(catchUp.toLowerCase(), { ...spec, catchUp })),
   );
-  await tenant.create("edited", { ...spec, startingDeadlineSeconds: 300 });
+  await tenant.create("edited", spec);
   onTestFinished(() => resume("controller-manager"));
   await pause("controller-manager");
 

@@ -4,8 +4,8 @@ import { floorTo, formatTime, MINUTE } from "../../../core/time.js";
 import { Conflict, merge, type World } from "./world.js";
 
 /** Reads the schedules that histories use, without the calendar under test. */
-export function isDue(schedule: string, time: number): boolean {
-  const date = new Date(time);
+export function isDue(schedule: string, time: number, timeZone = "UTC"): boolean {
+  const date = new Date(timeZone === "UTC" ? time : `${new Date(time).toLocaleString("sv", { timeZone })}Z`);
   const values = [date.getUTCMinutes(), date.getUTCHours(), date.getUTCDate(), date.getUTCMonth() + 1];
   return schedule.split("\n").some((line) => {
     const fields = line.split(" ");
@@ -41,7 +41,7 @@ export class Controllers {
       world.now - spec.startingDeadlineSeconds * 1000,
     );
     let tick = floorTo(MINUTE, world.now);
-    while (tick > after && !isDue(spec.schedule, tick)) tick -= MINUTE;
+    while (tick > after && !isDue(spec.schedule, tick, spec.timeZone)) tick -= MINUTE;
 
     const next = { ...status, active };
     if (tick > after && !spec.suspend && !(spec.concurrencyPolicy === "Forbid" && active.length > 0)) {

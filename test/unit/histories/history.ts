@@ -13,7 +13,8 @@ export class History {
   readonly names: string[];
   private triggers = 0;
 
-  constructor(specs: object[], decide) {
+  constructor(specs: object[], decide, start?: string) {
+    if (start) this.world.now = Date.parse(start);
     this.names = specs.map((_, index) => `job${index}`);
     for (const [index, spec] of specs.entries()) {
       this.world.create(

@@ -5,7 +5,7 @@ import { History } from "./history.js";
 import { KINDS } from "./world.js";
 
 const options = {
-  schedule: fc.constantFrom("* * * * *", "*/2 * * * *", "*/3 * * * *"),
+  schedule: fc.constantFrom("* * * * *", "*/2 * * * *", "*/3 * * * *", "*/2 * * * *\n*/3 12 * * *"),
   catchUp: fc.constantFrom("None", "None", "Latest", "All"),
   lockName: fc.constantFrom("shared", "shared", "other"),
   startingDeadlineSeconds: fc.constantFrom(30, 300),

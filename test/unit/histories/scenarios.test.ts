@@ -76,3 +76,33 @@ test.for([1, 2, 3, 4])("a gated run does not start late after a crash at write %
   history.pass(30);
   expect(history.announced(hadStarted ? "Succeeded" : "Missed")).toHaveLength(1);
 });
+
+test.for([
+  ["skip", "2027-03-26T12:00:00Z", ["03-27T01:30", "03-28T01:30", "03-29T00:30"]],
+  ["repeat", "2027-10-29T12:00:00Z", ["10-30T00:30", "10-31T00:30", "11-01T01:30"]],
+])("02:30 runs once on the day when the clocks %s it, and is pinned only around then", ([, start, expected]) => {
+  const history = new History(
+    [{ schedule: "30 2 * * *", timeZone: "Europe/Berlin", startingDeadlineSeconds: 7200 }],
+    decide,
+    start,
+  );
+  const pinned = [];
+  for (let step = 0; step < 72 * 2; step++) {
+    for (const seconds of [0, 5, 5, 1790]) history.steps.calm(seconds);
+    pinned.push(history.world.get("scheduledJobs", "job0").status.pinned);
+  }
+  expect(history.controllers.starts.map(({ run }) => run.slice(10, 21))).toEqual(expected);
+  expect(history.operator.announced.filter(({ message }) => message.startsWith("Run"))).toMatchObject(
+    Array(3).fill({ reason: "Succeeded" }),
+  );
+  expect(pinned.filter(Boolean).length / 2).toBeCloseTo(25.5, 0);
+});
+
+test("a pin that is over a year away keeps its CronJob suspended", () => {
+  const history = begin({ schedule: "0 0 * 2 1#5" });
+  expect(history.world.get("cronJobs", "job0").spec).toMatchObject({ schedule: "0 0 29 2 *", suspend: true });
+  expect(history.world.get("scheduledJobs", "job0").status).toMatchObject({
+    pinned: true,
+    nextRunTime: "2044-02-29T00:00:00Z",
+  });
+});

@@ -1,0 +1,51 @@
+import { Option, type Command } from "commander";
+import type { EjectOptions } from "../migration/eject.js";
+import type { ImportOptions } from "../migration/import.js";
+import { allNamespacesOption, examples, outputOption, withClusterOptions } from "../options.js";
+
+export function addMigratingCommands(program: Command): void {
+  withClusterOptions(program.command("import"))
+    .summary("print ScheduledJobs for CronJobs or a crontab")
+    .description(
+      "Print ScheduledJobs for the CronJobs in files or on the cluster, or for a crontab. It changes nothing.",
+    )
+    .argument("[name...]", "CronJobs on the cluster (default: all of the namespace)")
+    .option(
+      "-f, --filename <file>",
+      "a manifest, or - for standard input; may be repeated",
+      (file, files: string[] = []) => [...files, file],
+    )
+    .option("--adopt", "mark each to take over the live CronJob in place when it is applied")
+    .addOption(new Option("--crontab <file>", "a crontab, or - for standard input").conflicts(["filename", "adopt"]))
+    .option("--image <image>", "with --crontab: the image that holds the commands")
+    .option("--system", "with --crontab: it has a user column, as /etc/crontab does")
+    .option("--time-zone <zone>", "with --crontab: the machine's zone, for lines without CRON_TZ")
+    .addOption(allNamespacesOption())
+    .addOption(outputOption())
+    .addHelpText(
+      "after",
+      examples(
+        "cronward import -f cronjobs.yaml > jobs.yaml",
+        "cronward import backup -n shop --adopt | kubectl apply -f -",
+        "crontab -l | cronward import --crontab - --image registry.example.com/tools:1",
+      ),
+    )
+    .action(async (names: string[], options: ImportOptions, command: Command) => {
+      const { crontab, filename, image, system, timeZone } = options;
+      if (crontab && !image) command.error("error: --crontab needs --image, the image that holds the commands");
+      if (!crontab && (image ?? system ?? timeZone))
+        command.error("error: --image, --system and --time-zone need --crontab");
+      if (names.length > 0 && (crontab ?? filename))
+        command.error("error: give names or files, not both, and -f before each file");
+      return (await import("../migration/import.js")).importJobs(names, options);
+    });
+
+  withClusterOptions(program.command("eject"))
+    .description("remove a ScheduledJob, and leave its CronJob running as a plain one")
+    .argument("<name>", "the job")
+    .option("--dry-run", "say what would be lost, and change nothing")
+    .addHelpText("after", examples("cronward eject nightly-cleanup --dry-run"))
+    .action(async (name: string, options: EjectOptions) =>
+      (await import("../migration/eject.js")).eject(name, options),
+    );
+}

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isGated } from "../../core/cronjob/gate.js";
+import { SETTLE } from "../../core/decision/draft.js";
+import { isAtGate } from "../../core/decision/jobs.js";
+import { inField } from "../../core/errors.js";
+import type { CronJob } from "../../core/kubernetes.js";
+import { checkEjectable, lossesOf, PLAIN_CRONJOB } from "../../core/migration/eject.js";
+import { cronJobName } from "../../core/names.js";
+import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { PATHS } from "../../kube/resources.js";
+import { Cluster, scheduledJobPaths } from "../cluster/cluster.js";
+import { poll } from "../cluster/poll.js";
+import type { ClusterOptions } from "../options.js";
+import { print } from "../output.js";
+
+export interface EjectOptions extends ClusterOptions {
+  dryRun?: boolean;
+}
+
+export async function eject(name: string, { dryRun, ...options }: EjectOptions): Promise<void> {
+  const cluster = new Cluster(options);
+  const { client } = cluster;
+  const job = await cluster.scheduledJob(name);
+  inField(`Cannot eject ${name}`, () => checkEjectable(job));
+  const { namespace, uid, resourceVersion } = job.metadata;
+  const [jobPath, cronJobPath] = [
+    scheduledJobPaths(namespace, job.metadata.name),
+    PATHS.cronJobs(namespace, cronJobName(job.metadata.name)),
+  ];
+
+  // A missing permission must show before the ScheduledJob is gone.
+  const before = await client.get<CronJob>(cronJobPath);
+  await client.patch(cronJobPath, PLAIN_CRONJOB, { dryRun: "All" });
+  await client.delete(jobPath, uid, {
+    resourceVersion,
+    propagationPolicy: "Orphan",
+    dryRun: dryRun ? ["All"] : undefined,
+  });
+  if (!dryRun) {
+    // Until the operator has seen the deletion, it would take the patch for a hand edit and undo it.
+    await poll(30, async () => !(await client.find(jobPath)));
+    await poll(30, async () => {
+      const { metadata } = await client.patch<CronJob>(cronJobPath, PLAIN_CRONJOB);
+      await sleep(SETTLE);
+      return (await client.get<CronJob>(cronJobPath)).metadata.generation === metadata.generation;
+    });
+    if (isGated(before)) await emptyGate(cluster, job);
+  }
+
+  const state = before.spec.suspend ? ", which is suspended" : "";
+  print(
+    `${name} ${dryRun ? "would become" : "is now"} the plain CronJob ${before.metadata.name}${state}. Lost with the ScheduledJob:`,
+  );
+  for (const loss of lossesOf(job, Date.now())) print(`- ${loss}`);
+}
+
+/** A tick that came meanwhile made a suspended Job, which nobody else would start. */
+async function emptyGate(cluster: Cluster, scheduledJob: ScheduledJob): Promise<void> {
+  for (const { metadata } of (await cluster.jobsOf(scheduledJob)).filter(isAtGate)) {
+    const path = PATHS.jobs(metadata.namespace, metadata.name);
+    if (scheduledJob.status?.ledger?.recorded?.includes(metadata.uid)) await cluster.client.delete(path, metadata.uid);
+    else await cluster.client.patch(path, { spec: { suspend: false } });
+  }
+}

@@ -1,0 +1,52 @@
+// H, as in Jenkins: a value that is the job's own, so that jobs with one schedule do not all start together.
+import { attempt, inField, InputError } from "../errors.js";
+import { shortHash } from "../text.js";
+import { Calendar, type Timing } from "./calendar.js";
+import { linesOf, splitFields } from "./expression.js";
+import { DAYS, HOURS, MINUTES, MONTHS, parseField, WEEKDAYS, type FieldKind } from "./field.js";
+
+/** Every month has a 28th. */
+const KINDS = [MINUTES, HOURS, { ...DAYS, max: 28 }, MONTHS, WEEKDAYS];
+const HASHED = /^H(?:\((\w+-\w+)\))?(?:\/(\d+))?$/i;
+
+interface Scheduled {
+  metadata: { namespace?: string; name: string };
+  spec: Timing;
+}
+
+export function usesH(schedule: string): boolean {
+  return /(^|[\s,])H\b/i.test(schedule);
+}
+
+/** A job's timing, with a value in place of each H. Users' schedules rest on these values, so they never change. */
+export function timingOf({ metadata: { namespace = "", name }, spec: { schedule, timeZone } }: Scheduled): Timing {
+  if (!usesH(schedule)) return { schedule, timeZone };
+  const spreadField = (text: string, index: number): string =>
+    text.replace(/[^,]+/g, (term) =>
+      spreadTerm(term, KINDS[index] ?? MINUTES, parseInt(shortHash([namespace, name, index], 8), 16)),
+    );
+  const lines = inField("schedule", () =>
+    linesOf(schedule).map((line) => splitFields(line).map(spreadField).join(" ")),
+  );
+  return { schedule: lines.join("\n"), timeZone };
+}
+
+/** `undefined` for a job whose schedule or zone is invalid. */
+export function calendarOf(job: Scheduled): Calendar | undefined {
+  const timing = attempt(() => timingOf(job));
+  return timing instanceof InputError ? undefined : Calendar.tryOf(timing);
+}
+
+function spreadTerm(term: string, kind: FieldKind, hash: number): string {
+  const match = HASHED.exec(term);
+  if (!match) return term;
+  const [, range, step] = match;
+  const { values } = range ? parseField(range, kind.name === DAYS.name ? DAYS : kind) : parseField("*", kind);
+  const stride = Number(step ?? values.length);
+  if (stride < 1 || stride > values.length) {
+    throw new InputError(`the step in the ${kind.name} "${term}" is out of range. Use 1 to ${values.length}.`);
+  }
+  const chosen = values.filter((_, index) => index % stride === hash % stride);
+  const isSeries = chosen.length > 2 && chosen.every((value, index) => value === (chosen[0] ?? 0) + index * stride);
+  return isSeries ? `${chosen[0]}-${chosen.at(-1)}/${stride}` : chosen.join();
+}

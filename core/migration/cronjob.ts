@@ -1,0 +1,172 @@
+// A CronJob as a ScheduledJob with the same pod. Whatever will behave differently is a warning that names the field.
+import { z } from "zod";
+import { MAIN_CONTAINER } from "../cronjob/pod.js";
+import { InputError } from "../errors.js";
+import type { PodTemplate } from "../kubernetes.js";
+import { ANNOTATIONS, asName, isValidName } from "../names.js";
+import { checkNesting } from "../resource/limits.js";
+import { checkedManifest, type ScheduledJobManifest } from "../resource/manifest.js";
+import { describeIssues } from "../resource/parse.js";
+import type { SpecInput } from "../resource/spec.js";
+
+export type Warn = (field: string, message: string) => void;
+
+const strings = z.record(z.string(), z.string()).optional();
+const container = z.looseObject({ name: z.string().min(1), image: z.string().min(1) });
+
+const cronJobSchema = z.object({
+  apiVersion: z.enum(["batch/v1", "batch/v1beta1"]),
+  metadata: z.looseObject({
+    name: z.string().min(1),
+    namespace: z.string().optional(),
+    labels: strings,
+    annotations: strings,
+  }),
+  spec: z.looseObject({
+    schedule: z.string(),
+    timeZone: z.string().optional(),
+    concurrencyPolicy: z.enum(["Allow", "Forbid", "Replace"]).default("Allow"),
+    startingDeadlineSeconds: z.int().optional(),
+    suspend: z.boolean().optional(),
+    jobTemplate: z.looseObject({
+      metadata: z.looseObject({}).default({}),
+      spec: z.looseObject({
+        backoffLimit: z.int().min(0).optional(),
+        activeDeadlineSeconds: z.int().optional(),
+        template: z.looseObject({
+          spec: z.looseObject({ containers: z.array(container).min(1), restartPolicy: z.string().optional() }),
+        }),
+      }),
+    }),
+  }),
+});
+
+type Source = z.infer<typeof cronJobSchema>;
+
+const JOB = "spec.jobTemplate.spec";
+const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+/** Values that mean what a ScheduledJob does anyway. */
+const HARMLESS: Record<string, unknown> = {
+  completions: 1,
+  parallelism: 1,
+  completionMode: "NonIndexed",
+  manualSelector: false,
+  suspend: false,
+  podReplacementPolicy: "Failed",
+};
+
+const KEPT_JOBS = "The last three successes and three failures are kept.";
+const INSTEAD: Record<string, string> = {
+  successfulJobsHistoryLimit: KEPT_JOBS,
+  failedJobsHistoryLimit: KEPT_JOBS,
+  ttlSecondsAfterFinished: KEPT_JOBS,
+  completions: "A run is one pod.",
+  parallelism: "A run is one pod.",
+  selector: "Kubernetes makes the selector.",
+  labels: "The pod's own labels are kept.",
+  annotations: "The pod's own annotations are kept.",
+};
+
+export function importCronJob(object: object, { adopt = false }, warn: Warn): ScheduledJobManifest {
+  checkNesting(object);
+  const { data, error } = cronJobSchema.safeParse(withoutNulls(object), { reportInput: true });
+  if (!data) throw new InputError(describeIssues(error));
+  const { schedule, timeZone, concurrencyPolicy, startingDeadlineSeconds, suspend, jobTemplate, ...others } = data.spec;
+  const { metadata: jobMetadata, spec: jobSpec, ...besideJob } = jobTemplate;
+  const { backoffLimit, activeDeadlineSeconds, template, ...jobOptions } = jobSpec;
+  warnOfDropped(
+    { spec: others, "spec.jobTemplate": besideJob, "spec.jobTemplate.metadata": jobMetadata, [JOB]: jobOptions },
+    warn,
+  );
+
+  return checkedManifest(metadataOf(data.metadata, adopt, warn), {
+    ...timingOf(schedule, timeZone, warn),
+    lock: lockOf(concurrencyPolicy, warn),
+    startingDeadlineSeconds: deadlineOf(startingDeadlineSeconds, warn),
+    retries: retriesOf(backoffLimit, warn),
+    timeoutSeconds: timeoutOf(activeDeadlineSeconds, template, warn),
+    suspend: suspend || undefined,
+    podTemplate: podOf(template, warn),
+  });
+}
+
+/** Kubernetes reads a null field as an absent one, and kubectl prints some. */
+function withoutNulls(object: object): unknown {
+  return JSON.parse(JSON.stringify(object, (_key, value: unknown) => value ?? undefined));
+}
+
+function warnOfDropped(places: Record<string, object>, warn: Warn): void {
+  for (const [place, fields] of Object.entries(places)) {
+    for (const [field, value] of Object.entries(fields)) {
+      if (value !== HARMLESS[field])
+        warn(`${place}.${field}`, `it is dropped. ${INSTEAD[field] ?? "A ScheduledJob has no such field."}`);
+    }
+  }
+}
+
+function metadataOf(metadata: Source["metadata"], adopt: boolean, warn: Warn): ScheduledJobManifest["metadata"] {
+  const name = isValidName(metadata.name) ? metadata.name : asName(metadata.name);
+  if (!isValidName(name)) throw new InputError("metadata.name: use up to 253 lower-case letters, digits and hyphens.");
+  if (name !== metadata.name) warn("metadata.name", `Kubernetes refuses it, so it is "${name}".`);
+  if (metadata.finalizers) warn("metadata.finalizers", "they are dropped.");
+  if (metadata.ownerReferences)
+    warn("metadata.ownerReferences", "they are dropped. A CronJob with an owner is not adopted.");
+  const annotations = { ...metadata.annotations, ...(adopt && { [ANNOTATIONS.adopt]: "true" }) };
+  delete (annotations as Record<string, string>)[LAST_APPLIED];
+  const { namespace, labels } = metadata;
+  return { name, namespace, labels, annotations: Object.keys(annotations).length > 0 ? annotations : undefined };
+}
+
+function timingOf(text: string, timeZone: string | undefined, warn: Warn): Pick<SpecInput, "schedule" | "timeZone"> {
+  const [, inlineZone, schedule = text] = /^\s*(?:CRON_)?TZ=(\S+)\s+(.*)$/.exec(text) ?? [];
+  if (inlineZone) warn("spec.schedule", "its zone has moved to timeZone.");
+  else if (!timeZone) warn("spec.timeZone", "it was unset, which means the controller manager's zone. It is now UTC.");
+  return { schedule, timeZone: inlineZone ?? timeZone ?? "UTC" };
+}
+
+function lockOf(policy: Source["spec"]["concurrencyPolicy"], warn: Warn): boolean {
+  const before = { Forbid: "started a blocked run late", Replace: "ended the earlier run" };
+  if (policy === "Allow") return false;
+  warn(
+    "spec.concurrencyPolicy",
+    `${policy} ${before[policy]}. The blocked run is now skipped; with catchUp: Latest it waits.`,
+  );
+  return true;
+}
+
+function deadlineOf(seconds: number | undefined, warn: Warn): number | undefined {
+  if (seconds === undefined)
+    warn("spec.startingDeadlineSeconds", "it was unset. A run that is 300 s late is now Missed.");
+  else if (seconds < 30) warn("spec.startingDeadlineSeconds", "it is raised to 30, the least that there can be.");
+  return seconds === undefined ? undefined : Math.max(seconds, 30);
+}
+
+function retriesOf(backoffLimit: number | undefined, warn: Warn): number {
+  if (backoffLimit === undefined)
+    warn(`${JOB}.backoffLimit`, "it was unset, so retries is Kubernetes' 6. Set 0 to run only once.");
+  else if (backoffLimit > 100) warn(`${JOB}.backoffLimit`, "retries is 100, the most that there can be.");
+  return Math.min(backoffLimit ?? 6, 100);
+}
+
+function timeoutOf(seconds: number | undefined, { spec }: PodTemplate, warn: Warn): number | undefined {
+  if (seconds === undefined) return undefined;
+  warn(`${JOB}.activeDeadlineSeconds`, "it is now timeoutSeconds, which limits each attempt instead of all together.");
+  return Math.min(seconds, spec?.activeDeadlineSeconds ?? Infinity);
+}
+
+function podOf(template: Source["spec"]["jobTemplate"]["spec"]["template"], warn: Warn): PodTemplate {
+  const pod = `${JOB}.template.spec`;
+  const { restartPolicy, ...spec } = template.spec;
+  if (restartPolicy !== "Never") {
+    warn(
+      `${pod}.restartPolicy`,
+      `it was ${restartPolicy ?? "missing"}, and is now Never. Each retry gets a new pod, and keeps its log.`,
+    );
+  }
+  if (spec.containers.length > 1 && spec.containers.some(({ name }) => name === MAIN_CONTAINER)) {
+    warn(`${pod}.containers`, `those beside "${MAIN_CONTAINER}" are now sidecars, which are stopped when it ends.`);
+  }
+  warn(`${pod}.containers`, "the main one's env gains CRONWARD_NAME, CRONWARD_RUN_ID and CRONWARD_SCHEDULED_TIME.");
+  return { ...template, spec };
+}

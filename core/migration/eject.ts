@@ -1,0 +1,58 @@
+// What it takes to leave a plain CronJob behind, and what is lost with the ScheduledJob.
+import { Calendar, NEVER } from "../calendar/calendar.js";
+import { timingOf } from "../calendar/spread.js";
+import { InputError } from "../errors.js";
+import { ANNOTATIONS, LABELS } from "../names.js";
+import type { ScheduledJob } from "../resource/scheduled-job.js";
+import { DAY } from "../time.js";
+
+const labels = { [LABELS.managedBy]: null, [LABELS.scheduledJob]: null, [LABELS.lock]: null };
+
+/** A merge patch that takes all that is ours off a CronJob. */
+export const PLAIN_CRONJOB = {
+  metadata: { labels, annotations: { [ANNOTATIONS.era]: null, [ANNOTATIONS.specHash]: null } },
+  spec: {
+    successfulJobsHistoryLimit: 3,
+    failedJobsHistoryLimit: 3,
+    jobTemplate: {
+      metadata: { labels, annotations: { [ANNOTATIONS.generation]: null, [ANNOTATIONS.gate]: null } },
+      spec: { suspend: null, template: { metadata: { labels } } },
+    },
+  },
+};
+
+/** Throws an InputError where a plain CronJob would not run the job as it runs now. */
+export function checkEjectable(job: ScheduledJob): void {
+  const { metadata, status = {} } = job;
+  if (status.observedGeneration !== metadata.generation || status.state === "NotReady") {
+    throw new InputError("It is not Ready, so its CronJob is not what its spec says. See: cronward doctor");
+  }
+  const { native } = Calendar.of(timingOf(job));
+  if (!native || native.schedule === NEVER) {
+    throw new InputError(
+      "A plain CronJob cannot keep its schedule. Give it one five-field expression without L, W, # or +.",
+    );
+  }
+  if (status.pinned) throw new InputError("It is pinned, because the clocks change within a day. Eject it after that.");
+  if (status.ledger?.backfill ?? status.active?.some(({ admitted }) => !admitted)) {
+    throw new InputError("It has runs that wait. Eject it when they have started, or cancel its backfill.");
+  }
+}
+
+export function lossesOf(job: ScheduledJob, now: number): string[] {
+  const { spec, status } = job;
+  const calendar = Calendar.of(timingOf(job));
+  const owed = status?.outbox?.length ?? 0;
+  const losses = [
+    "its verdicts, manual runs and the toggle",
+    "the end of runs that never start",
+    spec.lock && "skipping: a blocked tick now starts late",
+    (spec.lockName ?? spec.tenant) && "the lock that it shares with other jobs",
+    spec.catchUp !== "None" && `catchUp: ${spec.catchUp}, and CRONWARD_SCHEDULED_TIME`,
+    (spec.email ?? spec.emailOnFailure ?? spec.alerts) && "its mails and alerts",
+    owed > 0 && `${owed} notifications that were not yet delivered`,
+    calendar.zone.changesIn(now, now + 366 * DAY).some(({ at }) => calendar.needsPin(at)) &&
+      "exactly one run when the clocks change",
+  ];
+  return losses.filter((loss) => typeof loss === "string");
+}

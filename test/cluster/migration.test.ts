@@ -1,0 +1,133 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect } from "vitest";
+import { parseAllDocuments } from "yaml";
+import { ROOT } from "../harness/paths.js";
+import { api, at, comingTick, paths, sleepUntil, succeed, until } from "../support/api.js";
+import { cronward } from "../support/cli.js";
+import { test } from "../support/fixture.js";
+import { mailsTo } from "../support/mailpit.js";
+import { busybox } from "../support/tenant.js";
+
+const ticksOf = (jobs) => jobs.map(({ metadata }) => Number(metadata.name.split("-").at(-1)) * 60_000);
+
+test.concurrent("a pinned job fires on consecutive occurrences, and cannot be ejected", async ({ tenant }) => {
+  const tick = comingTick();
+  const job = await tenant.create("pinned", {
+    schedule: `${at(tick, tick + 60_000)}\n${new Date(tick).getUTCMinutes()} * L * *`,
+    timeZone: "Asia/Tokyo",
+    ...busybox("true"),
+  });
+  expect(job.status.pinned).toBe(true);
+  expect((await tenant.cronJob("pinned")).spec).toMatchObject({
+    timeZone: "UTC",
+    schedule: expect.stringMatching(/^(\d+ ){4}\*$/),
+  });
+  expect(await tenant.runs("pinned", 2)).toMatchObject(Array(2).fill({ verdict: "Succeeded", trigger: "Schedule" }));
+  expect(ticksOf(await tenant.jobs("pinned"))).toEqual([tick, tick + 60_000]);
+  expect(await cronward(["eject", "pinned", "-n", tenant.namespace])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("cannot keep"),
+  });
+});
+
+test.concurrent("a live CronJob is adopted and ejected without a lost or doubled tick", async ({ tenant }) => {
+  const [first, address, { namespace }] = [comingTick(), tenant.address("all"), tenant];
+  const ticks = [first, first + 60_000, first + 120_000];
+  const containers = [{ name: "app", image: process.env.BUSYBOX_IMAGE, command: ["sleep", "25"] }];
+  const jobTemplate = { spec: { template: { spec: { restartPolicy: "Never", containers } } } };
+  const original = await api.create(paths.cronJobs(namespace), {
+    metadata: { name: "legacy" },
+    spec: { schedule: at(...ticks), concurrencyPolicy: "Forbid", jobTemplate },
+  });
+  await succeed(["kubectl", "-n", namespace, "create", "job", "old", "--from=cronjob/legacy"]);
+  await until("the old Job to end", async () => (await api.get(paths.jobs(namespace, "old"))).status.completionTime);
+  const running = await until("a running Job", async () => (await tenant.cronJob("legacy")).status.active?.[0]);
+
+  const imported = JSON.parse((await cronward(["import", "legacy", "-n", namespace, "--adopt", "-o", "json"])).stdout);
+  await tenant.create("legacy", { ...imported.spec, email: [address] }, imported.metadata);
+  const runs = await tenant.runs("legacy", 2);
+  expect(runs).toMatchObject([{ jobName: running.name, verdict: "Succeeded" }, { verdict: "Succeeded" }]);
+  await until("the mails", async () => (await mailsTo(address)).length === 2);
+
+  await tenant.edit("legacy", { catchUp: "Latest" });
+  expect(await cronward(["eject", "legacy", "-n", namespace])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("mails"),
+  });
+  expect(await tenant.get("legacy")).toBeUndefined();
+  const plain = await tenant.cronJob("legacy");
+  expect(plain.metadata.uid).toBe(original.metadata.uid);
+  expect(
+    JSON.stringify([plain.metadata.labels, plain.metadata.ownerReferences, plain.spec.jobTemplate.metadata]),
+  ).not.toContain("cronward");
+
+  await sleepUntil(ticks[2]);
+  const scheduled = async () =>
+    (await api.list(paths.jobs(namespace))).filter(({ metadata }) => metadata.name !== "old");
+  await until("the last run", async () => (await scheduled())[2]?.status.ready);
+  expect(ticksOf(await scheduled())).toEqual(ticks);
+});
+
+const SAMPLES = join(ROOT, "../shared/samples");
+const samples = (kind: string) =>
+  existsSync(SAMPLES) ? readdirSync(join(SAMPLES, kind)).map((name) => [name, join(SAMPLES, kind, name)]) : [];
+const objectsIn = (yaml: string) =>
+  parseAllDocuments(yaml, { version: "1.1" })
+    .map((document) => document.toJS())
+    .flatMap((object) => object?.items ?? object ?? []);
+
+describe.skipIf(!existsSync(SAMPLES))("the public samples", () => {
+  /** The CronJobs that the imported jobs become, once the API server has accepted both. */
+  async function accepted({ namespace }, flags: string[]) {
+    const { code, stdout, stderr } = await cronward(["import", ...flags]);
+    expect(code, stderr).toBe(0);
+    const cronJobs = objectsIn((await cronward(["render", "-f", "-"], { input: stdout })).stdout);
+    const dryRun = (path: string, object) =>
+      api.create(
+        path,
+        { ...object, metadata: { ...object.metadata, namespace } },
+        { dryRun: "All", fieldValidation: "Strict" },
+      );
+    for (const job of objectsIn(stdout)) await dryRun(paths.scheduledJobs(namespace), job);
+    for (const cronJob of cronJobs) await dryRun(paths.cronJobs(namespace), cronJob);
+    return cronJobs;
+  }
+
+  test("CronJobs keep their pods", async ({ tenant }) => {
+    const comparable = ({ spec }) => {
+      const { metadata, spec: pod } = spec.jobTemplate.spec.template;
+      const labels = Object.entries(metadata?.labels ?? {}).filter(
+        ([key, value]) => !`${key}${value}`.includes("cronward"),
+      );
+      const containers = pod.containers.map(({ env = [], ...rest }) => ({
+        ...rest,
+        env: env.filter(({ name }) => !name.startsWith("CRONWARD_")),
+      }));
+      return {
+        labels,
+        annotations: metadata?.annotations,
+        ...pod,
+        containers,
+        restartPolicy: undefined,
+        activeDeadlineSeconds: undefined,
+      };
+    };
+    for (const [name, file] of samples("cronjobs")) {
+      const originals = objectsIn(readFileSync(file, "utf8")).filter(({ kind }) => kind === "CronJob");
+      expect((await accepted(tenant, ["-f", file])).map(comparable), name).toEqual(originals.map(comparable));
+    }
+  });
+
+  test("crontabs keep every job", async ({ tenant }) => {
+    for (const [name, file] of samples("crontabs")) {
+      const cronJobs = await accepted(tenant, [
+        "--crontab",
+        file,
+        "--image=tools",
+        ...(name.startsWith("user") ? [] : ["--system"]),
+      ]);
+      expect(cronJobs, name).toHaveLength(readFileSync(file, "utf8").match(/^[\d*]/gm).length);
+    }
+  });
+});

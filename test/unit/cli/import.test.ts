@@ -1,0 +1,91 @@
+import { describe, expect, test } from "vitest";
+import { parseAllDocuments } from "yaml";
+import { cronward } from "../../support/cli.js";
+
+const cronJob = (name: string, more = "") => `apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: ${name}
+spec:
+  schedule: "0 3 * * *"
+  ${more}
+  jobTemplate:
+    spec:
+      ttlSecondsAfterFinished: 5
+      completions: 1
+      template:
+        spec:
+          restartPolicy: OnFailure
+          containers:
+            - name: app
+              image: tools
+              args:
+                - |
+                  {{ .Values.inAScript }}
+`;
+const importing = (input: string, ...flags: string[]) =>
+  cronward(["import", ...(flags.length ? flags : ["-f", "-"])], { input });
+const namesIn = (yaml: string) => parseAllDocuments(yaml).map((document) => document.toJS().metadata.name);
+
+describe.concurrent("import", () => {
+  test("names each field that changes, with its line", async () => {
+    const { code, stderr } = await importing(cronJob("backup", "concurrencyPolicy: Replace"));
+    expect(code).toBe(0);
+    expect(stderr).toMatch(/stdin:7: backup: spec.concurrencyPolicy: Replace/);
+    for (const field of [
+      "timeZone",
+      "startingDeadlineSeconds",
+      "backoffLimit",
+      "ttlSecondsAfterFinished",
+      "restartPolicy",
+    ])
+      expect(stderr).toContain(`.${field}: `);
+    expect(stderr).not.toContain("completions");
+  });
+
+  test("reads a file however it was saved", async () => {
+    const messy = `\uFEFF# comment\n---\n---\n${cronJob("a").replace("image: ", "image:\t")}\n---\n`.replaceAll(
+      "\n",
+      "\r\n",
+    );
+    expect((await importing(messy)).stdout).toBe((await importing(cronJob("a"))).stdout);
+  });
+
+  test("reports what is invalid, and goes on", async () => {
+    const documents = [cronJob("a", "timeZone: Mars"), "kind: Secret\n", "a: [\n", cronJob("b"), cronJob("B")];
+    const { code, stdout, stderr } = await importing(documents.join("---\n"));
+    expect([code, namesIn(stdout)]).toEqual([1, ["b"]]);
+    expect(stderr).toMatch(/Error: stdin:7: a: timeZone[^]*"Secret"[^]*not valid YAML[^]*earlier one has this name/);
+  });
+
+  const bomb = Array.from({ length: 30 }, (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}]`).join(
+    "\n",
+  );
+  test.for([
+    [cronJob("{{ .Release.Name }}"), /stdin:4: this is a Helm template/],
+    [cronJob('"x-{{ .Release.Name }}"'), /stdin:4: this is a Helm template/],
+    [`{{- if .Values.enabled }}\n${cronJob("a")}{{- end }}`, /stdin:1: this is a Helm template/],
+    [cronJob("a", "{{- with .Values.zone }}"), /stdin:7: this is a Helm template/],
+    [`a0: &a0 [x]\n${bomb}`, /aliases/],
+    ["#".repeat(33 * 2 ** 20), /32 MB/],
+  ])("refuses file %#", async ([input, message]) => {
+    expect(await importing(input)).toMatchObject({ code: 1, stdout: "", stderr: expect.stringMatching(message) });
+  });
+
+  test("gives a crontab's warnings and errors their lines", async () => {
+    const { code, stdout, stderr } = await importing(
+      "@reboot start\r\n61 * * * * bad\r\n@daily /opt/backup.sh db",
+      "--crontab=-",
+      "--image=tools",
+    );
+    expect([code, namesIn(stdout)]).toEqual([1, [expect.stringMatching(/^backup-db-/)]]);
+    expect(stderr).toMatch(/Warning: stdin:1: @reboot[^]*Error: stdin:2: schedule: minute 61/);
+  });
+});
+
+test("next gives words, both times and the traps", async () => {
+  const { stdout } = await cronward(["next", "*/7 2 28 * MON", "--time-zone=europe/berlin", "--after=2027-01-01"]);
+  expect(stdout).toMatch(/^Every 7 minutes.*\(Europe\/Berlin\)/);
+  expect(stdout).toMatch(/Mon +2027-01-04T02:00:00\+01:00 +2027-01-04T01:00:00Z/);
+  expect(stdout).toMatch(/Both day fields[^]*does not divide the hour[^]*2027-03-28 the clocks skip 02:00/);
+});
