@@ -9,11 +9,17 @@ export interface Manifest {
   locate: (path?: PropertyKey[]) => string;
 }
 
-/** Kubernetes reads YAML 1.1, but leaves dates and 12:30 as strings. */
+/** Kubernetes reads YAML 1.1, but leaves as strings dates, 12:30, and what has no digit before an exponent: . or e10. */
 const AS_KUBERNETES = {
   version: "1.1",
   customTags: (tags: Tags): Tags =>
-    tags.filter((tag) => typeof tag === "string" || !(tag.tag.endsWith(":timestamp") || tag.format === "TIME")),
+    tags
+      .filter((tag) => typeof tag === "string" || !(tag.tag.endsWith(":timestamp") || tag.format === "TIME"))
+      .map((tag) =>
+        typeof tag === "object" && tag.tag.endsWith(":float") && "test" in tag && tag.test
+          ? { ...tag, test: new RegExp(`^(?![-+]?\\.?_*([eE]|$))(?:${tag.test.source})`) }
+          : tag,
+      ),
 } as const;
 
 const QUOTE = " Put a value that starts with * or @, such as a schedule, in quotes.";

@@ -1,17 +1,20 @@
-import { isScalar, visit, type Document } from "yaml";
+import { isMap, isScalar, visit, type Document } from "yaml";
 
 /** Braces in these cannot be a script's own. */
 const NEVER_SCRIPTS = ["name", "namespace", "schedule", "timeZone", "image", "serviceAccountName"];
 
 /** The offset of a Helm template's action in a document, if it has one. */
 export function templateActionIn(document: Document.Parsed, text: string): number | undefined {
+  // Other kinds have templates of their own, as Argo's and Grafana's do.
+  const kind = isMap(document.contents) ? document.get("kind") : undefined;
+  const isForeign = typeof kind === "string" && !/CronJob|ScheduledJob|List$/.test(kind);
   let found: number | undefined;
   visit(document, {
     Map(_key, { range }) {
       if (range && text.startsWith("{{", range[0])) found ??= range[0];
     },
     Pair(_key, { key, value }) {
-      const isSuspect = isScalar(key) && NEVER_SCRIPTS.includes(String(key.value)) && isScalar(value);
+      const isSuspect = !isForeign && isScalar(key) && NEVER_SCRIPTS.includes(String(key.value)) && isScalar(value);
       if (isSuspect && String(value.value).includes("{{")) found ??= value.range?.[0];
     },
   });

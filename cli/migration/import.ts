@@ -82,7 +82,9 @@ function addCronJob(results: Results, { object, locate }: Manifest, { adopt, nam
   const inSpec: Locate = (path = []) =>
     locate(["spec", "metadata"].includes(path[0] ?? "spec") ? path : ["spec", ...path]);
   results.add(inSpec, `${name}: `, (warn) => {
-    const job = importCronJob(object, { adopt }, warn);
+    const job = attempt(() => importCronJob(object, { adopt }, warn));
+    if (job instanceof InputError)
+      throw new InputError(job.message.replaceAll("podTemplate.", "spec.jobTemplate.spec.template."));
     job.metadata.namespace ??= namespace;
     return job;
   });

@@ -23,19 +23,21 @@ export function trapsOf(calendar: Calendar, after: number): string[] {
   return [...new Set([...calendar.expressions.flatMap(trapsIn), ...trapsAtChanges(calendar, after)])];
 }
 
-function trapsIn({ fields: [minute = "", hour = "", , , weekday = ""], days, weekdays }: Expression): string[] {
+function trapsIn({ fields: [minute = "", hour = "", day = "", , weekday = ""], days, weekdays }: Expression): string[] {
   const uneven = (text: string, size: number, unit: string, whole: string): string[] => {
-    const step = Number(/^(?:\*|\d+)\/(\d+)$/.exec(text)?.[1] ?? 1);
+    const [, first = 0, last = size - 1, stride = 1] = /^(?:\*|(\d+)(?:-(\d+))?)\/(\d+)$/.exec(text) ?? [];
+    const step = Number(stride);
+    // A range that stops early is meant to leave a gap.
+    if (text.includes("-") && (Number(first) >= step || Number(last) + step < size)) return [];
     if (size % step === 0) return [];
     return [
       `A step of ${step} ${unit} does not divide the ${whole}. It starts afresh each ${whole}, so not every gap is that long.`,
     ];
   };
+  const plusHint = /#|L|\dW/i.test(day + weekday) ? "" : " To ask for both, put + before the weekday.";
   const hasBothDays = !days.star && !weekdays.star && !weekday.startsWith("+");
   return [
-    ...(hasBothDays
-      ? ["Both day fields are set, so it runs when either matches. To ask for both, put + before the weekday."]
-      : []),
+    ...(hasBothDays ? [`Both day fields are set, so it runs when either matches.${plusHint}`] : []),
     ...uneven(minute, 60, "minutes", "hour"),
     ...uneven(hour, 24, "hours", "day"),
   ];

@@ -93,7 +93,7 @@ export class CrontabImport {
 
   /** It rests on the entry alone, so adding or moving lines renames no job. */
   private nameOf(entry: Entry): string {
-    const name = `${stemOf(entry.command)}-${shortHash(entry, 5)}`;
+    const name = `${stemOf(entry.command) || stemOf(entry.input ?? "") || "job"}-${shortHash(entry, 5)}`;
     const count = (this.names.get(name) ?? 0) + 1;
     this.names.set(name, count);
     return count > 1 ? `${name}-${count}` : name;
@@ -115,7 +115,7 @@ function stemOf(command: string): string {
     .slice(0, 3)
     .map((word) => word.replace(/\.(sh|py|pl|php|js|rb)$/, ""))
     .join(" ");
-  return `${asName(stem)}-`.slice(0, STEM_LENGTH + 1).replace(/-[^-]*$/, "") || "job";
+  return `${asName(stem)}-`.slice(0, STEM_LENGTH + 1).replace(/-[^-]*$/, "");
 }
 
 function recipientsIn(mailTo: string): string[] {

@@ -14,6 +14,9 @@ export type Line = { variable: string; value: string } | Entry;
 
 const VARIABLE = /^(?<quote>["']?)(?<name>[A-Za-z_][\w.-]*)\k<quote>\s*=(?<value>.*)$/s;
 
+/** Unmistakably a weekday field, and so neither a command nor a user. */
+const FIELD = /^([*?]|[0-7]|SUN|MON|TUE|WED|THU|FRI|SAT)([-,/#]([0-7]|SUN|MON|TUE|WED|THU|FRI|SAT))*$/;
+
 /** `undefined` for a blank line or a comment. */
 export function readLine(text: string, hasUserColumn: boolean): Line | undefined {
   const line = text.trim();
@@ -29,6 +32,9 @@ export function readLine(text: string, hasUserColumn: boolean): Line | undefined
   if (!head) {
     const user = hasUserColumn ? ", a user" : "";
     throw new InputError(`this is neither NAME=value nor a job. Write five time fields${user} and a command.`);
+  }
+  if (timeFields === 5 && FIELD.test(words.split(/\s+/, 6)[5] ?? "")) {
+    throw new InputError("it has six time fields, and seconds are not supported. Remove the first.");
   }
   const fields = head.trim().split(/\s+/);
   return {

@@ -1,6 +1,7 @@
 // What it takes to leave a plain CronJob behind, and what is lost with the ScheduledJob.
 import { Calendar, NEVER } from "../calendar/calendar.js";
 import { timingOf } from "../calendar/spread.js";
+import { MAIN_CONTAINER } from "../cronjob/pod.js";
 import { InputError } from "../errors.js";
 import { ANNOTATIONS, LABELS } from "../names.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
@@ -33,6 +34,12 @@ export function checkEjectable(job: ScheduledJob): void {
       "A plain CronJob cannot keep its schedule. Give it one five-field expression without L, W, # or +.",
     );
   }
+  const containers = job.spec.podTemplate?.spec?.containers ?? [];
+  if (containers.length > 1 && containers.some(({ name }) => name === MAIN_CONTAINER)) {
+    throw new InputError(
+      `Only the operator ends the sidecars of its container "${MAIN_CONTAINER}". Make them init containers with restartPolicy: Always.`,
+    );
+  }
   if (status.pinned) throw new InputError("It is pinned, because the clocks change within a day. Eject it after that.");
   if (status.ledger?.backfill ?? status.active?.some(({ admitted }) => !admitted)) {
     throw new InputError("It has runs that wait. Eject it when they have started, or cancel its backfill.");
@@ -46,6 +53,7 @@ export function lossesOf(job: ScheduledJob, now: number): string[] {
   const losses = [
     "its verdicts, manual runs and the toggle",
     "the end of runs that never start",
+    "the end of sidecars that outlive the job, injected ones too: they would keep its Job running",
     spec.lock && "skipping: a blocked tick now starts late",
     (spec.lockName ?? spec.tenant) && "the lock that it shares with other jobs",
     spec.catchUp !== "None" && `catchUp: ${spec.catchUp}, and CRONWARD_SCHEDULED_TIME`,

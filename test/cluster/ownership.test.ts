@@ -53,6 +53,8 @@ describe.concurrent("the CronJob", () => {
     const second = await until("a new CronJob", () => tenant.cronJob("report"));
     expect(second.metadata.uid).not.toBe(first.metadata.uid);
 
+    // The garbage collector orphans only the dependents that its own watch has brought.
+    await tenant.staysAt("report", 0);
     await tenant.remove("scheduledJobs", "report", "Orphan");
     await until("the ScheduledJob to go", async () => !(await tenant.get("report")));
     const { metadata } = await tenant.create("report", idle);

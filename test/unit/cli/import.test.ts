@@ -89,3 +89,40 @@ test("next gives words, both times and the traps", async () => {
   expect(stdout).toMatch(/Mon +2027-01-04T02:00:00\+01:00 +2027-01-04T01:00:00Z/);
   expect(stdout).toMatch(/Both day fields[^]*does not divide the hour[^]*2027-03-28 the clocks skip 02:00/);
 });
+
+test.for([
+  ["0-59/7 * * * *", true],
+  ["H/7 * * * *", true],
+  ["0 0-23/5 * * *", true],
+  ["0 9-17/5 * * *", false],
+])("next %s warns of an uneven step: %s", async ([schedule, warns]) => {
+  expect((await cronward(["next", schedule])).stdout.includes("does not divide")).toBe(warns);
+});
+
+describe("import reads", () => {
+  const withArgs = (args: string) =>
+    `kind: CronJob\napiVersion: batch/v1\nmetadata: {name: a}\nspec:\n  schedule: "@daily"\n  jobTemplate:\n    spec:\n      template:\n        spec:\n          containers:\n            - name: a\n              image: a\n              args: [${args}]\n`;
+  const read = (input: string, flags = ["-f", "-"]) => cronward(["import", ...flags, "-o", "json"], { input });
+
+  test("what only resembles a number as text", async () => {
+    expect((await read(withArgs("., e10, E1, -., .e5"))).stdout.replace(/\s/g, "")).toContain(
+      '[".","e10","E1","-.",".e5"]',
+    );
+  });
+
+  test("past another kind's own template", async () => {
+    const { code, stderr } = await read(`${withArgs("a")}---\nkind: ApplicationSet\nmetadata: {name: "{{cluster}}"}`);
+    expect([code, stderr]).toEqual([0, expect.stringContaining("passed over")]);
+  });
+
+  test("up to a mistake in the pod, and gives its line and field", async () => {
+    expect((await read(withArgs("1.5"))).stderr).toContain(
+      "stdin:13: a: spec.jobTemplate.spec.template.spec.containers.0.args.0",
+    );
+  });
+
+  test("no crontab line with seconds", async () => {
+    const { stderr } = await read("0 0 3 * * * /bin/backup", ["--crontab=-", "--image=tools"]);
+    expect(stderr).toMatch(/stdin:1: .*seconds are not supported/);
+  });
+});
