@@ -29,9 +29,18 @@ export default defineConfig({
         test: {
           ...onCluster,
           name: "disruptive",
-          include: ["test/cluster/disruptive/*.test.ts"],
+          include: ["test/cluster/disruptive/*.test.ts", "test/faults/quick.test.ts"],
           fileParallelism: false,
           sequence: { groupOrder: 2 },
+        },
+      },
+      {
+        test: {
+          ...onCluster,
+          name: "faults",
+          include: ["test/faults/*.test.ts"],
+          fileParallelism: false,
+          sequence: { groupOrder: 3 },
         },
       },
     ],

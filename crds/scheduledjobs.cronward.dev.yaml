@@ -180,6 +180,9 @@ spec:
                       minimum: 1
                       maximum: 2147483647
                       description: Warn once when a run has blocked later ones for this long.
+                    includeLog:
+                      type: boolean
+                      description: With false, no mail or channel gets the end of the log.
                     channels:
                       maxItems: 5
                       type: array
@@ -188,7 +191,7 @@ spec:
                         minLength: 1
                         maxLength: 63
                       description: Names of channels that the chart's values define.
-                  description: When emailOnFailure and the channels are told.
+                  description: When emailOnFailure and the channels are told, and whether notifications carry the log.
                 env:
                   type: array
                   items:

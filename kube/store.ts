@@ -12,16 +12,25 @@ export class Store<T extends KubeObject> {
   private readonly indexes: Index<T>[] = [];
   private readonly listeners: Listener<T>[] = [];
   private readonly deletionListeners: ((object: T) => void)[] = [];
-  private watchedVersion = "0";
-  /** When the last whole list came. Every change since then has been seen, or will be. */
-  listedAt = Infinity;
+  private readonly progress = new Map<string, { version: string; listedAt: number }>();
 
-  /** @param slim Drops what nobody reads, before an object is kept. */
-  constructor(readonly slim: (object: T, previous?: T) => T = (object) => object) {}
+  /**
+   * @param slim Drops what nobody reads, before an object is kept.
+   * @param scopeOf For a store that several watches fill: names the one that covers an object.
+   */
+  constructor(
+    readonly slim: (object: T, previous?: T) => T = (object) => object,
+    private readonly scopeOf: (object: T) => string = () => "",
+  ) {}
 
   /** The store has seen every change up to this version. */
-  get version(): string {
-    return this.watchedVersion;
+  version(scope = ""): string {
+    return this.progress.get(scope)?.version ?? "0";
+  }
+
+  /** When the last whole list came. Every change since then has been seen, or will be. */
+  listedAt(scope = ""): number {
+    return this.progress.get(scope)?.listedAt ?? Infinity;
   }
 
   get(key: string): T | undefined {
@@ -52,7 +61,7 @@ export class Store<T extends KubeObject> {
   written(object: T): void {
     const { resourceVersion } = object.metadata;
     const key = keyOf(object.metadata);
-    if (isNewer(resourceVersion, this.watchedVersion) && this.isBehind(key, resourceVersion)) {
+    if (isNewer(resourceVersion, this.version(this.scopeOf(object))) && this.isBehind(key, resourceVersion)) {
       this.put(key, this.slim(object, this.get(key)));
     }
   }
@@ -67,10 +76,11 @@ export class Store<T extends KubeObject> {
     });
   }
 
-  watched(type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK", object: T): void {
-    this.watchedVersion = object.metadata.resourceVersion;
+  watched(type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK", object: T, scope = ""): void {
+    const version = object.metadata.resourceVersion;
+    this.progress.set(scope, { version, listedAt: this.listedAt(scope) });
     const key = keyOf(object.metadata);
-    if (type === "BOOKMARK" || !this.isBehind(key, this.watchedVersion)) return;
+    if (type === "BOOKMARK" || !this.isBehind(key, version)) return;
     const previous = this.get(key);
     const current = type === "DELETED" ? undefined : this.slim(object, previous);
     this.put(key, current);
@@ -81,21 +91,23 @@ export class Store<T extends KubeObject> {
   }
 
   /** Takes a whole list of slim objects at once, so that half a list never looks like deletions. */
-  listed(objects: T[], version: string): void {
+  listed(objects: T[], version: string, scope = ""): void {
     const fresh = new Map(objects.map((object) => [keyOf(object.metadata), object]));
     const changes = [...new Set([...this.objects.keys(), ...fresh.keys()])]
       .map((key) => ({ key, current: fresh.get(key), previous: this.get(key) }))
       .filter(({ current, previous }) => current?.metadata.resourceVersion !== previous?.metadata.resourceVersion)
-      .filter(({ previous }) => !previous || !this.wasWrittenAfter(previous, version));
-    this.watchedVersion = version;
-    this.listedAt = Date.now();
+      .filter(
+        ({ previous }) =>
+          !previous || (this.scopeOf(previous) === scope && !this.wasWrittenAfter(previous, version, scope)),
+      );
+    this.progress.set(scope, { version, listedAt: Date.now() });
     for (const { key, current } of changes) this.put(key, current);
     for (const { current, previous } of changes) this.announce(current, previous);
   }
 
   /** A list older than the watch means that etcd was restored, and then the list is right. */
-  private wasWrittenAfter({ metadata }: T, listVersion: string): boolean {
-    return isNewer(metadata.resourceVersion, listVersion) && !isNewer(this.watchedVersion, listVersion);
+  private wasWrittenAfter({ metadata }: T, listVersion: string, scope: string): boolean {
+    return isNewer(metadata.resourceVersion, listVersion) && !isNewer(this.version(scope), listVersion);
   }
 
   private isBehind(key: string, version: string): boolean {

@@ -13,6 +13,8 @@ type WatchEvent<T> =
 export interface WatchOptions {
   path: string;
   selectors?: Query;
+  /** The part of the store that this watch fills. */
+  scope?: string;
   /** Told of each failure. The watch recovers by itself. */
   onTrouble: (error: unknown) => void;
 }
@@ -28,6 +30,7 @@ export class Watch<T extends KubeObject> {
   readonly synced: Promise<void>;
   private markSynced = (): void => {};
   private state: "listing" | "watching" = "listing";
+  private heardAt = performance.now();
 
   constructor(
     private readonly client: Client,
@@ -37,6 +40,11 @@ export class Watch<T extends KubeObject> {
     this.synced = new Promise((resolve) => (this.markSynced = resolve));
   }
 
+  /** For how long nothing has shown that the watch works. */
+  get quietMs(): number {
+    return performance.now() - this.heardAt;
+  }
+
   async run(signal: AbortSignal): Promise<void> {
     let failures = 0;
     while (!signal.aborted) {
@@ -44,12 +52,17 @@ export class Watch<T extends KubeObject> {
       try {
         await (this.state === "listing" ? this.list(signal) : this.watch(signal));
         failures = 0;
+        this.heardAt = performance.now();
       } catch (error) {
         if (signal.aborted) return;
+        const hadWorked = performance.now() - started > RETRY.longestMs;
+        // A load balancer may cut idle connections, and a refusal is an answer. Neither means that we are stuck.
+        const wasCut = hadWorked && (error as NodeJS.ErrnoException).code === "ECONNRESET";
+        if (wasCut || hasCode(error, 403)) this.heardAt = performance.now();
         // 410: our version is too old. 504: it is newer than the server's, as after a restore.
         if (hasCode(error, 410, 504)) this.state = "listing";
         this.options.onTrouble(error);
-        failures = performance.now() - started > RETRY.longestMs ? 1 : failures + 1;
+        failures = hadWorked ? 1 : failures + 1;
         await sleep(delayAfter(failures, RETRY), undefined, { signal }).catch(() => {});
       }
     }
@@ -62,7 +75,7 @@ export class Watch<T extends KubeObject> {
       objects.push(...page.items.map((object) => this.store.slim(object)));
       version = page.metadata.resourceVersion;
     }
-    this.store.listed(objects, version);
+    this.store.listed(objects, version, this.options.scope);
     this.state = "watching";
     this.markSynced();
   }
@@ -73,7 +86,7 @@ export class Watch<T extends KubeObject> {
       ...this.options.selectors,
       watch: true,
       allowWatchBookmarks: true,
-      resourceVersion: this.store.version,
+      resourceVersion: this.store.version(this.options.scope),
       timeoutSeconds: WATCH_SECONDS,
     };
     const input = await this.client.open("GET", this.options.path, { query, signal, silenceMs: SILENCE_MS });
@@ -81,7 +94,8 @@ export class Watch<T extends KubeObject> {
       for await (const line of createInterface({ input })) {
         const event = JSON.parse(line) as WatchEvent<T>;
         if (event.type === "ERROR") throw new ApiError(event.object.code, event.object.message);
-        this.store.watched(event.type, event.object);
+        this.store.watched(event.type, event.object, this.options.scope);
+        this.heardAt = performance.now();
       }
     } finally {
       input.destroy();

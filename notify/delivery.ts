@@ -1,4 +1,4 @@
-import type { Report } from "./message.js";
+import type { Excess, Report } from "./message.js";
 
 /** What became of one attempt to deliver. A recipient in neither list is owed another attempt. */
 export interface Delivery {
@@ -17,7 +17,12 @@ export interface Sender {
   send(report: Report): Promise<Delivery>;
 }
 
+export interface MailSender extends Sender {
+  sendDigest(excess: Excess): Promise<Delivery>;
+}
+
 /** Stands in for a destination that is not set up. What it is given stays owed. */
-export function unavailable(error: string): Sender {
-  return { send: () => Promise.resolve({ delivered: [], refused: [], outage: true, error }) };
+export function unavailable(error: string): MailSender {
+  const send = (): Promise<Delivery> => Promise.resolve({ delivered: [], refused: [], outage: true, error });
+  return { send, sendDigest: send };
 }

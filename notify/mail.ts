@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { renderHtml } from "./mail-html.js";
 import { renderText } from "./mail-text.js";
-import { composeMessage, type Report } from "./message.js";
+import { composeDigest, composeMessage, type Excess, type Message, type Report } from "./message.js";
 
 export interface Mail {
   subject: string;
@@ -11,12 +11,20 @@ export interface Mail {
 }
 
 export function composeMail(report: Report): Mail {
-  const message = composeMessage(report);
+  return asMail(composeMessage(report), report.notification.id);
+}
+
+export function composeDigestMail(excess: Excess): Mail {
+  const ids = excess.notifications.map(({ notification }) => notification.id);
+  return asMail(composeDigest(excess), `digest ${ids.sort().join()}`);
+}
+
+function asMail(message: Message, id: string): Mail {
   return {
     subject: `[cronward] ${message.title}`,
     text: renderText(message),
     html: renderHtml(message),
-    messageId: messageIdOf(report.notification.id),
+    messageId: messageIdOf(id),
   };
 }
 

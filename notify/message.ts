@@ -1,4 +1,5 @@
 import prettyMilliseconds from "pretty-ms";
+import { tally } from "../core/decision/outbox.js";
 import type { Notification } from "../core/resource/status.js";
 import { plainLine, plainText } from "./plain-text.js";
 
@@ -9,6 +10,15 @@ export interface Report {
   notification: Notification;
   /** The end of the run's log. Absent when it could not be read. */
   log?: string;
+  /** The log was left out on purpose. */
+  withoutLog?: boolean;
+}
+
+/** What a namespace owed beyond its mail rate. */
+export interface Excess {
+  namespace: string;
+  to: string[];
+  notifications: { name: string; notification: Notification }[];
 }
 
 /** A report in words, for any channel to lay out. It has no control characters, and only `log` has line breaks. */
@@ -32,7 +42,7 @@ export interface Fact {
 type Digest = NonNullable<Notification["digest"]>;
 type Run = Notification["run"];
 
-export function composeMessage({ job, notification: { run, digest, notice }, log }: Report): Message {
+export function composeMessage({ job, notification: { run, digest, notice }, log, withoutLog }: Report): Message {
   const jobName = job.namespace ? `${job.namespace}/${job.name}` : job.name;
   const verdicts = digest ? Object.keys(digest.verdicts) : [run.verdict];
   return {
@@ -40,8 +50,33 @@ export function composeMessage({ job, notification: { run, digest, notice }, log
     allSucceeded: verdicts.every((verdict) => verdict === "Succeeded"),
     digest: digest && plainLine(describeDigest(digest)),
     facts: listFacts(run),
-    log: !run.verdict || run.verdict === "Missed" || run.verdict === "Skipped" ? undefined : describeLog(log),
+    log:
+      withoutLog || !run.verdict || run.verdict === "Missed" || run.verdict === "Skipped"
+        ? undefined
+        : describeLog(log),
     commands: listCommands(job, run).map(plainLine),
+  };
+}
+
+/** A digest names this many jobs. Those with trouble come first. */
+const DIGEST_JOBS = 100;
+
+export function composeDigest({ namespace, notifications }: Excess): Message {
+  const [total, byJob] = [{}, new Map<string, Record<string, number>>()];
+  for (const { name, notification } of notifications) {
+    byJob.set(name, tally(byJob.get(name) ?? {}, notification));
+    Object.assign(total, tally(total, notification));
+  }
+  const isFine = (verdicts: object): boolean => Object.keys(verdicts).join() === "Succeeded";
+  const jobs = [...byJob].sort(([, a], [, b]) => Number(isFine(a)) - Number(isFine(b)));
+  const facts = jobs.slice(0, DIGEST_JOBS).map(([label, verdicts]) => ({ label, value: countVerdicts({ verdicts }) }));
+  if (jobs.length > DIGEST_JOBS) facts.push({ label: "Further jobs", value: String(jobs.length - DIGEST_JOBS) });
+  return {
+    title: `${namespace}: ${countVerdicts({ verdicts: total })}`,
+    allSucceeded: isFine(total),
+    digest: `The namespace ${namespace} was over its mail rate, so this digest stands for the mails that were held back.`,
+    facts,
+    commands: [`cronward list -n ${namespace}`, `cronward history -n ${namespace} NAME`],
   };
 }
 
@@ -57,7 +92,7 @@ function describeVerdict({ verdict, reason }: Run): string {
   return reason ? `${verdict} (${reason})` : (verdict ?? "none yet");
 }
 
-function countVerdicts({ verdicts }: Digest): string {
+function countVerdicts({ verdicts }: Pick<Digest, "verdicts">): string {
   return Object.entries(verdicts)
     .map(([verdict, count]) => `${count} ${verdict}`)
     .join(", ");

@@ -1,8 +1,8 @@
 import { createTransport, type Address, type Mail, type NodemailerError, type SMTPSentMessageInfo } from "nodemailer";
 import MailComposer from "nodemailer/lib/mail-composer";
-import type { Delivery, Sender } from "./delivery.js";
-import { composeMail } from "./mail.js";
-import type { Report } from "./message.js";
+import type { Delivery, MailSender } from "./delivery.js";
+import { composeDigestMail, composeMail, type Mail as Content } from "./mail.js";
+import type { Excess, Report } from "./message.js";
 import { describeErrors, isOutage, isRefusal } from "./smtp-errors.js";
 
 export interface SmtpSettings {
@@ -28,7 +28,7 @@ interface Answers {
 }
 
 /** Sends reports by mail. */
-export class Mailer implements Sender {
+export class Mailer implements MailSender {
   readonly #settings: SmtpSettings;
   readonly #transport: Mail<SMTPSentMessageInfo>;
   readonly #attempts = new Set<AbortController>();
@@ -49,11 +49,19 @@ export class Mailer implements Sender {
   }
 
   /** Sends one mail to all of the notification's recipients. It never rejects. */
-  async send(report: Report): Promise<Delivery> {
-    const { accepted, errors } = await this.#attempt(report);
+  send(report: Report): Promise<Delivery> {
+    return this.#deliver(() => composeMail(report), report.notification.to);
+  }
+
+  sendDigest(excess: Excess): Promise<Delivery> {
+    return this.#deliver(() => composeDigestMail(excess), excess.to);
+  }
+
+  async #deliver(compose: () => Content, to: string[]): Promise<Delivery> {
+    const { accepted, errors } = await this.#attempt(compose, to);
     const refusals = errors.filter(isRefusal);
     const delivery: Delivery = { delivered: [], refused: [] };
-    for (const recipient of report.notification.to) {
+    for (const recipient of to) {
       const address = envelopeAddress(recipient);
       if (address && accepted.includes(address)) {
         delivery.delivered.push(recipient);
@@ -75,7 +83,7 @@ export class Mailer implements Sender {
     this.#transport.close();
   }
 
-  async #attempt(report: Report): Promise<Answers> {
+  async #attempt(compose: () => Content, to: string[]): Promise<Answers> {
     const { from, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#settings;
     const attempt = new AbortController();
     // nodemailer's own timeouts measure silence, so a server that trickles would outlast them.
@@ -85,9 +93,9 @@ export class Mailer implements Sender {
     this.#attempts.add(attempt);
     try {
       const { accepted, rejectedErrors = [] } = await this.#transport.sendMail({
-        ...composeMail(report),
+        ...compose(),
         from,
-        to: report.notification.to.map(singleAddress),
+        to: to.map(singleAddress),
         headers: { "Auto-Submitted": "auto-generated" },
         signal: attempt.signal,
       });

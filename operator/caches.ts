@@ -1,16 +1,17 @@
-import type { Logger } from "pino";
+import { isDeepStrictEqual } from "node:util";
 import { leaseNameOf, lockIdOf } from "../core/cronjob/labels.js";
 import type { LockObservation, Observation } from "../core/decision/observation.js";
-import { messageOf } from "../core/errors.js";
+
 import type { CronJob, Job, Lease, Pod } from "../core/kubernetes.js";
-import { API_VERSION, cronJobName, LABELS, MANAGED_SELECTOR, PLURAL } from "../core/names.js";
+import { API_VERSION, cronJobName, LABELS, PLURAL } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { disabledReason, findDisabled, type Disabled } from "../core/toggle.js";
-import type { Client, Query } from "../kube/client.js";
-import { keyOf, PATHS, pathsOf, type KubeObject } from "../kube/resources.js";
+
+import { keyOf, pathsOf, type KubeObject } from "../kube/resources.js";
 import { Store } from "../kube/store.js";
-import { Watch } from "../kube/watch.js";
+
 import { Departed } from "./departed.js";
+import { PRIORITY, type Priority, type Wake } from "./priority.js";
 import type { Settings } from "./settings.js";
 import { slimCronJob, slimJob, slimLease, slimPod, slimScheduledJob, slimToggle } from "./slim.js";
 
@@ -38,15 +39,24 @@ function wantedLockOf({ metadata: { namespace, name }, spec }: ScheduledJob): st
   return lockGroup(namespace, lockIdOf(name, spec));
 }
 
+function wasEdited({ metadata: current }: ScheduledJob, { metadata: previous }: ScheduledJob): boolean {
+  return current.generation !== previous.generation || !isDeepStrictEqual(current.annotations, previous.annotations);
+}
+
 /** The operator's view of the cluster, kept current by watches. */
 export class Caches {
-  readonly scheduledJobs = new Store<ScheduledJob>(slimScheduledJob);
-  readonly cronJobs = new Store<CronJob>(slimCronJob);
-  readonly jobs = new Store<Job>(slimJob);
-  readonly pods = new Store<Pod>(slimPod);
-  readonly leases = new Store<Lease>(slimLease);
-  private readonly namespaces = new Store(slimToggle);
-  private readonly configMaps = new Store(slimToggle);
+  private readonly scopeOf = ({ metadata }: KubeObject): string =>
+    this.settings.watchNamespaces.length > 0 ? (metadata.namespace ?? metadata.name) : "";
+  private readonly wholeScopes = new Set<string>();
+  private wake: Wake = () => {};
+
+  readonly scheduledJobs = new Store<ScheduledJob>(slimScheduledJob, this.scopeOf);
+  readonly cronJobs = new Store<CronJob>(slimCronJob, this.scopeOf);
+  readonly jobs = new Store<Job>(slimJob, this.scopeOf);
+  readonly pods = new Store<Pod>(slimPod, this.scopeOf);
+  readonly leases = new Store<Lease>(slimLease, this.scopeOf);
+  readonly namespaces = new Store(slimToggle, this.scopeOf);
+  readonly configMaps = new Store(slimToggle);
 
   private readonly scheduledJobsIn = this.scheduledJobs.index(familyOf);
   private readonly jobsIn = this.jobs.index(labelledFamilyOf);
@@ -59,45 +69,63 @@ export class Caches {
   private readonly departedJobs = new Departed(this.jobs, (job) => [labelledFamilyOf(job), labelledLockOf(job)]);
   private readonly departedPods = new Departed(this.pods, (pod) => [labelledFamilyOf(pod)]);
 
-  constructor(private readonly settings: Pick<Settings, "namespace" | "instance">) {}
+  constructor(private readonly settings: Pick<Settings, "namespace" | "instance" | "watchNamespaces">) {}
 
-  /** Starts the watches, which end with the signal. Resolves when every cache is whole. */
-  async fill(client: Client, log: Logger, signal: AbortSignal): Promise<void> {
-    const watch = <T extends KubeObject>(store: Store<T>, path: string, selectors?: Query): Promise<void> => {
-      const onTrouble = (error: unknown): void => log.warn({ path, error: messageOf(error) }, "Watch interrupted");
-      const started = new Watch(client, store, { path, selectors, onTrouble });
-      return Promise.race([started.synced, started.run(signal)]);
-    };
-    const { namespace, instance } = this.settings;
-    const managed = { labelSelector: MANAGED_SELECTOR };
-    // First, so that no other cache is older than a status that an earlier leader wrote.
-    await watch(this.scheduledJobs, scheduledJobPaths());
-    // Likewise before the Jobs: a Lease whose Job we do not have counts as free.
-    await watch(this.leases, PATHS.leases(), managed);
-    await Promise.all([
-      watch(this.cronJobs, PATHS.cronJobs(), managed),
-      watch(this.jobs, PATHS.jobs(), managed),
-      watch(this.pods, PATHS.pods(), managed),
-      watch(this.namespaces, PATHS.namespaces()),
-      watch(this.configMaps, PATHS.configMaps(namespace), { fieldSelector: `metadata.name=${instance}` }),
-    ]);
+  /** Notes that each cache has its first list for a scope, and wakes the jobs in it. */
+  markWhole(scope: string): void {
+    this.wholeScopes.add(scope);
+    this.wakeAll(
+      this.scheduledJobs.all().filter((job) => this.scopeOf(job) === scope),
+      PRIORITY.sweep,
+    );
   }
 
-  /** Calls `wake` with the key of each ScheduledJob that a change may concern. */
-  onChange(wake: (key: string) => void): void {
-    const wakeAll = (jobs: ScheduledJob[]): void => jobs.forEach(({ metadata }) => wake(keyOf(metadata)));
+  /** Until then, what a cache lacks may well exist. */
+  isWholeFor(job: ScheduledJob): boolean {
+    return this.wholeScopes.has(this.scopeOf(job));
+  }
+
+  watchingSince(job: ScheduledJob): number {
+    return this.jobs.listedAt(this.scopeOf(job));
+  }
+
+  awaitsSuspension(job: ScheduledJob): boolean {
+    const cronJob = this.cronJobs.get(familyOf(job));
+    return cronJob !== undefined && !cronJob.spec.suspend && (job.spec.suspend || this.disabled(job) !== undefined);
+  }
+
+  private wakeAll(jobs: ScheduledJob[], priority: Priority): void {
+    for (const job of jobs.filter((job) => this.isWholeFor(job))) {
+      this.wake(keyOf(job.metadata), this.awaitsSuspension(job) ? PRIORITY.suspension : priority);
+    }
+  }
+
+  /** Calls `wake` for each ScheduledJob that a change may concern. */
+  onChange(wake: Wake): void {
+    this.wake = wake;
     const follow = <T extends KubeObject>(store: Store<T>, concerned: (object: T) => ScheduledJob[]): void =>
-      store.onChange((...versions) => wakeAll(versions.flatMap((object) => (object ? concerned(object) : []))));
+      store.onChange((...versions) =>
+        this.wakeAll(
+          versions.flatMap((object) => (object ? concerned(object) : [])),
+          PRIORITY.event,
+        ),
+      );
     const followToggle = (store: Store<KubeObject>, concerns: (job: ScheduledJob, name?: string) => boolean): void =>
       store.onChange((current, previous) => {
         if (disabledReason(current?.metadata.annotations) === disabledReason(previous?.metadata.annotations)) return;
-        wakeAll(this.scheduledJobs.all().filter((job) => concerns(job, (current ?? previous)?.metadata.name)));
+        this.wakeAll(
+          this.scheduledJobs.all().filter((job) => concerns(job, (current ?? previous)?.metadata.name)),
+          PRIORITY.sweep,
+        );
       });
 
     const byLabels = (object: KubeObject): ScheduledJob[] => [
       ...this.scheduledJobsIn(labelledFamilyOf(object)),
       ...this.sharing(labelledLockOf(object)),
     ];
+    this.scheduledJobs.onChange((current, previous) => {
+      if (current && previous && wasEdited(current, previous)) this.wakeAll([current], PRIORITY.edit);
+    });
     follow(this.scheduledJobs, (job) => [job, ...this.sharing(wantedLockOf(job))]);
     follow(this.cronJobs, (cronJob) => [
       ...this.scheduledJobsIn(keyOf(cronJob.metadata)),

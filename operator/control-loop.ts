@@ -2,6 +2,7 @@ import { once } from "node:events";
 import type { Logger } from "pino";
 import { messageOf } from "../core/errors.js";
 import { MANAGER } from "../core/names.js";
+import { MINUTE } from "../core/time.js";
 import { Client } from "../kube/client.js";
 import type { Connection } from "../kube/connection.js";
 import { WorkQueue } from "../kube/queue.js";
@@ -9,64 +10,107 @@ import { openChannel } from "../notify/channel.js";
 import { unavailable } from "../notify/delivery.js";
 import { Mailer } from "../notify/smtp.js";
 import { Caches } from "./caches.js";
-import { Courier } from "./courier.js";
+import { Courier } from "./delivery/courier.js";
+import { beat } from "./delivery/heartbeat.js";
+import { Parcels } from "./delivery/parcels.js";
 import { EventRecorder } from "./events.js";
-import { beat } from "./heartbeat.js";
+import type { Metrics } from "./metrics.js";
+import { PRIORITY, type Wake } from "./priority.js";
 import { Reconciler } from "./reconciler.js";
 import type { Settings } from "./settings.js";
+import { Watches } from "./watches.js";
 import { Writer } from "./writer.js";
 
 export interface LoopOptions {
   connection: Connection;
   settings: Settings;
   log: Logger;
+  metrics: Metrics;
   assertLeading: () => void;
+}
+
+export interface ControlLoop {
+  /** When the signal aborts, the loop finishes what it has begun, and this resolves. */
+  finished: Promise<void>;
+  /** Deliveries do not count: a restart would not mend a mail server. */
+  isStuck: () => boolean;
 }
 
 const WORKERS = 16;
 /** How long a mail that is under way may delay a shutdown. */
 const LAST_MAIL_MS = 12_000;
+/** Long enough for a silent watch to be given up and tried again. */
+const STUCK_MS = 2.5 * MINUTE;
 
 const NO_SMTP = unavailable("No SMTP server is set: set smtp.host in the chart.");
 
-/** The leader's work. When the signal aborts, it finishes what it has begun and returns. */
-export async function runControlLoop(options: LoopOptions, signal: AbortSignal): Promise<void> {
-  const { connection, settings, log, assertLeading } = options;
+/** Starts the leader's work. */
+export function startControlLoop(options: LoopOptions, signal: AbortSignal): ControlLoop {
+  const { connection, settings, log, metrics, assertLeading } = options;
   const client = new Client(connection, MANAGER, assertLeading);
   const caches = new Caches(settings);
-  const events = new EventRecorder(client, log);
-  const mailer = settings.smtp && new Mailer(settings.smtp);
+  const watches = new Watches(
+    { client, caches, settings, log, onRestart: (resource) => metrics.countWatchRestart(resource) },
+    signal,
+  );
   const queue = new WorkQueue({
     concurrency: WORKERS,
+    priorities: Object.keys(PRIORITY).length,
+    usualPriority: PRIORITY.event,
     retry: { firstMs: 250, longestMs: 30_000 },
     work: (key): Promise<number | undefined> => reconciler.reconcile(key),
     onError: (key, error) => log.error({ scheduledJob: key, error: messageOf(error) }, "Reconciling failed"),
   });
-  const wake = (key: string): void => queue.add(key);
+  const wake: Wake = (key, priority) => queue.add(key, priority);
+
+  const mailer = settings.smtp && new Mailer(settings.smtp);
+  const channels = new Map(
+    Object.entries(settings.channels).map(([name, channel]) => [name, openChannel(name, channel)]),
+  );
+  const parcels = new Parcels(caches.scheduledJobs, wake);
   const courier = new Courier({
     client,
     caches,
+    parcels,
+    settings,
     log,
     assertLeading,
     mail: mailer ?? NO_SMTP,
-    channels: new Map(Object.entries(settings.channels).map(([name, channel]) => [name, openChannel(name, channel)])),
-    onReceipt: wake,
+    channels,
   });
-  const writer = new Writer(client, caches, events);
-  const reconciler = new Reconciler({ client, caches, writer, courier, wake, installation: settings.installation });
 
-  caches.onChange(wake);
-  await caches.fill(client, log, signal);
-  if (signal.aborted) return;
-  log.info({ scheduledJobs: caches.scheduledJobs.all().length }, "Watching");
-  queue.start();
-  void beat(settings, log, signal);
+  const events = new EventRecorder(client, log, () => !signal.aborted && queue.depths.some((depth) => depth > 0));
+  const writer = new Writer(client, caches, (scheduledJob, news) => {
+    events.record(scheduledJob, news.events);
+    metrics.countRuns(scheduledJob, news.verdicts);
+  });
+  const reconciler = new Reconciler({
+    client,
+    caches,
+    writer,
+    courier,
+    parcels,
+    wake,
+    installation: settings.installation,
+  });
+  const isStuck = (): boolean => !signal.aborted && Math.max(queue.longestWorkMs, watches.longestQuietMs) > STUCK_MS;
 
-  await once(signal, "abort");
-  setTimeout(() => mailer?.close(), LAST_MAIL_MS);
-  await courier.stop();
-  await queue.stop();
-  // What has been sent must be in the status before we go, or the next leader sends it again.
-  await Promise.allSettled(courier.unsettled.map((key) => reconciler.reconcile(key)));
-  await events.flush();
+  async function run(): Promise<void> {
+    caches.onChange(wake);
+    await watches.start();
+    if (signal.aborted) return;
+    log.info({ scheduledJobs: caches.scheduledJobs.all().length }, "Watching");
+    metrics.follow(caches, queue);
+    queue.start();
+    void beat(settings, isStuck, log, signal);
+
+    await once(signal, "abort");
+    setTimeout(() => mailer?.close(), LAST_MAIL_MS);
+    await courier.stop();
+    await queue.stop();
+    // What has been sent must be in the status before we go, or the next leader sends it again.
+    await Promise.allSettled(parcels.unsettled.map((key) => reconciler.reconcile(key)));
+    await events.flush();
+  }
+  return { finished: run(), isStuck };
 }

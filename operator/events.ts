@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Announcement } from "../core/decision/plan.js";
 import { messageOf } from "../core/errors.js";
@@ -8,6 +9,8 @@ import type { Client } from "../kube/client.js";
 import { keyOf, PATHS } from "../kube/resources.js";
 
 const BACKLOG_LIMIT = 20_000;
+const BUSY_RECHECK_MS = 100;
+const FLUSH_MS = 2000;
 
 interface Entry extends Announcement {
   about: { namespace: string; name: string; uid: string };
@@ -22,6 +25,8 @@ export class EventRecorder {
   constructor(
     private readonly client: Client,
     private readonly log: Logger,
+    /** Events wait while this holds, since other writes matter more. */
+    private readonly isBusy: () => boolean,
   ) {}
 
   record({ metadata: { namespace, name, uid } }: ScheduledJob, announcements: Announcement[]): void {
@@ -34,12 +39,14 @@ export class EventRecorder {
     }
   }
 
+  /** A long backlog is not worth holding up a shutdown for. */
   async flush(): Promise<void> {
-    await this.sending;
+    await Promise.race([this.sending, sleep(FLUSH_MS)]);
   }
 
   private async sendAll(): Promise<void> {
     for (let entry = this.backlog.shift(); entry; entry = this.backlog.shift()) {
+      while (this.isBusy()) await sleep(BUSY_RECHECK_MS);
       await this.send(entry).catch((error) => this.log.debug({ error: messageOf(error) }, "Event not recorded"));
     }
     this.sending = undefined;

@@ -1,13 +1,14 @@
 import { setMaxListeners } from "node:events";
-import { KubeConfig } from "@kubernetes/client-node";
+import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { pino } from "pino";
 import { messageOf } from "../core/errors.js";
 import { MANAGER } from "../core/names.js";
 import { Client } from "../kube/client.js";
 import { Connection } from "../kube/connection.js";
 import { Election } from "../kube/leader.js";
-import { runControlLoop } from "./control-loop.js";
-import { serveHealth } from "./health.js";
+import { startControlLoop, type ControlLoop } from "./control-loop.js";
+import { serveHttp } from "./http.js";
+import { Metrics } from "./metrics.js";
 import { readSettings } from "./settings.js";
 
 /** Within the pod's 30 s of grace. */
@@ -31,7 +32,9 @@ async function main(): Promise<void> {
     identity: settings.podName,
     onTrouble: (error) => log.warn({ error: messageOf(error) }, "Leader election failed, and will be tried again"),
   });
-  serveHealth({ "/healthz": () => true, "/readyz": () => election.connected });
+  const metrics = new Metrics(settings.perJobMetrics, () => election.leading);
+  let loop: ControlLoop | undefined;
+  serveHttp(metrics.registry, { "/healthz": () => !loop?.isStuck(), "/readyz": () => election.connected });
 
   const stopping = stopSignal();
   log.info("Waiting to lead");
@@ -46,7 +49,8 @@ async function main(): Promise<void> {
       // Starting afresh is the one sure way to act on nothing that we knew as the leader.
       if (!finished.signal.aborted) throw new Error("Lost the leader's Lease");
     });
-    await Promise.race([holding, runControlLoop({ connection, settings, log, assertLeading }, stopping)]);
+    loop = startControlLoop({ connection, settings, log, metrics, assertLeading }, stopping);
+    await Promise.race([holding, loop.finished]);
     finished.abort();
     await holding;
   }

@@ -1,15 +1,16 @@
 import { decide } from "../core/decision/decide.js";
 import type { Installation, Observation, Refusal } from "../core/decision/observation.js";
 import { refusalKey, type Lookup, type Write } from "../core/decision/plan.js";
-
 import { cronJobName } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { ApiError, hasCode } from "../kube/api-error.js";
 import type { Client } from "../kube/client.js";
 import { keyOf } from "../kube/resources.js";
 import type { Caches } from "./caches.js";
-import type { Courier } from "./courier.js";
+import type { Courier } from "./delivery/courier.js";
+import type { Parcels } from "./delivery/parcels.js";
 import { Lookups } from "./lookups.js";
+import { PRIORITY, type Wake } from "./priority.js";
 import type { Writer } from "./writer.js";
 
 /** After this many steps a job goes to the back of the queue, so that none can hold a worker. */
@@ -28,9 +29,9 @@ export interface ReconcilerParts {
   caches: Caches;
   writer: Writer;
   courier: Courier;
+  parcels: Parcels;
   installation: Installation;
-  /** Queues another job. */
-  wake: (key: string) => void;
+  wake: Wake;
 }
 
 /** What one turn has learnt that no cache holds. */
@@ -68,9 +69,15 @@ export class Reconciler {
       checkedJobs: new Set(),
       warnings: new Map(),
     };
+    const { caches, wake } = this.parts;
+    let wasSuspending = false;
     for (let steps = 0; steps < STEPS_PER_TURN; steps++) {
-      const scheduledJob = this.parts.caches.scheduledJobs.get(key);
-      if (!scheduledJob) return undefined;
+      const scheduledJob = caches.scheduledJobs.get(key);
+      if (!scheduledJob || !caches.isWholeFor(scheduledJob)) return undefined;
+      const awaitsSuspension = caches.awaitsSuspension(scheduledJob);
+      // The status can wait until every other CronJob is suspended too.
+      if (wasSuspending && !awaitsSuspension) return void wake(key, PRIORITY.sweep);
+      wasSuspending = awaitsSuspension;
       const { write, lookup, wakeAt } = decide(await this.observe(scheduledJob, turn), Date.now());
       if (lookup) await this.lookUp(lookup, scheduledJob, turn);
       else if (!write) return waitUntil(wakeAt, turn);
@@ -110,7 +117,7 @@ export class Reconciler {
     scheduledJob: ScheduledJob,
     { nameTaken, refusals, checkedTicks, checkedJobs, warnings }: Turn,
   ): Promise<Observation> {
-    const { caches, courier, installation } = this.parts;
+    const { caches, parcels, installation } = this.parts;
     const { namespace, name } = scheduledJob.metadata;
     const children = caches.childrenOf(scheduledJob);
     // The watch does not show a CronJob without our labels. Only a new job creates one without looking first.
@@ -121,9 +128,9 @@ export class Reconciler {
       scheduledJob,
       ...children,
       disabled: caches.disabled(scheduledJob),
-      receipts: courier.receiptsOf(scheduledJob),
+      receipts: parcels.receiptsOf(keyOf(scheduledJob.metadata)),
       lockOf: (id) => caches.lockOf(scheduledJob, id),
-      watchingSince: caches.jobs.listedAt,
+      watchingSince: caches.watchingSince(scheduledJob),
       checkedTicks,
       checkedJobs,
       warnings,

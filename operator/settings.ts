@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Installation } from "../core/decision/observation.js";
 import type { ChannelSettings } from "../notify/channel.js";
 import type { SmtpSettings } from "../notify/smtp.js";
+import type { MailRateLimit } from "./delivery/mail-rate.js";
 
 export interface Settings {
   podName: string;
@@ -9,7 +10,12 @@ export interface Settings {
   /** The name of the ConfigMap that carries the cluster's toggle, and of the leader's Lease. */
   instance: string;
   logLevel: string;
+  /** The only namespaces to watch. Empty means all. */
+  watchNamespaces: string[];
   installation: Installation;
+  includeLogs: boolean;
+  mailRate?: MailRateLimit;
+  perJobMetrics: boolean;
   smtp?: SmtpSettings;
   channels: Record<string, ChannelSettings>;
   /** Where the leader reports that it is alive. */
@@ -29,13 +35,23 @@ function json<T>(schema: z.ZodType<T>): z.ZodType<T> {
   return z.preprocess((text) => JSON.parse(text as string) as unknown, schema);
 }
 
+const list = z
+  .string()
+  .transform((text) => text.split(","))
+  .default([]);
+
 const environmentSchema = z.object({
   POD_NAME: z.string(),
   POD_NAMESPACE: z.string(),
   CRONWARD_INSTANCE: z.string(),
   CRONWARD_RUNNER_IMAGE: z.string(),
   CRONWARD_RUNNER_PULL_POLICY: z.string().optional(),
-  CRONWARD_RUNNER_PULL_SECRETS: z.string().optional(),
+  CRONWARD_RUNNER_PULL_SECRETS: list,
+  CRONWARD_WATCH_NAMESPACES: list,
+  CRONWARD_ALLOWED_DOMAINS: list,
+  CRONWARD_INCLUDE_LOGS: z.stringbool().default(true),
+  CRONWARD_MAIL_RATE: json(z.object({ mails: z.int(), seconds: z.int() })).optional(),
+  CRONWARD_PER_JOB_METRICS: z.stringbool().default(true),
   CRONWARD_CHANNELS: json(channelsSchema).default({}),
   HEARTBEAT_URL: z.string().trim().optional(),
   HEARTBEAT_SECONDS: z.coerce.number().default(60),
@@ -65,6 +81,10 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     namespace: env.POD_NAMESPACE,
     instance: env.CRONWARD_INSTANCE,
     logLevel: env.LOG_LEVEL,
+    watchNamespaces: env.CRONWARD_WATCH_NAMESPACES,
+    includeLogs: env.CRONWARD_INCLUDE_LOGS,
+    mailRate: env.CRONWARD_MAIL_RATE?.mails ? env.CRONWARD_MAIL_RATE : undefined,
+    perJobMetrics: env.CRONWARD_PER_JOB_METRICS,
     channels: Object.fromEntries(
       channels.map(([name, { type }]) => [
         name,
@@ -79,10 +99,11 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
           { hears: type === "heartbeat" ? type : events, namespaces },
         ]),
       ),
+      allowedDomains: env.CRONWARD_ALLOWED_DOMAINS.map((domain) => domain.toLowerCase()),
       runner: {
         image: env.CRONWARD_RUNNER_IMAGE,
         pullPolicy: env.CRONWARD_RUNNER_PULL_POLICY,
-        pullSecrets: env.CRONWARD_RUNNER_PULL_SECRETS?.split(","),
+        pullSecrets: env.CRONWARD_RUNNER_PULL_SECRETS,
       },
     },
     smtp: env.SMTP_HOST

@@ -3,6 +3,7 @@ import type { Container, CronJob, Job, Lease, Pod } from "../core/kubernetes.js"
 import { ANNOTATIONS } from "../core/names.js";
 import { REQUEST_KEYS } from "../core/requests.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
+import { RUN_ENVIRONMENT } from "../core/runner-contract.js";
 import { TOGGLE_KEYS } from "../core/toggle.js";
 import type { KubeObject } from "../kube/resources.js";
 
@@ -12,6 +13,14 @@ function withoutManagedFields<T extends object>(metadata: T): T {
 
 function namesOnly(containers: Container[] = []): Container[] {
   return containers.map(({ name }) => ({ name }));
+}
+
+/** The variable is what shows whose template a Job was made from. */
+function namesAndOwner(containers: Container[] = []): Container[] {
+  return containers.map(({ name, env }) => ({
+    name,
+    env: env?.filter((variable) => variable.name === RUN_ENVIRONMENT.name),
+  }));
 }
 
 function only(keys: string[], annotations: Record<string, string> = {}): Record<string, string> {
@@ -35,7 +44,7 @@ export function slimCronJob({ metadata, spec, status }: CronJob): CronJob {
 }
 
 export function slimJob({ metadata, spec, status }: Job): Job {
-  const template = { spec: { containers: namesOnly(spec.template.spec?.containers) } };
+  const template = { spec: { containers: namesAndOwner(spec.template.spec?.containers) } };
   return { metadata: withoutManagedFields(metadata), spec: { ...spec, selector: undefined, template }, status };
 }
 

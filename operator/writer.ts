@@ -1,14 +1,13 @@
 import { jobFor } from "../core/cronjob/gate.js";
 import { podsOf } from "../core/decision/jobs.js";
-import { hasLabels } from "../core/decision/ownership.js";
-import type { Patch, SpecWrite, Write } from "../core/decision/plan.js";
+import { hasLabels, wasMadeFor } from "../core/decision/ownership.js";
+import type { News, Patch, SpecWrite, Write } from "../core/decision/plan.js";
 import { isOwnedBy, type CronJob, type Job, type Pod, type StoredMeta } from "../core/kubernetes.js";
 import { ANNOTATIONS, API_VERSION, KIND, LABELS, managedLabels } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import type { Client, Query } from "../kube/client.js";
 import { PATHS, type Paths } from "../kube/resources.js";
 import { scheduledJobPaths, type Caches } from "./caches.js";
-import type { EventRecorder } from "./events.js";
 
 type Stored = { metadata: StoredMeta };
 
@@ -29,7 +28,7 @@ export class Writer {
   constructor(
     private readonly client: Client,
     private readonly caches: Caches,
-    private readonly events: Pick<EventRecorder, "record">,
+    private readonly onStatus: (scheduledJob: ScheduledJob, news: News) => void,
   ) {}
 
   async apply(write: Write, scheduledJob: ScheduledJob): Promise<void> {
@@ -54,7 +53,7 @@ export class Writer {
           status: write.status,
         });
         caches.scheduledJobs.written(await client.replace(pathOf(scheduledJobPaths, scheduledJob, "status"), body));
-        return this.events.record(scheduledJob, write.events);
+        return this.onStatus(scheduledJob, write);
       }
       case "createJob": {
         // The cache does not keep the template.
@@ -85,10 +84,12 @@ export class Writer {
     }
   }
 
-  private async inherit(cronJob: CronJob, name: string, { metadata: owner }: ScheduledJob): Promise<void> {
+  private async inherit(cronJob: CronJob, name: string, scheduledJob: ScheduledJob): Promise<void> {
+    const owner = scheduledJob.metadata;
     const { client, caches } = this;
     const job = await client.find<Job>(PATHS.jobs(owner.namespace, name));
-    if (!job || !isOwnedBy(job, cronJob) || hasLabels(job, managedLabels(owner.name))) return;
+    if (!job || !isOwnedBy(job, cronJob) || !wasMadeFor(job, scheduledJob) || hasLabels(job, managedLabels(owner.name)))
+      return;
     const labels = { ...managedLabels(owner.name), [LABELS.lock]: cronJob.metadata.labels?.[LABELS.lock] };
     const pods = await client.list<Pod>(PATHS.pods(owner.namespace), { labelSelector: `${LABELS.jobName}=${name}` });
     for (const pod of podsOf(job, pods)) {

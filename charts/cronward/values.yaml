@@ -1,42 +1,88 @@
+# Generated from scripts/generate/chart-values.ts by `npm run generate`. Do not edit.
+
+# The operator and runner images.
 image:
   # Required: where you pushed cronward-operator and cronward-runner, such as registry.example.com/platform.
   registry: ""
   # The tag of both images. Empty means the chart's appVersion.
   tag: ""
+  # When the kubelet pulls either image.
   pullPolicy: IfNotPresent
-  # Names of pull Secrets. They must exist here, and in each namespace whose jobs use the runner image.
+  # Names of pull Secrets, in the release's namespace and in each whose jobs use the runner image.
   pullSecrets: []
 
+# The server that mail is sent through.
 smtp:
-  # Empty means that no mail is sent.
+  # The server's name or address. Empty means that no mail is sent.
   host: ""
+  # The server's port.
   port: 587
-  # starttls, tls (usually with port 465) or none.
+  # `starttls` upgrades a plain connection, `tls` encrypts from the start, and `none` never does.
   tls: starttls
-  # The sender, required with a host: "cronward <cronward@example.com>".
+  # The sender, required with a host: `cronward <cronward@example.com>`.
   from: ""
   # A Secret in the release's namespace, with the keys `username` and `password`.
   existingSecret: ""
 
-# Where jobs may send notifications, by naming them in alerts.channels.
-channels: {}
-#  ops:
-#    type: slack # or webhook, or heartbeat
-#    existingSecret: ops-slack # with the key `url`, and for a webhook also `signingKey`
-#    events: alerts # or runs, to hear of successes too
-#    namespaces: [shop] # whose jobs may use it; leave it out for all
+# PEM certificates that mail and channels trust, beside the public authorities.
+privateCa: ""
 
+# What tenants may send.
+notifications:
+  # The domains that mail may go to, such as `example.com` or `*.example.com`. Empty allows all.
+  allowedDomains: []
+  # With false, no mail or channel gets the end of a log.
+  includeLogs: true
+  # A namespace's mail beyond this rate becomes one digest at the end of the period.
+  mailRate:
+    # How many a namespace may send in a period. 0 is no limit.
+    mails: 0
+    # The length of the period.
+    seconds: 3600
+
+# Where jobs may send notifications, by the name that they give in alerts.channels.
+channels: {}
+
+# The operator's own heartbeat.
 heartbeat:
-  # A Secret with the key `url`, which the leader pings for as long as it works.
+  # A Secret in the release's namespace with the key `url`, which the leader pings while it works.
   existingSecret: ""
+  # The time between pings.
   intervalSeconds: 60
 
-# One replica leads, and the others stand by.
+# Watch only these namespaces, with a Role in each. They must exist. Empty watches all.
+watchNamespaces: []
+
+# Prometheus metrics, on port 8080 at /metrics.
+metrics:
+  # With false, there are no series for single jobs.
+  perJob: true
+  # Adds a Service and a ServiceMonitor. It needs the Prometheus Operator.
+  serviceMonitor: false
+  # Adds a PrometheusRule. It needs the Prometheus Operator.
+  alertRules: false
+  # Labels by which Prometheus selects those two.
+  labels: {}
+
+# Limits on the operator's traffic.
+networkPolicy:
+  # Adds a NetworkPolicy for the operator's pods.
+  enabled: false
+  # The peers that may scrape them. Without any, none may.
+  metricsFrom: []
+  # The egress rules. Without any, they may reach the ports 53, 443, 6443 and smtp.port.
+  egress: []
+
+# Operator pods. One leads, and the others stand by.
 replicas: 1
 
-# trace, debug, info, warn or error.
+# Lets a drain evict only one replica at a time.
+podDisruptionBudget: false
+
+# The least severe level that the operator logs.
 logLevel: info
 
+# The operator container's requests and limits.
 resources:
   requests:
     cpu: 50m
@@ -44,10 +90,23 @@ resources:
   limits:
     memory: 512Mi
 
+# Further annotations for the operator's pods.
 podAnnotations: {}
+
+# Further labels for the operator's pods.
 podLabels: {}
+
+# The priority class of the operator's pods.
 priorityClassName: ""
+
+# The node selector of the operator's pods.
 nodeSelector: {}
+
+# The tolerations of the operator's pods.
 tolerations: []
+
+# The affinity of the operator's pods.
 affinity: {}
+
+# How the operator's pods are spread.
 topologySpreadConstraints: []

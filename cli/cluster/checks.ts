@@ -10,7 +10,7 @@ import { keyOf, PATHS, pathsOf } from "../../kube/resources.js";
 import manifest from "../../package.json" with { type: "json" };
 import type { InstallationOptions } from "../options.js";
 import type { Cluster } from "./cluster.js";
-import { findSettings, type Settings } from "./installation.js";
+import { findSettings, isWatched, type Settings } from "./installation.js";
 
 export interface Finding {
   level: "ok" | "warning" | "problem";
@@ -35,7 +35,7 @@ export function checksOf(cluster: Cluster, options: InstallationOptions): Record
     leader: async () => [await checkLeader(cluster, await settings())],
     smtp: async () => [checkSmtp(await settings())],
     toggle: async () => checkToggle(await settings(), await jobs()),
-    jobs: async () => checkJobs(await jobs()),
+    jobs: async () => checkJobs(await settings().catch(() => undefined), await jobs()),
     locks: async () => checkLocks(await jobs()),
   };
 }
@@ -83,8 +83,12 @@ function checkToggle({ metadata }: Settings, jobs: ScheduledJob[]): Finding[] {
   return notes.length > 0 ? [...new Set(notes)].map(warning) : [ok("Scheduling is enabled.")];
 }
 
-function checkJobs(jobs: ScheduledJob[]): Finding[] {
+function checkJobs(settings: Settings | undefined, jobs: ScheduledJob[]): Finding[] {
   const problems = jobs.flatMap(({ metadata, status }) => {
+    if (settings && !isWatched(settings, metadata.namespace))
+      return problem(
+        `${keyOf(metadata)}: its namespace is not watched. Add it to watchNamespaces in the chart's values.`,
+      );
     if (status?.observedGeneration !== metadata.generation)
       return problem(`${keyOf(metadata)}: the operator has not seen its spec.`);
     const failing = status?.conditions?.filter((condition) => condition.status === "False") ?? [];

@@ -26,3 +26,7 @@ export async function findSettings({ client }: Cluster, { operatorNamespace }: I
     `cronward is not installed in the namespace ${namespace}. Install the chart, or pass --operator-namespace.`,
   );
 }
+
+export function isWatched({ data }: Settings, namespace: string): boolean {
+  return !data?.CRONWARD_WATCH_NAMESPACES || data.CRONWARD_WATCH_NAMESPACES.split(",").includes(namespace);
+}

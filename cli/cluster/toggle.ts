@@ -7,7 +7,7 @@ import { PATHS } from "../../kube/resources.js";
 import type { InstallationOptions } from "../options.js";
 import { print, tell } from "../output.js";
 import { Cluster, scheduledJobPaths } from "./cluster.js";
-import { findSettings } from "./installation.js";
+import { findSettings, isWatched } from "./installation.js";
 import { poll } from "./poll.js";
 
 export interface ToggleOptions extends InstallationOptions {
@@ -67,8 +67,11 @@ async function scopeOf(cluster: Cluster, name: string | undefined, options: Togg
     const [description, path] = [`the namespace ${namespace}`, PATHS.namespaces(undefined, namespace)];
     return { level: "namespace", description, path, namespace, jobs: () => cluster.scheduledJobs(namespace) };
   }
-  const path = PATHS.configMaps((await findSettings(cluster, options)).metadata.namespace, INSTALLATION);
-  return { level: "cluster", description: "every job", path, jobs: () => cluster.scheduledJobs(undefined) };
+  const settings = await findSettings(cluster, options);
+  const path = PATHS.configMaps(settings.metadata.namespace, INSTALLATION);
+  const jobs = async (): Promise<ScheduledJob[]> =>
+    (await cluster.scheduledJobs(undefined)).filter(({ metadata }) => isWatched(settings, metadata.namespace));
+  return { level: "cluster", description: "every job", path, jobs };
 }
 
 async function areSuspended({ client }: Cluster, { namespace }: Scope, jobs: ScheduledJob[]): Promise<boolean> {

@@ -38,7 +38,8 @@ export class Announcer {
     if (to.length === 0) return;
     if (!this.mailer) return log("warn", `${name} asks for mail, but SMTP_URL is not set.`, { job: name });
     const id = shortHash([hostname(), this.stateDir, name, run], 32);
-    const { error } = await this.mailer.send({ job: { name }, notification: { id, to, run }, log: logTail });
+    const content = options.alerts?.includeLog === false ? { withoutLog: true } : { log: logTail };
+    const { error } = await this.mailer.send({ job: { name }, notification: { id, to, run }, ...content });
     if (error) log("error", `The mail about ${name} did not reach everyone: ${error}`, { job: name });
   }
 }

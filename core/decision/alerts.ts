@@ -7,7 +7,7 @@ import { formatTime, SECOND } from "../time.js";
 import type { Draft } from "./draft.js";
 import { currentLockId, holderNames } from "./lock.js";
 import type { ChannelPolicy } from "./observation.js";
-import { distinct, owe } from "./outbox.js";
+import { distinct, mayMail, owe } from "./outbox.js";
 
 const DEFAULTS = alertsSchema.parse({});
 
@@ -76,8 +76,9 @@ function notify(draft: Draft, news: Pick<Notification, "run" | "notice">, isAler
       policy === "runs" || (policy === "alerts" && isAlert) || (policy === "heartbeat" && news.notice !== "Overrun")
     );
   };
+  const addresses = distinct([...(spec.email ?? []), ...(isAlert ? (spec.emailOnFailure ?? []) : [])]);
   const destinations = [
-    { channel: undefined, to: distinct([...(spec.email ?? []), ...(isAlert ? (spec.emailOnFailure ?? []) : [])]) },
+    { channel: undefined, to: addresses.filter((to) => mayMail(to, draft.observation.installation.allowedDomains)) },
     ...[...new Set(spec.alerts?.channels)].filter(hears).map((channel) => ({ channel, to: [channel] })),
   ];
   for (const { channel, to } of destinations.filter(({ to }) => to.length > 0)) {

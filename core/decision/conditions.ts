@@ -2,6 +2,7 @@ import type { Condition, Status } from "../resource/status.js";
 import { truncate } from "../text.js";
 import { formatTime } from "../time.js";
 import { describeDisabled } from "../toggle.js";
+import { distinct, mayMail } from "./outbox.js";
 import type { Problem } from "./problems.js";
 import type { Observation } from "./observation.js";
 import type { Announcement } from "./plan.js";
@@ -20,6 +21,19 @@ export function readiness({ scheduledJob, disabled }: Observation, problem?: Pro
   if (scheduledJob.spec.suspend) return { ...ready, reason: "Suspended", message: "spec.suspend is true." };
   if (disabled) return { ...ready, reason: "SchedulingDisabled", message: describeDisabled(disabled) };
   return { ...ready, reason: "Scheduled", message: "The CronJob is up to date." };
+}
+
+export const NOT_ALLOWED = "RecipientNotAllowed";
+
+/** Shown from the start, so that nobody learns of it from a mail that did not come. */
+export function forbiddenRecipients({ scheduledJob: { spec }, installation }: Observation): Finding | undefined {
+  const { allowedDomains = [] } = installation;
+  const forbidden = distinct([...(spec.email ?? []), ...(spec.emailOnFailure ?? [])]).filter(
+    (address) => !mayMail(address, allowedDomains),
+  );
+  if (forbidden.length === 0) return undefined;
+  const message = `Mail goes only to ${allowedDomains.join(", ")}. Use an address there in place of: ${forbidden.join(", ")}.`;
+  return { type: "Notified", status: "False", reason: NOT_ALLOWED, message: truncate(message) };
 }
 
 /** How the latest attempts to notify went, if there were any. */

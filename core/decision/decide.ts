@@ -4,7 +4,15 @@ import type { Status } from "../resource/status.js";
 import { formatTime, SECOND } from "../time.js";
 import { strayJobOf } from "./adoption.js";
 import { notifyOfVerdict, warnOfOverrun } from "./alerts.js";
-import { announceConditions, deliveryHealth, readiness, setCondition, stateOf } from "./conditions.js";
+import {
+  announceConditions,
+  deliveryHealth,
+  forbiddenRecipients,
+  NOT_ALLOWED,
+  readiness,
+  setCondition,
+  stateOf,
+} from "./conditions.js";
 import { syncCronJob, type CronJobSync } from "./cronjob.js";
 import { Draft } from "./draft.js";
 import { noteCronJob } from "./eras.js";
@@ -52,11 +60,12 @@ export function decide(observation: Observation, now: number): Plan {
 function describe(draft: Draft, { problem, isPinned }: CronJobSync): void {
   const { observation, status, cronJob, ledger, now } = draft;
   const before = status.conditions ?? [];
-  status.conditions = [readiness(observation, problem), deliveryHealth(observation)]
+  const stillTrue = before.filter(({ reason }) => reason !== NOT_ALLOWED || forbiddenRecipients(observation));
+  status.conditions = [readiness(observation, problem), forbiddenRecipients(observation) ?? deliveryHealth(observation)]
     .filter((finding) => finding !== undefined)
-    .reduce((all, finding) => setCondition(all, finding, now), before);
+    .reduce((all, finding) => setCondition(all, finding, now), stillTrue);
   draft.events.push(...announceConditions(before, status.conditions));
-  status.outbox = settle(status.outbox ?? [], observation.receipts);
+  status.outbox = settle(status.outbox ?? [], observation.receipts, observation.installation.allowedDomains);
   status.observedGeneration = draft.scheduledJob.metadata.generation;
   status.state = stateOf(observation, problem);
   status.disabled = observation.disabled;
@@ -79,14 +88,14 @@ function recordVerdicts(draft: Draft): void {
 }
 
 function planOf(draft: Draft): Plan {
-  const { lookup, ledger, active, events, cronJob, jobs, observation } = draft;
+  const { lookup, ledger, active, events, verdicts, cronJob, jobs, observation } = draft;
   if (lookup) return { lookup };
 
   const status: Status = { ...draft.status, active: active.length > 0 ? active : undefined, ledger };
   if (stableStringify(status) !== stableStringify(draft.scheduledJob.status)) {
     // Forgetting a deleted Job is not worth a write of its own.
     ledger.recorded = ledger.recorded?.filter((uid) => observation.jobs.some(({ metadata }) => metadata.uid === uid));
-    return { write: { kind: "writeStatus", status, events } };
+    return { write: { kind: "writeStatus", status, events, verdicts } };
   }
   const writes = [
     cronJob && relistActiveJobs(cronJob, jobs),

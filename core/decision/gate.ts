@@ -2,7 +2,7 @@
 // then the patch that starts the Job. So a run that may have started is never dropped, and never gets a second Job.
 import { admission } from "../cronjob/gate.js";
 import { leaseNameOf } from "../cronjob/labels.js";
-import type { Job } from "../kubernetes.js";
+import type { Job, Lease } from "../kubernetes.js";
 import { LABELS, managedLabels } from "../names.js";
 import type { OpenRun } from "../resource/status.js";
 import { truncate } from "../text.js";
@@ -101,11 +101,21 @@ function admit(draft: Draft, run: OpenRun, job: Job, lockId: string | undefined)
 
 /** Gives up the Leases of our Jobs that have ended, or that were never admitted and are not next. */
 function releaseLeases(draft: Draft, next: OpenRun[]): void {
-  for (const lease of draft.observation.leases) {
+  for (const lease of draft.observation.leases.filter((lease) => isOurLease(draft, lease))) {
     const run = draft.active.find(({ jobUid }) => jobUid === lease.spec?.holderIdentity);
     const isCurrent = lease.metadata.labels?.[LABELS.lock] === currentLockId(draft);
     const job = run && draft.jobOf(run);
     const isNeeded = run && job && (isAtGate(job) && !run.admitted ? isCurrent && next.includes(run) : true);
     if (!isNeeded && !lease.metadata.deletionTimestamp) draft.writes.push({ kind: "deleteLease", lease });
   }
+}
+
+/** Our labels can be put on any Lease. It must also have its lock's name, and be no other job's. */
+function isOurLease(draft: Draft, { metadata }: Lease): boolean {
+  const lockId = metadata.labels?.[LABELS.lock] ?? "";
+  const holder = leaseHolder(draft, lockId);
+  return (
+    metadata.name === leaseNameOf(lockId) &&
+    (!holder || draft.jobs.some((job) => job.metadata.uid === holder.metadata.uid))
+  );
 }

@@ -45,9 +45,15 @@ export function scheduledTimeOf(job: Job): number {
   return tickOf(job) ?? createdAt(job);
 }
 
-/** The Job's attempts, oldest first. */
+/** A generated name is at most this much of its stem, and then five random characters. */
+const NAME_STEM_LIMIT = 58;
+
+/** The Job's attempts, oldest first. An owner reference can be put on any pod, but a name cannot be changed. */
 export function podsOf(job: Job, pods: Pod[]): Pod[] {
-  return pods.filter((pod) => isOwnedBy(pod, job)).sort((a, b) => createdAt(a) - createdAt(b));
+  const stem = `${job.metadata.name}-`.slice(0, NAME_STEM_LIMIT);
+  return pods
+    .filter((pod) => isOwnedBy(pod, job) && pod.metadata.name.slice(0, -5) === stem)
+    .sort((a, b) => createdAt(a) - createdAt(b));
 }
 
 export function hasStopped(pod: Pod): boolean {

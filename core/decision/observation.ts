@@ -45,6 +45,8 @@ export interface LockObservation {
 export interface Installation {
   runner: RunnerImage;
   channels: Record<string, ChannelPolicy>;
+  /** In lower case. `*.example.com` stands for the subdomains. */
+  allowedDomains?: string[];
 }
 
 export interface ChannelPolicy {

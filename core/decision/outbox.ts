@@ -11,6 +11,14 @@ export function distinct(addresses: string[]): string[] {
   return [...new Map(addresses.map((address) => [address.toLowerCase(), address])).values()];
 }
 
+/** Without a list, any address is allowed. Some relays read % and ! as a route to another domain. */
+export function mayMail(address: string, allowedDomains: string[] = []): boolean {
+  const [local = "", domain = ""] = address.toLowerCase().split("@");
+  const matches = (allowed: string): boolean =>
+    allowed.startsWith("*.") ? domain.endsWith(allowed.slice(1)) : domain === allowed;
+  return allowedDomains.length === 0 || (!/[%!]/.test(local) && allowedDomains.some(matches));
+}
+
 /** Who is mailed about a run when `alerts` has its defaults. */
 export function recipientsOf(
   { email = [], emailOnFailure = [] }: Pick<Spec, "email" | "emailOnFailure">,
@@ -29,7 +37,7 @@ export function owe(outbox: Notification[], notification: Notification): Notific
 
 function fold(older: Notification, newer: Notification): Notification {
   const since = older.digest?.since ?? older.run.firstScheduledTime ?? older.run.scheduledTime;
-  const verdicts = tally(older.digest?.verdicts ?? tally({}, older), newer);
+  const verdicts = tally(tally({}, older), newer);
   return {
     ...newer,
     // A new id, so that a receipt for the older one does not settle the runs that it did not tell of.
@@ -38,9 +46,13 @@ function fold(older: Notification, newer: Notification): Notification {
   };
 }
 
-function tally(counts: Record<string, number>, { run: { verdict, count = 1 } }: Notification): Record<string, number> {
-  const outcome = verdict ?? "Overrun";
-  return { ...counts, [outcome]: (counts[outcome] ?? 0) + count };
+/** Adds the runs that a notification stands for to a count by verdict. */
+export function tally(counts: Record<string, number>, { run, digest }: Notification): Record<string, number> {
+  const added = Object.entries(digest?.verdicts ?? { [run.verdict ?? "Overrun"]: run.count ?? 1 });
+  return {
+    ...counts,
+    ...Object.fromEntries(added.map(([verdict, count]) => [verdict, (counts[verdict] ?? 0) + count])),
+  };
 }
 
 /** The recipients who have neither got a notification nor refused it for good. */
@@ -48,8 +60,17 @@ export function stillOwed({ to }: Notification, receipt: Receipt | undefined): s
   return receipt ? to.filter((address) => ![...receipt.delivered, ...receipt.refused].includes(address)) : to;
 }
 
-export function settle(outbox: Notification[], receipts: ReadonlyMap<string, Receipt>): Notification[] {
+/** Leaves in the outbox what is still owed, and may still be sent. */
+export function settle(
+  outbox: Notification[],
+  receipts: ReadonlyMap<string, Receipt>,
+  allowedDomains?: string[],
+): Notification[] {
+  const recipients = (notification: Notification): string[] =>
+    stillOwed(notification, receipts.get(notification.id)).filter(
+      (to) => notification.channel !== undefined || mayMail(to, allowedDomains),
+    );
   return outbox
-    .map((notification) => ({ ...notification, to: stillOwed(notification, receipts.get(notification.id)) }))
+    .map((notification) => ({ ...notification, to: recipients(notification) }))
     .filter(({ to }) => to.length > 0);
 }

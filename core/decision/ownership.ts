@@ -1,6 +1,7 @@
 import { createdAt, isOwnedBy, type CronJob, type Job } from "../kubernetes.js";
-import { ANNOTATIONS, cronJobName, managedLabels } from "../names.js";
+import { ANNOTATIONS, cronJobName, isRunJobName, managedLabels } from "../names.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
+import { RUN_ENVIRONMENT } from "../runner-contract.js";
 import type { Observation } from "./observation.js";
 
 export function hasLabels({ metadata }: CronJob | Job, labels: Record<string, string>): boolean {
@@ -28,5 +29,14 @@ export function ownJobs({ scheduledJob, cronJob, jobs }: Observation): Job[] {
   const hadOurCronJob = (job: Job): boolean =>
     createdAt(job) > createdAt(scheduledJob) &&
     (job.metadata.ownerReferences?.some(({ kind, name }) => kind === "CronJob" && name === ourName) ?? false);
-  return jobs.filter((job) => (cronJob && isOwnedBy(job, cronJob)) || isKnown(job) || hadOurCronJob(job));
+  const claimsToBeOurs = (job: Job): boolean => (cronJob && isOwnedBy(job, cronJob)) || hadOurCronJob(job);
+  return jobs.filter((job) => isKnown(job) || (claimsToBeOurs(job) && wasMadeFor(job, scheduledJob)));
+}
+
+/** Labels and owners can be put on someone else's Job. Its name and its containers cannot be changed. */
+export function wasMadeFor(job: Job, { metadata: { name } }: ScheduledJob): boolean {
+  const hasOurTemplate = job.spec.template.spec?.containers.some(({ env }) =>
+    env?.some((variable) => variable.name === RUN_ENVIRONMENT.name && variable.value === name),
+  );
+  return hasOurTemplate === true || isRunJobName(job.metadata.name, name);
 }

@@ -1,6 +1,6 @@
 import type { CronJobManifest } from "../cronjob/render.js";
 import type { CronJob, Job, Lease, ObjectMeta, Pod } from "../kubernetes.js";
-import type { OpenRun, Status } from "../resource/status.js";
+import type { OpenRun, Run, Status } from "../resource/status.js";
 
 /** A JSON merge patch. */
 export interface Patch {
@@ -18,7 +18,7 @@ export type Write =
   | { kind: "createCronJob"; manifest: CronJobManifest }
   /** With `before`, it is made only if a dry run shows that this later write will be accepted. */
   | { kind: "patchCronJobStatus"; cronJob: CronJob; status: NonNullable<CronJob["status"]>; before?: SpecWrite }
-  | { kind: "writeStatus"; status: Status; events: Announcement[] }
+  | ({ kind: "writeStatus"; status: Status } & News)
   | { kind: "createJob"; cronJob: CronJob; run: OpenRun }
   /** Labels a Job and its pods, if the CronJob owns it. */
   | { kind: "inheritJob"; cronJob: CronJob; name: string }
@@ -30,6 +30,12 @@ export type Write =
 
 /** A read from the API server itself, before we conclude anything from what a cache lacks. */
 export type Lookup = { kind: "ticks"; ticks: number[] } | { kind: "pendingJob"; job: Job };
+
+/** What a status write brings, to be told once it is stored. */
+export interface News {
+  events: Announcement[];
+  verdicts: Run[];
+}
 
 /** Becomes a Kubernetes event and a log line, once the status that it tells of is stored. */
 export interface Announcement {

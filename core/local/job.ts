@@ -11,7 +11,6 @@ const CLUSTER_OPTIONS = [
   "serviceAccountName",
   "podTemplate",
   "pendingTimeoutSeconds",
-  "alerts",
 ] satisfies (keyof JobOptions)[];
 
 /** A job of a jobs file, checked and with its defaults filled in. */
@@ -44,6 +43,9 @@ export function localJobOf({ name, options: given }: JobDescription): LocalJob {
       environment: Object.fromEntries(literals.map(({ name, value = "" }) => [name, value])),
       ignored: [
         ...CLUSTER_OPTIONS.filter((option) => given[option] !== undefined),
+        ...Object.keys(given.alerts ?? {})
+          .filter((field) => field !== "includeLog")
+          .map((field) => `alerts.${field}`),
         ...env.filter(({ valueFrom }) => valueFrom).map(({ name }) => `the valueFrom of ${name}`),
       ],
     };

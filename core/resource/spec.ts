@@ -61,6 +61,7 @@ export const alertsSchema = z.strictObject({
     .max(MAX_SECONDS)
     .describe("Warn once when a run has blocked later ones for this long.")
     .default(3600),
+  includeLog: z.boolean().describe("With false, no mail or channel gets the end of the log.").optional(),
   channels: z
     .array(z.string().min(1).max(63))
     .max(5)
@@ -142,7 +143,9 @@ export const specSchema = z.strictObject({
   email: addresses.describe("Who is told of every run.").optional(),
   emailOnFailure: addresses.describe("Who is told of failures. An address in both lists gets one mail.").optional(),
 
-  alerts: alertsSchema.describe("When emailOnFailure and the channels are told.").optional(),
+  alerts: alertsSchema
+    .describe("When emailOnFailure and the channels are told, and whether notifications carry the log.")
+    .optional(),
 
   env: env.describe("Environment variables of the main container, as in a pod.").optional(),
   envFrom: envFrom.describe("ConfigMaps and Secrets whose keys become variables, as in a pod.").optional(),

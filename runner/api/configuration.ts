@@ -44,6 +44,7 @@ export interface JobConfiguration<Payload = unknown> {
     repeatSeconds?: number;
     onRecovery?: boolean;
     overrunAfterSeconds?: number;
+    includeLog?: boolean;
     channels?: string[];
   }): this;
 

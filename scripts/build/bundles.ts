@@ -40,7 +40,12 @@ const LARGE_LIBRARIES = [
 ];
 
 const BUNDLES: Record<string, BuildOptions> = {
-  "operator.mjs": { entryPoints: ["operator/main.ts"], format: "esm", banner: { js: DEFINE_REQUIRE } },
+  "operator.mjs": {
+    entryPoints: ["operator/main.ts"],
+    format: "esm",
+    banner: { js: DEFINE_REQUIRE },
+    plugins: [withoutGeneratedApis],
+  },
   // The image has no node_modules. These two read TypeScript, which only a laptop does.
   "run-job.cjs": { ...COMMAND, entryPoints: ["runner/main.ts"], external: ["esbuild", "tsx"] },
   [KUBE_CONFIG_BUNDLE]: { entryPoints: [KUBE_CONFIG_ENTRY], format: "cjs", plugins: [withoutGeneratedApis] },

@@ -1,5 +1,5 @@
-// The CLI needs one class of @kubernetes/client-node, whose index loads about a thousand generated modules.
-// So that class gets a bundle of its own, which only the commands that talk to a cluster load.
+// We need one class of @kubernetes/client-node, whose index loads about a thousand generated modules.
+// So they are left out, and in the CLI that class gets a bundle of its own, which only cluster commands load.
 import type { Plugin } from "esbuild";
 
 export const KUBE_CONFIG_ENTRY = "@kubernetes/client-node/dist/config.js";

@@ -1,7 +1,9 @@
 // Many ScheduledJobs in one namespace, and the bare client that the operator is compared with.
+import { stat } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { renderCronJob } from "../../core/cronjob/render.js";
 import { api, paths, until } from "../support/api.js";
-import { closeTenant, NOT_DUE, openTenant } from "../support/tenant.js";
+import { openTenant } from "../support/tenant.js";
 
 /** Works through the items over 16 kept-alive connections. */
 export async function sixteenAtATime<T>(items: T[], work: (item: T) => Promise<unknown>) {
@@ -12,18 +14,31 @@ export async function sixteenAtATime<T>(items: T[], work: (item: T) => Promise<u
   await Promise.all(Array.from({ length: 16 }, worker));
 }
 
+export const namesOf = (size: number) => Array.from({ length: size }, (_, index) => `job-${index}`);
+
+/** Daily, at hundreds of different times, none of them in the next hours. */
+export function notDueSoon() {
+  const hour = (new Date().getUTCHours() + 6) % 24;
+  return `H H(${hour}-${(hour + 11) % 24}) * * *`;
+}
+
 export async function createFleet(size: number, spec = {}) {
   const tenant = await openTenant();
-  const names = Array.from({ length: size }, (_, index) => `job-${index}`);
-  await sixteenAtATime(names, (name) => tenant.post(name, { schedule: NOT_DUE, command: ["true"], ...spec }));
+  await sixteenAtATime(namesOf(size), (name) =>
+    tenant.post(name, { schedule: notDueSoon(), command: ["true"], ...spec }),
+  );
   return tenant;
 }
 
-/** Waits until the namespace is gone, so that its removal does not slow the next measurement. */
-export async function removeFleet(tenant) {
-  await closeTenant(tenant);
-  await api.call("DELETE", paths.cronJobs(tenant.namespace));
-  await until("the namespace to go", async () => !(await api.find(paths.namespaces(undefined, tenant.namespace))), 900);
+/** Leaves nothing for the garbage collector, whose slow work would spoil the next measurement. */
+export async function removeFleet({ namespace }) {
+  for (const kind of ["jobs", "cronJobs", "scheduledJobs", "events"]) {
+    await sixteenAtATime(await api.list(paths[kind](namespace)), ({ metadata: { name, uid } }) =>
+      api.delete(paths[kind](namespace, name), uid),
+    );
+  }
+  await api.call("DELETE", paths.namespaces(undefined, namespace));
+  await until("the namespace to go", async () => !(await api.find(paths.namespaces(undefined, namespace))), 900);
 }
 
 /** The writes that make each job Ready, with no watch, cache or decision. */
@@ -40,4 +55,19 @@ export async function makeReadyBare({ namespace }, status: object) {
     const body = { apiVersion, kind, metadata: { name, resourceVersion }, status };
     await api.replace(paths.scheduledJobs(namespace, name, "status"), body);
   });
+}
+
+export function suspendBare({ namespace }, size: number, suspend: boolean) {
+  return sixteenAtATime(namesOf(size), (name) => api.patch(paths.cronJobs(namespace, name), { spec: { suspend } }));
+}
+
+/** Resolves once the operator has written nothing for a while. It looks only at a file's size, to cost no CPU. */
+export async function operatorAtRest() {
+  // The leader's Lease is renewed every two seconds.
+  for (let size = 0; ;) {
+    await sleep(2500);
+    const { size: now } = await stat(process.env.AUDIT_LOG);
+    if (now - size < 4000) return;
+    size = now;
+  }
 }

@@ -11,7 +11,17 @@ import { canRunSandbox } from "./sandbox/provider.js";
 import { installClients, KUBERNETES_VERSION } from "./tools.js";
 
 export { deploy, operatorLog } from "./release.js";
-export { buildImage, capture, exec, pause, resume } from "./running.js";
+export {
+  buildImage,
+  capture,
+  exec,
+  pause,
+  pidOf,
+  pidOfContainer,
+  residentMemory,
+  resume,
+  signalProcess,
+} from "./running.js";
 
 export async function isRunning(): Promise<boolean> {
   const record = clusterFile.read();

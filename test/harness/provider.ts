@@ -34,7 +34,10 @@ export interface Provider {
   enter(command: Command): Command;
   /** Builds an image and puts it on the node. It may be `FROM` one that was built before. */
   buildImage(image: Image): Promise<void>;
-  signal(component: Component, signal: "STOP" | "CONT"): Promise<void>;
+  /** Runs a command among the node's own processes and files, and gives its output. */
+  onNode(command: Command): Promise<string>;
+  /** The component's process, as the node numbers it. If the API server's is killed, it starts again. */
+  pidOf(component: Component): Promise<string>;
 }
 
 /** The arguments that `docker build` and `buildah build` have in common. */

@@ -1,4 +1,4 @@
-// Runs the cluster tests inside a cluster: run-tests.ts [--fresh] [VITEST ARGUMENT...]
+// Runs the cluster tests inside a cluster: run-tests.ts [--fresh] [--faults] [VITEST ARGUMENT...]
 import { join } from "node:path";
 import { exec, operatorLog, withCluster } from "./cluster.js";
 import { report } from "./commands.js";
@@ -6,10 +6,11 @@ import { ROOT } from "./paths.js";
 
 const args = process.argv.slice(2);
 const fresh = args.includes("--fresh");
-const vitestArgs = args.filter((arg) => arg !== "--fresh");
+const projects = args.includes("--faults") ? ["faults"] : ["cluster", "disruptive"];
+const vitestArgs = args.filter((arg) => arg !== "--fresh" && arg !== "--faults");
 
 async function runTests(): Promise<number> {
-  const vitest = [join(ROOT, "node_modules/.bin/vitest"), "run", "--project=cluster", "--project=disruptive"];
+  const vitest = [join(ROOT, "node_modules/.bin/vitest"), "run", ...projects.map((name) => `--project=${name}`)];
   const exitCode = await exec([...vitest, ...vitestArgs], { cwd: ROOT });
   if (exitCode !== 0) report(`The operator's log ends:\n${await operatorLog(30)}`);
   return exitCode;

@@ -45,8 +45,32 @@ export function buildImage(image: Image): Promise<void> {
   return current().provider.buildImage({ ...image, ...absolute });
 }
 
-export const pause = (component: Component) => current().provider.signal(component, "STOP");
-export const resume = (component: Component) => current().provider.signal(component, "CONT");
+export type Signal = "STOP" | "CONT" | "KILL";
+
+/** For a process of the node, which only the node's own numbering can name. */
+export async function signalProcess(pid: string, signal: Signal): Promise<void> {
+  // A stopped service has the pid 0, and to `kill` that means the whole process group.
+  if (!(Number(pid) > 1)) throw new Error("That process is not running.");
+  await current().provider.onNode(["sh", "-c", `kill -${signal} ${pid}`]);
+}
+
+export const pidOf = (component: Component) => current().provider.pidOf(component);
+export const pause = async (component: Component) => signalProcess(await pidOf(component), "STOP");
+export const resume = async (component: Component) => signalProcess(await pidOf(component), "CONT");
+
+/** Takes a containerID from a pod's status. */
+export async function pidOfContainer(containerId: string): Promise<string> {
+  const tasks = await current().provider.onNode(["ctr", "--namespace=k8s.io", "tasks", "list"]);
+  const task = tasks.split("\n").find((line) => line.startsWith(containerId.replace("containerd://", "")));
+  return task?.split(/\s+/)[1] ?? "";
+}
+
+/** In megabytes: now, and at its highest. */
+export async function residentMemory(pid: string): Promise<{ now: number; peak: number }> {
+  const status = await current().provider.onNode(["cat", `/proc/${pid}/status`]);
+  const read = (field: string) => Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)?.[1]) / 1024;
+  return { now: read("VmRSS"), peak: read("VmHWM") };
+}
 
 function environment(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   const { mailpitUrl, testHost } = current().addresses;

@@ -44,8 +44,13 @@ export function operatorWrites(since: number) {
   return readFileSync(process.env.AUDIT_LOG, "utf8")
     .split("\n")
     .slice(0, -1)
+    .filter((line) => Date.parse(/"requestReceivedTimestamp":"(.*?)"/.exec(line)[1]) >= since)
     .map((line) => JSON.parse(line))
-    .filter(({ requestReceivedTimestamp }) => Date.parse(requestReceivedTimestamp) >= since)
     .filter(({ objectRef }) => !(objectRef.resource === "leases" && objectRef.namespace === "cronward"))
-    .map(({ verb, objectRef, stageTimestamp }) => ({ verb, ...objectRef, time: Date.parse(stageTimestamp) }));
+    .map(({ verb, objectRef, stageTimestamp, user }) => ({
+      verb,
+      ...objectRef,
+      time: Date.parse(stageTimestamp),
+      pod: user.extra?.["authentication.kubernetes.io/pod-name"]?.[0],
+    }));
 }

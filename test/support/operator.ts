@@ -1,4 +1,6 @@
 // For tests that act on the installation itself, and so run one at a time.
+import { text } from "node:stream/consumers";
+import { pidOfContainer } from "../harness/cluster.js";
 import { CHART } from "../harness/paths.js";
 import { api, kubectl, paths, succeed, until } from "./api.js";
 
@@ -34,4 +36,31 @@ export async function upgradeChart(values = {}) {
   await succeed(["helm", "upgrade", "cronward", CHART, ...flags, "--values=-"], { input: JSON.stringify(values) });
   await kubectl("-n", "cronward", "rollout", "status", "deployment/cronward", "--timeout=120s");
   await settled(values.replicas ?? 1);
+}
+
+export const leaderPod = async () => api.get(paths.pods("cronward", await leader()));
+export const leaderPid = async () => pidOfContainer((await leaderPod()).status.containerStatuses[0].containerID);
+
+export const setToggle = (value: string | null) =>
+  api.patch(paths.configMaps("cronward", "cronward"), {
+    metadata: { annotations: { "cronward.dev/scheduling-disabled": value } },
+  });
+
+/** A path of the leader's own port, through the API server. */
+export async function askLeader(path: string) {
+  return text(await api.open("GET", `${paths.pods("cronward", await leader())}:8080/proxy${path}`));
+}
+
+/** The sum of the series that start with this text. */
+export async function metric(series: string) {
+  const lines = (await askLeader("/metrics")).split("\n").filter((line) => line.startsWith(series));
+  return lines.length > 0 ? lines.reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0) : undefined;
+}
+
+export async function logOf(pod: string, ...flags: string[]) {
+  return (await kubectl("-n", "cronward", "logs", pod, ...flags))
+    .trim()
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 }

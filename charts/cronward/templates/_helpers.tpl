@@ -21,3 +21,38 @@ helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" }}
 {{- $registry := required "image.registry is required: no images are published, so build and push them as the README describes, then pass --set image.registry=REGISTRY" $image.registry -}}
 {{ trimSuffix "/" $registry }}/{{ .name }}:{{ $image.tag | default .root.Chart.AppVersion }}
 {{- end }}
+
+{{/* The metadata of an object named cronward in the release's namespace. */}}
+{{- define "cronward.metadata" -}}
+name: cronward
+namespace: {{ .Release.Namespace | quote }}
+labels:
+  {{- include "cronward.labels" . | nindent 2 }}
+{{- end }}
+
+{{/* A role for the operator, and its binding. Takes `root`, `name`, `rules` and, for a Role, `namespace`. */}}
+{{- define "cronward.grant" -}}
+{{- $kind := ternary "ClusterRole" "Role" (empty .namespace) -}}
+{{- $metadata := dict "name" .name "labels" (include "cronward.labels" .root | fromYaml) -}}
+{{- with .namespace }}{{ $_ := set $metadata "namespace" . }}{{ end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+metadata:
+  {{- toYaml $metadata | nindent 2 }}
+rules:
+  {{- .rules | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+metadata:
+  {{- toYaml $metadata | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ .name }}
+subjects:
+  - kind: ServiceAccount
+    name: cronward
+    namespace: {{ .root.Release.Namespace | quote }}
+{{- end }}

@@ -5,10 +5,7 @@ so the toggle survives an upgrade as long as the name never changes and the char
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cronward
-  namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "cronward.labels" . | nindent 4 }}
+  {{- include "cronward.metadata" . | nindent 2 }}
 data:
   CRONWARD_INSTANCE: cronward
   CRONWARD_VERSION: {{ .Chart.AppVersion | quote }}
@@ -16,6 +13,11 @@ data:
   CRONWARD_RUNNER_PULL_POLICY: {{ .Values.image.pullPolicy | quote }}
   CRONWARD_RUNNER_PULL_SECRETS: {{ join "," .Values.image.pullSecrets | quote }}
   CRONWARD_CHANNELS: {{ toJson (.Values.channels | default dict) | quote }}
+  CRONWARD_WATCH_NAMESPACES: {{ join "," (uniq .Values.watchNamespaces) | quote }}
+  CRONWARD_ALLOWED_DOMAINS: {{ join "," .Values.notifications.allowedDomains | quote }}
+  CRONWARD_INCLUDE_LOGS: {{ .Values.notifications.includeLogs | quote }}
+  CRONWARD_MAIL_RATE: {{ toJson .Values.notifications.mailRate | quote }}
+  CRONWARD_PER_JOB_METRICS: {{ .Values.metrics.perJob | quote }}
   HEARTBEAT_SECONDS: {{ .Values.heartbeat.intervalSeconds | quote }}
   LOG_LEVEL: {{ .Values.logLevel | quote }}
   {{- with .Values.smtp }}
@@ -27,3 +29,15 @@ data:
   SMTP_TLS: {{ .tls | quote }}
   SMTP_FROM: {{ .from | quote }}
   {{- end }}
+{{- with .Values.privateCa }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: cronward-ca
+  namespace: {{ $.Release.Namespace | quote }}
+  labels:
+    {{- include "cronward.labels" $ | nindent 4 }}
+data:
+  ca.crt: {{ quote . }}
+{{- end }}

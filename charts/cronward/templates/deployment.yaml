@@ -1,10 +1,7 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: cronward
-  namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "cronward.labels" . | nindent 4 }}
+  {{- include "cronward.metadata" . | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
   selector:
@@ -74,6 +71,14 @@ spec:
                   name: {{ quote . }}
                   key: url
             {{- end }}
+          {{- if .Values.privateCa }}
+            - name: NODE_EXTRA_CA_CERTS
+              value: /etc/cronward/ca.crt
+          volumeMounts:
+            - name: private-ca
+              mountPath: /etc/cronward
+              readOnly: true
+            {{- end }}
           ports:
             - name: http
               containerPort: 8080
@@ -106,6 +111,12 @@ spec:
           resources:
             {{- toYaml . | nindent 12 }}
           {{- end }}
+      {{- if .Values.privateCa }}
+      volumes:
+        - name: private-ca
+          configMap:
+            name: cronward-ca
+      {{- end }}
       {{- with .Values.image.pullSecrets }}
       imagePullSecrets:
         {{- range . }}

@@ -57,15 +57,12 @@ export const kind: Provider = {
     await run(["kind", "load", "docker-image", image.name, "--name", CLUSTER_NAME]);
   },
 
-  async signal(component, signal) {
-    const pid =
-      component === "kubelet"
-        ? await docker("exec", NODE, "systemctl", "show", "--property=MainPID", "--value", "kubelet")
-        : await staticPodPid(`kube-${component}`);
-    // systemd answers 0 for a stopped service, and to `kill` that means the whole process group.
-    if (!(Number(pid) > 0)) throw new Error(`The ${component} is not running.`);
-    await docker("exec", NODE, "sh", "-c", `kill -${signal} ${pid}`);
-  },
+  onNode: (command) => docker("exec", NODE, ...command),
+
+  pidOf: (component) =>
+    component === "kubelet"
+      ? docker("exec", NODE, "systemctl", "show", "--property=MainPID", "--value", "kubelet")
+      : staticPodPid(`kube-${component}`),
 };
 
 async function networkSetting(container: string, field: "IPAddress" | "Gateway"): Promise<string> {

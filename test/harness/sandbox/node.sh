@@ -77,6 +77,15 @@ start() {
   echo $! >"$1.pid"
 }
 
+# As the kubelet does for a static pod, so that a test can kill it.
+start_again_when_killed() {
+  while :; do
+    start "$@"
+    wait $! && break
+    [ $? = 137 ] || break
+  done &
+}
+
 require_daemons() {
   for file in *.pid; do
     kill -0 "$(<"$file")" 2>/dev/null || { echo "${file%.pid} has stopped"; exit 1; }
@@ -96,12 +105,12 @@ create_credentials
 configure_containerd
 
 start etcd --data-dir etcd --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
-start kube-apiserver --etcd-servers http://127.0.0.1:2379 --secure-port 443 --advertise-address "$NODE_IP" \
+start_again_when_killed kube-apiserver --etcd-servers http://127.0.0.1:2379 --secure-port 443 --advertise-address "$NODE_IP" \
   --service-cluster-ip-range 10.96.0.0/24 --tls-cert-file tls.crt --tls-private-key-file tls.key \
   --token-auth-file tokens.csv --authorization-mode RBAC --kubelet-preferred-address-types InternalIP \
   --service-account-key-file service-accounts.key --service-account-signing-key-file service-accounts.key \
   --service-account-issuer https://kubernetes.default.svc \
-  --audit-policy-file audit/policy.yaml --audit-log-path audit/audit.log
+  --audit-policy-file audit/policy.yaml --audit-log-path audit/audit.log --audit-log-maxsize 2000
 start containerd --config containerd.toml
 start mailpit --smtp "$NODE_IP:1025" --listen 127.0.0.1:8025 --max 0 --disable-version-check --smtp-disable-rdns
 await get --raw /readyz

@@ -6,7 +6,7 @@ import { existsSync } from "node:fs";
 import { open, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { run } from "../commands.js";
+import { run, type Command } from "../commands.js";
 import { CLIENTS, ROOT, STATE } from "../paths.js";
 import { BUSYBOX_IMAGE, type Provider } from "../provider.js";
 import { StateFile } from "../state.js";
@@ -60,13 +60,18 @@ export const sandbox: Provider = {
     await load(image.name);
   },
 
-  async signal(component, signal) {
+  onNode,
+
+  // This pid cannot have been recycled: it is one of the node's, and the node ends when a daemon does.
+  async pidOf(component) {
     const daemon = component === "kubelet" ? component : `kube-${component}`;
-    // This pid cannot have been recycled: it is one of the node's, and the node ends when a daemon does.
-    const pid = (await readFile(join(STATE, `${daemon}.pid`), "utf8")).trim();
-    await run(["nsenter", `--pid=${namespace("pid_for_children")}`, "sh", "-c", `kill -${signal} ${pid}`]);
+    return (await readFile(join(STATE, `${daemon}.pid`), "utf8")).trim();
   },
 };
+
+function onNode(command: Command): Promise<string> {
+  return run(["nsenter", `--pid=${namespace("pid_for_children")}`, `--mount=${namespace("mnt")}`, "--", ...command]);
+}
 
 async function launchNode(programDirectories: string[]): Promise<void> {
   const cgroups = plannedCgroups();
@@ -104,8 +109,7 @@ async function waitForNode(): Promise<void> {
 async function load(image: string): Promise<void> {
   const archive = join(STATE, `${randomUUID()}.tar`);
   await saveArchive(image, archive);
-  // containerd's socket is in the node's own /run.
-  await run(["nsenter", `--mount=${namespace("mnt")}`, "ctr", "--namespace=k8s.io", "images", "import", archive]);
+  await onNode(["ctr", "--namespace=k8s.io", "images", "import", archive]);
   await rm(archive);
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { customResourceDefinition } from "../../../core/resource/crd.js";
-import { generatedFiles } from "../../../scripts/generated-files.js";
+import { generatedFiles } from "../../../scripts/generate/files.js";
 
 test.for(Object.entries(generatedFiles()))("%s is current: else run `npm run generate`", ([path, content]) => {
   expect(readFileSync(path, "utf8")).toBe(content);

@@ -107,7 +107,11 @@ export class Controllers {
     const pod = world.create(
       "pods",
       merge(job.spec.template, {
-        metadata: { name: uid, labels: { [LABELS.jobName]: name }, ownerReferences: reference("Job", job) },
+        metadata: {
+          name: `${name}-${uid.replace(/\D/g, "").padStart(5, "0").slice(-5)}`,
+          labels: { [LABELS.jobName]: name },
+          ownerReferences: reference("Job", job),
+        },
         status: { phase: "Running", containerStatuses: [{ name: "job", state: { running: {} } }] },
       }),
     );

@@ -1,9 +1,9 @@
-import { podsOf, tellingContainerOf } from "../core/decision/jobs.js";
-import type { Job, Pod } from "../core/kubernetes.js";
-import { hasCode } from "../kube/api-error.js";
-import type { Client } from "../kube/client.js";
-import { PATHS } from "../kube/resources.js";
-import { LOG_TAIL_LINES, readLogTail } from "../notify/log-tail.js";
+import { podsOf, tellingContainerOf } from "../../core/decision/jobs.js";
+import type { Job, Pod } from "../../core/kubernetes.js";
+import { hasCode } from "../../kube/api-error.js";
+import type { Client } from "../../kube/client.js";
+import { PATHS } from "../../kube/resources.js";
+import { LOG_TAIL_LINES, readLogTail } from "../../notify/log-tail.js";
 
 const LOG_TIMEOUT_MS = 10_000;
 

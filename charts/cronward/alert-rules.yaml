@@ -1,0 +1,57 @@
+groups:
+  - name: cronward
+    rules:
+      - alert: CronwardHasNoLeader
+        expr: absent(cronward_leader == 1)
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: No replica of cronward leads, so no run gets its verdict and gated jobs wait.
+      - alert: CronwardJobFailing
+        expr: cronward_job_consecutive_failures > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: The last run of {{ $labels.namespace }}/{{ $labels.scheduledjob }} failed or was missed.
+      - alert: CronwardRunsMissed
+        expr: sum(increase(cronward_runs_total{verdict=~"Missed|Unknown"}[15m])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Runs were missed, or it is not known how they ended.
+      - alert: CronwardJobsNotReady
+        expr: sum(cronward_jobs{state="NotReady"}) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Some ScheduledJobs are not Ready. `cronward doctor` says why.
+      - alert: CronwardNotificationsUndelivered
+        expr: sum by (channel) (cronward_notifications_undelivered) > 0
+        for: 90m
+        labels:
+          severity: warning
+        annotations:
+          summary: Notifications by {{ $labels.channel }} are not being delivered.
+      - alert: CronwardSchedulingLeftDisabled
+        expr: max by (level, namespace) (cronward_scheduling_disabled) == 1
+        for: 6h
+        labels:
+          severity: warning
+        annotations:
+          summary: Scheduling has been disabled for six hours, at the {{ $labels.level }} level.
+      - alert: CronwardFallingBehind
+        expr: sum(cronward_queue_depth) > 100
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: The operator has had a long queue for 15 minutes.
+      - alert: CronwardWatchesFailing
+        expr: sum(rate(cronward_watch_restarts_total[5m])) > 0.1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: The operator keeps losing its watches of the API server.

@@ -1,0 +1,37 @@
+{{- /* Adopting rewrites a CronJob, so it takes the right to do that. Kubernetes 1.29 has no such policies. */ -}}
+{{- if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: cronward-adoption
+  labels:
+    {{- include "cronward.labels" . | nindent 4 }}
+spec:
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [cronward.dev]
+        apiVersions: ["*"]
+        resources: [scheduledjobs]
+        operations: [CREATE, UPDATE]
+  matchConditions:
+    - name: asks-to-adopt
+      expression: >-
+        has(object.metadata.annotations) && 'cronward.dev/adopt' in object.metadata.annotations &&
+        (oldObject == null || !has(oldObject.metadata.annotations) ||
+        !('cronward.dev/adopt' in oldObject.metadata.annotations) ||
+        oldObject.metadata.annotations['cronward.dev/adopt'] != object.metadata.annotations['cronward.dev/adopt'])
+  validations:
+    - expression: authorizer.group('batch').resource('cronjobs').namespace(request.namespace).check('update').allowed()
+      reason: Forbidden
+      message: cronward.dev/adopt takes over a CronJob, so it needs the right to update CronJobs in this namespace
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: cronward-adoption
+  labels:
+    {{- include "cronward.labels" . | nindent 4 }}
+spec:
+  policyName: cronward-adoption
+  validationActions: [Deny]
+{{- end }}

@@ -1,0 +1,79 @@
+import type { Receipt } from "../../core/decision/observation.js";
+import { stillOwed } from "../../core/decision/outbox.js";
+import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import type { Notification } from "../../core/resource/status.js";
+import type { Store } from "../../kube/store.js";
+import type { Delivery } from "../../notify/delivery.js";
+
+/** One notification of one job, addressed to those who still lack it. */
+export interface Parcel {
+  /** The job's key and the notification's id. */
+  label: string;
+  scheduledJob: ScheduledJob;
+  notification: Notification;
+}
+
+const NO_RECEIPTS = new Map<string, Receipt>();
+
+export function labelOf(key: string, { id }: Notification): string {
+  return `${key} ${id}`;
+}
+
+/**
+ * What stored outboxes owe, less what has been delivered since. A receipt is kept until the decision has entered it
+ * in the status, so nothing is sent twice by one process.
+ */
+export class Parcels {
+  private readonly receipts = new Map<string, Map<string, Receipt>>();
+
+  /** @param onReceipt Told the key of a job that has a new receipt. */
+  constructor(
+    private readonly scheduledJobs: Store<ScheduledJob>,
+    private readonly onReceipt: (key: string) => void,
+  ) {}
+
+  receiptsOf(key: string): ReadonlyMap<string, Receipt> {
+    return this.receipts.get(key) ?? NO_RECEIPTS;
+  }
+
+  /** The jobs whose status may not show all that was delivered. */
+  get unsettled(): string[] {
+    return [...this.receipts.keys()];
+  }
+
+  outboxOf(key: string): Notification[] {
+    const { metadata, status } = this.scheduledJobs.get(key) ?? {};
+    return status?.ledger?.uid === metadata?.uid ? (status?.outbox ?? []) : [];
+  }
+
+  /** `undefined` once nobody is owed it. */
+  find(label: string): Parcel | undefined {
+    const [key = "", id = ""] = label.split(" ");
+    const scheduledJob = this.scheduledJobs.get(key);
+    const notification = this.outboxOf(key).find((entry) => entry.id === id);
+    const to = notification ? stillOwed(notification, this.receiptsOf(key).get(id)) : [];
+    return scheduledJob && notification && to.length > 0
+      ? { label, scheduledJob, notification: { ...notification, to } }
+      : undefined;
+  }
+
+  record({ label }: Parcel, { delivered, refused, error }: Delivery): void {
+    const [key = "", id = ""] = label.split(" ");
+    const earlier = this.receiptsOf(key).get(id);
+    const receipt = {
+      delivered: [...(earlier?.delivered ?? []), ...delivered],
+      refused: [...(earlier?.refused ?? []), ...refused],
+      error,
+    };
+    this.receipts.set(key, new Map(this.receiptsOf(key)).set(id, receipt));
+    this.onReceipt(key);
+  }
+
+  /** Forgets the receipts for what has left a job's outbox. */
+  tidy(key: string): void {
+    const outbox = this.outboxOf(key);
+    const kept = [...this.receiptsOf(key)].filter(([id]) => outbox.some((entry) => entry.id === id));
+    if (kept.length > 0) this.receipts.set(key, new Map(kept));
+    else this.receipts.delete(key);
+  }
+}

@@ -1,0 +1,18 @@
+import { createServer, type Server } from "node:http";
+import type { Registry } from "prom-client";
+
+const PORT = 8080;
+
+/** Serves /metrics, and answers the path of each check with 200 while it holds, and with 503 otherwise. */
+export function serveHttp(registry: Registry, checks: Record<string, () => boolean>): Server {
+  const byPath = new Map(Object.entries(checks));
+  return createServer(({ url = "" }, response) => {
+    const [path = ""] = url.split("?");
+    const check = byPath.get(path);
+    if (path !== "/metrics") return void response.writeHead(check ? (check() ? 200 : 503) : 404).end();
+    registry.metrics().then(
+      (text) => response.writeHead(200, { "content-type": registry.contentType }).end(text),
+      () => response.writeHead(500).end(),
+    );
+  }).listen(PORT);
+}

@@ -1,0 +1,141 @@
+import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
+import type { ScheduledJob } from "../core/resource/scheduled-job.js";
+import { statusSchema, verdictSchema, type Run, type Status } from "../core/resource/status.js";
+import { SECOND } from "../core/time.js";
+import { disabledReason } from "../core/toggle.js";
+import type { WorkQueue } from "../kube/queue.js";
+import type { Caches } from "./caches.js";
+import { PRIORITY } from "./priority.js";
+
+type Sample = [labels: Record<string, string>, value: number];
+
+const JOB_LABELS = ["namespace", "scheduledjob"];
+
+const seconds = (time: string | undefined): number => Date.parse(time ?? "") / SECOND;
+const lastRun = ({ runs }: Status, isWanted: (run: Run) => unknown): Partial<Run> => runs?.find(isWanted) ?? {};
+
+/** Each job's gauges, read from its status. NaN leaves the series out. */
+const JOB_GAUGES: Record<string, [help: string, read: (status: Status) => number]> = {
+  ready: ["1 while the job is Ready.", ({ state }) => (state ? Number(state !== "NotReady") : NaN)],
+  consecutive_failures: [
+    "Failed, missed and unknown runs since the last success.",
+    (status) => status.consecutiveFailures ?? 0,
+  ],
+  last_success_timestamp_seconds: ["When the last successful run ended.", (status) => seconds(status.lastSuccessTime)],
+  next_run_timestamp_seconds: ["The next occurrence. Absent during a pause.", (status) => seconds(status.nextRunTime)],
+  last_duration_seconds: [
+    "How long the last run took.",
+    (status) => {
+      const { startTime, endTime } = lastRun(status, (run) => run.startTime);
+      return seconds(endTime) - seconds(startTime);
+    },
+  ],
+  last_lateness_seconds: [
+    "How long after its time the last scheduled run started.",
+    (status) => {
+      const { scheduledTime, startTime } = lastRun(status, (run) => run.startTime && run.trigger === "Schedule");
+      return seconds(startTime) - seconds(scheduledTime);
+    },
+  ],
+};
+
+function labelsOf({ metadata }: ScheduledJob): Record<string, string> {
+  return { namespace: metadata.namespace, scheduledjob: metadata.name };
+}
+
+/** Gauges are read from the caches at each scrape, so a job's series go when the job does. */
+export class Metrics {
+  readonly registry = new Registry();
+  private readonly runs = this.counter("runs_total", "Verdicts given.", ["verdict"]);
+  private readonly jobRuns = this.counter("job_runs_total", "Verdicts given, for each job.", [
+    ...JOB_LABELS,
+    "verdict",
+  ]);
+  private readonly watchRestarts = this.counter("watch_restarts_total", "Watches that failed and began again.", [
+    "resource",
+  ]);
+
+  constructor(
+    private readonly perJob: boolean,
+    isLeading: () => boolean,
+  ) {
+    collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
+    this.gauge("leader", "1 on the replica that leads.", [], () => [[{}, Number(isLeading())]]);
+    // From zero, or increase() would miss the first.
+    for (const verdict of verdictSchema.options) this.runs.inc({ verdict }, 0);
+  }
+
+  countRuns(job: ScheduledJob, runs: Run[]): void {
+    for (const { verdict, count = 1 } of runs) {
+      this.runs.inc({ verdict }, count);
+      if (this.perJob) this.jobRuns.inc({ ...labelsOf(job), verdict }, count);
+    }
+  }
+
+  countWatchRestart(resource: string): void {
+    this.watchRestarts.inc({ resource });
+  }
+
+  /** Adds what only the leader knows. */
+  follow({ scheduledJobs, namespaces, configMaps }: Caches, queue: WorkQueue): void {
+    this.gauge("jobs", "ScheduledJobs in each state.", ["state"], () => {
+      const states = scheduledJobs.all().map(({ status }) => status?.state);
+      return statusSchema.shape.state
+        .unwrap()
+        .options.map((state) => [{ state }, states.filter((other) => other === state).length]);
+    });
+    this.gauge(
+      "scheduling_disabled",
+      "1 while the toggle disables the cluster or a namespace.",
+      ["level", "namespace"],
+      () => [
+        [{ level: "cluster" }, Number(disabledReason(configMaps.all()[0]?.metadata.annotations) !== undefined)],
+        ...namespaces
+          .all()
+          .filter(({ metadata }) => disabledReason(metadata.annotations) !== undefined)
+          .map(({ metadata }): Sample => [{ level: "namespace", namespace: metadata.name }, 1]),
+      ],
+    );
+    this.gauge("queue_depth", "Jobs that wait for the operator.", ["priority"], () =>
+      Object.entries(PRIORITY).map(([priority, index]) => [{ priority }, queue.depths[index] ?? 0]),
+    );
+    this.gauge("notifications_undelivered", "Notifications that are owed, by mail or by channel.", ["channel"], () => [
+      [{ channel: "mail" }, 0],
+      ...scheduledJobs
+        .all()
+        .flatMap(({ status }) => status?.outbox ?? [])
+        .map(({ channel = "mail" }): Sample => [{ channel }, 1]),
+    ]);
+    if (!this.perJob) return;
+
+    for (const [name, [help, read]] of Object.entries(JOB_GAUGES)) {
+      this.gauge(`job_${name}`, help, JOB_LABELS, () =>
+        scheduledJobs.all().map((job) => [labelsOf(job), read(job.status ?? {})]),
+      );
+    }
+    scheduledJobs.onChange((current, previous) => {
+      if (!previous || current?.metadata.uid === previous.metadata.uid) return;
+      for (const verdict of verdictSchema.options) this.jobRuns.remove({ ...labelsOf(previous), verdict });
+    });
+  }
+
+  private counter(name: string, help: string, labelNames: string[]): Counter {
+    return new Counter({ name: `cronward_${name}`, help, labelNames, registers: [this.registry] });
+  }
+
+  /** Samples with the same labels add up. */
+  private gauge(name: string, help: string, labelNames: string[], read: () => Sample[]): void {
+    new Gauge({
+      name: `cronward_${name}`,
+      help,
+      labelNames,
+      registers: [this.registry],
+      collect(): void {
+        this.reset();
+        for (const [labels, value] of read()) if (!Number.isNaN(value)) this.inc(labels, value);
+        // Between scrapes the samples would only take up memory.
+        setImmediate(() => this.reset());
+      },
+    });
+  }
+}

@@ -1,0 +1,137 @@
+// The chart's values, once. values.yaml, values.schema.json and the reference are generated from this.
+import { z } from "zod";
+
+const names = z.array(z.string().min(1));
+const strings = z.record(z.string(), z.string());
+const passedOn = z.looseObject({});
+
+const channel = z.strictObject({
+  type: z
+    .enum(["webhook", "slack", "heartbeat"])
+    .describe("A signed JSON webhook, a Slack incoming webhook, or the ping URL of a monitor."),
+  existingSecret: z
+    .string()
+    .min(1)
+    .describe("A Secret in the release's namespace with the key `url`, and for a webhook also `signingKey`."),
+  events: z
+    .enum(["alerts", "runs"])
+    .describe("`alerts`, the default, is what emailOnFailure gets. `runs` adds successes. A heartbeat gets every run.")
+    .optional(),
+  namespaces: names.describe("The namespaces whose jobs may use it. Without a list, all may.").optional(),
+});
+
+export const chartValuesSchema = z.strictObject({
+  global: passedOn
+    .describe("What a parent chart shares with its dependencies. This chart reads none of it.")
+    .optional(),
+  image: z
+    .strictObject({
+      registry: z
+        .string()
+        .describe(
+          "Required: where you pushed cronward-operator and cronward-runner, such as registry.example.com/platform.",
+        )
+        .default(""),
+      tag: z.string().describe("The tag of both images. Empty means the chart's appVersion.").default(""),
+      pullPolicy: z
+        .enum(["Always", "IfNotPresent", "Never"])
+        .describe("When the kubelet pulls either image.")
+        .default("IfNotPresent"),
+      pullSecrets: names
+        .describe("Names of pull Secrets, in the release's namespace and in each whose jobs use the runner image.")
+        .default([]),
+    })
+    .describe("The operator and runner images."),
+  smtp: z
+    .strictObject({
+      host: z.string().describe("The server's name or address. Empty means that no mail is sent.").default(""),
+      port: z.int().min(1).max(65535).describe("The server's port.").default(587),
+      tls: z
+        .enum(["starttls", "tls", "none"])
+        .describe("`starttls` upgrades a plain connection, `tls` encrypts from the start, and `none` never does.")
+        .default("starttls"),
+      from: z.string().describe("The sender, required with a host: `cronward <cronward@example.com>`.").default(""),
+      existingSecret: z
+        .string()
+        .describe("A Secret in the release's namespace, with the keys `username` and `password`.")
+        .default(""),
+    })
+    .describe("The server that mail is sent through."),
+  privateCa: z
+    .string()
+    .describe("PEM certificates that mail and channels trust, beside the public authorities.")
+    .default(""),
+  notifications: z
+    .strictObject({
+      allowedDomains: z
+        .array(z.string().regex(/^(\*\.)?[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$/))
+        .describe("The domains that mail may go to, such as `example.com` or `*.example.com`. Empty allows all.")
+        .default([]),
+      includeLogs: z.boolean().describe("With false, no mail or channel gets the end of a log.").default(true),
+      mailRate: z
+        .strictObject({
+          mails: z
+            .int()
+            .min(0)
+            .max(1_000_000)
+            .describe("How many a namespace may send in a period. 0 is no limit.")
+            .default(0),
+          seconds: z.int().min(1).max(86_400).describe("The length of the period.").default(3600),
+        })
+        .describe("A namespace's mail beyond this rate becomes one digest at the end of the period."),
+    })
+    .describe("What tenants may send."),
+  channels: z
+    .record(z.string().regex(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/), channel)
+    .describe("Where jobs may send notifications, by the name that they give in alerts.channels.")
+    .default({}),
+  heartbeat: z
+    .strictObject({
+      existingSecret: z
+        .string()
+        .describe("A Secret in the release's namespace with the key `url`, which the leader pings while it works.")
+        .default(""),
+      intervalSeconds: z.int().min(1).max(86_400).describe("The time between pings.").default(60),
+    })
+    .describe("The operator's own heartbeat."),
+  watchNamespaces: names
+    .describe("Watch only these namespaces, with a Role in each. They must exist. Empty watches all.")
+    .default([]),
+  metrics: z
+    .strictObject({
+      perJob: z.boolean().describe("With false, there are no series for single jobs.").default(true),
+      serviceMonitor: z
+        .boolean()
+        .describe("Adds a Service and a ServiceMonitor. It needs the Prometheus Operator.")
+        .default(false),
+      alertRules: z.boolean().describe("Adds a PrometheusRule. It needs the Prometheus Operator.").default(false),
+      labels: strings.describe("Labels by which Prometheus selects those two.").default({}),
+    })
+    .describe("Prometheus metrics, on port 8080 at /metrics."),
+  networkPolicy: z
+    .strictObject({
+      enabled: z.boolean().describe("Adds a NetworkPolicy for the operator's pods.").default(false),
+      metricsFrom: z.array(passedOn).describe("The peers that may scrape them. Without any, none may.").default([]),
+      egress: z
+        .array(passedOn)
+        .describe("The egress rules. Without any, they may reach the ports 53, 443, 6443 and smtp.port.")
+        .default([]),
+    })
+    .describe("Limits on the operator's traffic."),
+  replicas: z.int().min(0).max(100).describe("Operator pods. One leads, and the others stand by.").default(1),
+  podDisruptionBudget: z.boolean().describe("Lets a drain evict only one replica at a time.").default(false),
+  logLevel: z
+    .enum(["trace", "debug", "info", "warn", "error"])
+    .describe("The least severe level that the operator logs.")
+    .default("info"),
+  resources: passedOn
+    .describe("The operator container's requests and limits.")
+    .default({ requests: { cpu: "50m", memory: "128Mi" }, limits: { memory: "512Mi" } }),
+  podAnnotations: strings.describe("Further annotations for the operator's pods.").default({}),
+  podLabels: strings.describe("Further labels for the operator's pods.").default({}),
+  priorityClassName: z.string().describe("The priority class of the operator's pods.").default(""),
+  nodeSelector: strings.describe("The node selector of the operator's pods.").default({}),
+  tolerations: z.array(passedOn).describe("The tolerations of the operator's pods.").default([]),
+  affinity: passedOn.describe("The affinity of the operator's pods.").default({}),
+  topologySpreadConstraints: z.array(passedOn).describe("How the operator's pods are spread.").default([]),
+});

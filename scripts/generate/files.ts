@@ -1,0 +1,67 @@
+import { stringify } from "yaml";
+import { z } from "zod";
+import { API_VERSION, KIND } from "../../core/names.js";
+import { customResourceDefinition } from "../../core/resource/crd.js";
+import { specSchema } from "../../core/resource/spec.js";
+import { statusSchema } from "../../core/resource/status.js";
+import { chartValuesSchema } from "./chart-values.js";
+import { commentedDefaults, fieldTable } from "./reference.js";
+
+const [RESOURCE, VALUES] = ["core/resource", "scripts/generate/chart-values.ts"];
+
+const manifestSchema = z.strictObject({
+  apiVersion: z.literal(API_VERSION),
+  kind: z.literal(KIND),
+  metadata: z.looseObject({ name: z.string().optional(), namespace: z.string().optional() }),
+  spec: specSchema,
+  status: statusSchema.optional(),
+});
+
+const notice = (source: string): string => `Generated from ${source} by \`npm run generate\`. Do not edit.`;
+
+function jsonSchema(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
+  return z.toJSONSchema(schema, { target: "draft-7", io: "input" });
+}
+
+function crdFile(annotations?: Record<string, string>): string {
+  const options = { lineWidth: 120, aliasDuplicateObjects: false, version: "1.1" } as const;
+  return `# ${notice(RESOURCE)}\n${stringify(customResourceDefinition(annotations), options)}`;
+}
+
+function jsonFile(source: string, schema: object): string {
+  return `${JSON.stringify({ $comment: notice(source), ...schema }, null, 2)}\n`;
+}
+
+function page(source: string, ...blocks: string[]): string {
+  return `<!-- ${notice(source)} -->\n\n${blocks.map((block) => block.trimEnd()).join("\n\n")}\n`;
+}
+
+/** Each generated file's path in the repository, and its content. */
+export function generatedFiles(): Record<string, string> {
+  const values = jsonSchema(chartValuesSchema);
+  return {
+    "crds/scheduledjobs.cronward.dev.yaml": crdFile(),
+    "crds/scheduledjob.schema.json": jsonFile(RESOURCE, jsonSchema(manifestSchema)),
+    // Helm never upgrades a chart's crds/ folder, and deleting the CRD would delete every ScheduledJob.
+    "charts/cronward/templates/crd.yaml": crdFile({ "helm.sh/resource-policy": "keep" }),
+    "charts/cronward/values.yaml": `# ${notice(VALUES)}\n\n${commentedDefaults(values)}`,
+    "charts/cronward/values.schema.json": jsonFile(VALUES, values),
+    "docs/values.md": page(
+      VALUES,
+      "# The chart's values",
+      "The chart refuses a value that is not listed here.",
+      fieldTable(values),
+    ),
+    "docs/fields.md": page(
+      RESOURCE,
+      "# The fields of a ScheduledJob",
+      "`kubectl explain sj.spec` shows the same. [The ScheduledJob](scheduled-job.md) says how they work together.",
+      "## spec",
+      "Only `schedule` is required, beside something to run.",
+      fieldTable(jsonSchema(specSchema)),
+      "## status",
+      "`ledger` is the operator's bookkeeping, and is left out here.",
+      fieldTable(jsonSchema(statusSchema.omit({ ledger: true }))),
+    ),
+  };
+}
