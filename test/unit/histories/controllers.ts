@@ -19,6 +19,7 @@ export function isDue(schedule: string, time: number, timeZone = "UTC"): boolean
 
 const isOver = (job) => job.status?.conditions?.some(({ type }) => type === "Complete" || type === "Failed");
 const ownerOf = ({ metadata }) => metadata.ownerReferences[0];
+const podNameOf = ({ metadata: { name, uid } }) => `${name}-${uid.replace(/\D/g, "").padStart(5, "0").slice(-5)}`;
 const reference = (kind: string, { metadata: { name, uid } }) => [{ kind, name, uid, controller: true }];
 
 export class Controllers {
@@ -67,7 +68,7 @@ export class Controllers {
     const { world } = this;
     const time = formatTime(world.now);
     for (const job of world.all("jobs").filter((job) => !isOver(job))) {
-      const pod = world.get("pods", job.metadata.uid);
+      const pod = world.get("pods", podNameOf(job));
       const setCondition = (type: string, more = {}) =>
         world.patch("jobs", job, {
           status: { conditions: [{ type, status: "True", lastTransitionTime: time }], ...more },
@@ -98,7 +99,7 @@ export class Controllers {
     start.hasStopped = true;
     const terminated = { exitCode: 0, startedAt: formatTime(start.from), finishedAt: formatTime(world.now) };
     const status = { phase: "Succeeded", containerStatuses: [{ name: "job", state: { terminated } }] };
-    world.patch("pods", world.get("pods", start.jobUid), { status });
+    world.patch("pods", world.get("pods", start.podName), { status });
   }
 
   private startPod(job) {
@@ -108,7 +109,7 @@ export class Controllers {
       "pods",
       merge(job.spec.template, {
         metadata: {
-          name: `${name}-${uid.replace(/\D/g, "").padStart(5, "0").slice(-5)}`,
+          name: podNameOf(job),
           labels: { [LABELS.jobName]: name },
           ownerReferences: reference("Job", job),
         },
@@ -119,7 +120,7 @@ export class Controllers {
     const time = pod.metadata.annotations?.[ANNOTATIONS.scheduledTime] ?? annotations[ANNOTATIONS.scheduledTimestamp];
     const isRequested = ["Manual", "Backfill"].includes(annotations[ANNOTATIONS.trigger]);
     this.starts.push({
-      jobUid: uid,
+      podName: pod.metadata.name,
       name,
       lock,
       run: isRequested ? name : `${labels[LABELS.scheduledJob]} ${time}`,
