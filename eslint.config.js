@@ -34,7 +34,7 @@ export default defineConfig(
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: [...sourceFolders, "scripts"].map((folder) => `${folder}/**/*.ts`),
+    files: [...sourceFolders, "scripts"].map((folder) => `${folder}/**/*.{ts,tsx}`),
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

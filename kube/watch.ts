@@ -17,6 +17,8 @@ export interface WatchOptions {
   scope?: string;
   /** Told of each failure. The watch recovers by itself. */
   onTrouble: (error: unknown) => void;
+  /** Told each time that the server has taken the watch. */
+  onWatching?: () => void;
 }
 
 /** We ask the server to end each watch after this long, so a longer silence is a dead connection. */
@@ -90,6 +92,7 @@ export class Watch<T extends KubeObject> {
       timeoutSeconds: WATCH_SECONDS,
     };
     const input = await this.client.open("GET", this.options.path, { query, signal, silenceMs: SILENCE_MS });
+    this.options.onWatching?.();
     try {
       for await (const line of createInterface({ input })) {
         const event = JSON.parse(line) as WatchEvent<T>;

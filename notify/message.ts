@@ -1,5 +1,6 @@
 import prettyMilliseconds from "pretty-ms";
 import { tally } from "../core/decision/outbox.js";
+import { durationOf } from "../core/resource/runs.js";
 import type { Notification } from "../core/resource/status.js";
 import { plainLine, plainText } from "./plain-text.js";
 
@@ -120,10 +121,9 @@ function listFacts(run: Run): Fact[] {
   return Object.entries(facts).flatMap(([label, value]) => (value ? [{ label, value: plainLine(value) }] : []));
 }
 
-function describeDuration({ startTime, endTime }: Run): string | undefined {
-  if (!startTime || !endTime) return undefined;
-  const milliseconds = Date.parse(endTime) - Date.parse(startTime);
-  if (Number.isNaN(milliseconds)) return undefined;
+function describeDuration(run: Run): string | undefined {
+  const milliseconds = durationOf(run);
+  if (milliseconds === undefined) return undefined;
   // Kubernetes records whole seconds, so "0ms" would claim more than we know.
   return milliseconds < 1000 ? "under 1s" : prettyMilliseconds(milliseconds);
 }

@@ -1,4 +1,5 @@
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
+import { durationOf } from "../core/resource/runs.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { statusSchema, verdictSchema, type Run, type Status } from "../core/resource/status.js";
 import { SECOND } from "../core/time.js";
@@ -25,10 +26,7 @@ const JOB_GAUGES: Record<string, [help: string, read: (status: Status) => number
   next_run_timestamp_seconds: ["The next occurrence. Absent during a pause.", (status) => seconds(status.nextRunTime)],
   last_duration_seconds: [
     "How long the last run took.",
-    (status) => {
-      const { startTime, endTime } = lastRun(status, (run) => run.startTime);
-      return seconds(endTime) - seconds(startTime);
-    },
+    (status) => (durationOf(lastRun(status, (run) => run.startTime)) ?? NaN) / SECOND,
   ],
   last_lateness_seconds: [
     "How long after its time the last scheduled run started.",

@@ -5,6 +5,7 @@ import type { News, Patch, SpecWrite, Write } from "../core/decision/plan.js";
 import { isOwnedBy, type CronJob, type Job, type Pod, type StoredMeta } from "../core/kubernetes.js";
 import { ANNOTATIONS, API_VERSION, KIND, LABELS, managedLabels } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
+import { ApiError } from "../kube/api-error.js";
 import type { Client, Query } from "../kube/client.js";
 import { PATHS, type Paths } from "../kube/resources.js";
 import { scheduledJobPaths, type Caches } from "./caches.js";
@@ -38,6 +39,8 @@ export class Writer {
       case "createCronJob":
         return caches.cronJobs.written(await client.create(PATHS.cronJobs(namespace), write.manifest, STRICT));
       case "replaceCronJob":
+        if (!isOwnedBy(write.cronJob, scheduledJob)) await this.assertAlive(scheduledJob);
+        return caches.cronJobs.written(await this.writeSpec(write));
       case "patchCronJob":
         return caches.cronJobs.written(await this.writeSpec(write));
       case "patchCronJobStatus": {
@@ -82,6 +85,13 @@ export class Writer {
         await this.delete(PATHS.leases, write.lease);
         return caches.leases.deleting(write.lease);
     }
+  }
+
+  /** A deletion that orphans the CronJob may show there first. Taking it back would get it deleted too. */
+  private async assertAlive(scheduledJob: ScheduledJob): Promise<void> {
+    const { metadata } = (await this.client.find<ScheduledJob>(pathOf(scheduledJobPaths, scheduledJob))) ?? {};
+    if (metadata?.uid !== scheduledJob.metadata.uid || metadata.deletionTimestamp)
+      throw new ApiError(409, "The ScheduledJob has been deleted");
   }
 
   private async inherit(cronJob: CronJob, name: string, scheduledJob: ScheduledJob): Promise<void> {

@@ -19,10 +19,12 @@ export const scheduledJobPaths = pathsOf(API_VERSION, PLURAL);
 export class Cluster {
   readonly client: Client;
   readonly namespace: string;
+  readonly context: string;
 
   constructor(options: ClusterOptions) {
     const config = loadKubeConfig(options);
     this.client = new Client(new Connection(config), "cronward-cli");
+    this.context = config.currentContext;
     this.namespace = options.namespace ?? config.getContextObject(config.currentContext)?.namespace ?? "default";
   }
 

@@ -1,8 +1,10 @@
+import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { failedContainerOf, isFinished, mainStatusOf, podsOf, tellingContainerOf } from "../../core/decision/jobs.js";
 import { InputError } from "../../core/errors.js";
 import { createdAt, type Job, type Pod } from "../../core/kubernetes.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import type { Query } from "../../kube/client.js";
 import { PATHS } from "../../kube/resources.js";
 import type { ClusterOptions } from "../options.js";
 import { tell } from "../output.js";
@@ -36,7 +38,7 @@ export async function logs(name: string, options: LogsOptions): Promise<void> {
   }
   if (options.follow && !isFinished(job)) return followJob(cluster, scheduledJob, job);
 
-  const pod = podsOf(job, await cluster.podsOf(scheduledJob)).findLast((pod) => hasLog(job, pod));
+  const pod = await lastPodWithLog(cluster, scheduledJob, job);
   if (!pod)
     throw new InputError(`The Job ${job.metadata.name} has no pod that has started. See: cronward history ${name}`);
   await printLog(cluster, job, pod, false);
@@ -56,16 +58,30 @@ export async function followJob(cluster: Cluster, scheduledJob: ScheduledJob, jo
   });
 }
 
+export async function lastPodWithLog(cluster: Cluster, scheduledJob: ScheduledJob, job: Job): Promise<Pod | undefined> {
+  return podsOf(job, await cluster.podsOf(scheduledJob)).findLast((pod) => hasLog(job, pod));
+}
+
 function hasLog(job: Job, pod: Pod): boolean {
   const { running, terminated } = mainStatusOf(job, pod)?.state ?? {};
   return Boolean(running ?? terminated ?? failedContainerOf(job, pod));
 }
 
-async function printLog({ client }: Cluster, job: Job, pod: Pod, follow: boolean): Promise<void> {
-  const query = { container: tellingContainerOf(job, pod), follow };
-  const log = await client.open("GET", PATHS.pods(pod.metadata.namespace, pod.metadata.name, "log"), {
-    query,
+export function openLog(
+  { client }: Cluster,
+  job: Job,
+  pod: Pod,
+  query: Query,
+  signal?: AbortSignal,
+): Promise<Readable> {
+  const path = PATHS.pods(pod.metadata.namespace, pod.metadata.name, "log");
+  return client.open("GET", path, {
+    query: { container: tellingContainerOf(job, pod), ...query },
+    signal,
     silenceMs: 0,
   });
-  await pipeline(log, process.stdout, { end: false });
+}
+
+async function printLog(cluster: Cluster, job: Job, pod: Pod, follow: boolean): Promise<void> {
+  await pipeline(await openLog(cluster, job, pod, { follow }), process.stdout, { end: false });
 }

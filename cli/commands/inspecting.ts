@@ -1,10 +1,12 @@
 import type { Command } from "commander";
 import type { LogsOptions } from "../cluster/logs.js";
+import type { DashboardOptions } from "../dashboard/dashboard.js";
 import {
   allNamespacesOption,
   examples,
   operatorNamespaceOption,
   outputOption,
+  portNumber,
   withClusterOptions,
   type ClusterOptions,
   type InstallationOptions,
@@ -35,6 +37,16 @@ export function addInspectingCommands(program: Command): void {
     .option("--run <job>", "an earlier run, by the Job's name that `history` shows")
     .addHelpText("after", examples("cronward logs nightly-cleanup -f"))
     .action(async (name: string, options: LogsOptions) => (await import("../cluster/logs.js")).logs(name, options));
+
+  withClusterOptions(program.command("dashboard"))
+    .summary("see every job in the browser")
+    .description(
+      "Serve a read-only page on this machine, with your own permissions, and print its URL. It shows every namespace that you may see, unless you give -n.",
+    )
+    .addOption(allNamespacesOption().conflicts("namespace"))
+    .option("--port <number>", "the port on 127.0.0.1 (default: a free one)", portNumber)
+    .addHelpText("after", examples("cronward dashboard", "cronward dashboard -n shop --port 8400"))
+    .action(async (options: DashboardOptions) => (await import("../dashboard/dashboard.js")).dashboard(options));
 
   withClusterOptions(program.command("doctor"))
     .description("check the installation and the jobs, and exit with 1 if something is wrong")

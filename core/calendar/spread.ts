@@ -50,3 +50,14 @@ function spreadTerm(term: string, kind: FieldKind, hash: number): string {
   const isSeries = chosen.length > 2 && chosen.every((value, index) => value === (chosen[0] ?? 0) + index * stride);
   return isSeries ? `${chosen[0]}-${chosen.at(-1)}/${stride}` : chosen.join();
 }
+
+/** The schedule with H for its minute, if that would spread it and keep how often it runs. */
+export function withH(schedule: string): string | undefined {
+  const expressions = usesH(schedule) ? [] : (Calendar.tryOf({ schedule, timeZone: "UTC" })?.expressions ?? []);
+  const [{ minutes, fields } = {}, ...others] = expressions;
+  // Several lines would all get the same minute, and might become one run.
+  if (!minutes || !fields || others.length > 0) return undefined;
+  const step = 60 / minutes.values.length;
+  const isEven = minutes.values.every((minute, index) => minute === (minutes.values[0] ?? 0) + index * step);
+  return isEven && step > 1 ? [step === 60 ? "H" : `H/${step}`, ...fields.slice(1)].join(" ") : undefined;
+}

@@ -1,3 +1,4 @@
+import { isFailure } from "../resource/runs.js";
 import { RUN_HISTORY_LIMIT, type Run } from "../resource/status.js";
 import type { Announcement } from "./plan.js";
 
@@ -51,7 +52,7 @@ export function announceRun({
   const subject = count ? `${count} runs from ${firstScheduledTime} to ${scheduledTime}` : `Run ${scheduledTime}`;
   const cause = reason ? ` (${reason}). ${message}` : ".";
   return {
-    type: verdict === "Succeeded" || verdict === "Skipped" ? "Normal" : "Warning",
+    type: isFailure({ verdict }) ? "Warning" : "Normal",
     reason: verdict,
     message: `${subject} (${jobName ? `${trigger}, Job ${jobName}` : trigger}): ${verdict}${cause}`,
   };

@@ -39,6 +39,8 @@ const LARGE_LIBRARIES = [
   "zod",
 ];
 
+const PAGE: BuildOptions = { platform: "browser", format: "esm", target: "es2023", minify: true };
+
 const BUNDLES: Record<string, BuildOptions> = {
   "operator.mjs": {
     entryPoints: ["operator/main.ts"],
@@ -55,6 +57,8 @@ const BUNDLES: Record<string, BuildOptions> = {
     external: [...LARGE_LIBRARIES, `./${KUBE_CONFIG_BUNDLE}`],
     plugins: [useKubeConfigBundle],
   },
+  "dashboard.js": { ...PAGE, entryPoints: ["cli/dashboard/page/main.tsx"] },
+  "dashboard.css": { ...PAGE, entryPoints: ["cli/dashboard/page/style.css"] },
   "index.mjs": { entryPoints: [API_ENTRY], format: "esm", packages: "external" },
   "index.cjs": { entryPoints: [API_ENTRY], format: "cjs", packages: "external" },
 };

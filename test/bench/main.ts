@@ -5,13 +5,14 @@ import { run, runAttached } from "../harness/commands.js";
 
 /** Each is a module beside this one, and runs in a process of its own. */
 const OFFLINE = ["startup", "import"];
-const ON_CLUSTER = ["scale", "mail", "log", "crowd", "gate"];
+const ON_CLUSTER = ["scale", "mail", "log", "crowd", "gate", "soak"];
 const ALL = [...OFFLINE, ...ON_CLUSTER];
 
 const asked = process.argv.slice(2);
 const unknown = asked.filter((name) => !ALL.includes(name));
 if (unknown.length > 0) throw new Error(`No benchmark ${unknown.join(", ")}. There are: ${ALL.join(", ")}`);
-const chosen = (names: string[]) => names.filter((name) => asked.length === 0 || asked.includes(name));
+const chosen = (names: string[]) =>
+  names.filter((name) => (asked.length === 0 && name !== "soak") || asked.includes(name));
 
 console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.version}`);
 const command = (name: string) => [process.execPath, "--import=tsx", `test/bench/${name}.ts`];

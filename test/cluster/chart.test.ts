@@ -18,6 +18,10 @@ const EVERY_OPTION = [
   "priorityClassName=important",
   "nodeSelector.pool=system",
   "tolerations[0].operator=Exists",
+  "podDisruptionBudget=true",
+  "networkPolicy.enabled=true",
+  "networkPolicy.metricsFrom[0].namespaceSelector.matchLabels.team=monitoring",
+  "watchNamespaces={default}",
 ];
 
 const release = (values: string[]) => ["cronward", CHART, "--namespace=cronward", ...values.map((v) => `--set=${v}`)];
@@ -73,6 +77,18 @@ describe.concurrent.each([
     });
   });
 
+  test("offers what the Prometheus Operator reads", async () => {
+    const options = ["metrics.serviceMonitor=true", "metrics.alertRules=true", "metrics.labels.release=prometheus"];
+    const objects = parseAllDocuments(await template(REGISTRY, ...options)).map((document) => document.toJS());
+    const [service, monitor, rule] = ["Service", "ServiceMonitor", "PrometheusRule"].map((kind) =>
+      objects.find((object) => object.kind === kind),
+    );
+    expect(service.metadata.labels).toMatchObject(monitor.spec.selector.matchLabels);
+    expect(service.spec.ports[0].name).toBe(monitor.spec.endpoints[0].port);
+    expect(rule.metadata.labels.release).toBe("prometheus");
+    expect(JSON.stringify(rule.spec.groups)).toContain("{{ $labels.namespace }}");
+  });
+
   test("replaces the pods when a setting changes", async () => {
     const [before, after] = await Promise.all([render(REGISTRY), render(REGISTRY, "logLevel=debug")]);
     expect(after.pod).not.toEqual(before.pod);
@@ -83,7 +99,8 @@ describe.concurrent.each([
     // Helm's dry run stops short of admission. There, breaking the restricted level gives a warning.
     const apply = "kubectl apply --server-side --force-conflicts --dry-run=server --warnings-as-errors --filename=-";
     const applied = await capture(["sh", "-c", `printf %s "$0" | ${apply}`, await template(...EVERY_OPTION)]);
-    expect(applied).toContain("deployment.apps/cronward");
+    for (const kind of ["deployment", "networkpolicy", "poddisruptionbudget"])
+      expect(applied).toMatch(new RegExp(`^${kind}.*/cronward `, "m"));
   });
 });
 
@@ -130,6 +147,12 @@ describe.concurrent("the installed roles", () => {
   test.for([
     ["update scheduledjobs.cronward.dev --subresource=status", true],
     ["update scheduledjobs.cronward.dev", false],
+    ["create pods --subresource=exec", false],
+    ["get pods --subresource=exec", false],
+    ["create pods --subresource=attach", false],
+    ["patch pods --subresource=ephemeralcontainers", false],
+    ["create pods", false],
+    ["create serviceaccounts --subresource=token", false],
     ["get secrets", false],
     ["get secrets --namespace=cronward", false],
     ["list secrets --namespace=cronward", false],

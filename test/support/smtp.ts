@@ -25,9 +25,12 @@ export interface TestSmtpServer {
   close(): Promise<void>;
 }
 
-/** A real SMTP server on loopback. Unless `options` say otherwise, it has neither TLS nor a login. */
-export async function startSmtpServer(options: SMTPServerOptions = {}, port = 0): Promise<TestSmtpServer> {
-  const host = "127.0.0.1";
+/** A real SMTP server on loopback by default. Unless `options` say otherwise, it has neither TLS nor a login. */
+export async function startSmtpServer(
+  options: SMTPServerOptions = {},
+  port = 0,
+  host = "127.0.0.1",
+): Promise<TestSmtpServer> {
   const mails: ReceivedMail[] = [];
   const faults: Faults = {};
   const server = new SMTPServer({

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { OUTBOX_LIMIT, owe, settle } from "../../../core/decision/outbox.js";
+import { mayMail, OUTBOX_LIMIT, owe, settle } from "../../../core/decision/outbox.js";
 
 const notification = (id: number, verdict = "Failed") => ({
   id: String(id),
@@ -29,4 +29,16 @@ test("only those who neither got nor refused a notification stay owed", () => {
       receipts,
     ),
   ).toEqual([{ ...notification(1), to: ["b@example.com"] }, notification(3)]);
+});
+
+test.for([
+  ["Ann@Example.COM", true],
+  ["ann@eu.corp.test", true],
+  ["ann@corp.test", false],
+  ["ann@evilcorp.test", false],
+  ["ann@example.com.evil.test", false],
+  ["ann%evil.test@example.com", false],
+  ["evil.test!ann@example.com", false],
+])("with example.com and *.corp.test allowed, %s may be mailed: %s", ([address, allowed]) => {
+  expect(mayMail(address, ["example.com", "*.corp.test"])).toBe(allowed);
 });

@@ -43,3 +43,23 @@ test("a failing key backs off, and holds up no other", async () => {
   await vi.advanceTimersByTimeAsync(7001);
   expect(started).toEqual(["bad", "good", "bad", "bad", "bad"]);
 });
+
+test("a higher priority goes first, and a key that waits can be moved up but not down", async () => {
+  const started = [];
+  const work = async (key) => void started.push(key);
+  const queue = new WorkQueue({
+    concurrency: 1,
+    priorities: 3,
+    retry: { firstMs: 1, longestMs: 1 },
+    work,
+    onError() {},
+  });
+  for (const key of ["a", "b", "c"]) queue.add(key, 2);
+  queue.add("c", 1);
+  queue.add("d", 0);
+  queue.add("d", 2);
+  expect(queue.depths).toEqual([1, 1, 2]);
+  queue.start();
+  await vi.advanceTimersByTimeAsync(1);
+  expect(started).toEqual(["d", "c", "a", "b"]);
+});

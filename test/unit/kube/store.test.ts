@@ -39,3 +39,12 @@ test("a new list announces only what differs, and keeps the index right", () => 
   expect(inGroup("x")).toEqual([object("same", 1), object("new", 5)]);
   expect(inGroup("y")).toEqual([object("moved", 4, "y")]);
 });
+
+test("a list of one scope leaves the objects of another alone", () => {
+  const store = new Store(undefined, ({ group }) => group);
+  store.listed([object("a", 1, "x")], "1", "x");
+  store.listed([object("b", 2, "y")], "2", "y");
+  store.listed([], "3", "x");
+  expect(store.all()).toEqual([object("b", 2, "y")]);
+  expect([store.version("x"), store.version("y")]).toEqual(["3", "2"]);
+});

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type AddressInfo, type Socket } from "node:net";
 import type { SMTPServerOptions } from "smtp-server";
@@ -7,6 +6,7 @@ import { composeMail } from "../../../notify/mail.js";
 import { Mailer, type SmtpSettings } from "../../../notify/smtp.js";
 import { startSmtpServer, type Faults } from "../../support/smtp.js";
 import { reportOf } from "./report.js";
+import { certificateFor } from "../../support/certificate.js";
 
 const [ann, bob, cat] = ["ann@example.com", "bob@example.com", "cat@example.com"];
 const report = reportOf({ to: [ann, bob, cat] });
@@ -108,12 +108,11 @@ describe("a broken connection", () => {
 });
 
 describe("TLS", () => {
-  const request = "req -x509 -newkey rsa:2048 -nodes -keyout - -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
-  const pem = execFileSync("openssl", request.split(" "), { encoding: "utf8", stdio: "pipe" });
+  const { key, cert } = certificateFor("127.0.0.1");
   const serveTls = (tls: string) =>
     serve({
-      key: pem,
-      cert: pem,
+      key,
+      cert,
       secure: tls === "tls",
       disabledCommands: [],
       onAuth: ({ username, password }, _session, done) =>
@@ -122,7 +121,7 @@ describe("TLS", () => {
 
   it.each(["starttls", "tls"] as const)("%s logs in and delivers, encrypted", async (tls) => {
     const server = await serveTls(tls);
-    await mailerFor(server.port, { tls, ca: pem, ...credentials }).send(report);
+    await mailerFor(server.port, { tls, ca: cert, ...credentials }).send(report);
     expect(server.mails).toMatchObject([{ encrypted: true }]);
   });
 

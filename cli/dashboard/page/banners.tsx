@@ -1,0 +1,60 @@
+import type { JSX } from "preact";
+import type { JobSummary } from "../views.js";
+import type { Live } from "./data.js";
+import { keyOf } from "./location.js";
+import { CLOCK } from "./marks.js";
+
+const PLACES_NAMED = 5;
+
+export function Banners({
+  live: { jobs, scope, trouble, isLoaded, isOrphaned, staleSince },
+}: {
+  live: Live;
+}): JSX.Element {
+  const age = isLoaded && `What you see is from ${CLOCK.format(staleSince)}.`;
+  const disabled = disabledPlaces([...jobs.values()]);
+  return (
+    <div aria-live="polite">
+      {isOrphaned ? (
+        <p class="banner bad" role="alert">
+          <b>The dashboard has stopped.</b> {age} Run <code>cronward dashboard</code> again, and open its new URL.
+        </p>
+      ) : (
+        trouble &&
+        isLoaded && (
+          <p class="banner bad" role="alert">
+            <b>Lost the cluster, and trying again.</b> {age} {trouble.message}
+          </p>
+        )
+      )}
+      {disabled.slice(0, PLACES_NAMED).map(([place, reason]) => (
+        <p class="banner warn">
+          <b>Scheduling is disabled for {place}:</b> {/^(true)?$/i.test(reason) ? "no reason given" : reason}
+        </p>
+      ))}
+      {disabled.length > PLACES_NAMED && (
+        <p class="banner warn">It is disabled in {disabled.length - PLACES_NAMED} more places.</p>
+      )}
+      {scope && (
+        <p class="quiet">
+          Only the namespace {scope.namespace} is shown{scope.isForced && ", since you may not watch them all"}.
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** Each place and its reason, the widest first. */
+function disabledPlaces(jobs: JobSummary[]): [string, string][] {
+  const names = {
+    cluster: (): string => "the whole cluster",
+    namespace: (job: JobSummary): string => `the namespace ${job.namespace}`,
+    job: (job: JobSummary): string => `the job ${keyOf(job)}`,
+  };
+  const places = Object.entries(names).flatMap(([level, nameOf]) =>
+    jobs.flatMap((job): [string, string][] =>
+      job.disabled?.level === level ? [[nameOf(job), job.disabled.reason]] : [],
+    ),
+  );
+  return [...new Map(places)];
+}

@@ -1,0 +1,97 @@
+// Where the coming 24 hours are crowded, and what H would do about it.
+import type { Calendar } from "./calendar/calendar.js";
+import { calendarOf, withH } from "./calendar/spread.js";
+import type { ScheduledJob } from "./resource/scheduled-job.js";
+import { DAY, floorTo, MINUTE } from "./time.js";
+
+const PILES = 8;
+const JOBS_NAMED = 50;
+
+export interface DayAhead {
+  /** The first minute. */
+  from: number;
+  /** How many runs start in each minute. */
+  starts: number[];
+  /** Of those, how many H would move. */
+  spreadable: number[];
+  /** The busiest minute's starts if every such job used H. */
+  peakWithH: number;
+  /** The busiest minutes. Those with the same jobs count as one. */
+  piles: Pile[];
+}
+
+export interface Pile {
+  times: number[];
+  size: number;
+  spreadable: number;
+  /** The first few, beginning with those that H would move. */
+  jobs: { namespace: string; name: string; schedule: string; withH?: string }[];
+}
+
+/** Jobs with one calendar, which is worked out once for all of them. */
+interface Group {
+  jobs: Pile["jobs"];
+  calendar: Calendar;
+}
+
+export function dayAhead(scheduledJobs: ScheduledJob[], now: number): DayAhead {
+  const from = floorTo(MINUTE, now) + MINUTE;
+  const due = scheduledJobs.filter(({ spec, status }) => !spec.suspend && !status?.disabled);
+  const minutes = groupsByMinute(due, from);
+  const spread = due.map((job) => ({
+    ...job,
+    spec: { ...job.spec, schedule: withH(job.spec.schedule) ?? job.spec.schedule },
+  }));
+  const movable = new Map(
+    [...new Set(minutes.flat())].map((group) => [group, group.jobs.filter((job) => job.withH).length]),
+  );
+  const starts = minutes.map(sizeOf);
+  const spreadable = minutes.map((groups) => groups.reduce((sum, group) => sum + (movable.get(group) ?? 0), 0));
+
+  const piles: (Pile & { groups: Group[] })[] = [];
+  for (const [minute, size] of [...starts.entries()].filter(([, size]) => size > 1).sort(([, a], [, b]) => b - a)) {
+    const [groups = [], time] = [minutes[minute], from + minute * MINUTE];
+    const same = piles.find(
+      (pile) => pile.size === size && groups.every((group, index) => group === pile.groups[index]),
+    );
+    if (same) same.times.push(time);
+    else if (piles.length < PILES)
+      piles.push({ groups, times: [time], size, spreadable: spreadable[minute] ?? 0, jobs: [] });
+  }
+  return {
+    from,
+    starts,
+    spreadable,
+    peakWithH: Math.max(...groupsByMinute(spread, from).map(sizeOf)),
+    piles: piles.map(({ groups, ...pile }) => ({ ...pile, jobs: firstJobsOf(groups) })),
+  };
+}
+
+function groupsByMinute(scheduledJobs: ScheduledJob[], from: number): Group[][] {
+  const groups = new Map<Calendar, Group>();
+  for (const job of scheduledJobs) {
+    const calendar = calendarOf(job);
+    if (!calendar) continue;
+    const [{ namespace, name }, { schedule }] = [job.metadata, job.spec];
+    const group = groups.get(calendar) ?? { calendar, jobs: [] };
+    group.jobs.push({ namespace, name, schedule, withH: withH(schedule) });
+    groups.set(calendar, group);
+  }
+  const minutes = Array.from({ length: DAY / MINUTE }, (): Group[] => []);
+  for (const group of groups.values()) {
+    for (const time of group.calendar.occurrences(from - 1, from + DAY - 1))
+      minutes[(time - from) / MINUTE]?.push(group);
+  }
+  return minutes;
+}
+
+function sizeOf(groups: Group[]): number {
+  return groups.reduce((sum, { jobs }) => sum + jobs.length, 0);
+}
+
+function firstJobsOf(groups: Group[]): Pile["jobs"] {
+  return groups
+    .flatMap(({ jobs }) => jobs)
+    .sort((a, b) => Number(!a.withH) - Number(!b.withH))
+    .slice(0, JOBS_NAMED);
+}
