@@ -1,18 +1,24 @@
+import { basename } from "node:path";
 import { CommanderError } from "commander";
 import { explain } from "./explain.js";
 import { createProgram } from "./program.js";
 
 const USAGE_EXIT_CODE = 2;
 
-// `cronward list | head` closes the pipe, and that is no error.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+const isClosedPipe = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === "EPIPE";
 
-createProgram()
-  .parseAsync()
+// `cronward apply | head` closes the pipe. That is no error, and no reason to stop halfway.
+for (const stream of [process.stdout, process.stderr])
+  stream.on("error", (error) => isClosedPipe(error) || process.exit(1));
+
+// kubectl finds a plugin, and its completion, by these names.
+const [calledAs, args] = [basename(process.argv[1] ?? ""), process.argv.slice(2)];
+createProgram(calledAs === "kubectl-cronward" ? "kubectl cronward" : "cronward")
+  .parseAsync(calledAs === "kubectl_complete-cronward" ? ["__complete", "--", ...args] : args, { from: "user" })
   .catch((error: unknown) => {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : USAGE_EXIT_CODE;
-    } else {
+    } else if (!isClosedPipe(error)) {
       process.stderr.write(`cronward: ${explain(error)}\n`);
       process.exitCode = 1;
     }

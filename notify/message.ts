@@ -1,6 +1,5 @@
-import prettyMilliseconds from "pretty-ms";
 import { tally } from "../core/decision/outbox.js";
-import { durationOf } from "../core/resource/runs.js";
+import { describeDuration } from "../core/resource/runs.js";
 import type { Notification } from "../core/resource/status.js";
 import { plainLine, plainText } from "./plain-text.js";
 
@@ -119,13 +118,6 @@ function listFacts(run: Run): Fact[] {
     Duration: describeDuration(run),
   };
   return Object.entries(facts).flatMap(([label, value]) => (value ? [{ label, value: plainLine(value) }] : []));
-}
-
-function describeDuration(run: Run): string | undefined {
-  const milliseconds = durationOf(run);
-  if (milliseconds === undefined) return undefined;
-  // Kubernetes records whole seconds, so "0ms" would claim more than we know.
-  return milliseconds < 1000 ? "under 1s" : prettyMilliseconds(milliseconds);
 }
 
 function describeLog(log: string | undefined): Message["log"] {

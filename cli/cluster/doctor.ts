@@ -2,6 +2,7 @@ import { hasCode } from "../../kube/api-error.js";
 import { plainLine } from "../../notify/plain-text.js";
 import type { InstallationOptions, OutputOptions } from "../options.js";
 import { paint, print, printData } from "../output.js";
+import { withProgress } from "../progress.js";
 import { checksOf, type Finding } from "./checks.js";
 import { Cluster } from "./cluster.js";
 
@@ -10,7 +11,9 @@ const COLORS = { ok: "green", warning: "yellow", problem: "red" } as const;
 export async function doctor(options: InstallationOptions & OutputOptions): Promise<void> {
   const findings: (Finding & { check: string })[] = [];
   for (const [check, run] of Object.entries(checksOf(new Cluster(options), options))) {
-    findings.push(...(await run().catch(asFinding)).map((finding) => ({ check, ...finding })));
+    findings.push(
+      ...(await withProgress(`Checking: ${check}`, run).catch(asFinding)).map((finding) => ({ check, ...finding })),
+    );
   }
   if (findings.some(({ level }) => level === "problem")) process.exitCode = 1;
   if (options.output) return printData(findings, options.output);

@@ -1,9 +1,8 @@
-import prettyMilliseconds from "pretty-ms";
-import type { Run } from "../../core/resource/status.js";
+import { describeDuration } from "../../core/resource/runs.js";
 import type { ClusterOptions, OutputOptions } from "../options.js";
 import { printData, printTable, tell } from "../output.js";
 import { Cluster } from "./cluster.js";
-import { verdictCell } from "./verdicts.js";
+import { verdictCell } from "../verdicts.js";
 
 export async function history(name: string, options: ClusterOptions & OutputOptions): Promise<void> {
   const runs = (await new Cluster(options).scheduledJob(name)).status?.runs ?? [];
@@ -14,17 +13,11 @@ export async function history(name: string, options: ClusterOptions & OutputOpti
     runs.map((run) => [
       run.scheduledTime,
       run.trigger,
-      verdictCell(run.verdict, run.count ? `${run.verdict} (${run.count})` : run.verdict),
+      verdictCell(run.verdict, run.count),
       run.reason,
-      durationOf(run),
+      describeDuration(run),
       run.jobName,
       run.message,
     ]),
   );
-}
-
-function durationOf({ startTime = "", endTime = "" }: Run): string | undefined {
-  const duration = Date.parse(endTime) - Date.parse(startTime);
-  if (Number.isNaN(duration)) return undefined;
-  return duration < 1000 ? "<1s" : prettyMilliseconds(duration);
 }

@@ -1,12 +1,14 @@
 import type { ClusterOptions, OutputOptions } from "../options.js";
 import { printData, printTable, tell, type Cell } from "../output.js";
+import { withProgress } from "../progress.js";
 import { Cluster } from "./cluster.js";
-import { verdictCell } from "./verdicts.js";
+import { verdictCell } from "../verdicts.js";
 
 export async function list(options: ClusterOptions & OutputOptions): Promise<void> {
   const cluster = new Cluster(options);
   const namespace = options.allNamespaces ? undefined : cluster.namespace;
-  const jobs = (await cluster.scheduledJobs(namespace)).map(({ metadata, spec, status }) => ({
+  const stored = await withProgress("Listing the jobs", () => cluster.scheduledJobs(namespace));
+  const jobs = stored.map(({ metadata, spec, status }) => ({
     namespace: metadata.namespace,
     name: metadata.name,
     schedule: spec.schedule,

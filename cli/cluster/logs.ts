@@ -9,7 +9,7 @@ import { PATHS } from "../../kube/resources.js";
 import type { ClusterOptions } from "../options.js";
 import { tell } from "../output.js";
 import { Cluster } from "./cluster.js";
-import { poll } from "./poll.js";
+import { poll, waitFor } from "./poll.js";
 
 export interface LogsOptions extends ClusterOptions {
   follow?: boolean;
@@ -47,14 +47,23 @@ export async function logs(name: string, options: LogsOptions): Promise<void> {
 /** Prints each attempt's log as it comes, until the Job has ended or gone. */
 export async function followJob(cluster: Cluster, scheduledJob: ScheduledJob, job: Job): Promise<void> {
   const printed = new Set<string>();
-  await poll(Infinity, async () => {
+  const isOver = async (): Promise<boolean> => {
     const current = await cluster.client.find<Job>(PATHS.jobs(job.metadata.namespace, job.metadata.name));
+    return !current || isFinished(current);
+  };
+  await waitFor(
+    "the run to start",
+    Infinity,
+    async () => (await isOver()) || lastPodWithLog(cluster, scheduledJob, job),
+  );
+  await poll(Infinity, async () => {
+    const wasOver = await isOver();
     for (const pod of podsOf(job, await cluster.podsOf(scheduledJob))) {
       if (printed.has(pod.metadata.uid) || !hasLog(job, pod)) continue;
       printed.add(pod.metadata.uid);
       await printLog(cluster, job, pod, true);
     }
-    return !current || isFinished(current);
+    return wasOver;
   });
 }
 

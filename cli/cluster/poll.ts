@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { withProgress } from "../progress.js";
 
 /** Resolves to the probe's first truthy result, or to `undefined` when the time is up. */
 export async function poll<T>(seconds: number, probe: () => Promise<T>): Promise<T | undefined> {
@@ -9,4 +10,9 @@ export async function poll<T>(seconds: number, probe: () => Promise<T>): Promise
     if (performance.now() > deadline) return undefined;
     await sleep(pause);
   }
+}
+
+/** Polls, and shows what for. */
+export function waitFor<T>(what: string, seconds: number, probe: () => Promise<T>): Promise<T | undefined> {
+  return withProgress(`Waiting for ${what}`, () => poll(seconds, probe));
 }

@@ -4,7 +4,7 @@ import { requestHash } from "../../core/requests.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
 import { scheduledJobPaths, type Cluster } from "./cluster.js";
-import { poll } from "./poll.js";
+import { waitFor } from "./poll.js";
 
 const PATIENCE_SECONDS = 60;
 
@@ -23,7 +23,7 @@ export async function request(
   annotations: Record<string, string | null>,
   check?: (scheduledJob: ScheduledJob) => void,
 ): Promise<void> {
-  const isWritten = await poll(PATIENCE_SECONDS, async () => {
+  const isWritten = await waitFor("the cluster", PATIENCE_SECONDS, async () => {
     const scheduledJob = await cluster.scheduledJob(name);
     const { metadata } = scheduledJob;
     if (!isTaken(scheduledJob, key, metadata.annotations?.[key])) return false;
@@ -35,7 +35,8 @@ export async function request(
     throw new InputError("The operator has not taken an earlier request, so nothing was asked. See: cronward doctor");
   }
   const value = annotations[key] ?? undefined;
-  if (!(await poll(PATIENCE_SECONDS, async () => isTaken(await cluster.scheduledJob(name), key, value)))) {
+  const hasBeenTaken = async (): Promise<boolean> => isTaken(await cluster.scheduledJob(name), key, value);
+  if (!(await waitFor("the operator", PATIENCE_SECONDS, hasBeenTaken))) {
     throw new Error("The request is stored, and will be taken when the operator is back. See: cronward doctor");
   }
 }

@@ -6,6 +6,7 @@ import { describeDisabled, disabledReason, type Disabled } from "../../core/togg
 import { PATHS } from "../../kube/resources.js";
 import type { InstallationOptions } from "../options.js";
 import { print, tell } from "../output.js";
+import { withProgress } from "../progress.js";
 import { Cluster, scheduledJobPaths } from "./cluster.js";
 import { findSettings, isWatched } from "./installation.js";
 import { poll } from "./poll.js";
@@ -42,11 +43,15 @@ export async function toggle(
     },
   });
 
-  const jobs = await poll(options.timeout, async () => {
-    const jobs = await scope.jobs();
-    const isDone = action === "disable" ? await areSuspended(cluster, scope, jobs) : areReleased(scope, jobs);
-    return isDone ? jobs : undefined;
-  });
+  const jobs = await withProgress("Waiting for the operator", (say) =>
+    poll(options.timeout, async () => {
+      const jobs = await scope.jobs();
+      const done = jobs.filter((job) => (action === "disable" ? job.status?.disabled : isReleased(scope, job)));
+      say(`Waiting for the operator: ${done.length} of ${jobs.length} jobs ${action}d`);
+      const isDone = done.length === jobs.length && (action === "enable" || (await areSuspended(cluster, scope, jobs)));
+      return isDone ? jobs : undefined;
+    }),
+  );
   if (!jobs) {
     throw new Error(
       `The annotation is set, but after ${options.timeout} s it has not taken effect. See: cronward doctor`,
@@ -75,7 +80,6 @@ async function scopeOf(cluster: Cluster, name: string | undefined, options: Togg
 }
 
 async function areSuspended({ client }: Cluster, { namespace }: Scope, jobs: ScheduledJob[]): Promise<boolean> {
-  if (!jobs.every(({ status }) => status?.disabled)) return false;
   const owners = new Set(jobs.map(({ metadata }) => metadata.uid));
   const cronJobs = await client.list<CronJob>(PATHS.cronJobs(namespace), { labelSelector: MANAGED_SELECTOR });
   return cronJobs.every(
@@ -84,6 +88,6 @@ async function areSuspended({ client }: Cluster, { namespace }: Scope, jobs: Sch
 }
 
 /** The operator writes the status after the CronJob. */
-function areReleased({ level }: Scope, jobs: ScheduledJob[]): boolean {
-  return jobs.every(({ status }) => status?.disabled?.level !== level);
+function isReleased({ level }: Scope, { status }: ScheduledJob): boolean {
+  return status?.disabled?.level !== level;
 }

@@ -11,7 +11,7 @@ import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";
 import { Cluster } from "./cluster.js";
 import { followJob } from "./logs.js";
-import { poll } from "./poll.js";
+import { waitFor } from "./poll.js";
 import { request } from "./requests.js";
 
 export interface TriggerOptions extends ClusterOptions {
@@ -40,10 +40,10 @@ export async function trigger(name: string, { wait, payload, ...options }: Trigg
 async function follow(cluster: Cluster, scheduledJob: ScheduledJob, jobName: string): Promise<Run | undefined> {
   const findJob = (): Promise<Job | undefined> => cluster.client.find(PATHS.jobs(cluster.namespace, jobName));
   const findVerdict = (): Promise<Run | undefined> => verdictOf(cluster, scheduledJob, jobName);
-  await poll(Infinity, async () => (await findJob()) ?? (await findVerdict()));
+  await waitFor("the run's Job", Infinity, async () => (await findJob()) ?? (await findVerdict()));
   const job = await findJob();
   if (job) await followJob(cluster, scheduledJob, job);
-  return poll(Infinity, findVerdict);
+  return waitFor("the verdict", Infinity, findVerdict);
 }
 
 async function verdictOf(cluster: Cluster, { metadata }: ScheduledJob, jobName: string): Promise<Run | undefined> {

@@ -10,7 +10,7 @@ import { RUN_ENVIRONMENT, type RunSummary } from "../../core/runner-contract.js"
 import { formatTime, MINUTE, SECOND } from "../../core/time.js";
 import { readLogTail } from "../../notify/log-tail.js";
 import { runJobPath } from "../../runner/jobs-file/run-job-path.js";
-import type { LocalOptions } from "./commands.js";
+import type { LocalOptions } from "./options.js";
 
 /** A process that the job left behind may hold its output open for ever. */
 const OUTPUT_GRACE_MS = 2 * SECOND;

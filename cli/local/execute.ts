@@ -5,7 +5,7 @@ import { endingOf, type Ending } from "../../core/local/verdicts.js";
 import { MINUTE, SECOND } from "../../core/time.js";
 import { log } from "../../runner/log.js";
 import { runAttempt } from "./attempt.js";
-import type { LocalOptions } from "./commands.js";
+import type { LocalOptions } from "./options.js";
 
 export interface Result {
   ending: Ending;

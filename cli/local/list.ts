@@ -4,9 +4,10 @@ import type { Run, Status } from "../../core/resource/status.js";
 import { formatTime } from "../../core/time.js";
 import type { OutputOptions } from "../options.js";
 import { printData, printTable, tell, type Cell } from "../output.js";
-import type { LocalOptions } from "./commands.js";
+import type { LocalOptions } from "./options.js";
 import { loadJobs } from "./jobs.js";
 import { describeDisabled, StateDirectory } from "./state-directory.js";
+import { verdictCell } from "../verdicts.js";
 
 interface Listing extends Pick<Status, "state" | "nextRunTime"> {
   name: string;
@@ -61,12 +62,7 @@ function rowOf({ name, schedule, lock, lockName, state, runs: [last], nextRunTim
     lock ? "yes" : "no",
     lock ? lockName : undefined,
     state,
-    last && verdictCell(last),
+    verdictCell(last?.verdict, last?.reason),
     nextRunTime,
   ];
-}
-
-function verdictCell({ verdict, reason }: Run): Cell {
-  const color = verdict === "Succeeded" ? "green" : verdict === "Skipped" ? "dim" : "red";
-  return { text: reason ? `${verdict} (${reason})` : verdict, color };
 }

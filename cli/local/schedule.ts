@@ -7,7 +7,7 @@ import { floorTo, MINUTE, SECOND } from "../../core/time.js";
 import { log } from "../../runner/log.js";
 import { onSignals, STOP_SIGNALS } from "../../runner/signals.js";
 import { Announcer } from "./announcer.js";
-import type { LocalOptions, TickerOptions } from "./commands.js";
+import type { LocalOptions, TickerOptions } from "./options.js";
 import { loadJobs } from "./jobs.js";
 import { Scheduler } from "./scheduler.js";
 import { smtpSettingsOf } from "./smtp-url.js";

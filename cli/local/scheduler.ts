@@ -5,7 +5,7 @@ import type { LocalJob } from "../../core/local/job.js";
 import { formatTime } from "../../core/time.js";
 import { log } from "../../runner/log.js";
 import type { Announcer } from "./announcer.js";
-import type { TickerOptions } from "./commands.js";
+import type { TickerOptions } from "./options.js";
 import { execute } from "./execute.js";
 import { isAlive, ownerName } from "./owner.js";
 import type { StateDirectory } from "./state-directory.js";

@@ -9,7 +9,7 @@ import { cronJobName } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { PATHS } from "../../kube/resources.js";
 import { Cluster, scheduledJobPaths } from "../cluster/cluster.js";
-import { poll } from "../cluster/poll.js";
+import { waitFor } from "../cluster/poll.js";
 import type { ClusterOptions } from "../options.js";
 import { print } from "../output.js";
 
@@ -38,8 +38,8 @@ export async function eject(name: string, { dryRun, ...options }: EjectOptions):
   });
   if (!dryRun) {
     // Until the operator has seen the deletion, it would take the patch for a hand edit and undo it.
-    await poll(30, async () => !(await client.find(jobPath)));
-    await poll(30, async () => {
+    await waitFor("the ScheduledJob to go", 30, async () => !(await client.find(jobPath)));
+    await waitFor("the operator to let go", 30, async () => {
       const { metadata } = await client.patch<CronJob>(cronJobPath, PLAIN_CRONJOB);
       await sleep(SETTLE);
       return (await client.get<CronJob>(cronJobPath)).metadata.generation === metadata.generation;

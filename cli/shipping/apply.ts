@@ -3,9 +3,10 @@ import { LABELS } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { PATHS, type KubeObject, type Paths } from "../../kube/resources.js";
 import { Cluster, scheduledJobPaths } from "../cluster/cluster.js";
-import { poll } from "../cluster/poll.js";
+import { waitFor } from "../cluster/poll.js";
 import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";
+import { withProgress } from "../progress.js";
 import { unusedBundles } from "./prune.js";
 import { prepareRelease, type Release, type ReleaseOptions, type Resource } from "./release.js";
 
@@ -40,10 +41,14 @@ export async function apply(options: ApplyOptions): Promise<void> {
   ];
 
   // The API server checks every write first, so that a refusal leaves nothing half applied.
-  for (const change of [...changes, ...(await pruneBundles())]) {
-    const line = await change(true);
-    if (options.dryRun) print(`${line} (dry run)`);
-  }
+  const rehearsals = [...changes, ...(await pruneBundles())];
+  await withProgress("Checking", async (say) => {
+    for (const [index, change] of rehearsals.entries()) {
+      say(`Checking ${index + 1} of ${rehearsals.length}`);
+      const line = await change(true);
+      if (options.dryRun) print(`${line} (dry run)`);
+    }
+  });
   if (options.dryRun) return;
   for (const change of changes) print(await change(false));
   if (!options.prune)
@@ -81,7 +86,7 @@ function remove({ client, namespace }: Cluster, paths: Paths, kind: string, { me
 }
 
 async function reportReadiness(cluster: Cluster, names: Set<string>): Promise<void> {
-  const seen = await poll(READY_SECONDS, async () => {
+  const seen = await waitFor("the jobs to be Ready", READY_SECONDS, async () => {
     const jobs = (await cluster.scheduledJobs(cluster.namespace)).filter(({ metadata }) => names.has(metadata.name));
     return jobs.every(({ metadata, status }) => status?.observedGeneration === metadata.generation) && jobs;
   });

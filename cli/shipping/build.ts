@@ -6,6 +6,7 @@ import { buildBundle } from "../../runner/jobs-file/bundle.js";
 import { describeJobsFile } from "../../runner/jobs-file/describe.js";
 import { formatOf } from "../../runner/jobs-file/format.js";
 import { print } from "../output.js";
+import { withProgress } from "../progress.js";
 import { BUNDLE_FILE, kilobytes, shippableBundle } from "./bundle.js";
 import { specOf } from "./specs.js";
 
@@ -23,9 +24,11 @@ export async function build({
   if (existsSync(out) && statSync(out).size > 0 && formatOf(out) === "source") {
     throw new InputError(`${out} is not an earlier build, so it is left alone. Give --out another file.`);
   }
-  const jobs = await describeJobsFile(file);
+  const jobs = await withProgress(`Reading ${file}`, () => describeJobsFile(file));
   for (const job of jobs) specOf(job, { bundle: "bundle" });
-  const { code, compressed } = await (forImage ? buildBundle(file, { forImage, outfile: out }) : shippableBundle(file));
+  const { code, compressed } = await withProgress("Bundling", () =>
+    forImage ? buildBundle(file, { forImage, outfile: out }) : shippableBundle(file),
+  );
   await mkdir(dirname(out), { recursive: true });
   await writeFile(out, code);
   print(`${out}: ${jobs.length} ${jobs.length === 1 ? "job" : "jobs"}, ${kilobytes(compressed.length)} compressed`);

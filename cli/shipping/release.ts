@@ -4,6 +4,7 @@ import type { SpecInput } from "../../core/resource/spec.js";
 import { BUNDLE_KEY } from "../../core/runner-contract.js";
 import { shortHash } from "../../core/text.js";
 import { describeJobsFile } from "../../runner/jobs-file/describe.js";
+import { withProgress } from "../progress.js";
 import { shippableBundle } from "./bundle.js";
 import { projectName } from "./project.js";
 import { specOf } from "./specs.js";
@@ -29,13 +30,13 @@ export interface Release {
 }
 
 export async function prepareRelease({ jobs: file, image, namespace, ...options }: ReleaseOptions): Promise<Release> {
-  const jobs = await describeJobsFile(file);
+  const jobs = await withProgress(`Reading ${file}`, () => describeJobsFile(file));
   const project = projectName(options.project, file);
   const metadata = (name: string): Resource["metadata"] => ({ name, namespace, labels: { [LABELS.project]: project } });
 
   let bundle: Release["bundle"];
   if (!image && jobs.some((job) => !job.options.image)) {
-    const data = (await shippableBundle(file)).compressed.toString("base64");
+    const data = (await withProgress("Bundling", () => shippableBundle(file))).compressed.toString("base64");
     const name = `${project}-jobs-${shortHash(data, 12)}`;
     bundle = {
       apiVersion: "v1",

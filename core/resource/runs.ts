@@ -1,3 +1,4 @@
+import prettyMilliseconds from "pretty-ms";
 import type { Run } from "./status.js";
 
 /** A run that should have succeeded, and is not known to have. */
@@ -9,4 +10,14 @@ export function isFailure({ verdict }: Pick<Run, "verdict">): boolean {
 export function durationOf({ startTime = "", endTime = "" }: Pick<Run, "startTime" | "endTime">): number | undefined {
   const duration = Date.parse(endTime) - Date.parse(startTime);
   return Number.isNaN(duration) ? undefined : duration;
+}
+
+export function formatDuration(milliseconds: number): string {
+  // "0ms" would claim more than we know.
+  return milliseconds < 1000 ? "under 1s" : prettyMilliseconds(milliseconds);
+}
+
+export function describeDuration(run: Pick<Run, "startTime" | "endTime">): string | undefined {
+  const duration = durationOf(run);
+  return duration === undefined ? undefined : formatDuration(duration);
 }

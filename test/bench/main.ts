@@ -5,7 +5,7 @@ import { run, runAttached } from "../harness/commands.js";
 
 /** Each is a module beside this one, and runs in a process of its own. */
 const OFFLINE = ["startup", "import"];
-const ON_CLUSTER = ["scale", "mail", "log", "crowd", "gate", "soak"];
+const ON_CLUSTER = ["scale", "mail", "log", "crowd", "gate", "dashboard", "soak"];
 const ALL = [...OFFLINE, ...ON_CLUSTER];
 
 const asked = process.argv.slice(2);

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { CHART, ROOT } from "../harness/paths.js";
-import { condaPrograms } from "../harness/tools.js";
 import { succeed } from "../support/api.js";
 import { test } from "../support/fixture.js";
 import { awaitMails } from "../support/mailpit.js";
@@ -41,13 +40,12 @@ describe.concurrent("metrics", () => {
   });
 
   test("and the alert rules pass promtool", async () => {
-    const promtool = join(await condaPrograms("prometheus"), "promtool");
     const ours = (await askLeader("/metrics")).split("\n").filter((line) => line.includes("cronward_"));
-    await succeed([promtool, "check", "metrics"], { input: `${ours.join("\n")}\n` });
-    expect(await succeed([promtool, "check", "rules", "--lint-fatal", join(CHART, "alert-rules.yaml")])).toContain(
+    await succeed(["promtool", "check", "metrics"], { input: `${ours.join("\n")}\n` });
+    expect(await succeed(["promtool", "check", "rules", "--lint-fatal", join(CHART, "alert-rules.yaml")])).toContain(
       "SUCCESS",
     );
-    expect(await succeed([promtool, "test", "rules", join(ROOT, "test/cluster/alert-rules.test.yaml")])).toContain(
+    expect(await succeed(["promtool", "test", "rules", join(ROOT, "test/cluster/alert-rules.test.yaml")])).toContain(
       "SUCCESS",
     );
 

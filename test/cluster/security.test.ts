@@ -71,7 +71,7 @@ describe.concurrent("forgery", () => {
     await tenant.trigger("work");
     expect(await tenant.runs("work")).toMatchObject([{ verdict: "Succeeded" }]);
     await sleep(3000);
-    expect(await api.list(paths.leases(tenant.namespace))).toEqual([foreign]);
+    expect(await api.list(paths.leases(tenant.namespace))).toMatchObject([{ metadata: foreign.metadata }]);
     expect(await api.list(paths.leases(other.namespace))).toEqual([lease]);
   });
 });

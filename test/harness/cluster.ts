@@ -8,6 +8,7 @@ import { AUDIT_LOG, AUDIT_POLICY, ROOT, STATE } from "./paths.js";
 import { install } from "./release.js";
 import { clusterFile, PROVIDERS, type ClusterRecord } from "./running.js";
 import { canRunSandbox } from "./sandbox/provider.js";
+import { requirePrograms } from "./system-packages.js";
 import { installClients, KUBERNETES_VERSION } from "./tools.js";
 
 export { deploy, operatorLog } from "./release.js";
@@ -37,6 +38,7 @@ export async function up(): Promise<void> {
     await createStateDirectory();
     clusterFile.write({ provider });
     await installClients();
+    await requirePrograms("chromium", "zsh");
     report(`Starting Kubernetes ${KUBERNETES_VERSION} (${provider})`);
     const addresses = await PROVIDERS[provider].start();
     clusterFile.write({ provider, addresses });

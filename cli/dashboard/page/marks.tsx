@@ -2,6 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import prettyMilliseconds from "pretty-ms";
+import { formatDuration } from "../../../core/resource/runs.js";
 import type { Verdict } from "../views.js";
 import { HEALTHS, type Health } from "./health.js";
 
@@ -60,10 +61,8 @@ export function Time({ at, now }: { at: string; now?: number }): JSX.Element {
   );
 }
 
-/** Kubernetes records whole seconds. */
-export function formatDuration(milliseconds: number | undefined): string {
-  if (milliseconds === undefined) return "–";
-  return milliseconds < 1000 ? "<1s" : prettyMilliseconds(milliseconds, { unitCount: 2 });
+export function durationText(milliseconds: number | undefined): string {
+  return milliseconds === undefined ? "–" : formatDuration(milliseconds);
 }
 
 export function counted(count: number, noun: string): string {

@@ -4,7 +4,7 @@ import type { JobSummary } from "../views.js";
 import type { Live } from "./data.js";
 import { findingOf, HEALTHS, isTrouble, type Finding } from "./health.js";
 import { go, JobLink, keyOf, type Place } from "./location.js";
-import { counted, formatDuration, Heading, HealthBadge, Strip, Time } from "./marks.js";
+import { counted, durationText, Heading, HealthBadge, Strip, Time } from "./marks.js";
 
 interface Entry extends Finding {
   key: string;
@@ -143,7 +143,7 @@ function Row({ entry: { job, health, cause, time }, now }: { entry: Entry; now: 
       <td>
         <Strip verdicts={job.verdicts} />
       </td>
-      <td data-label="Last took">{formatDuration(job.lastDurationMs)}</td>
+      <td data-label="Last took">{durationText(job.lastDurationMs)}</td>
       <td data-label="Next run">{job.nextRunTime ? <Time at={job.nextRunTime} now={now} /> : "–"}</td>
     </tr>
   );

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { JobDetail, RunLog } from "../views.js";
 import { useAnswer } from "./data.js";
 import { keyOf, Link, urlOf } from "./location.js";
-import { Badge, formatDuration, Time, VERDICTS } from "./marks.js";
+import { Badge, durationText, Time, VERDICTS } from "./marks.js";
 
 const RUNNING = { sign: "▸", tone: "idle", label: "Running" };
 const WAITING = { sign: "…", tone: "idle", label: "Waiting" };
@@ -30,7 +30,7 @@ export function Runs({ job, chosen }: { job: JobDetail; chosen?: string }): JSX.
                 </p>
               )}
             </span>
-            <span>{"durationMs" in run && formatDuration(run.durationMs)}</span>
+            <span>{"durationMs" in run && durationText(run.durationMs)}</span>
             {jobName && (
               <Link to={{ job: keyOf(job), run: jobName }} isCurrent={jobName === chosen}>
                 Log<span class="unseen"> of {jobName}</span>
@@ -83,18 +83,18 @@ export function Durations({ job }: { job: JobDetail }): JSX.Element | null {
   const runs = job.runs.filter(({ durationMs }) => durationMs !== undefined).toReversed();
   if (runs.length === 0) return null;
   const longest = Math.max(1000, ...runs.map(({ durationMs = 0 }) => durationMs));
-  const label = `Oldest first: ${runs.map(({ durationMs }) => formatDuration(durationMs)).join(", ")}`;
+  const label = `Oldest first: ${runs.map(({ durationMs }) => durationText(durationMs)).join(", ")}`;
   return (
     <section>
       <h2>
-        Durations <span class="quiet">oldest first, up to {formatDuration(longest)}</span>
+        Durations <span class="quiet">oldest first, up to {durationText(longest)}</span>
       </h2>
       <div class="plot durations" role="img" aria-label={label}>
         {runs.map(({ verdict, durationMs = 0, scheduledTime }) => (
           <div
             class={VERDICTS[verdict].tone}
             style={{ height: `${(100 * durationMs) / longest}%` }}
-            title={`${scheduledTime}: ${verdict}, ${formatDuration(durationMs)}`}
+            title={`${scheduledTime}: ${verdict}, ${durationText(durationMs)}`}
           >
             <span>{VERDICTS[verdict].sign}</span>
           </div>

@@ -27,7 +27,7 @@ test("the chart limits the namespaces, the recipients, the mail rate, logs and m
     expect(condition(await tenant.get("a"), "Notified")).toMatchObject({ reason: "RecipientNotAllowed" });
     expect(await askLeader("/metrics")).not.toContain("scheduledjob=");
 
-    expect((await outsider.get("unseen")).status).toBeUndefined();
+    expect(await outsider.cronJob("unseen")).toBeUndefined();
     const may = async (...request: string[]) =>
       (
         await run(["kubectl", "auth", "can-i", "--as=system:serviceaccount:cronward:cronward", ...request])

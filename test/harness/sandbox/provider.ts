@@ -14,7 +14,17 @@ import { condaPrograms, KUBERNETES_VERSION } from "../tools.js";
 import { createCgroup, plannedCgroups, removeCgroup, type Cgroup } from "./cgroups.js";
 import { build, buildBusyboxImage, buildNodeImage, NODE_IMAGE, saveArchive } from "./images.js";
 import { identify, isAlive, type ProcessIdentity } from "./process-identity.js";
-import { installSystemPackages } from "./system-packages.js";
+import { installSystemPackages } from "../system-packages.js";
+
+const PACKAGES = [
+  "buildah",
+  "busybox-static",
+  "containerd",
+  "containernetworking-plugins",
+  "iproute2",
+  "openssl",
+  "runc",
+];
 
 /** The node's address on the pods' bridge. */
 const NODE_IP = "10.244.0.1";
@@ -30,7 +40,7 @@ export function canRunSandbox(): boolean {
 
 export const sandbox: Provider = {
   async start() {
-    await installSystemPackages();
+    await installSystemPackages(PACKAGES);
     await launchNode([
       CLIENTS,
       await condaPrograms(`kubernetes-server=${KUBERNETES_VERSION}`),

@@ -1,17 +1,7 @@
 import { Argument, Option, type Command } from "commander";
 import { LOCAL_ENVIRONMENT, RUN_ENVIRONMENT } from "../../core/runner-contract.js";
+import type { LocalOptions, TickerOptions } from "../local/options.js";
 import { examples, jobsFileOption, outputOption, positiveInteger, type OutputOptions } from "../options.js";
-
-export interface LocalOptions {
-  jobs: string;
-  stateDir: string;
-}
-
-export interface TickerOptions extends LocalOptions {
-  maxJobs?: number;
-  maxRuntime?: number;
-  workers?: number;
-}
 
 const stateDirOption = (): Option =>
   new Option("--state-dir <directory>", "where the state and the locks are kept")
@@ -21,7 +11,7 @@ const stateDirOption = (): Option =>
 export function addLocalCommands(program: Command): void {
   const local = program
     .command("local")
-    .description("Schedule a jobs file on this machine, with no cluster.")
+    .description("schedule a jobs file on this machine, with no cluster")
     .addHelpText("after", examples("cronward local ticker"));
   const withJobs = (name: string): Command =>
     local.command(name).addOption(jobsFileOption().env(RUN_ENVIRONMENT.jobsFile)).addOption(stateDirOption());
@@ -29,7 +19,7 @@ export function addLocalCommands(program: Command): void {
   withJobs("run")
     .description("Run the jobs that are due now. Call it every minute, from the system crontab.")
     .addHelpText("after", examples("* * * * * cd /srv/shop && npx cronward local run >> cronward.log 2>&1"))
-    .action(async (options: LocalOptions) => (await import("./schedule.js")).runOnce(options));
+    .action(async (options: LocalOptions) => (await import("../local/schedule.js")).runOnce(options));
 
   withJobs("ticker")
     .description("Stay running, and run the jobs that are due every minute.")
@@ -37,13 +27,13 @@ export function addLocalCommands(program: Command): void {
     .option("--max-jobs <count>", "exit after this many runs", positiveInteger)
     .option("--max-runtime <seconds>", "start no run after this long, and exit", positiveInteger)
     .addHelpText("after", examples("cronward local ticker --workers 4 --max-runtime 3600"))
-    .action(async (options: TickerOptions) => (await import("./schedule.js")).runTicker(options));
+    .action(async (options: TickerOptions) => (await import("../local/schedule.js")).runTicker(options));
 
   withJobs("list")
     .description("Show each job, its last verdict and its next run.")
     .addOption(outputOption())
     .addHelpText("after", examples("cronward local list", "cronward local list -o json"))
-    .action(async (options: LocalOptions & OutputOptions) => (await import("./list.js")).list(options));
+    .action(async (options: LocalOptions & OutputOptions) => (await import("../local/list.js")).list(options));
 
   local
     .command("toggle")
@@ -53,6 +43,6 @@ export function addLocalCommands(program: Command): void {
     .addOption(stateDirOption())
     .addHelpText("after", examples('cronward local toggle disable --reason "database migration"'))
     .action(async (position: "enable" | "disable", options: { stateDir: string; reason?: string }) =>
-      (await import("./toggle.js")).toggle(position, options),
+      (await import("../local/toggle.js")).toggle(position, options),
     );
 }

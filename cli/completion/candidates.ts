@@ -1,0 +1,61 @@
+// What may come next on a command line, read from the commands' own definitions.
+import type { Command, Option } from "commander";
+import { PATHS, type KubeObject, type ObjectList } from "../../kube/resources.js";
+import type { ClusterOptions } from "../options.js";
+
+/** The shell waits for us. */
+const PATIENCE_MS = 3000;
+
+interface Position {
+  command: Command;
+  /** How many of its arguments have been given. */
+  given: number;
+  /** The flag whose value comes next. */
+  pending?: Option;
+  options: Record<string, string>;
+}
+
+/** The last word is the one being typed, and may be empty. */
+export async function candidatesFor(program: Command, words: string[]): Promise<string[]> {
+  // bash makes three words of --flag=value, and zsh one.
+  const last = words.at(-1) === "=" ? "" : (words.at(-1) ?? "");
+  const flag = /^--[\w-]+=/.exec(last)?.[0] ?? "";
+  const earlier = [...words.slice(0, -1), flag].flatMap((word) => word.split("=")).filter(Boolean);
+  const all = await everythingAt(positionAfter(program, earlier), last.slice(flag.length)).catch(() => []);
+  return all.map((candidate) => flag + candidate).filter((candidate) => candidate.startsWith(last));
+}
+
+function positionAfter(program: Command, words: string[]): Position {
+  const position: Position = { command: program, given: 0, options: {} };
+  for (const word of words) {
+    const { command, pending } = position;
+    const subcommand = command.commands.find((candidate) => candidate.name() === word);
+    position.pending = undefined;
+    if (pending) position.options[pending.attributeName()] = word;
+    else if (word.startsWith("-"))
+      position.pending = command.options.find(({ long, short, required }) => required && [long, short].includes(word));
+    else if (subcommand) position.command = subcommand;
+    else position.given++;
+  }
+  return position;
+}
+
+async function everythingAt({ command, given, pending, options }: Position, typed: string): Promise<string[]> {
+  const help = command.createHelp();
+  if (pending) {
+    const isNamespace = pending.long === "--namespace" && command.options.some(({ long }) => long === "--context");
+    return isNamespace ? namesOf("namespaces", options) : (pending.argChoices ?? []);
+  }
+  if (typed.startsWith("-")) return help.visibleOptions(command).flatMap(({ long }) => long ?? []);
+  if (command.commands.length > 0) return help.visibleCommands(command).map((subcommand) => subcommand.name());
+  const argument = command.registeredArguments[given];
+  return argument?.name() === "name" && !argument.variadic ? namesOf("jobs", options) : (argument?.argChoices ?? []);
+}
+
+async function namesOf(kind: "namespaces" | "jobs", options: ClusterOptions): Promise<string[]> {
+  const { Cluster, scheduledJobPaths } = await import("../cluster/cluster.js");
+  const { client, namespace } = new Cluster(options);
+  const path = kind === "jobs" ? scheduledJobPaths(namespace) : PATHS.namespaces();
+  const { items } = await client.get<ObjectList<KubeObject>>(path, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  return items.map(({ metadata }) => metadata.name);
+}

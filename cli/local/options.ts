@@ -1,0 +1,10 @@
+export interface LocalOptions {
+  jobs: string;
+  stateDir: string;
+}
+
+export interface TickerOptions extends LocalOptions {
+  maxJobs?: number;
+  maxRuntime?: number;
+  workers?: number;
+}

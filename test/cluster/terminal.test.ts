@@ -1,0 +1,57 @@
+// The command line as it is installed, in real shells and on a real terminal.
+import { symlink } from "node:fs/promises";
+import { delimiter, join } from "node:path";
+import { beforeAll, describe, expect } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
+import { ROOT } from "../harness/paths.js";
+import { succeed } from "../support/api.js";
+import { folderWith } from "../support/cli.js";
+import { test } from "../support/fixture.js";
+import { busybox, NOT_DUE } from "../support/tenant.js";
+
+let env;
+beforeAll(async () => {
+  const bin = await folderWith({});
+  for (const [name, file] of Object.entries(manifest.bin)) await symlink(join(ROOT, file), join(bin, name));
+  env = {
+    PATH: bin + delimiter + process.env.PATH,
+    KUBECONFIG: process.env.KUBECONFIG,
+    HOME: bin,
+    TERM: "xterm-256color",
+  };
+});
+
+/** Starts a shell on a terminal, types the keys, and gives all that the terminal shows until `end` appears. */
+function type(shell: string, keys: string, end: string, more = {}) {
+  const script = `zmodload zsh/zpty; zpty terminal "stty columns 200 rows 50; exec $1"; zpty -w -n terminal $2; zpty -r terminal shown "*$3*"; print -r -- $shown`;
+  return succeed(["zsh", "-fc", script, "zsh", shell, keys, end], { env: { ...env, ...more }, timeout: 200_000 });
+}
+
+describe.concurrent("the command line", () => {
+  test.for([
+    ["bash", "bash --norc", ""],
+    ["zsh", "zsh -f", "autoload compinit; compinit -u -D; "],
+  ])("completes commands, namespaces and jobs in %s", async ([name, shell, prepare], { tenant }) => {
+    await tenant.create("nightly-cleanup", { schedule: NOT_DUE, command: ["true"] });
+    const keys = `${prepare}source <(cronward completion ${name})\ncronward hist\t-n ${tenant.namespace.slice(0, -1)}\tnig\t; echo $((6 * 7))!\n`;
+    expect(await type(shell, keys, "42!")).toContain("nightly-cleanup has no verdict yet");
+  });
+
+  test("is a kubectl plugin, with completion", async ({ tenant }) => {
+    await tenant.create("work", { schedule: NOT_DUE, command: ["true"] });
+    const kubectl = (...args: string[]) => succeed(["kubectl", ...args], { env });
+    expect(await kubectl("cronward", "list", "-n", tenant.namespace)).toContain("work");
+    expect(await kubectl("cronward", "logs", "--help")).toContain("Usage: kubectl cronward logs");
+    expect(await kubectl("__complete", "cronward", "logs", "-n", tenant.namespace, "")).toMatch(/^work\n/);
+  });
+
+  test("shows progress and colour on a terminal, and no colour with NO_COLOR", async ({ tenant }) => {
+    await tenant.create("work", { schedule: NOT_DUE, ...busybox("true") });
+    const commands = `cronward trigger work --wait -n ${tenant.namespace}; cronward list -n ${tenant.namespace}; echo $((6 * 7))!\n`;
+    const shown = await type("sh", commands, "42!");
+    expect(shown).toContain("Waiting for the run to start");
+    expect(shown).toContain("\u001b[32mSucceeded");
+    // eslint-disable-next-line no-control-regex -- it looks for colour codes
+    expect(await type("sh", commands, "42!", { NO_COLOR: "1" })).not.toMatch(/\u001b\[3\dm/);
+  });
+});

@@ -1,0 +1,28 @@
+import { expect, test } from "vitest";
+import { summaryOf } from "../../../cli/dashboard/job-views.js";
+import { findingOf } from "../../../cli/dashboard/page/health.js";
+
+const NOW = Date.parse("2027-03-01T08:00:00Z");
+const ago = (minutes: number) => new Date(NOW - minutes * 60_000).toISOString();
+const failedAt = (minutes: number) => [
+  { verdict: "Succeeded" },
+  { verdict: "Missed", reason: "DeadlinePassed", scheduledTime: ago(minutes) },
+];
+
+test.for([
+  ["recovered", { runs: failedAt(23 * 60) }],
+  ["active", { runs: failedAt(25 * 60) }],
+  ["failing", { runs: failedAt(25 * 60).slice(1), consecutiveFailures: 1, state: "Suspended" }],
+  ["active", { nextRunTime: ago(1) }],
+  ["overdue", { nextRunTime: ago(3) }],
+  ["undelivered", { conditions: [{ type: "Notified", status: "False", message: "Refused" }] }],
+  ["unseen", { state: undefined }],
+  ["paused", { state: "Suspended" }],
+])("the dashboard calls a job %s with the status %j", ([health, status]) => {
+  const job = {
+    metadata: { name: "work" },
+    spec: { schedule: "@daily", timeZone: "UTC" },
+    status: { state: "Active", ...status },
+  };
+  expect(findingOf(summaryOf(job), NOW).health).toBe(health);
+});

@@ -1,0 +1,46 @@
+import { describe, expect, test } from "vitest";
+import { candidatesFor } from "../../../cli/completion/candidates.js";
+import { createProgram } from "../../../cli/program.js";
+import { CLI, run } from "../../support/cli.js";
+
+const allOf = (command) => [
+  command,
+  ...command.commands.filter((child) => child.name() !== "__complete").flatMap(allOf),
+];
+
+test.for(allOf(createProgram("cronward")).map((command) => [command.name(), command]))(
+  "the help of %s has an example",
+  ([name, command]) => {
+    let help = "";
+    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+    expect(help).toMatch(new RegExp(`\nExamples?:\n.*${name}`));
+  },
+);
+
+test("a closed pipe is no error", async () => {
+  const script = `set -o pipefail; node "$0" next everyMinute --count 9000 -o json 2>&1 | head -1`;
+  expect(await run(["bash", "-c", script, CLI])).toEqual({ code: 0, stdout: "[\n", stderr: "" });
+});
+
+describe("completion", () => {
+  test.for([
+    [["t"], ["trigger", "toggle"]],
+    [["_"], []],
+    [["local", "ti"], ["ticker"]],
+    [["toggle", "--reason", "enable", "d"], ["disable"]],
+    [["list", "--all"], ["--all-namespaces"]],
+    [
+      ["list", "-o", ""],
+      ["json", "yaml"],
+    ],
+    [
+      ["list", "--output", "="],
+      ["json", "yaml"],
+    ],
+    [["list", "--output", "=", "y"], ["yaml"]],
+    [["list", "--output=y"], ["--output=yaml"]],
+    [["logs", "--kubeconfig", "missing", ""], []],
+  ])("of %j is %j", async ([words, candidates]) => {
+    expect(await candidatesFor(createProgram("cronward"), words)).toEqual(candidates);
+  });
+});

@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { withH } from "../../../core/calendar/spread.js";
+import { dayAhead } from "../../../core/day-ahead.js";
+
+const NOW = Date.parse("2027-03-01T11:59:30Z");
+const job = (name: string, schedule: string, spec = {}, status = {}) => ({
+  metadata: { namespace: "shop", name },
+  spec: { schedule, timeZone: "UTC", ...spec },
+  status,
+});
+
+test.for([
+  ["0 3 * * MON", "H 3 * * MON"],
+  ["@daily", "H 0 * * *"],
+  ["everyFifteenMinutes", "H/15 * * * *"],
+  ["5,35 * * * *", "H/30 * * * *"],
+  ...["0,10 * * * *", "*/7 * * * *", "* * * * *", "H 3 * * *", "0 3 * * *\n30 3 * * *", "manual", "soon"].map(
+    (kept) => [kept, undefined],
+  ),
+])("with H, %j becomes %j", ([schedule, spread]) => expect(withH(schedule)).toBe(spread));
+
+test("the day counts each start once, leaves paused jobs out, and lists like minutes as one pile", () => {
+  const day = dayAhead(
+    [
+      job("minutely", "0,1 * * * *"),
+      job("hourly", "@hourly"),
+      job("berlin", "0 4 * * *", { timeZone: "Europe/Berlin" }),
+      job("suspended", "@hourly", { suspend: true }),
+      job("disabled", "@hourly", {}, { disabled: {} }),
+      job("invalid", "soon"),
+    ],
+    NOW,
+  );
+  expect(day.starts.reduce((sum, starts) => sum + starts)).toBe(48 + 24 + 1);
+  expect(day.piles).toMatchObject([
+    {
+      size: 3,
+      spreadable: 2,
+      times: [Date.parse("2027-03-02T03:00:00Z")],
+      jobs: [{ name: "hourly" }, { name: "berlin" }, { name: "minutely" }],
+    },
+    { size: 2, spreadable: 1, times: { length: 23 } },
+  ]);
+  expect(day.peakWithH).toBe(1);
+});

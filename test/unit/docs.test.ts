@@ -1,0 +1,79 @@
+// The manual's links and code. cluster/samples.test.ts has its manifests and commands.
+import { existsSync, readFileSync } from "node:fs";
+import { mkdir, symlink } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
+import { RUN_ENVIRONMENT } from "../../core/runner-contract.js";
+import { ROOT } from "../harness/paths.js";
+import { cronward, folderWith, run } from "../support/cli.js";
+import { PAGES, SAMPLES, samplesIn, tokensOf } from "../support/samples.js";
+
+const anchorsOf = (page: string) =>
+  tokensOf(page, "heading").map(({ text }) =>
+    text
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test.for(PAGES)("each link in %s leads somewhere", (page) => {
+  const links = [...tokensOf(page, "link"), ...tokensOf(page, "image")].filter(({ href }) => !/^\w+:/.test(href));
+  const broken = links.filter(({ href }) => {
+    const [file, anchor] = href.split("#");
+    const target = file ? join(dirname(page), file) : page;
+    return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(({ href }) => href)).toEqual([]);
+});
+
+test("the README links to every page", () => {
+  expect(tokensOf("README.md", "link").map(({ href }) => href)).toEqual(expect.arrayContaining(PAGES.slice(1)));
+});
+
+test("every sample is of a kind that a test checks, or the one diagram", () => {
+  const checked = ["yaml", "sh", "ts", "crontab", "console", "dockerfile"];
+  expect(SAMPLES.filter(({ lang }) => !checked.includes(lang))).toMatchObject([{ lang: "mermaid" }]);
+  expect(samplesIn("ts")).toHaveLength(2);
+});
+
+describe("the sample jobs", () => {
+  let cwd: string;
+  const tool = (name: string, ...args: string[]) => run([join(ROOT, "node_modules/.bin", name), ...args], { cwd });
+
+  beforeAll(async () => {
+    const [jobs, itsTest] = samplesIn("ts").map(({ text }) => text);
+    cwd = await folderWith({
+      "package.json": `{ "name": "shop", "type": "module" }`,
+      "jobs.ts": jobs,
+      "jobs.test.ts": itsTest,
+      "reports.ts": "export class ReportService { async send(signal: AbortSignal) { signal.throwIfAborted(); } }",
+      "src/jobs.ts": `export { default } from "../jobs.js";`,
+    });
+    await mkdir(join(cwd, "node_modules"));
+    await symlink(ROOT, join(cwd, "node_modules/cronward"));
+    await symlink(join(ROOT, "node_modules/vitest"), join(cwd, "node_modules/vitest"));
+  });
+
+  test("have no type error, and pass the sample test", async () => {
+    expect(
+      await tool("tsc", "--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "jobs.test.ts"),
+    ).toMatchObject({ code: 0 });
+    expect(await tool("vitest", "run")).toMatchObject({ code: 0 });
+  });
+
+  test.for(samplesIn("sh").filter(({ text }) => text.includes("run-job")))("run with $title", async ({ text }) => {
+    const npx = `npx() { node "${join(ROOT, manifest.bin["run-job"])}" "\${@:2}"; }`;
+    expect(await run(["bash", "-ec", `${npx}\n${text}`], { cwd })).toMatchObject({ code: 0 });
+  });
+
+  test("build into the file that the sample Dockerfile names, on the runner's image", async () => {
+    const [{ text }] = samplesIn("dockerfile");
+    expect(await cronward(["build", "--for-image"], { cwd })).toMatchObject({ code: 0 });
+    const workdir = /^WORKDIR (.*)/m.exec(readFileSync("runner/Dockerfile", "utf8"))[1];
+    expect(text).toContain(`/cronward-runner:${manifest.version}\n`);
+    expect(existsSync(join(cwd, new RegExp(`ENV ${RUN_ENVIRONMENT.jobsFile}=${workdir}/(.*)`).exec(text)[1]))).toBe(
+      true,
+    );
+  });
+});
