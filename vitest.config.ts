@@ -11,7 +11,7 @@ export default defineConfig({
       {
         // The examples import the API by the package's name.
         resolve: { alias: { cronward: fileURLToPath(new URL("runner/api/index.ts", import.meta.url)) } },
-        test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE },
+        test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE, maxWorkers: "100%" },
       },
       {
         // These mostly wait for cron ticks, so they all wait side by side, however few cores there are.

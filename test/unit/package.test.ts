@@ -104,7 +104,13 @@ describe.concurrent.each<Installation & { resolutions: string[] }>([
 test("cronward --help loads no library from node_modules", async () => {
   const cli = join(ROOT, "dist/cli.cjs");
   const script = `process.on("exit", () => console.error(...Object.keys(require.cache))); require(${JSON.stringify(cli)});`;
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, ["--eval", script, "--", "--help"]);
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, [
+    "--eval",
+    script,
+    "--",
+    "cronward",
+    "--help",
+  ]);
   expect(stdout).toContain("Usage: cronward");
   expect(stderr.trim()).toBe(cli);
 });
