@@ -22,7 +22,7 @@ export function paint(color: Color, text: string): string {
 }
 
 /** YAML 1.1, as Kubernetes reads it: there an unquoted `on` or `no` is no string. */
-export function toYaml(...documents: unknown[]): string {
+function toYaml(...documents: unknown[]): string {
   const options = { version: "1.1", aliasDuplicateObjects: false, lineWidth: 0 } as const;
   return documents
     .map((document) => stringify(document, options))

@@ -2,12 +2,12 @@ import type { CatchUp } from "./job-options.js";
 import type { Run } from "./resource/status.js";
 
 /** With `All`, occurrences beyond this many are missed. */
-export const CATCH_UP_LIMIT = 100;
+const CATCH_UP_LIMIT = 100;
 
 export type Fate = Pick<Run, "verdict" | "reason">;
 
 export const MISSED: Fate = { verdict: "Missed", reason: "DeadlinePassed" };
-const COALESCED: Fate = { verdict: "Skipped", reason: "Coalesced" };
+export const COALESCED: Fate = { verdict: "Skipped", reason: "Coalesced" };
 
 /**
  * What becomes of occurrences that were kept from starting: the newest `runs` of them run, oldest first, and the

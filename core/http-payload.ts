@@ -1,4 +1,5 @@
 // The payload of the built-in `http` job. The operator and run-job both check it, and it imports nothing.
+import { isObject } from "./json.js";
 
 export interface HttpPayload {
   url: string;
@@ -75,10 +76,6 @@ function headersProblem(headers: unknown): string | undefined {
     if (!isHeaderValue(value)) return `must give ${quote(name)} a string of printable ASCII`;
   }
   return undefined;
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function isBetween(value: unknown, least: number, most: number): boolean {

@@ -2,7 +2,7 @@
 import type { SpecInput } from "./resource/spec.js";
 
 export type CatchUp = NonNullable<SpecInput["catchUp"]>;
-export type Alerts = NonNullable<SpecInput["alerts"]>;
+
 export type JobOptions = Omit<SpecInput, "job" | "bundle" | "command" | "args">;
 
 /** A job of a jobs file, as data. */
@@ -21,4 +21,11 @@ export function resourceNameOf(jobName: string): string {
 /** Runs with the same key never overlap. It holds within a namespace, or within a state directory. */
 export function lockKeyOf(resourceName: string, { lockName, tenant }: Pick<JobOptions, "lockName" | "tenant">): string {
   return JSON.stringify([lockName === undefined ? resourceName : resourceNameOf(lockName), tenant ?? null]);
+}
+
+export const NAME_LIMIT = 253;
+
+/** Whether Kubernetes takes it as an object's name. */
+export function isValidName(name: string): boolean {
+  return name.length <= NAME_LIMIT && /^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/.test(name);
 }

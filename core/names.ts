@@ -72,11 +72,6 @@ export function runJobName({ name, uid }: { name: string; uid: string }, trigger
   return `${cronJobName(name)}-${trigger.charAt(0).toLowerCase()}${shortHash([uid, identity], 9)}`;
 }
 
-/** Whether this is a name that the CronJob controller, or `runJobName`, gives to the Jobs of a ScheduledJob. */
-export function isRunJobName(jobName: string, name: string): boolean {
-  return jobName.replace(/-(\d{8}|[a-z][0-9a-f]{9})$/, "/") === `${cronJobName(name)}/`;
-}
-
 /** The nearest thing to a text that Kubernetes takes as a name. */
 export function asName(text: string): string {
   return text
@@ -84,8 +79,4 @@ export function asName(text: string): string {
     .split(/[^a-z0-9]+/)
     .filter(Boolean)
     .join("-");
-}
-
-export function isValidName(name: string): boolean {
-  return name.length <= 253 && /^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/.test(name);
 }

@@ -7,7 +7,7 @@ import { checkPayload } from "./resource/limits.js";
 import { shortHash } from "./text.js";
 import { formatTime } from "./time.js";
 
-export const BACKFILL_LIMIT = 1000;
+const BACKFILL_LIMIT = 1000;
 
 export const REQUEST_KEYS = [ANNOTATIONS.trigger, ANNOTATIONS.triggerPayload, ANNOTATIONS.backfill];
 

@@ -28,5 +28,9 @@ export function findDisabled(levels: Record<Disabled["level"], Annotations>): Di
 }
 
 export function describeDisabled({ level, reason }: Disabled): string {
-  return `Scheduling is disabled for ${level === "job" ? "this job" : `the ${level}`}: ${reason || "no reason given"}`;
+  return `Scheduling is disabled for ${level === "job" ? "this job" : `the ${level}`}: ${describeReason(reason)}`;
+}
+
+export function describeReason(reason: string): string {
+  return /^(true)?$/i.test(reason) ? "no reason given" : reason;
 }

@@ -30,7 +30,7 @@ const THROTTLED_ATTEMPTS = 5;
 export class Client {
   /** @param beforeWrite Runs just before each write is sent, and stops it by throwing. */
   constructor(
-    readonly connection: Connection,
+    private readonly connection: Connection,
     private readonly manager: string,
     private readonly beforeWrite: () => void = () => {},
   ) {}

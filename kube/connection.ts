@@ -58,10 +58,6 @@ export class Connection {
     });
   }
 
-  close(): void {
-    this.agent?.destroy();
-  }
-
   private currentCredentials(): Promise<RequestOptions> {
     if (!this.credentials || performance.now() > this.credentials.until) {
       const options: RequestOptions = {};

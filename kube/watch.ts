@@ -30,6 +30,8 @@ const RETRY = { firstMs: 200, longestMs: 5000 };
 export class Watch<T extends KubeObject> {
   /** Resolves once the store holds its first whole list. */
   readonly synced: Promise<void>;
+  /** The last attempt was forbidden. */
+  isRefused = false;
   private markSynced = (): void => {};
   private state: "listing" | "watching" = "listing";
   private heardAt = performance.now();
@@ -60,7 +62,8 @@ export class Watch<T extends KubeObject> {
         const hadWorked = performance.now() - started > RETRY.longestMs;
         // A load balancer may cut idle connections, and a refusal is an answer. Neither means that we are stuck.
         const wasCut = hadWorked && (error as NodeJS.ErrnoException).code === "ECONNRESET";
-        if (wasCut || hasCode(error, 403)) this.heardAt = performance.now();
+        this.isRefused = hasCode(error, 403);
+        if (wasCut || this.isRefused) this.heardAt = performance.now();
         // 410: our version is too old. 504: it is newer than the server's, as after a restore.
         if (hasCode(error, 410, 504)) this.state = "listing";
         this.options.onTrouble(error);
@@ -92,6 +95,7 @@ export class Watch<T extends KubeObject> {
       timeoutSeconds: WATCH_SECONDS,
     };
     const input = await this.client.open("GET", this.options.path, { query, signal, silenceMs: SILENCE_MS });
+    this.isRefused = false;
     this.options.onWatching?.();
     try {
       for await (const line of createInterface({ input })) {

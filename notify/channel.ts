@@ -4,8 +4,10 @@ import { composeMessage, type Report } from "./message.js";
 import { post, type Failure, type Post } from "./post.js";
 import { renderSlack } from "./slack.js";
 
+export const CHANNEL_TYPES = ["webhook", "slack", "heartbeat"] as const;
+
 export interface ChannelSettings {
-  type: "webhook" | "slack" | "heartbeat";
+  type: (typeof CHANNEL_TYPES)[number];
   url?: string;
   signingKey?: string;
 }

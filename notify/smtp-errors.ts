@@ -12,9 +12,14 @@ const MAIL_COMMANDS = ["MAIL FROM", "RCPT TO", "DATA"];
 /** Servers wait until RCPT to ask for a login or TLS, to turn down the sender or relaying, or to apply a quota. */
 const ABOUT_OUR_SETTINGS = /^530|^5\d\d[ -]5\.(1\.[78]|4\.5)\b|sender address rejected|\brelay(ing)?\b/i;
 
+/** Postfix says "User unknown in relay recipient table". */
+const NO_SUCH_USER = /^5\d\d[ -]5\.1\.1\b|user unknown/i;
+
 /** Whether the server refused a recipient or the message for good. What an administrator can mend is not that. */
 export function isRefusal({ command, responseCode = 0, response = "" }: NodemailerError): boolean {
-  return (command === "RCPT TO" || command === "DATA") && responseCode >= 500 && !ABOUT_OUR_SETTINGS.test(response);
+  const words = response.replace(/\S*@\S*/g, "");
+  const isOurFault = ABOUT_OUR_SETTINGS.test(words) && !NO_SUCH_USER.test(words);
+  return (command === "RCPT TO" || command === "DATA") && responseCode >= 500 && !isOurFault;
 }
 
 /** One short line that is safe to show to whoever can read the job. */

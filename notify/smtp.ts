@@ -5,21 +5,25 @@ import { composeDigestMail, composeMail, type Mail as Content } from "./mail.js"
 import type { Excess, Report } from "./message.js";
 import { describeErrors, isOutage, isRefusal } from "./smtp-errors.js";
 
+export const TLS_MODES = ["starttls", "tls", "none"] as const;
+
 export interface SmtpSettings {
   host: string;
   port: number;
   /** `starttls` never falls back to plain text. Certificates are always verified. */
-  tls: "starttls" | "tls" | "none";
+  tls: (typeof TLS_MODES)[number];
   from: string;
   username?: string;
   password?: string;
   /** The certificate authority to trust instead of the public ones, as PEM. */
   ca?: string;
-  /** How long one `send` may take in all. */
+  /** How long the server may take until it has been sent the message. */
   timeoutMs?: number;
 }
 
 const DEFAULT_TIMEOUT_MS = 30_000;
+/** As RFC 5321 asks. Giving up on a server that has the message and is scanning it would deliver it again and again. */
+const LAST_REPLY_TIMEOUT_MS = 600_000;
 
 /** The server's answers. An error without a `recipient` is about all of them. */
 interface Answers {
@@ -30,22 +34,11 @@ interface Answers {
 /** Sends reports by mail. */
 export class Mailer implements MailSender {
   readonly #settings: SmtpSettings;
-  readonly #transport: Mail<SMTPSentMessageInfo>;
+
   readonly #attempts = new Set<AbortController>();
 
   constructor(settings: SmtpSettings) {
-    const { host, port, tls, username, password, ca } = settings;
     this.#settings = settings;
-    // Not pooled: nodemailer's pool sends a message again by itself when a connection closes.
-    this.#transport = createTransport({
-      host,
-      port,
-      secure: tls === "tls",
-      requireTLS: tls === "starttls",
-      ignoreTLS: tls === "none",
-      tls: { ca, rejectUnauthorized: true },
-      auth: username ? { user: username, pass: password } : undefined,
-    });
   }
 
   /** Sends one mail to all of the notification's recipients. It never rejects. */
@@ -80,19 +73,25 @@ export class Mailer implements MailSender {
   /** Cuts off the sends that are under way. Their recipients stay owed. */
   close(): void {
     for (const attempt of this.#attempts) attempt.abort(new Error("Sending was cut off by a shutdown"));
-    this.#transport.close();
   }
 
   async #attempt(compose: () => Content, to: string[]): Promise<Answers> {
     const { from, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#settings;
     const attempt = new AbortController();
     // nodemailer's own timeouts measure silence, so a server that trickles would outlast them.
-    const deadline = setTimeout(() => {
-      attempt.abort(new Error(`The SMTP server did not take the mail within ${timeoutMs / 1000} s`));
-    }, timeoutMs);
+    const giveUpAfter = (milliseconds: number): NodeJS.Timeout =>
+      setTimeout(() => {
+        attempt.abort(new Error(`The SMTP server did not take the mail within ${milliseconds / 1000} s`));
+      }, milliseconds);
+    let deadline = giveUpAfter(timeoutMs);
+    const transport = transportFor(this.#settings, () => {
+      if (!this.#attempts.has(attempt)) return;
+      clearTimeout(deadline);
+      deadline = giveUpAfter(LAST_REPLY_TIMEOUT_MS);
+    });
     this.#attempts.add(attempt);
     try {
-      const { accepted, rejectedErrors = [] } = await this.#transport.sendMail({
+      const { accepted, rejectedErrors = [] } = await transport.sendMail({
         ...compose(),
         from,
         to: to.map(singleAddress),
@@ -108,6 +107,25 @@ export class Mailer implements MailSender {
       this.#attempts.delete(attempt);
     }
   }
+}
+
+/** Not pooled: nodemailer's pool sends a message again by itself when a connection closes. */
+function transportFor(
+  { host, port, tls, username, password, ca }: SmtpSettings,
+  onMessageSent: () => void,
+): Mail<SMTPSentMessageInfo> {
+  return createTransport({
+    host,
+    port,
+    secure: tls === "tls",
+    requireTLS: tls === "starttls",
+    ignoreTLS: tls === "none",
+    tls: { ca, rejectUnauthorized: true },
+    auth: username ? { user: username, pass: password } : undefined,
+  }).use("stream", ({ message }, done) => {
+    message?.processFunc((stream) => stream.once("end", onMessageSent));
+    done();
+  });
 }
 
 /** Given as a string, a recipient would be parsed as a list of addresses. */

@@ -1,15 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { leaseNameOf, lockIdOf } from "../core/cronjob/labels.js";
 import type { LockObservation, Observation } from "../core/decision/observation.js";
-
 import type { CronJob, Job, Lease, Pod } from "../core/kubernetes.js";
 import { API_VERSION, cronJobName, LABELS, PLURAL } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { disabledReason, findDisabled, type Disabled } from "../core/toggle.js";
-
 import { keyOf, pathsOf, type KubeObject } from "../kube/resources.js";
 import { Store } from "../kube/store.js";
-
 import { Departed } from "./departed.js";
 import { PRIORITY, type Priority, type Wake } from "./priority.js";
 import type { Settings } from "./settings.js";

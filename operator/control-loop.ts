@@ -102,7 +102,7 @@ export function startControlLoop(options: LoopOptions, signal: AbortSignal): Con
     log.info({ scheduledJobs: caches.scheduledJobs.all().length }, "Watching");
     metrics.follow(caches, queue);
     queue.start();
-    void beat(settings, isStuck, log, signal);
+    void beat(settings, () => isStuck() || watches.isAnyRefused, log, signal);
 
     await once(signal, "abort");
     setTimeout(() => mailer?.close(), LAST_MAIL_MS);

@@ -1,4 +1,4 @@
-import { podsOf } from "../core/decision/jobs.js";
+import { podsOf } from "../core/cronjob/jobs.js";
 import type { CronJob, Job, Pod } from "../core/kubernetes.js";
 import { LABELS, MANAGED_SELECTOR, MANAGER } from "../core/names.js";
 import { MINUTE } from "../core/time.js";

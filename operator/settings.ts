@@ -1,8 +1,12 @@
 import { z } from "zod";
 import type { Installation } from "../core/decision/observation.js";
-import type { ChannelSettings } from "../notify/channel.js";
-import type { SmtpSettings } from "../notify/smtp.js";
-import type { MailRateLimit } from "./delivery/mail-rate.js";
+import { CHANNEL_TYPES, type ChannelSettings } from "../notify/channel.js";
+import { TLS_MODES, type SmtpSettings } from "../notify/smtp.js";
+
+export interface MailRateLimit {
+  mails: number;
+  seconds: number;
+}
 
 export interface Settings {
   podName: string;
@@ -25,7 +29,7 @@ export interface Settings {
 const channelsSchema = z.record(
   z.string(),
   z.object({
-    type: z.enum(["webhook", "slack", "heartbeat"]),
+    type: z.enum(CHANNEL_TYPES),
     events: z.enum(["alerts", "runs"]).default("alerts"),
     namespaces: z.array(z.string()).optional(),
   }),
@@ -58,7 +62,7 @@ const environmentSchema = z.object({
   LOG_LEVEL: z.string().default("info"),
   SMTP_HOST: z.string().optional(),
   SMTP_PORT: z.coerce.number().default(587),
-  SMTP_TLS: z.enum(["starttls", "tls", "none"]).default("starttls"),
+  SMTP_TLS: z.enum(TLS_MODES).default("starttls"),
   SMTP_FROM: z.string().default(""),
   SMTP_USERNAME: z.string().optional(),
   SMTP_PASSWORD: z.string().optional(),

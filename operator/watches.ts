@@ -19,7 +19,7 @@ export interface WatchParts {
 
 /** The watches that fill the caches: one set for the cluster, or one for each named namespace. */
 export class Watches {
-  private readonly all: { quietMs: number }[] = [];
+  private readonly all: { quietMs: number; isRefused: boolean }[] = [];
 
   constructor(
     private readonly parts: WatchParts,
@@ -28,6 +28,10 @@ export class Watches {
 
   get longestQuietMs(): number {
     return Math.max(0, ...this.all.map(({ quietMs }) => quietMs));
+  }
+
+  get isAnyRefused(): boolean {
+    return this.all.some(({ isRefused }) => isRefused);
   }
 
   /** Resolves when the first scope is whole, so that a namespace we may not read holds up no other. */

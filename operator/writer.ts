@@ -1,5 +1,6 @@
 import { jobFor } from "../core/cronjob/gate.js";
-import { podsOf } from "../core/decision/jobs.js";
+import { podsOf } from "../core/cronjob/jobs.js";
+import { lockIdOn } from "../core/cronjob/labels.js";
 import { hasLabels, wasMadeFor } from "../core/decision/ownership.js";
 import type { News, Patch, SpecWrite, Write } from "../core/decision/plan.js";
 import { isOwnedBy, type CronJob, type Job, type Pod, type StoredMeta } from "../core/kubernetes.js";
@@ -100,7 +101,7 @@ export class Writer {
     const job = await client.find<Job>(PATHS.jobs(owner.namespace, name));
     if (!job || !isOwnedBy(job, cronJob) || !wasMadeFor(job, scheduledJob) || hasLabels(job, managedLabels(owner.name)))
       return;
-    const labels = { ...managedLabels(owner.name), [LABELS.lock]: cronJob.metadata.labels?.[LABELS.lock] };
+    const labels = { ...managedLabels(owner.name), [LABELS.lock]: lockIdOn(cronJob) };
     const pods = await client.list<Pod>(PATHS.pods(owner.namespace), { labelSelector: `${LABELS.jobName}=${name}` });
     for (const pod of podsOf(job, pods)) {
       caches.pods.written(await client.patch(pathOf(PATHS.pods, pod), { metadata: { labels, uid: pod.metadata.uid } }));

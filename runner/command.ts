@@ -1,13 +1,11 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { endedBy, EXIT_CODE, type Outcome } from "./outcome.js";
+import { endedBy, EXIT_CODE, type Exit, type Outcome } from "./outcome.js";
 import { watchPeakMemory } from "./peak-memory.js";
 import { ProcessGroup } from "./process-group.js";
 import { onSignals, STOP_SIGNALS } from "./signals.js";
 
 const FORWARDED_SIGNALS = [...STOP_SIGNALS, "SIGUSR1", "SIGUSR2", "SIGWINCH"] as const;
-
-type Exit = [code: number, signal: null] | [code: null, signal: NodeJS.Signals];
 
 /** Runs a command on run-job's own standard streams, and returns once its whole process group has gone. */
 export async function runCommand(program: string, args: string[]): Promise<Outcome> {

@@ -22,3 +22,6 @@ export function endedBy(signal: NodeJS.Signals): Outcome {
 export function exitCodeFor(resultCode: number): number {
   return resultCode >= 0 && resultCode <= 255 ? resultCode : EXIT_CODE.failure;
 }
+
+/** The arguments of a child process's `exit` event. */
+export type Exit = [code: number, signal: null] | [code: null, signal: NodeJS.Signals];

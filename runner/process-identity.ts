@@ -7,12 +7,17 @@ export async function identityOf(pid: number): Promise<string | undefined> {
 }
 
 function startFromProc(pid: number): string | undefined {
+  const ticks = startTicksOf(pid);
+  return ticks && `${ticks}-${readKernelFile("/proc/sys/kernel/random/boot_id").trim()}`;
+}
+
+/** On Linux, when a process that has not ended started, counted from the boot. */
+export function startTicksOf(pid: number): string | undefined {
   const stat = readKernelFile(`/proc/${pid}/stat`);
   // The command's name comes before these fields, and may hold anything.
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   const [state, ticksSinceBoot] = [fields[0], fields[19]];
-  if (!stat || state === "Z") return undefined;
-  return `${ticksSinceBoot}-${readKernelFile("/proc/sys/kernel/random/boot_id").trim()}`;
+  return state === "Z" ? undefined : ticksSinceBoot;
 }
 
 async function startFromPs(pid: number): Promise<string | undefined> {

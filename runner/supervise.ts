@@ -2,9 +2,10 @@ import { writeFileSync } from "node:fs";
 import { messageOf } from "../core/errors.js";
 import { LOCAL_ENVIRONMENT, RUN_ENVIRONMENT, type RunSummary } from "../core/runner-contract.js";
 import { readCgroupMemory } from "./cgroup.js";
+import { runsInPod } from "./in-pod.js";
 import { log } from "./log.js";
 import type { Outcome } from "./outcome.js";
-import { runsInPod, writeTerminationMessage } from "./termination-message.js";
+import { writeTerminationMessage } from "./termination-message.js";
 
 /** Does the work, accounts for it, and returns its exit code. */
 export async function supervise(subject: Record<string, string>, work: () => Promise<Outcome>): Promise<number> {

@@ -1,16 +1,6 @@
-import { existsSync, writeFileSync } from "node:fs";
-import {
-  RUN_ENVIRONMENT,
-  TERMINATION_MESSAGE_BYTES,
-  TERMINATION_MESSAGE_PATH,
-  type RunSummary,
-} from "../core/runner-contract.js";
+import { writeFileSync } from "node:fs";
+import { TERMINATION_MESSAGE_BYTES, TERMINATION_MESSAGE_PATH, type RunSummary } from "../core/runner-contract.js";
 import { log } from "./log.js";
-
-/** The kubelet mounts the file. The run ID tells a job's pod from any other, such as a CI runner's. */
-export function runsInPod(): boolean {
-  return process.env[RUN_ENVIRONMENT.runId] !== undefined && existsSync(TERMINATION_MESSAGE_PATH);
-}
 
 export function writeTerminationMessage(summary: RunSummary): void {
   try {

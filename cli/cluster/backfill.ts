@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Calendar } from "../../core/calendar/calendar.js";
 import { timingOf } from "../../core/calendar/spread.js";
+import { counted } from "../../core/counted.js";
 import { InputError } from "../../core/errors.js";
 import { ANNOTATIONS } from "../../core/names.js";
 import { backfillTimes, type Range } from "../../core/requests.js";
@@ -19,7 +20,7 @@ export async function backfill(name: string, { from, to, dryRun, ...options }: B
   const times = backfillTimes(Calendar.of(timingOf(await cluster.scheduledJob(name))), { from, to }, Date.now()).map(
     formatTime,
   );
-  tell(`${times.length} ${times.length === 1 ? "run" : "runs"} of ${name}, from ${times[0]} to ${times.at(-1)}.`);
+  tell(`${counted(times.length, "run")} of ${name}, from ${times[0]} to ${times.at(-1)}.`);
   if (dryRun) return print(times.join("\n"));
 
   const annotation = JSON.stringify({ id: randomUUID(), from: times[0], to: times.at(-1) });

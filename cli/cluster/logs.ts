@@ -1,6 +1,13 @@
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { failedContainerOf, isFinished, mainStatusOf, podsOf, tellingContainerOf } from "../../core/decision/jobs.js";
+import {
+  failedContainerOf,
+  isFinished,
+  mainStatusOf,
+  podsOf,
+  tellingContainerOf,
+  WHAT_IS_KEPT,
+} from "../../core/cronjob/jobs.js";
 import { InputError } from "../../core/errors.js";
 import { createdAt, type Job, type Pod } from "../../core/kubernetes.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
@@ -32,7 +39,7 @@ export async function logs(name: string, options: LogsOptions): Promise<void> {
   if (!job) {
     throw new InputError(
       options.run
-        ? `${name} has no Job "${options.run}". Only the last three successes and three failures keep their log.`
+        ? `${name} has no Job "${options.run}". ${WHAT_IS_KEPT}`
         : `${name} has no run with a log. Wait for one with -f.`,
     );
   }

@@ -3,6 +3,7 @@ import { InputError } from "../../core/errors.js";
 import type { Job } from "../../core/kubernetes.js";
 import { ANNOTATIONS, runJobName } from "../../core/names.js";
 import { checkPayload } from "../../core/resource/limits.js";
+import { describeEnd } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Run } from "../../core/resource/status.js";
 import { PATHS } from "../../kube/resources.js";
@@ -33,7 +34,7 @@ export async function trigger(name: string, { wait, payload, ...options }: Trigg
   (wait ? tell : print)(`Triggered ${name}. Its Job is ${jobName}.`);
   const run = wait ? await follow(cluster, scheduledJob, jobName) : await verdictOf(cluster, scheduledJob, jobName);
   if (!run) return;
-  tell(plainLine(`${run.verdict}${run.reason ? ` (${run.reason}). ${run.message}` : "."}`));
+  tell(plainLine(describeEnd(run)));
   process.exitCode = run.verdict === "Succeeded" ? 0 : run.exitCode || 1;
 }
 

@@ -59,22 +59,26 @@ export class Feed {
         },
       });
       await Promise.all([watch.run(attempt.signal), this.abortOnSilence(attempt)]);
+      // A watch that began during the silence would wait on its dead connection.
+      while (!(await this.isAnswering())) await sleep(PROBE_MS);
     }
   }
 
   /** A dead connection looks like a quiet one for a minute, which is too long to show old verdicts as live. */
   private async abortOnSilence(attempt: AbortController): Promise<void> {
     const { signal } = attempt;
+    do await sleep(PROBE_MS, undefined, { signal }).catch(() => {});
+    while (!signal.aborted && (await this.isAnswering()));
+    attempt.abort();
+  }
+
+  private async isAnswering(): Promise<boolean> {
     try {
-      for (;;) {
-        await sleep(PROBE_MS, undefined, { signal });
-        await this.cluster.client
-          .get("/version", { signal, silenceMs: PROBE_SILENCE_MS })
-          .catch(ignoring(401, 403, 429));
-      }
+      await this.cluster.client.get("/version", { silenceMs: PROBE_SILENCE_MS }).catch(ignoring(401, 403, 429));
+      return true;
     } catch (error) {
-      if (!signal.aborted) this.setTrouble(error);
-      attempt.abort();
+      this.setTrouble(error);
+      return false;
     }
   }
 

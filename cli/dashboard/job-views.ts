@@ -5,7 +5,7 @@ import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { durationOf, isFailure } from "../../core/resource/runs.js";
 import type { JobDetail, JobSummary } from "./views.js";
 import { quote } from "shell-quote";
-import { describeDisabled } from "../../core/toggle.js";
+import { describeDisabled, describeReason } from "../../core/toggle.js";
 
 const VERDICTS_SHOWN = 12;
 
@@ -22,7 +22,11 @@ export function summaryOf(job: ScheduledJob): JobSummary {
     inWords: calendar && inWords(calendar),
     timeZone: spec.timeZone,
     state: status.state,
-    disabled: status.disabled && { ...status.disabled, inWords: describeDisabled(status.disabled) },
+    disabled: status.disabled && {
+      level: status.disabled.level,
+      reason: describeReason(status.disabled.reason),
+      inWords: describeDisabled(status.disabled),
+    },
     nextRunTime: status.nextRunTime,
     verdicts: runs.slice(0, VERDICTS_SHOWN).map(({ verdict }) => verdict),
     lastDurationMs: runs.map(durationOf).find((duration) => duration !== undefined),

@@ -1,3 +1,4 @@
+import { WHAT_IS_KEPT } from "../../core/cronjob/jobs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { LOG_TAIL_LINES, readLogTail } from "../../notify/log-tail.js";
 import { plainText } from "../../notify/plain-text.js";
@@ -12,7 +13,7 @@ const TIMEOUT_MS = 15_000;
 export async function runLogOf(cluster: Cluster, scheduledJob: ScheduledJob, jobName: string): Promise<RunLog> {
   try {
     const job = (await cluster.jobsOf(scheduledJob)).find(({ metadata }) => metadata.name === jobName);
-    if (!job) return { absence: "This run's Job is gone. The last three successes and three failures keep their log." };
+    if (!job) return { absence: `This run's Job is gone. ${WHAT_IS_KEPT}` };
     const pod = await lastPodWithLog(cluster, scheduledJob, job);
     if (!pod) return { absence: "This run has no pod that has started." };
     const log = await openLog(cluster, job, pod, { tailLines: LOG_TAIL_LINES }, AbortSignal.timeout(TIMEOUT_MS));

@@ -1,11 +1,11 @@
 import { hostname } from "node:os";
-import { recipientsOf } from "../../core/decision/outbox.js";
 import type { LocalJob } from "../../core/local/job.js";
+import { recipientsOf } from "../../core/recipients.js";
 import type { Run } from "../../core/resource/status.js";
 import { shortHash } from "../../core/text.js";
 import { Mailer, type SmtpSettings } from "../../notify/smtp.js";
 import { log } from "../../runner/log.js";
-import { isFailure } from "../../core/resource/runs.js";
+import { describeEnd, isFailure } from "../../core/resource/runs.js";
 
 /** Logs verdicts and mails them. Mails go out one by one in the background, so a slow server holds up no job. */
 export class Announcer {
@@ -20,11 +20,11 @@ export class Announcer {
   }
 
   announce(job: LocalJob, run: Run, logTail?: string): void {
-    const { verdict, reason, scheduledTime, count, message } = run;
+    const { verdict, reason, scheduledTime, count } = run;
     const level = isFailure({ verdict }) ? "error" : "info";
     const what = count ? `${count} runs up to ${scheduledTime}` : `run of ${scheduledTime}`;
-    const outcome = reason ? `${verdict} (${reason}). ${message}` : `${verdict}.`;
-    log(level, `${job.name}, ${what}: ${outcome}`, { job: job.name, verdict, reason, scheduledTime, count });
+
+    log(level, `${job.name}, ${what}: ${describeEnd(run)}`, { job: job.name, verdict, reason, scheduledTime, count });
     this.sending = this.sending.then(() => this.mail(job, run, logTail));
   }
 

@@ -1,15 +1,16 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
-import { constants, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Start } from "../../core/local/books.js";
-import { RUN_ENVIRONMENT, type RunSummary } from "../../core/runner-contract.js";
+import { LOCAL_ENVIRONMENT, RUN_ENVIRONMENT, type RunSummary } from "../../core/runner-contract.js";
 import { formatTime, MINUTE, SECOND } from "../../core/time.js";
 import { readLogTail } from "../../notify/log-tail.js";
 import { runJobPath } from "../../runner/jobs-file/run-job-path.js";
+import { endedBy, type Exit } from "../../runner/outcome.js";
 import type { LocalOptions } from "./options.js";
 
 /** A process that the job left behind may hold its output open for ever. */
@@ -39,7 +40,7 @@ function environmentOf({ job, run }: Start, summaryFile: string): NodeJS.Process
     ...job.environment,
     [RUN_ENVIRONMENT.runId]: `${job.id}-${run.scheduledTime / MINUTE}`,
     [RUN_ENVIRONMENT.scheduledTime]: formatTime(run.scheduledTime),
-    CRONWARD_SUMMARY_FILE: summaryFile,
+    [LOCAL_ENVIRONMENT.summaryFile]: summaryFile,
   };
 }
 
@@ -64,14 +65,14 @@ async function runNode(
   const terminate = (): boolean => child.kill("SIGTERM");
   if (stop.aborted) terminate();
   stop.addEventListener("abort", terminate);
-  const [code, signal] = (await once(child, "exit")) as [number, null] | [null, NodeJS.Signals];
+  const [code, signal] = (await once(child, "exit")) as Exit;
   stop.removeEventListener("abort", terminate);
 
   await Promise.race([closed, sleep(OUTPUT_GRACE_MS, undefined, { ref: false })]);
   child.stdout.destroy();
   child.stderr.destroy();
   output.end();
-  const exit = signal ? { exitCode: 128 + constants.signals[signal], signal } : { exitCode: code };
+  const exit = signal ? endedBy(signal) : { exitCode: code };
   return { exit, logTail: await logTail };
 }
 

@@ -1,5 +1,6 @@
 import { Composer, isMap, isNode, isSeq, LineCounter, Parser, type Document, type ErrorCode, type Tags } from "yaml";
 import { attempt, InputError, messageOf } from "../../core/errors.js";
+import { isObject } from "../../core/json.js";
 import { templateActionIn } from "./templates.js";
 
 /** One object of a manifest. */
@@ -67,12 +68,18 @@ export function passedOver({ object, locate }: Manifest): string {
   return `${locate()}: passed over, as its kind is ${JSON.stringify(object.kind) ?? "missing"}.`;
 }
 
+/** The path of the field that a complaint starts with. */
+export function fieldIn(complaint: string): string[] | undefined {
+  return /^[\w.]+(?=:)/.exec(complaint)?.[0].split(".");
+}
+
 /** Runs `read`, and puts the place of the field that a complaint starts with in front of it. */
 export function locating<T>({ locate }: Manifest, read: () => T): T {
   const result = attempt(read);
   if (!(result instanceof InputError)) return result;
-  const field = /^[\w.]+(?=:)/.exec(result.message)?.[0].split(".") ?? [];
-  throw new InputError(`${locate(["spec", ...field])}: ${result.message}`);
+  const field = fieldIn(result.message) ?? [];
+  const isFromRoot = ["apiVersion", "metadata", "spec"].includes(field[0] ?? "");
+  throw new InputError(`${locate(isFromRoot ? field : ["spec", ...field])}: ${result.message}`);
 }
 
 function valueOf(document: Document.Parsed, at: (offset: number) => string): unknown {
@@ -96,8 +103,4 @@ function offsetOf(document: Document.Parsed, path: PropertyKey[]): number {
     if (isNode(node)) offset = node.range?.[0] ?? offset;
   }
   return offset;
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isGated } from "../../core/cronjob/gate.js";
 import { SETTLE } from "../../core/decision/draft.js";
-import { isAtGate } from "../../core/decision/jobs.js";
+import { isAtGate } from "../../core/cronjob/jobs.js";
 import { inField } from "../../core/errors.js";
 import type { CronJob } from "../../core/kubernetes.js";
 import { checkEjectable, lossesOf, PLAIN_CRONJOB } from "../../core/migration/eject.js";
@@ -38,12 +38,18 @@ export async function eject(name: string, { dryRun, ...options }: EjectOptions):
   });
   if (!dryRun) {
     // Until the operator has seen the deletion, it would take the patch for a hand edit and undo it.
-    await waitFor("the ScheduledJob to go", 30, async () => !(await client.find(jobPath)));
-    await waitFor("the operator to let go", 30, async () => {
-      const { metadata } = await client.patch<CronJob>(cronJobPath, PLAIN_CRONJOB);
-      await sleep(SETTLE);
-      return (await client.get<CronJob>(cronJobPath)).metadata.generation === metadata.generation;
-    });
+    const isGone = await waitFor("the ScheduledJob to go", 30, async () => !(await client.find(jobPath)));
+    const isPlain =
+      isGone &&
+      (await waitFor("the operator to let go", 30, async () => {
+        const { metadata } = await client.patch<CronJob>(cronJobPath, PLAIN_CRONJOB);
+        await sleep(SETTLE);
+        return (await client.get<CronJob>(cronJobPath)).metadata.generation === metadata.generation;
+      }));
+    if (!isPlain)
+      throw new Error(
+        `${name} is being deleted, but its CronJob is not yet a plain one. Once it is gone, apply it again and eject once more.`,
+      );
     if (isGated(before)) await emptyGate(cluster, job);
   }
 

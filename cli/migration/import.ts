@@ -3,10 +3,10 @@ import type { CronJob } from "../../core/kubernetes.js";
 import { importCronJob, type Warn } from "../../core/migration/cronjob.js";
 import { CrontabImport, type CrontabOptions } from "../../core/migration/crontab-jobs.js";
 import { KIND } from "../../core/names.js";
-import type { ScheduledJobManifest } from "../../core/resource/manifest.js";
+import type { ScheduledJobManifest } from "../../core/manifest.js";
 import { keyOf, PATHS } from "../../kube/resources.js";
 import { plainLine } from "../../notify/plain-text.js";
-import { passedOver, readManifests, type Manifest } from "../manifests/documents.js";
+import { fieldIn, passedOver, readManifests, type Manifest } from "../manifests/documents.js";
 import { displayName, readUserFile } from "../manifests/read-file.js";
 import type { ClusterOptions, OutputOptions } from "../options.js";
 import { printObjects, tell } from "../output.js";
@@ -27,7 +27,7 @@ class Results {
   add(locate: Locate, subject: string, convert: (warn: Warn) => ScheduledJobManifest | undefined): void {
     const warnings: string[] = [];
     const say = (kind: string, complaint: string): string =>
-      plainLine(`${kind}: ${locate(/^[\w.]+(?=:)/.exec(complaint)?.[0].split("."))}: ${subject}${complaint}`);
+      plainLine(`${kind}: ${locate(fieldIn(complaint))}: ${subject}${complaint}`);
     const job = attempt(() => convert((field, message) => warnings.push(say("Warning", `${field}: ${message}`))));
     if (job instanceof InputError) return this.fail(say("Error", job.message));
     if (job && this.jobs.has(keyOf(job.metadata)))

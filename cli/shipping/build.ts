@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { counted } from "../../core/counted.js";
 import { InputError } from "../../core/errors.js";
 import { buildBundle } from "../../runner/jobs-file/bundle.js";
 import { describeJobsFile } from "../../runner/jobs-file/describe.js";
@@ -31,5 +32,5 @@ export async function build({
   );
   await mkdir(dirname(out), { recursive: true });
   await writeFile(out, code);
-  print(`${out}: ${jobs.length} ${jobs.length === 1 ? "job" : "jobs"}, ${kilobytes(compressed.length)} compressed`);
+  print(`${out}: ${counted(jobs.length, "job")}, ${kilobytes(compressed.length)} compressed`);
 }

@@ -1,4 +1,4 @@
-import { isFinished } from "../../core/decision/jobs.js";
+import { isFinished } from "../../core/cronjob/jobs.js";
 import type { CronJob, Job, PodTemplate } from "../../core/kubernetes.js";
 import { LABELS } from "../../core/names.js";
 import { BUNDLE_KEY } from "../../core/runner-contract.js";

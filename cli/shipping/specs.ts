@@ -1,6 +1,6 @@
 import { inField } from "../../core/errors.js";
 import { resourceNameOf, type JobDescription } from "../../core/job-options.js";
-import { checkedManifest } from "../../core/resource/manifest.js";
+import { checkedManifest } from "../../core/manifest.js";
 import type { SpecInput } from "../../core/resource/spec.js";
 
 /** A job's spec, which has passed every check that the operator makes without a cluster. */

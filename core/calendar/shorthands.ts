@@ -1,4 +1,4 @@
-export const EVERY = {
+const EVERY = {
   everyMinute: "* * * * *",
   everyFiveMinutes: "*/5 * * * *",
   everyTenMinutes: "*/10 * * * *",

@@ -8,6 +8,11 @@ export function lockIdOf(name: string, spec: Spec): string | undefined {
   return spec.lock ? shortHash(lockKeyOf(name, spec), 20) : undefined;
 }
 
+/** The lock that an object is labelled with. */
+export function lockIdOn(object: { metadata: { labels?: Record<string, string> } } | undefined): string | undefined {
+  return object?.metadata.labels?.[LABELS.lock];
+}
+
 export function leaseNameOf(lockId: string): string {
   return `cronward-${lockId}`;
 }

@@ -20,6 +20,10 @@ export function mainContainer<T extends { name: string }>(containers: T[] = []):
   return containers.find(({ name }) => name === MAIN_CONTAINER) ?? containers[0];
 }
 
+export function hasSidecars(containers: { name?: string }[] = []): boolean {
+  return containers.length > 1 && containers.some(({ name }) => name === MAIN_CONTAINER);
+}
+
 /** Lays the spec's fields over its `podTemplate`. */
 export function renderPod(name: string, spec: Spec, runner: RunnerImage): PodTemplate {
   const { metadata, spec: base } = spec.podTemplate ?? {};

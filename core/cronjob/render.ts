@@ -2,7 +2,7 @@ import { Calendar } from "../calendar/calendar.js";
 import { timingOf } from "../calendar/spread.js";
 import type { CronJobSpec, ObjectMeta } from "../kubernetes.js";
 import { cronJobName } from "../names.js";
-import { checkNesting, checkPayload } from "../resource/limits.js";
+import { checkSize } from "../resource/limits.js";
 import type { Spec } from "../resource/spec.js";
 import { withGate } from "./gate.js";
 import { labelsOf } from "./labels.js";
@@ -10,7 +10,7 @@ import { renderPod, type RunnerImage } from "./pod.js";
 import { nativeTicking } from "./ticking.js";
 
 /** High, so that Jobs outlast an absent operator. We prune them ourselves once they are reported. */
-export const JOB_HISTORY_LIMIT = 100;
+const JOB_HISTORY_LIMIT = 100;
 
 export interface CronJobManifest {
   apiVersion: "batch/v1";
@@ -24,8 +24,7 @@ export function renderCronJob(
   { metadata: { name, namespace }, spec }: { metadata: { name: string; namespace?: string }; spec: Spec },
   runner: RunnerImage,
 ): CronJobManifest {
-  checkNesting(spec);
-  checkPayload(spec);
+  checkSize(spec);
   const labels = labelsOf(name, spec);
   const ticking = nativeTicking(Calendar.of(timingOf({ metadata: { name, namespace }, spec })), spec.suspend);
   const jobSpec = {

@@ -1,5 +1,6 @@
 // Who is told of what.
 import { InputError } from "../errors.js";
+import { distinct, mayMail } from "../recipients.js";
 import { alertsSchema } from "../resource/spec.js";
 import type { Notification, Run } from "../resource/status.js";
 import { shortHash } from "../text.js";
@@ -7,7 +8,7 @@ import { formatTime, SECOND } from "../time.js";
 import type { Draft } from "./draft.js";
 import { currentLockId, holderNames } from "./lock.js";
 import type { ChannelPolicy } from "./observation.js";
-import { distinct, mayMail, owe } from "./outbox.js";
+import { owe } from "./outbox.js";
 
 const DEFAULTS = alertsSchema.parse({});
 

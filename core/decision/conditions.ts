@@ -1,8 +1,8 @@
+import { distinct, mayMail } from "../recipients.js";
 import type { Condition, Status } from "../resource/status.js";
 import { truncate } from "../text.js";
 import { formatTime } from "../time.js";
 import { describeDisabled } from "../toggle.js";
-import { distinct, mayMail } from "./outbox.js";
 import type { Problem } from "./problems.js";
 import type { Observation } from "./observation.js";
 import type { Announcement } from "./plan.js";
@@ -45,12 +45,14 @@ export function deliveryHealth({ scheduledJob, receipts }: Observation): Finding
     const message = truncate(`Refused for good, and not tried again: ${refusal.refused.join(", ")}. ${refusal.error}`);
     return { type: "Notified", status: "False", reason: "Refused", message };
   }
-  const error = latest.find(({ error }) => error)?.error;
+  const error = latest.find(({ error, isHeld }) => error && !isHeld)?.error;
   if (error) {
     const known = scheduledJob.status?.conditions?.find(({ reason }) => reason === "Retrying");
     // Servers put times and ids in their errors. Keeping the first saves a write for each retry.
     return known ?? { type: "Notified", status: "False", reason: "Retrying", message: truncate(error) };
   }
+  const held = latest.find(({ isHeld }) => isHeld)?.error;
+  if (held) return { type: "Notified", status: "False", reason: "HeldForDigest", message: held };
   return { type: "Notified", status: "True", reason: "Delivered", message: "The last notification was delivered." };
 }
 

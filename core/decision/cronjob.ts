@@ -1,6 +1,7 @@
 // Keeps the CronJob as the ScheduledJob describes it.
 import { timingOf } from "../calendar/spread.js";
 import { withGate } from "../cronjob/gate.js";
+import { lockIdOn } from "../cronjob/labels.js";
 import { renderCronJob, type CronJobManifest } from "../cronjob/render.js";
 import { attempt, InputError } from "../errors.js";
 import { isOwnedBy, type CronJob } from "../kubernetes.js";
@@ -28,13 +29,14 @@ export function syncCronJob(draft: Draft): CronJobSync {
   if (cronJob?.metadata.deletionTimestamp) return { problem: BEING_DELETED };
 
   const manifest = attempt(() => {
+    if (scheduledJob.refusal) throw new InputError(scheduledJob.refusal);
     checkChannels(draft);
     return renderCronJob(scheduledJob, observation.installation.runner);
   });
   if (manifest instanceof InputError) return keepLastGood(draft, invalidSpec(manifest.message));
 
   const hash = shortHash({ ...manifest.spec, schedule: undefined, timeZone: undefined, suspend: undefined });
-  const switches = switchesFor(draft, timingOf(scheduledJob), manifest.metadata.labels?.[LABELS.lock]);
+  const switches = switchesFor(draft, timingOf(scheduledJob), lockIdOn(manifest));
   const write = writeTowards(draft, manifest, hash, switches);
   if (!write) return { isPinned: switches.isPinned };
   if (rejected?.hash === hash && refusalKey(write) !== "patchCronJob") {
@@ -52,7 +54,7 @@ function keepLastGood(draft: Draft, problem: Problem): CronJobSync {
   const { cronJob, ledger, observation, now } = draft;
   const era = ledger.eras?.at(-1);
   if (!cronJob || !era) return { problem };
-  const switches = switchesFor(draft, era, cronJob.metadata.labels?.[LABELS.lock]);
+  const switches = switchesFor(draft, era, lockIdOn(cronJob));
   const write = flipSwitches(cronJob, switches, now);
   return {
     problem,

@@ -61,7 +61,9 @@ function describe(draft: Draft, { problem, isPinned }: CronJobSync): void {
   const { observation, status, cronJob, ledger, now } = draft;
   const before = status.conditions ?? [];
   const stillTrue = before.filter(({ reason }) => reason !== NOT_ALLOWED || forbiddenRecipients(observation));
-  status.conditions = [readiness(observation, problem), forbiddenRecipients(observation) ?? deliveryHealth(observation)]
+  const delivery = deliveryHealth(observation);
+  const notified = delivery?.status === "False" ? delivery : (forbiddenRecipients(observation) ?? delivery);
+  status.conditions = [readiness(observation, problem), notified]
     .filter((finding) => finding !== undefined)
     .reduce((all, finding) => setCondition(all, finding, now), stillTrue);
   draft.events.push(...announceConditions(before, status.conditions));

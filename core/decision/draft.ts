@@ -1,11 +1,11 @@
+import { lockIdOn } from "../cronjob/labels.js";
 import { createdAt, type CronJob, type Job } from "../kubernetes.js";
-import { LABELS } from "../names.js";
 import type { Ledger } from "../resource/ledger.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
 import type { Spec } from "../resource/spec.js";
 import type { OpenRun, Run, Status } from "../resource/status.js";
 import { formatTime, SECOND } from "../time.js";
-import { isAtGate, releasedAt } from "./jobs.js";
+import { isAtGate, releasedAt } from "../cronjob/jobs.js";
 import type { Observation } from "./observation.js";
 import { isOurs, ownJobs } from "./ownership.js";
 import type { Announcement, Lookup, Write } from "./plan.js";
@@ -89,7 +89,7 @@ export class Draft {
   /** Notes for the overrun warning that a Job keeps an occurrence from starting. */
   blockedBy(holder: string, scheduledTime: string): void {
     if (this.ledger.blocked?.holder === holder) return;
-    const lockId = this.cronJob?.metadata.labels?.[LABELS.lock];
+    const lockId = lockIdOn(this.cronJob);
     const job = [...this.jobs, ...(lockId ? this.observation.lockOf(lockId).jobs : [])].find(
       ({ metadata }) => metadata.name === holder,
     );

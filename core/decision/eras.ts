@@ -12,7 +12,7 @@ export function isSameEra(a: Omit<Era, "since">, b: Omit<Era, "since">): boolean
   return isSameTiming(a, b) && a.pause === b.pause && a.gated === b.gated;
 }
 
-export function eraOn({ metadata }: CronJob): Era | undefined {
+function eraOn({ metadata }: CronJob): Era | undefined {
   try {
     const era = eraSchema.parse(JSON.parse(metadata.annotations?.[ANNOTATIONS.era] ?? ""));
     return Calendar.tryOf(era) && Date.parse(era.since) ? era : undefined;

@@ -1,14 +1,14 @@
 // Admits waiting runs. Each step is stored before the next: the Job, the Lease, `admitted` in the status, and only
 // then the patch that starts the Job. So a run that may have started is never dropped, and never gets a second Job.
 import { admission } from "../cronjob/gate.js";
-import { leaseNameOf } from "../cronjob/labels.js";
+import { leaseNameOf, lockIdOn } from "../cronjob/labels.js";
 import type { Job, Lease } from "../kubernetes.js";
 import { LABELS, managedLabels } from "../names.js";
 import type { OpenRun } from "../resource/status.js";
 import { truncate } from "../text.js";
 import { formatTime, SECOND } from "../time.js";
 import type { Draft } from "./draft.js";
-import { isAtGate, isBeingDeleted, isFinished } from "./jobs.js";
+import { isAtGate, isBeingDeleted, isFinished } from "../cronjob/jobs.js";
 import { currentLockId, holderNames, leaseHolder } from "./lock.js";
 import { areGatesClosed, mustGiveWay } from "./turns.js";
 import { dropRuns, isOverdue, queueOf } from "./waiting.js";
@@ -103,7 +103,7 @@ function admit(draft: Draft, run: OpenRun, job: Job, lockId: string | undefined)
 function releaseLeases(draft: Draft, next: OpenRun[]): void {
   for (const lease of draft.observation.leases.filter((lease) => isOurLease(draft, lease))) {
     const run = draft.active.find(({ jobUid }) => jobUid === lease.spec?.holderIdentity);
-    const isCurrent = lease.metadata.labels?.[LABELS.lock] === currentLockId(draft);
+    const isCurrent = lockIdOn(lease) === currentLockId(draft);
     const job = run && draft.jobOf(run);
     const isNeeded = run && job && (isAtGate(job) && !run.admitted ? isCurrent && next.includes(run) : true);
     if (!isNeeded && !lease.metadata.deletionTimestamp) draft.writes.push({ kind: "deleteLease", lease });

@@ -1,9 +1,9 @@
-import { isFailure } from "../resource/runs.js";
+import { describeEnd, isFailure } from "../resource/runs.js";
 import { RUN_HISTORY_LIMIT, type Run } from "../resource/status.js";
 import type { Announcement } from "./plan.js";
 
 /** Consecutive occurrences that did not run for one reason are one entry, with a count. */
-export function foldInto(newestFirst: Run[], run: Run): Run[] {
+function foldInto(newestFirst: Run[], run: Run): Run[] {
   const [last, ...earlier] = newestFirst;
   const isAlike = last && !last.jobName && !run.jobName && last.verdict === run.verdict && last.reason === run.reason;
   if (!isAlike) return [run, ...newestFirst];
@@ -50,10 +50,10 @@ export function announceRun({
   jobName,
 }: Run): Announcement {
   const subject = count ? `${count} runs from ${firstScheduledTime} to ${scheduledTime}` : `Run ${scheduledTime}`;
-  const cause = reason ? ` (${reason}). ${message}` : ".";
+
   return {
     type: isFailure({ verdict }) ? "Warning" : "Normal",
     reason: verdict,
-    message: `${subject} (${jobName ? `${trigger}, Job ${jobName}` : trigger}): ${verdict}${cause}`,
+    message: `${subject} (${jobName ? `${trigger}, Job ${jobName}` : trigger}): ${describeEnd({ verdict, reason, message })}`,
   };
 }

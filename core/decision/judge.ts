@@ -6,7 +6,7 @@ import type { Era } from "../resource/ledger.js";
 import { floorTo, MINUTE, SECOND } from "../time.js";
 import { SETTLE, type Draft } from "./draft.js";
 import type { Occurrence } from "./eras.js";
-import { endedAt, isAtGate, releasedAt, tickOf } from "./jobs.js";
+import { endedAt, isAtGate, releasedAt, tickOf } from "../cronjob/jobs.js";
 import { lastScheduled } from "./ticks.js";
 
 /** Why an occurrence has no Job, and from when we can be sure that it gets none. */
@@ -24,7 +24,7 @@ export interface Hold {
   to: number;
 }
 
-export function deadlineOf({ cronJob, spec }: Draft): number {
+export function allowedDelayOf({ cronJob, spec }: Draft): number {
   return (cronJob?.spec.startingDeadlineSeconds ?? spec.startingDeadlineSeconds) * SECOND;
 }
 
@@ -54,7 +54,7 @@ export function judge(draft: Draft, { time, era, nextEra }: Occurrence, holds: H
   if (era.pause) return paused(era.pause, eraEnd + SETTLE);
 
   const mark = cronJob?.status?.lastScheduleTime ? lastScheduled(cronJob) : -Infinity;
-  const deadline = time + deadlineOf(draft);
+  const deadline = time + allowedDelayOf(draft);
   const stoppedTicking = nextEra && (nextEra.pause || !isSameTiming(era, nextEra)) ? eraEnd : Infinity;
   // The controller fires only the newest tick, and none behind a mark, past its deadline or of an earlier schedule.
   const certainAt =

@@ -1,12 +1,13 @@
 // Who holds a lock, and when Forbid alone cannot keep it.
+import { lockIdOn } from "../cronjob/labels.js";
 import { isOwnedBy, type Job, type Pod } from "../kubernetes.js";
 import { LABELS } from "../names.js";
 import { SETTLE, type Draft } from "./draft.js";
-import { hasStopped, isAtGate, isBeingDeleted, isFinished, tickOf } from "./jobs.js";
+import { hasStopped, isAtGate, isBeingDeleted, isFinished, tickOf } from "../cronjob/jobs.js";
 
 /** The lock that the job's runs take: its CronJob's, which is the last good one. */
 export function currentLockId({ cronJob }: Draft): string | undefined {
-  return cronJob?.metadata.labels?.[LABELS.lock];
+  return lockIdOn(cronJob);
 }
 
 /**

@@ -62,6 +62,8 @@ export interface Receipt {
   refused: string[];
   /** Why the last attempt did not reach everyone. */
   error?: string;
+  /** It was not tried, but waits for a digest. */
+  isHeld?: boolean;
 }
 
 export interface Refusal {

@@ -5,8 +5,8 @@ import { runJobName } from "../names.js";
 import { formatTime, SECOND } from "../time.js";
 import type { Draft } from "./draft.js";
 import { advanceWatermark, openOccurrences } from "./eras.js";
-import { endedAt, isAtGate } from "./jobs.js";
-import { deadlineOf, holderAt, holdsOf, judge, type Finding, type Hold } from "./judge.js";
+import { endedAt, isAtGate } from "../cronjob/jobs.js";
+import { allowedDelayOf, holderAt, holdsOf, judge, type Finding, type Hold } from "./judge.js";
 import { lastScheduled, skipTicks } from "./ticks.js";
 
 /** A long outage is worked off in several writes. */
@@ -27,7 +27,7 @@ export function accountForOccurrences(draft: Draft): void {
     watermark = occurrence.time;
   }
   const [newest] = [
-    ...openOccurrences({ ...ledger, watermark: formatTime(Math.max(watermark, now - deadlineOf(draft))) }, now),
+    ...openOccurrences({ ...ledger, watermark: formatTime(Math.max(watermark, now - allowedDelayOf(draft))) }, now),
   ].slice(-1);
   if (newest && !ahead.has(newest.time)) steerController(draft, newest.time, holds);
 
@@ -37,7 +37,7 @@ export function accountForOccurrences(draft: Draft): void {
     .filter((time) => !draft.observation.checkedTicks.has(time));
   if (unchecked.length > 0) draft.lookup = { kind: "ticks", ticks: unchecked };
 
-  for (const { time, finding } of jobless) settle(draft, time, finding);
+  for (const { time, finding } of jobless) accountFor(draft, time, finding);
   advanceWatermark(ledger, watermark);
 }
 
@@ -52,7 +52,7 @@ function steerController(draft: Draft, time: number, holds: Hold[]): void {
   else if (holderAt(time, holds) && lastScheduled(cronJob) < time) draft.writes.push(skipTicks(cronJob, now));
 }
 
-function settle(draft: Draft, time: number, { verdict, reason, message, mayCatchUp, holder }: Finding): void {
+function accountFor(draft: Draft, time: number, { verdict, reason, message, mayCatchUp, holder }: Finding): void {
   const scheduledTime = formatTime(time);
   // A Job that itself waits at the gate holds ticks back too, but is not what overruns.
   const isRunning = (job: Job): boolean => job.metadata.name === holder && !isAtGate(job) && endedAt(job) === Infinity;

@@ -1,32 +1,10 @@
-import type { Spec } from "../resource/spec.js";
-import type { Notification, Run } from "../resource/status.js";
+import { mayMail } from "../recipients.js";
+import type { Notification } from "../resource/status.js";
 import { shortHash } from "../text.js";
 import type { Receipt } from "./observation.js";
 
 /** Beyond this many notifications waiting for one destination, further runs fold into a digest. */
 export const OUTBOX_LIMIT = 50;
-
-/** Each address once, whatever its letter case. */
-export function distinct(addresses: string[]): string[] {
-  return [...new Map(addresses.map((address) => [address.toLowerCase(), address])).values()];
-}
-
-/** Without a list, any address is allowed. Some relays read % and ! as a route to another domain. */
-export function mayMail(address: string, allowedDomains: string[] = []): boolean {
-  const [local = "", domain = ""] = address.toLowerCase().split("@");
-  const matches = (allowed: string): boolean =>
-    allowed.startsWith("*.") ? domain.endsWith(allowed.slice(1)) : domain === allowed;
-  return allowedDomains.length === 0 || (!/[%!]/.test(local) && allowedDomains.some(matches));
-}
-
-/** Who is mailed about a run when `alerts` has its defaults. */
-export function recipientsOf(
-  { email = [], emailOnFailure = [] }: Pick<Spec, "email" | "emailOnFailure">,
-  run: Run,
-): string[] {
-  if (run.verdict === "Skipped") return [];
-  return distinct(run.verdict === "Succeeded" ? email : [...email, ...emailOnFailure]);
-}
 
 export function owe(outbox: Notification[], notification: Notification): Notification[] {
   const sameRecipients = ({ to }: Notification): boolean => to.join() === notification.to.join();
@@ -70,7 +48,9 @@ export function settle(
     stillOwed(notification, receipts.get(notification.id)).filter(
       (to) => notification.channel !== undefined || mayMail(to, allowedDomains),
     );
-  return outbox
+  const owed = outbox
     .map((notification) => ({ ...notification, to: recipients(notification) }))
     .filter(({ to }) => to.length > 0);
+  // Entries that only a failing recipient still lacks have become alike only now.
+  return owed.reduce(owe, []);
 }

@@ -1,7 +1,8 @@
 import { createdAt, isOwnedBy, type CronJob, type Job } from "../kubernetes.js";
-import { ANNOTATIONS, cronJobName, isRunJobName, managedLabels } from "../names.js";
+import { ANNOTATIONS, cronJobName, managedLabels } from "../names.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
-import { RUN_ENVIRONMENT } from "../runner-contract.js";
+import { DAY, MINUTE } from "../time.js";
+import { namesIn } from "../cronjob/jobs.js";
 import type { Observation } from "./observation.js";
 
 export function hasLabels({ metadata }: CronJob | Job, labels: Record<string, string>): boolean {
@@ -35,8 +36,8 @@ export function ownJobs({ scheduledJob, cronJob, jobs }: Observation): Job[] {
 
 /** Labels and owners can be put on someone else's Job. Its name and its containers cannot be changed. */
 export function wasMadeFor(job: Job, { metadata: { name } }: ScheduledJob): boolean {
-  const hasOurTemplate = job.spec.template.spec?.containers.some(({ env }) =>
-    env?.some((variable) => variable.name === RUN_ENVIRONMENT.name && variable.value === name),
-  );
-  return hasOurTemplate === true || isRunJobName(job.metadata.name, name);
+  // A Job from before an adoption lacks our variable. Its name ends in the minute of its tick.
+  const [, stem, minute] = /^(.*)-(\d{8})$/.exec(job.metadata.name) ?? [];
+  const isTick = stem === cronJobName(name) && Math.abs(createdAt(job) - Number(minute) * MINUTE) < 366 * DAY;
+  return isTick || namesIn(job.spec.template.spec).includes(name);
 }

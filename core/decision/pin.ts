@@ -4,7 +4,7 @@ import { nativeTicking, PIN_REACH, pinnedTicking, type Ticking } from "../cronjo
 import type { Era } from "../resource/ledger.js";
 import { formatTime, HOUR } from "../time.js";
 import type { Draft } from "./draft.js";
-import { deadlineOf } from "./judge.js";
+import { allowedDelayOf } from "./judge.js";
 
 /** A window comes into sight at least this long before it matters. */
 const LOOK_AHEAD = 6 * HOUR;
@@ -35,7 +35,7 @@ function nextToFire(draft: Draft, era: Era, calendar: Calendar): number {
   const eras = [...(ledger.eras ?? []), era];
   // Opening or closing the gate begins an era too, and overtakes no occurrence.
   const { since } = eras[eras.findLastIndex((other) => other.pause || !isSameTiming(other, era)) + 1] ?? era;
-  let due = calendar.next(Math.max(Date.parse(since), Date.parse(ledger.watermark), now - deadlineOf(draft)));
+  let due = calendar.next(Math.max(Date.parse(since), Date.parse(ledger.watermark), now - allowedDelayOf(draft)));
   while (due < Infinity && ledger.ahead?.includes(formatTime(due))) due = calendar.next(due);
   return due;
 }

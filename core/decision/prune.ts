@@ -1,9 +1,6 @@
 import type { Job } from "../kubernetes.js";
 import type { Draft } from "./draft.js";
-import { endedAt, ending, isAtGate, isBeingDeleted } from "./jobs.js";
-
-/** How many successes, and how many failures, keep their Job and so their log. */
-const KEPT_JOBS = 3;
+import { endedAt, ending, isAtGate, isBeingDeleted, KEPT_JOBS } from "../cronjob/jobs.js";
 
 /** The Jobs with a stored verdict that can go: those that will never start, and old ones whose log nobody is owed. */
 export function disposableJobs(draft: Draft): Job[] {

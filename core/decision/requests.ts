@@ -1,6 +1,7 @@
 // Turns the trigger and backfill annotations into active runs, each once.
 import { Calendar } from "../calendar/calendar.js";
 import { timingOf } from "../calendar/spread.js";
+import { counted } from "../counted.js";
 import { attempt, InputError } from "../errors.js";
 import { ANNOTATIONS, runJobName } from "../names.js";
 import { backfillRange, backfillTimes, requestHash, triggerPayload } from "../requests.js";
@@ -72,7 +73,7 @@ function acceptBackfill(draft: Draft): void {
   const [first, last] = [Math.min(...times), Math.max(...times)];
 
   ledger.backfill = { request, ...timingOf(scheduledJob), after: formatTime(first - SECOND), to: formatTime(last) };
-  const message = `Backfilling ${times.length} runs, from ${formatTime(first)} to ${formatTime(last)}.`;
+  const message = `Backfilling ${counted(times.length, "run")}, from ${formatTime(first)} to ${formatTime(last)}.`;
   events.push({ type: "Normal", reason: "BackfillAccepted", message });
 }
 

@@ -7,7 +7,7 @@ import { formatTime } from "../time.js";
 import type { Draft } from "./draft.js";
 import { noteFired } from "./eras.js";
 import { retract } from "./history.js";
-import { isAtGate, isBeingDeleted, isFinished, podsOf, scheduledTimeOf, tickOf } from "./jobs.js";
+import { isAtGate, isBeingDeleted, isFinished, podsOf, scheduledTimeOf, tickOf } from "../cronjob/jobs.js";
 import { verdictDueAt, verdictOf } from "./verdict.js";
 
 export function trackJobs(draft: Draft): void {

@@ -13,7 +13,7 @@ import {
   mainStatusOf,
   podsOf,
   releasedAt,
-} from "./jobs.js";
+} from "../cronjob/jobs.js";
 
 /** The Job controller waits at most this long before a retry. */
 const LONGEST_BACKOFF = 10 * MINUTE;

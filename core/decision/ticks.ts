@@ -3,7 +3,7 @@
 import { Calendar, isSameTiming, type Timing } from "../calendar/calendar.js";
 import { createdAt, type CronJob, type CronJobSpec, type Job } from "../kubernetes.js";
 import { DAY, floorTo, formatTime, MINUTE, SECOND } from "../time.js";
-import { isBeingDeleted, isFinished, tickOf } from "./jobs.js";
+import { isBeingDeleted, isFinished, tickOf } from "../cronjob/jobs.js";
 import type { Write } from "./plan.js";
 
 type SkipTicks = Extract<Write, { kind: "patchCronJobStatus" }>;
@@ -14,7 +14,7 @@ export function lastScheduled(cronJob: CronJob): number {
   return time ? Date.parse(time) : createdAt(cronJob);
 }
 
-function deadlineOf({ startingDeadlineSeconds }: CronJobSpec): number {
+function allowedDelayOf({ startingDeadlineSeconds }: CronJobSpec): number {
   return (startingDeadlineSeconds ?? Infinity) * SECOND;
 }
 
@@ -29,8 +29,8 @@ export function skipRevivedTicks(
   const { spec } = cronJob;
   const keepsTicking = !spec.suspend && isSameTiming(nativeOf(spec), nativeOf(next));
   // A tick that is about to fire anyway stays; only a longer deadline can revive one.
-  const upTo = Math.min(keepsTicking ? now - deadlineOf(spec) : now, due - SECOND);
-  const after = Math.max(lastScheduled(cronJob), now - deadlineOf(next));
+  const upTo = Math.min(keepsTicking ? now - allowedDelayOf(spec) : now, due - SECOND);
+  const after = Math.max(lastScheduled(cronJob), now - allowedDelayOf(next));
   return after < upTo && nextTick(next, after, upTo) <= upTo ? skipTicks(cronJob, upTo) : undefined;
 }
 

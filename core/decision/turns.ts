@@ -1,22 +1,20 @@
 // Whether a job may take a free lock now.
 import { isGated } from "../cronjob/gate.js";
+import { lockIdOn } from "../cronjob/labels.js";
 import { createdAt, type CronJob, type Job } from "../kubernetes.js";
-import { LABELS } from "../names.js";
 import type { Ledger } from "../resource/ledger.js";
 import type { OpenRun } from "../resource/status.js";
 import { SECOND } from "../time.js";
 import { SETTLE, type Draft } from "./draft.js";
 import { firstUnaccounted } from "./eras.js";
-import { endedAt } from "./jobs.js";
+import { endedAt } from "../cronjob/jobs.js";
 
 /** How long we leave a free lock to a job that should go first. */
 const COURTESY = 10 * SECOND;
 
 /** Whether no CronJob with the lock can still start a Job that bypasses the gate. */
 export function areGatesClosed(draft: Draft, lockId: string): boolean {
-  const peers = draft.observation
-    .lockOf(lockId)
-    .peers.filter(({ cronJob }) => cronJob?.metadata.labels?.[LABELS.lock] === lockId);
+  const peers = draft.observation.lockOf(lockId).peers.filter(({ cronJob }) => lockIdOn(cronJob) === lockId);
   return (
     isClosed(draft, draft.cronJob, draft.ledger) &&
     peers.every(({ scheduledJob, cronJob }) => isClosed(draft, cronJob, scheduledJob.status?.ledger))

@@ -13,7 +13,7 @@ import {
   hasStopped,
   hasSucceeded,
   mainStatusOf,
-} from "./jobs.js";
+} from "../cronjob/jobs.js";
 
 /** How long the pod watch may lag behind the Job watch. */
 const POD_LAG = 10 * SECOND;

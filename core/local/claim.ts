@@ -1,5 +1,5 @@
 import { Calendar } from "../calendar/calendar.js";
-import { catchUpRule, MISSED, type Fate } from "../catch-up.js";
+import { catchUpRule, COALESCED, MISSED, type Fate } from "../catch-up.js";
 import type { Run } from "../resource/status.js";
 import { floorTo, MINUTE, SECOND } from "../time.js";
 import type { LocalJob } from "./job.js";
@@ -8,7 +8,6 @@ import { skipped, unstartedRun } from "./verdicts.js";
 
 const DISABLED = skipped("SchedulingDisabled");
 const SUSPENDED = skipped("Suspended");
-const COALESCED = skipped("Coalesced");
 
 /** An occurrence that has not started, and its fate if it cannot start in the ordinary way. */
 interface Candidate {

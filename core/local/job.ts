@@ -1,8 +1,10 @@
 import { Calendar } from "../calendar/calendar.js";
 import { timingOf } from "../calendar/spread.js";
-import { inField, InputError } from "../errors.js";
+import { inField } from "../errors.js";
 import { lockKeyOf, resourceNameOf, type JobDescription, type JobOptions } from "../job-options.js";
-import { specSchema, type Spec } from "../resource/spec.js";
+import { checkSize } from "../resource/limits.js";
+import { parseSpec } from "../resource/parse.js";
+import type { Spec } from "../resource/spec.js";
 
 const CLUSTER_OPTIONS = [
   "image",
@@ -30,7 +32,8 @@ export interface LocalJob {
 export function localJobOf({ name, options: given }: JobDescription): LocalJob {
   return inField(`job ${name}`, () => {
     const id = resourceNameOf(name);
-    const spec = checkOptions(given);
+    const spec = parseSpec({ job: name, ...given });
+    checkSize(spec);
     const options = { ...spec, ...timingOf({ metadata: { name: id }, spec }) };
     const { env = [] } = options;
     const literals = env.filter(({ valueFrom }) => !valueFrom);
@@ -50,10 +53,4 @@ export function localJobOf({ name, options: given }: JobDescription): LocalJob {
       ],
     };
   });
-}
-
-function checkOptions(options: JobOptions): LocalJob["options"] {
-  const { data, error } = specSchema.safeParse(options);
-  if (error) throw new InputError(error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; "));
-  return data;
 }

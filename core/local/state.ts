@@ -3,7 +3,7 @@ import { z } from "zod";
 import { InputError, messageOf } from "../errors.js";
 import { runSchema } from "../resource/status.js";
 
-export const STATE_VERSION = 1;
+const STATE_VERSION = 1;
 
 /** Epoch milliseconds, before the year 10000. */
 const time = z.int().min(0).max(Date.UTC(10_000, 0));

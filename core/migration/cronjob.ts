@@ -1,13 +1,15 @@
 // A CronJob as a ScheduledJob with the same pod. Whatever will behave differently is a warning that names the field.
 import { z } from "zod";
-import { MAIN_CONTAINER } from "../cronjob/pod.js";
+import { WHAT_IS_KEPT } from "../cronjob/jobs.js";
+import { hasSidecars, MAIN_CONTAINER } from "../cronjob/pod.js";
 import { InputError } from "../errors.js";
+import { isValidName } from "../job-options.js";
 import type { PodTemplate } from "../kubernetes.js";
-import { ANNOTATIONS, asName, isValidName } from "../names.js";
+import { ANNOTATIONS, asName } from "../names.js";
 import { checkNesting } from "../resource/limits.js";
-import { checkedManifest, type ScheduledJobManifest } from "../resource/manifest.js";
+import { checkedManifest, type ScheduledJobManifest } from "../manifest.js";
 import { describeIssues } from "../resource/parse.js";
-import type { SpecInput } from "../resource/spec.js";
+import { DEADLINE_SECONDS, MAX_RETRIES, type SpecInput } from "../resource/spec.js";
 
 export type Warn = (field: string, message: string) => void;
 
@@ -56,11 +58,10 @@ const HARMLESS: Record<string, unknown> = {
   podReplacementPolicy: "Failed",
 };
 
-const KEPT_JOBS = "The last three successes and three failures are kept.";
 const INSTEAD: Record<string, string> = {
-  successfulJobsHistoryLimit: KEPT_JOBS,
-  failedJobsHistoryLimit: KEPT_JOBS,
-  ttlSecondsAfterFinished: KEPT_JOBS,
+  successfulJobsHistoryLimit: WHAT_IS_KEPT,
+  failedJobsHistoryLimit: WHAT_IS_KEPT,
+  ttlSecondsAfterFinished: WHAT_IS_KEPT,
   completions: "A run is one pod.",
   parallelism: "A run is one pod.",
   selector: "Kubernetes makes the selector.",
@@ -81,7 +82,7 @@ export function importCronJob(object: object, { adopt = false }, warn: Warn): Sc
   );
 
   return checkedManifest(metadataOf(data.metadata, adopt, warn), {
-    ...timingOf(schedule, timeZone, warn),
+    ...importedTiming(schedule, timeZone, warn),
     lock: lockOf(concurrencyPolicy, warn),
     startingDeadlineSeconds: deadlineOf(startingDeadlineSeconds, warn),
     retries: retriesOf(backoffLimit, warn),
@@ -118,7 +119,11 @@ function metadataOf(metadata: Source["metadata"], adopt: boolean, warn: Warn): S
   return { name, namespace, labels, annotations: Object.keys(annotations).length > 0 ? annotations : undefined };
 }
 
-function timingOf(text: string, timeZone: string | undefined, warn: Warn): Pick<SpecInput, "schedule" | "timeZone"> {
+function importedTiming(
+  text: string,
+  timeZone: string | undefined,
+  warn: Warn,
+): Pick<SpecInput, "schedule" | "timeZone"> {
   const [, inlineZone, schedule = text] = /^\s*(?:CRON_)?TZ=(\S+)\s+(.*)$/.exec(text) ?? [];
   if (inlineZone) warn("spec.schedule", "its zone has moved to timeZone.");
   else if (!timeZone) warn("spec.timeZone", "it was unset, which means the controller manager's zone. It is now UTC.");
@@ -137,16 +142,18 @@ function lockOf(policy: Source["spec"]["concurrencyPolicy"], warn: Warn): boolea
 
 function deadlineOf(seconds: number | undefined, warn: Warn): number | undefined {
   if (seconds === undefined)
-    warn("spec.startingDeadlineSeconds", "it was unset. A run that is 300 s late is now Missed.");
-  else if (seconds < 30) warn("spec.startingDeadlineSeconds", "it is raised to 30, the least that there can be.");
-  return seconds === undefined ? undefined : Math.max(seconds, 30);
+    warn("spec.startingDeadlineSeconds", `it was unset. A run that is ${DEADLINE_SECONDS.usual} s late is now Missed.`);
+  else if (seconds < DEADLINE_SECONDS.least)
+    warn("spec.startingDeadlineSeconds", `it is raised to ${DEADLINE_SECONDS.least}, the least that there can be.`);
+  return seconds === undefined ? undefined : Math.max(seconds, DEADLINE_SECONDS.least);
 }
 
 function retriesOf(backoffLimit: number | undefined, warn: Warn): number {
   if (backoffLimit === undefined)
     warn(`${JOB}.backoffLimit`, "it was unset, so retries is Kubernetes' 6. Set 0 to run only once.");
-  else if (backoffLimit > 100) warn(`${JOB}.backoffLimit`, "retries is 100, the most that there can be.");
-  return Math.min(backoffLimit ?? 6, 100);
+  else if (backoffLimit > MAX_RETRIES)
+    warn(`${JOB}.backoffLimit`, `retries is ${MAX_RETRIES}, the most that there can be.`);
+  return Math.min(backoffLimit ?? 6, MAX_RETRIES);
 }
 
 function timeoutOf(seconds: number | undefined, { spec }: PodTemplate, warn: Warn): number | undefined {
@@ -164,7 +171,7 @@ function podOf(template: Source["spec"]["jobTemplate"]["spec"]["template"], warn
       `it was ${restartPolicy ?? "missing"}, and is now Never. Each retry gets a new pod, and keeps its log.`,
     );
   }
-  if (spec.containers.length > 1 && spec.containers.some(({ name }) => name === MAIN_CONTAINER)) {
+  if (hasSidecars(spec.containers)) {
     warn(`${pod}.containers`, `those beside "${MAIN_CONTAINER}" are now sidecars, which are stopped when it ends.`);
   }
   warn(`${pod}.containers`, "the main one's env gains CRONWARD_NAME, CRONWARD_RUN_ID and CRONWARD_SCHEDULED_TIME.");

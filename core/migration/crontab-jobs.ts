@@ -1,7 +1,7 @@
 // The entries of one crontab as ScheduledJobs. A variable holds for the lines after it.
 import { InputError } from "../errors.js";
 import { asName } from "../names.js";
-import { checkedManifest, type ScheduledJobManifest } from "../resource/manifest.js";
+import { checkedManifest, type ScheduledJobManifest } from "../manifest.js";
 import { specSchema } from "../resource/spec.js";
 import { shortHash } from "../text.js";
 import type { Warn } from "./cronjob.js";

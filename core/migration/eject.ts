@@ -1,7 +1,9 @@
 // What it takes to leave a plain CronJob behind, and what is lost with the ScheduledJob.
 import { Calendar, NEVER } from "../calendar/calendar.js";
 import { timingOf } from "../calendar/spread.js";
-import { MAIN_CONTAINER } from "../cronjob/pod.js";
+import { counted } from "../counted.js";
+import { KEPT_JOBS } from "../cronjob/jobs.js";
+import { hasSidecars, MAIN_CONTAINER } from "../cronjob/pod.js";
 import { InputError } from "../errors.js";
 import { ANNOTATIONS, LABELS } from "../names.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
@@ -13,8 +15,8 @@ const labels = { [LABELS.managedBy]: null, [LABELS.scheduledJob]: null, [LABELS.
 export const PLAIN_CRONJOB = {
   metadata: { labels, annotations: { [ANNOTATIONS.era]: null, [ANNOTATIONS.specHash]: null } },
   spec: {
-    successfulJobsHistoryLimit: 3,
-    failedJobsHistoryLimit: 3,
+    successfulJobsHistoryLimit: KEPT_JOBS,
+    failedJobsHistoryLimit: KEPT_JOBS,
     jobTemplate: {
       metadata: { labels, annotations: { [ANNOTATIONS.generation]: null, [ANNOTATIONS.gate]: null } },
       spec: { suspend: null, template: { metadata: { labels } } },
@@ -34,8 +36,7 @@ export function checkEjectable(job: ScheduledJob): void {
       "A plain CronJob cannot keep its schedule. Give it one five-field expression without L, W, # or +.",
     );
   }
-  const containers = job.spec.podTemplate?.spec?.containers ?? [];
-  if (containers.length > 1 && containers.some(({ name }) => name === MAIN_CONTAINER)) {
+  if (hasSidecars(job.spec.podTemplate?.spec?.containers)) {
     throw new InputError(
       `Only the operator ends the sidecars of its container "${MAIN_CONTAINER}". Make them init containers with restartPolicy: Always.`,
     );
@@ -58,7 +59,7 @@ export function lossesOf(job: ScheduledJob, now: number): string[] {
     (spec.lockName ?? spec.tenant) && "the lock that it shares with other jobs",
     spec.catchUp !== "None" && `catchUp: ${spec.catchUp}, and CRONWARD_SCHEDULED_TIME`,
     (spec.email ?? spec.emailOnFailure ?? spec.alerts) && "its mails and alerts",
-    owed > 0 && `${owed} notifications that were not yet delivered`,
+    owed > 0 && `${counted(owed, "notification")} not yet delivered`,
     calendar.zone.changesIn(now, now + 366 * DAY).some(({ at }) => calendar.needsPin(at)) &&
       "exactly one run when the clocks change",
   ];

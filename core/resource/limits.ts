@@ -5,7 +5,16 @@ import { HTTP_JOB } from "../runner-contract.js";
 import type { Spec } from "./spec.js";
 
 const PAYLOAD_LIMIT_BYTES = 64 * 1024;
+const SPEC_LIMIT_BYTES = 256 * 1024;
 const NESTING_LIMIT = 64;
+
+export function checkSize(spec: Spec): void {
+  checkNesting(spec);
+  checkPayload(spec);
+  const bytes = Buffer.byteLength(JSON.stringify(spec));
+  if (bytes > SPEC_LIMIT_BYTES)
+    throw new InputError(`spec: it is ${bytes} bytes, over the limit of 256 KB. Move scripts and data to a ConfigMap.`);
+}
 
 /** The API server stores far deeper JSON than we could write out again. */
 export function checkNesting(fields: object): void {

@@ -6,6 +6,10 @@ export function isFailure({ verdict }: Pick<Run, "verdict">): boolean {
   return verdict !== "Succeeded" && verdict !== "Skipped";
 }
 
+export function describeEnd({ verdict, reason, message }: Pick<Run, "verdict" | "reason" | "message">): string {
+  return reason ? `${verdict} (${reason}). ${message}` : `${verdict}.`;
+}
+
 /** In milliseconds, though Kubernetes records whole seconds. */
 export function durationOf({ startTime = "", endTime = "" }: Pick<Run, "startTime" | "endTime">): number | undefined {
   const duration = Date.parse(endTime) - Date.parse(startTime);

@@ -7,4 +7,6 @@ export interface ScheduledJob {
   metadata: StoredMeta;
   spec: Spec;
   status?: Status;
+  /** Only in the operator's cache: why the spec was refused, and kept without its bulk. */
+  refusal?: string;
 }

@@ -4,6 +4,9 @@ import type { EnvFromSource, EnvVar, PodTemplate, ResourceRequirements } from ".
 /** The largest number of seconds that every Kubernetes field takes. */
 const MAX_SECONDS = 2 ** 31 - 1;
 
+export const DEADLINE_SECONDS = { least: 30, usual: 300 };
+export const MAX_RETRIES = 100;
+
 // The API server checks this too, so it keeps to what RE2 and JavaScript read alike.
 const ADDRESS = /^[A-Za-z0-9_%+'=/&#!$*?^~-]+(\.[A-Za-z0-9_%+'=/&#!$*?^~-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$/;
 
@@ -119,7 +122,12 @@ export const specSchema = z.strictObject({
       "What becomes of occurrences that a held lock, an outage or the toggle kept from starting: None skips them, Latest runs the newest once, and All runs up to 100 in order.",
     )
     .default("None"),
-  startingDeadlineSeconds: z.int().min(30).max(MAX_SECONDS).describe("How late a run may start.").default(300),
+  startingDeadlineSeconds: z
+    .int()
+    .min(DEADLINE_SECONDS.least)
+    .max(MAX_SECONDS)
+    .describe("How late a run may start.")
+    .default(DEADLINE_SECONDS.usual),
   timeoutSeconds: z
     .int()
     .min(1)
@@ -135,7 +143,7 @@ export const specSchema = z.strictObject({
   retries: z
     .int()
     .min(0)
-    .max(100)
+    .max(MAX_RETRIES)
     .describe("Further attempts after a failed one. A run has one verdict and one notification.")
     .default(0),
   suspend: z.boolean().describe("Pauses this job. A run that has started finishes.").default(false),

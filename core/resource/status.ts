@@ -5,7 +5,7 @@ import { ledgerSchema, time } from "./ledger.js";
 export const RUN_HISTORY_LIMIT = 20;
 
 export const verdictSchema = z.enum(["Succeeded", "Failed", "Skipped", "Missed", "Unknown"]);
-export const reasonSchema = z.enum([
+const reasonSchema = z.enum([
   "ExitCode",
   "OOMKilled",
   "Timeout",
@@ -38,7 +38,7 @@ export const runSchema = z.object({
   firstScheduledTime: time("With a count, the first of the occurrences.").optional(),
 });
 
-export const notificationSchema = z.object({
+const notificationSchema = z.object({
   id: z.string().describe("Stays the same over every attempt to deliver; a mail's Message-ID is made from it."),
   channel: z.string().describe("The channel that it goes to. Without one it is a mail.").optional(),
   to: z.array(z.string()).describe("The recipients who do not have it yet. For a channel, its name."),

@@ -47,7 +47,7 @@ export class Courier {
       assertLeading();
       return mail.sendDigest(excess);
     });
-    this.digests = { sender, queue: this.startQueue((namespace) => sender.send(namespace)) };
+    this.digests = { sender, queue: this.startQueue((namespace) => sender.send(namespace, Date.now())) };
   }
 
   /** Takes on what is new in a job's outbox, and forgets what has left it. */
@@ -97,7 +97,7 @@ export class Courier {
   }
 
   private holdForDigest(parcel: Parcel): boolean {
-    if (parcel.notification.channel !== undefined || !this.digests?.sender.holds(parcel)) return false;
+    if (parcel.notification.channel !== undefined || !this.digests?.sender.holds(parcel, Date.now())) return false;
     const { namespace } = parcel.scheduledJob.metadata;
     if (!this.digests.queue.has(namespace)) this.digests.queue.add(namespace);
     return true;

@@ -7,12 +7,12 @@ import type { Settings } from "../settings.js";
 /** Tells an outside monitor that the operator works, so that silence means it does not. */
 export async function beat(
   { heartbeat }: Settings,
-  isStuck: () => boolean,
+  isAiling: () => boolean,
   log: Logger,
   signal: AbortSignal,
 ): Promise<void> {
   while (heartbeat && !signal.aborted) {
-    const failure = isStuck() ? undefined : await post({ url: heartbeat.url });
+    const failure = isAiling() ? undefined : await post({ url: heartbeat.url });
     if (failure) log.warn({ error: failure.error }, "The heartbeat was not delivered");
     await sleep(heartbeat.intervalSeconds * SECOND, undefined, { signal }).catch(() => {});
   }

@@ -1,9 +1,5 @@
 import { SECOND } from "../../core/time.js";
-
-export interface MailRateLimit {
-  mails: number;
-  seconds: number;
-}
+import type { MailRateLimit } from "../settings.js";
 
 interface Account {
   periodEnd: number;

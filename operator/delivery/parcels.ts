@@ -3,7 +3,6 @@ import { stillOwed } from "../../core/decision/outbox.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Notification } from "../../core/resource/status.js";
 import type { Store } from "../../kube/store.js";
-import type { Delivery } from "../../notify/delivery.js";
 
 /** One notification of one job, addressed to those who still lack it. */
 export interface Parcel {
@@ -57,13 +56,14 @@ export class Parcels {
       : undefined;
   }
 
-  record({ label }: Parcel, { delivered, refused, error }: Delivery): void {
+  record({ label }: Parcel, { delivered, refused, error, isHeld }: Receipt): void {
     const [key = "", id = ""] = label.split(" ");
     const earlier = this.receiptsOf(key).get(id);
     const receipt = {
       delivered: [...(earlier?.delivered ?? []), ...delivered],
       refused: [...(earlier?.refused ?? []), ...refused],
       error,
+      isHeld,
     };
     this.receipts.set(key, new Map(this.receiptsOf(key)).set(id, receipt));
     this.onReceipt(key);

@@ -1,4 +1,4 @@
-import { podsOf, tellingContainerOf } from "../../core/decision/jobs.js";
+import { podsOf, tellingContainerOf } from "../../core/cronjob/jobs.js";
 import type { Job, Pod } from "../../core/kubernetes.js";
 import { hasCode } from "../../kube/api-error.js";
 import type { Client } from "../../kube/client.js";

@@ -10,11 +10,7 @@ export async function findJob({ name, jobsFile }: JobRequest): Promise<LoadedJob
   const jobs = await loadJobs(jobsFile);
   const wanted = resourceNameOf(name);
   const job = jobs.find((candidate) => resourceNameOf(candidate.name) === wanted);
-  if (job) {
-    // In a pod the kubelet has set them, and here a variable from the shell wins.
-    for (const { name, value } of job.options.env ?? []) if (value !== undefined) process.env[name] ??= value;
-    return job;
-  }
+  if (job) return job;
 
   const { distance } = await import("fastest-levenshtein");
   const remoteness = (other: string): number => (other.includes(wanted) ? 0 : distance(wanted, other));

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { InputError } from "../../core/errors.js";
 import { HELPER_FLAG, type JobRequest } from "../arguments.js";
 import { endWithParent, startHelper, tellParent } from "../jobs-file/helper-process.js";
-import { endedBy, EXIT_CODE, type Outcome } from "../outcome.js";
+import { endedBy, EXIT_CODE, type Exit, type Outcome } from "../outcome.js";
 import { watchPeakMemory } from "../peak-memory.js";
 import { ProcessGroup } from "../process-group.js";
 import { onSignals, STOP_SIGNALS } from "../signals.js";
@@ -16,7 +16,6 @@ const LONGEST_DELAY_MS = 2 ** 31 - 1;
 const KILL_MARGIN_MS = 500;
 
 type Report = { runStarted?: RunStart; runEnded?: Outcome };
-type Exit = [code: number, signal: null] | [code: null, signal: NodeJS.Signals];
 
 /** Runs the job in a child process, which holds the lock. This one keeps the time, and stops it by force if need be. */
 export async function runInChild(request: JobRequest, reporter: Reporter): Promise<number> {

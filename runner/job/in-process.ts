@@ -4,13 +4,13 @@ import { lockKeyOf, resourceNameOf } from "../../core/job-options.js";
 import { execute, type RunInputs } from "../api/execute.js";
 import type { JobRequest } from "../arguments.js";
 import { takeFileLock } from "../file-lock.js";
+import { runsInPod } from "../in-pod.js";
 import type { LoadedJob } from "../jobs-file/check.js";
 import { log } from "../log.js";
 import { endedBy, EXIT_CODE, exitCodeFor, type Outcome } from "../outcome.js";
 import { residentMemoryOf } from "../process-tree.js";
 import { onSignals, STOP_SIGNALS } from "../signals.js";
 import { unlessStranded } from "../stranded.js";
-import { runsInPod } from "../termination-message.js";
 import { inputsOf } from "./inputs.js";
 import { endDescendants, stopGraceMs } from "./stopping.js";
 
@@ -34,6 +34,8 @@ export function refusal({ message }: InputError): Outcome {
 /** Runs the job in this process, which must exit afterwards: it keeps the lock until then. */
 export async function runInProcess(loaded: LoadedJob, request: JobRequest, reporter: Reporter): Promise<number> {
   const { name, options } = loaded;
+  // In a pod the kubelet has set them, and here a variable from the shell wins.
+  for (const { name, value } of options.env ?? []) if (value !== undefined) process.env[name] ??= value;
   const inputs = inputsOf(loaded, request.payload);
 
   if (options.lock !== false && !runsInPod()) {

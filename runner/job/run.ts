@@ -1,8 +1,8 @@
 import { InputError } from "../../core/errors.js";
 import type { JobRequest } from "../arguments.js";
+import { runsInPod } from "../in-pod.js";
 import { formatOf } from "../jobs-file/format.js";
 import { beginRun, declineRun } from "../supervise.js";
-import { runsInPod } from "../termination-message.js";
 import { findJob } from "./find.js";
 import { refusal, runInProcess, type Reporter } from "./in-process.js";
 

@@ -1,5 +1,5 @@
+import { runsInPod } from "../in-pod.js";
 import { descendantsOf, residentMemoryOf } from "../process-tree.js";
-import { runsInPod } from "../termination-message.js";
 
 const DESCENDANT_GRACE_MS = 2000;
 const POLL_MS = 10;

@@ -20,7 +20,7 @@ export interface Bundle {
 export interface BundleOptions {
   /** Makes an ES module that is run inside a copy of the project, where it finds its npm packages and files. */
   forImage?: boolean;
-  /** Where that module will be written, which it finds them from. The default is dist/jobs.mjs beside the jobs file. */
+  /** Where that module will be written, which it finds them from.  */
   outfile?: string;
 }
 
@@ -29,7 +29,7 @@ const BEST_COMPRESSION_LIMIT_BYTES = 16 * 1024 * 1024;
 
 /** The same sources give the same bytes, in any folder. */
 export async function buildBundle(path: string, options: BundleOptions = {}): Promise<Bundle> {
-  const { forImage = false, outfile = resolve(dirname(path), "dist/jobs.mjs") } = options;
+  const { forImage = false, outfile = path } = options;
   if (formatOf(path) !== "source") throw new InputError(`${path} is built already. Give --jobs its source.`);
   const entry = realpathSync(path);
 

@@ -1,5 +1,11 @@
 import { inField, InputError, messageOf } from "../../core/errors.js";
-import { resourceNameOf, type JobDescription, type JobOptions } from "../../core/job-options.js";
+import {
+  isValidName,
+  NAME_LIMIT,
+  resourceNameOf,
+  type JobDescription,
+  type JobOptions,
+} from "../../core/job-options.js";
 import { HTTP_JOB } from "../../core/runner-contract.js";
 import type { Job } from "../api/job.js";
 import { optionsOf } from "../api/options.js";
@@ -8,9 +14,6 @@ import { assertJson } from "./json.js";
 export interface LoadedJob extends JobDescription {
   job: Job;
 }
-
-const DNS_SUBDOMAIN = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/;
-const NAME_LIMIT = 253;
 
 /** Checks what a jobs file exported. The schedule's syntax and the options' ranges are left to the schema. */
 export function checkJobs(path: string, exported: unknown): LoadedJob[] {
@@ -43,7 +46,7 @@ function isJob(value: unknown): value is Job {
 
 function assertUsableName(name: string): void {
   if (name === HTTP_JOB) throw new InputError("that is the name of the built-in job; choose another");
-  if (name.length > NAME_LIMIT || !DNS_SUBDOMAIN.test(resourceNameOf(name))) {
+  if (name.length > NAME_LIMIT || !isValidName(resourceNameOf(name))) {
     throw new InputError(
       `Kubernetes would refuse the name; use up to ${NAME_LIMIT} lower-case letters, digits, "_", "-" and ".", ` +
         "with a letter or digit at each end",

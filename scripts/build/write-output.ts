@@ -1,15 +1,13 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, rename, writeFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import writeFileAtomic from "write-file-atomic";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const DIST = join(ROOT, "dist");
 
 /** Replaces a file in one step, so that a program started during a build is never half written. */
 export async function writeOutput(path: string, text: string): Promise<void> {
-  const temporary = join(DIST, `.${randomUUID()}.tmp`);
   await mkdir(dirname(path), { recursive: true });
-  await writeFile(temporary, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
-  await rename(temporary, path);
+  await writeFileAtomic(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
 }

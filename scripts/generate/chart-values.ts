@@ -1,5 +1,7 @@
 // The chart's values, once. values.yaml, values.schema.json and the reference are generated from this.
 import { z } from "zod";
+import { CHANNEL_TYPES } from "../../notify/channel.js";
+import { TLS_MODES } from "../../notify/smtp.js";
 
 const names = z.array(z.string().min(1));
 const strings = z.record(z.string(), z.string());
@@ -7,7 +9,7 @@ const passedOn = z.looseObject({});
 
 const channel = z.strictObject({
   type: z
-    .enum(["webhook", "slack", "heartbeat"])
+    .enum(CHANNEL_TYPES)
     .describe("A signed JSON webhook, a Slack incoming webhook, or the ping URL of a monitor."),
   existingSecret: z
     .string()
@@ -47,7 +49,7 @@ export const chartValuesSchema = z.strictObject({
       host: z.string().describe("The server's name or address. Empty means that no mail is sent.").default(""),
       port: z.int().min(1).max(65535).describe("The server's port.").default(587),
       tls: z
-        .enum(["starttls", "tls", "none"])
+        .enum(TLS_MODES)
         .describe("`starttls` upgrades a plain connection, `tls` encrypts from the start, and `none` never does.")
         .default("starttls"),
       from: z.string().describe("The sender, required with a host: `cronward <cronward@example.com>`.").default(""),

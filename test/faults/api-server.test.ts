@@ -19,7 +19,8 @@ test("the API server restarts as the runs begin", async ({ workload }) => {
   await sleep(2000);
   await until("the API server", () => api.list(paths.scheduledJobs()).catch(() => undefined));
   expect(await pidOf("apiserver")).not.toBe(pid);
-  await workload.audit();
+  // The leader gives up its Lease, and starts afresh.
+  await workload.audit({ crashes: 1 });
 });
 
 test(

@@ -39,5 +39,5 @@ test("the operator is killed at the tick, and again as the runs end", async ({ w
   await workload.trigger("invoices", "refunds", "failing");
   await workload.tenant.runs("invoices");
   await signalProcess(await leaderPid(), "KILL");
-  await workload.audit();
+  await workload.audit({ crashes: 2 });
 });

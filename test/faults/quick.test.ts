@@ -37,6 +37,6 @@ test("watches are reset and expire, requests get 429 and 500 or lose their answe
   await signalProcess(await leaderPid(), "KILL");
   await workload.idle("plain");
   proxy.fault = () => undefined;
-  await workload.audit();
+  await workload.audit({ crashes: 1 });
   expect(await tenant.cronJob("orphan")).toBeDefined();
 });

@@ -71,10 +71,12 @@ test(
     await workload.start();
     for (const [error, start] of troubles) {
       const server = await start();
+      await sleep(1000);
+      const since = new Date().toISOString();
       if (server.faults) server.faults.message = "451 Busy";
       await workload.trigger("failing");
       await until(`a delivery to fail with ${error}`, async () =>
-        (await logOf(await leader())).some((line) => error.test(line.error)),
+        (await logOf(await leader())).some((line) => line.time > since && error.test(line.error)),
       );
       await server.close();
     }

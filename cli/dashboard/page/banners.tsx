@@ -29,7 +29,7 @@ export function Banners({
       )}
       {disabled.slice(0, PLACES_NAMED).map(([place, reason]) => (
         <p class="banner warn">
-          <b>Scheduling is disabled for {place}:</b> {/^(true)?$/i.test(reason) ? "no reason given" : reason}
+          <b>Scheduling is disabled for {place}:</b> {reason}
         </p>
       ))}
       {disabled.length > PLACES_NAMED && (

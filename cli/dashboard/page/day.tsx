@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
+import { counted } from "../../../core/counted.js";
 import { HOUR, MINUTE } from "../../../core/time.js";
 import type { DayAhead, Pile } from "../views.js";
 import { useAnswer } from "./data.js";
 import { JobLink, urlOf } from "./location.js";
-import { CLOCK, counted, Empty, Heading } from "./marks.js";
+import { CLOCK, Empty, Heading } from "./marks.js";
 
 const BAR_MINUTES = 15;
 const TIMES_NAMED = 3;

@@ -1,6 +1,7 @@
 // What a job's summary comes to, in one word and one sentence.
+import { describeEnd } from "../../../core/resource/runs.js";
 import { DAY, MINUTE } from "../../../core/time.js";
-import type { JobSummary, Run } from "../views.js";
+import type { JobSummary } from "../views.js";
 
 /** Worst first. Each has a sign of its own, so that colour is never the only cue. */
 export const HEALTHS = {
@@ -34,7 +35,7 @@ export function isTrouble(health: Health): boolean {
 export function findingOf(job: JobSummary, now: number): Finding {
   const { lastFailure, nextRunTime, disabled } = job;
   const failure = lastFailure && {
-    cause: causeOf(lastFailure),
+    cause: describeEnd(lastFailure),
     time: lastFailure.endTime ?? lastFailure.scheduledTime,
   };
   if (job.notReady) return { health: "not-ready", cause: job.notReady };
@@ -52,8 +53,4 @@ export function findingOf(job: JobSummary, now: number): Finding {
     return { health: "unseen", cause: "The operator has not seen this job. If that lasts: cronward doctor" };
   if (disabled) return { health: "paused", cause: disabled.inWords };
   return job.state === "Suspended" ? { health: "paused", cause: "spec.suspend is true." } : { health: "active" };
-}
-
-function causeOf({ verdict, reason, message = "" }: Run): string {
-  return `${verdict} (${reason}). ${message}`;
 }

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
+import { counted } from "../../../core/counted.js";
 import type { JobDetail } from "../views.js";
 import { useAnswer, type Live } from "./data.js";
 import { findingOf } from "./health.js";
 import { JobLink, keyOf, Link, urlOf, type Place } from "./location.js";
-import { counted, Empty, Heading, HealthBadge, Time } from "./marks.js";
+import { Empty, Heading, HealthBadge, Time } from "./marks.js";
 import { Durations, Log, Runs } from "./runs.js";
 
 export function Job({ live, place, now }: { live: Live; place: Place; now: number }): JSX.Element {
@@ -47,7 +48,7 @@ export function Job({ live, place, now }: { live: Live; place: Place; now: numbe
         <section>
           <h2>Schedule</h2>
           <p>
-            {job.inWords} <span class="quiet">{job.timeZone}</span>
+            {job.inWords} {job.schedule !== "manual" && <span class="quiet">{job.timeZone}</span>}
           </p>
           <pre>{job.schedule}</pre>
           {job.nextRunTime && (

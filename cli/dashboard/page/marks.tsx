@@ -65,10 +65,6 @@ export function durationText(milliseconds: number | undefined): string {
   return milliseconds === undefined ? "–" : formatDuration(milliseconds);
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** A view's heading. It takes the focus when the view opens, as a new page would. */
 export function Heading({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
   const heading = useRef<HTMLHeadingElement>(null);

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { counted } from "../../../core/counted.js";
 import type { JobSummary } from "../views.js";
 import type { Live } from "./data.js";
 import { findingOf, HEALTHS, isTrouble, type Finding } from "./health.js";
 import { go, JobLink, keyOf, type Place } from "./location.js";
-import { counted, durationText, Heading, HealthBadge, Strip, Time } from "./marks.js";
+import { durationText, Heading, HealthBadge, Strip, Time } from "./marks.js";
 
 interface Entry extends Finding {
   key: string;
@@ -95,7 +96,7 @@ function Filters({ entries, place }: { entries: Entry[]; place: Place }): JSX.El
   return (
     <div class="filters" role="search">
       <label>
-        Search <input type="search" placeholder="A name or a cause" {...field("q")} />
+        Search <input type="search" placeholder="Name or cause" {...field("q")} />
       </label>
       <label>
         Namespace

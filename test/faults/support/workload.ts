@@ -95,7 +95,7 @@ export class Workload {
   }
 
   /** Ends the schedules, and compares what the containers did with the verdicts and the mailbox. */
-  async audit({ mailbox = inMailpit } = {}) {
+  async audit({ mailbox = inMailpit, crashes = 0 } = {}) {
     await sleepUntil(nextMinute(this.since) + 3000);
     await betweenTicks();
     const ticks = [];
@@ -121,7 +121,9 @@ export class Workload {
       expect(ran.length, `Something ran. ${evidence}`).toBeGreaterThan(0);
 
       // A crash between sending and recording repeats a mail, with the same Message-ID.
-      const mails = new Map((await mailbox(this.tenant.address(name))).map(({ messageId, text }) => [messageId, text]));
+      const received = await mailbox(this.tenant.address(name));
+      const mails = new Map(received.map(({ messageId, text }) => [messageId, text]));
+      expect(received.length - mails.size, `Repeated mails. ${evidence}`).toBeLessThanOrEqual(crashes);
       expect(
         [...mails.values()].map((text) => /logs job\/(\S+)/.exec(text)?.[1]).sort(),
         `One mail for each run. ${evidence}`,

@@ -27,6 +27,7 @@ describe.concurrent("offline", () => {
 
   test.for([
     [MANIFEST.replace("email:", "mail:"), /stdin:8: mail: a ScheduledJob has no such field/],
+    [MANIFEST.replace("/v1", "/v2"), /stdin:1: apiVersion/],
     [MANIFEST.replace("  schedule", "\tschedule"), /stdin:6: .*Indent with spaces/],
     [Buffer.from(`\uFEFF${MANIFEST}`, "utf16le"), /not UTF-8/],
   ])("render names mistake %#", async ([input, message]) => {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { mayMail, OUTBOX_LIMIT, owe, settle } from "../../../core/decision/outbox.js";
+import { OUTBOX_LIMIT, owe, settle } from "../../../core/decision/outbox.js";
+import { mayMail } from "../../../core/recipients.js";
 
 const notification = (id: number, verdict = "Failed") => ({
   id: String(id),
@@ -41,4 +42,19 @@ test.for([
   ["evil.test!ann@example.com", false],
 ])("with example.com and *.corp.test allowed, %s may be mailed: %s", ([address, allowed]) => {
   expect(mayMail(address, ["example.com", "*.corp.test"])).toBe(allowed);
+});
+
+test("the outbox stays within its limit while one of two recipients keeps failing", () => {
+  let outbox = [];
+  for (let id = 0; id < 3 * OUTBOX_LIMIT; id++) {
+    outbox = settle(
+      owe(outbox, notification(id)),
+      new Map([[String(id), { delivered: ["a@example.com"], refused: [] }]]),
+    );
+  }
+  expect(outbox).toHaveLength(OUTBOX_LIMIT);
+  expect(outbox.at(-1)).toMatchObject({
+    to: ["b@example.com"],
+    digest: { verdicts: { Failed: 2 * OUTBOX_LIMIT + 1 } },
+  });
 });

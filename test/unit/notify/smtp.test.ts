@@ -60,6 +60,16 @@ describe("delivery", () => {
       [{ recipients: { [ann]: "550 Fault", [bob]: "450 Fault", [cat]: "550 Fault" } }, [], [ann, cat]],
       [{ recipients: { [ann]: "530 Fault", [bob]: "553 5.1.8 Fault" } }, [cat], []],
       [{ recipients: { [ann]: "554 5.7.1 Relay Fault", [bob]: "550 5.4.5 Fault" } }, [cat], []],
+      [
+        {
+          recipients: {
+            [ann]: "550 5.1.1 Fault: User unknown in relay recipient table",
+            [bob]: "550 <relay@example.com> Fault",
+          },
+        },
+        [cat],
+        [ann, bob],
+      ],
       [{ message: "554 Fault" }, [], [ann, bob, cat]],
       [{ message: "451 Fault" }, [], []],
       [{ sender: "550 Fault" }, [], []],
@@ -85,6 +95,15 @@ describe("a broken connection", () => {
     });
     expect(await mailerFor(port).send(report)).toEqual(retryAll(/closed/));
     expect(connections).toBe(1);
+  });
+
+  it("waits beyond the deadline for a server that has the message", async () => {
+    const server = await serve({
+      onData: (stream, _session, done) => stream.resume().on("end", () => setTimeout(done, 3000)),
+    });
+    expect(await mailerFor(server.port, { timeoutMs: 2500 }).send(report)).toMatchObject({
+      delivered: [ann, bob, cat],
+    });
   });
 
   it("ends at the deadline when the server is silent", async () => {

@@ -24,6 +24,12 @@ describe("the termination message", () => {
     expect(existsSync(terminationMessagePath)).toBe(false);
   });
 
+  it("is left alone in a pod that runs local mode", async () => {
+    writeFileSync(terminationMessagePath, "");
+    await run(failing, { ...podEnvironment, CRONWARD_SUMMARY_FILE: `${terminationMessagePath}.json` });
+    expect(readFileSync(terminationMessagePath, "utf8")).toBe("");
+  });
+
   it("is left alone in a pod that is not a job's", async () => {
     writeFileSync(terminationMessagePath, "");
     await run(failing);

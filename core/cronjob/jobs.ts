@@ -1,7 +1,12 @@
-import { WAITING } from "../cronjob/gate.js";
-import { MAIN_CONTAINER, mainContainer } from "../cronjob/pod.js";
-import { createdAt, isOwnedBy, type ContainerStatus, type Job, type Pod } from "../kubernetes.js";
+import { WAITING } from "./gate.js";
+import { MAIN_CONTAINER, mainContainer } from "./pod.js";
+import { createdAt, isOwnedBy, type ContainerStatus, type Job, type Pod, type PodSpec } from "../kubernetes.js";
 import { ANNOTATIONS } from "../names.js";
+import { RUN_ENVIRONMENT } from "../runner-contract.js";
+
+/** How many successes, and how many failures, keep their Job and so their log. */
+export const KEPT_JOBS = 3;
+export const WHAT_IS_KEPT = `The last ${KEPT_JOBS} successes and ${KEPT_JOBS} failures keep their Job and its log.`;
 
 type JobCondition = NonNullable<NonNullable<Job["status"]>["conditions"]>[number];
 
@@ -48,11 +53,20 @@ export function scheduledTimeOf(job: Job): number {
 /** A generated name is at most this much of its stem, and then five random characters. */
 const NAME_STEM_LIMIT = 58;
 
-/** The Job's attempts, oldest first. An owner reference can be put on any pod, but a name cannot be changed. */
+/** The ScheduledJobs that a pod's containers name as theirs. That cannot be changed afterwards. */
+export function namesIn(spec: PodSpec | undefined): (string | undefined)[] {
+  const variables = spec?.containers.flatMap(({ env = [] }) => env) ?? [];
+  return variables.filter(({ name }) => name === RUN_ENVIRONMENT.name).map(({ value }) => value);
+}
+
+/** The Job's attempts, oldest first. An owner reference can be put on any pod, but its name and age are its own. */
 export function podsOf(job: Job, pods: Pod[]): Pod[] {
   const stem = `${job.metadata.name}-`.slice(0, NAME_STEM_LIMIT);
+  const isFromTemplate = ({ spec }: Pod): boolean =>
+    namesIn(job.spec.template.spec).every((name) => namesIn(spec).includes(name));
   return pods
     .filter((pod) => isOwnedBy(pod, job) && pod.metadata.name.slice(0, -5) === stem)
+    .filter((pod) => createdAt(pod) >= createdAt(job) && isFromTemplate(pod))
     .sort((a, b) => createdAt(a) - createdAt(b));
 }
 

@@ -1,8 +1,8 @@
-import { renderCronJob } from "../cronjob/render.js";
-import { API_VERSION, KIND } from "../names.js";
-import type { ObjectMeta } from "../kubernetes.js";
-import { parseSpec } from "./parse.js";
-import type { SpecInput } from "./spec.js";
+import { renderCronJob } from "./cronjob/render.js";
+import { API_VERSION, KIND } from "./names.js";
+import type { ObjectMeta } from "./kubernetes.js";
+import { parseSpec } from "./resource/parse.js";
+import type { SpecInput } from "./resource/spec.js";
 
 export interface ScheduledJobManifest {
   apiVersion: string;
