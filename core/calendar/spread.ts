@@ -1,4 +1,5 @@
 // H, as in Jenkins: a value that is the job's own, so that jobs with one schedule do not all start together.
+import { LRUCache } from "lru-cache";
 import { attempt, inField, InputError } from "../errors.js";
 import { shortHash } from "../text.js";
 import { Calendar, type Timing } from "./calendar.js";
@@ -8,6 +9,9 @@ import { DAYS, HOURS, MINUTES, MONTHS, parseField, WEEKDAYS, type FieldKind } fr
 /** Every month has a 28th. */
 const KINDS = [MINUTES, HOURS, { ...DAYS, max: 28 }, MONTHS, WEEKDAYS];
 const HASHED = /^H(?:\((\w+-\w+)\))?(?:\/(\d+))?$/i;
+
+/** One turn of the operator asks for the same job many times. */
+const recentlySpread = new LRUCache<string, string>({ max: 100 });
 
 interface Scheduled {
   metadata: { namespace?: string; name: string };
@@ -21,6 +25,13 @@ export function usesH(schedule: string): boolean {
 /** A job's timing, with a value in place of each H. Users' schedules rest on these values, so they never change. */
 export function timingOf({ metadata: { namespace = "", name }, spec: { schedule, timeZone } }: Scheduled): Timing {
   if (!usesH(schedule)) return { schedule, timeZone };
+  const key = `${namespace}/${name} ${schedule}`;
+  const spread = recentlySpread.get(key) ?? spreadSchedule(namespace, name, schedule);
+  recentlySpread.set(key, spread);
+  return { schedule: spread, timeZone };
+}
+
+function spreadSchedule(namespace: string, name: string, schedule: string): string {
   const spreadField = (text: string, index: number): string =>
     text.replace(/[^,]+/g, (term) =>
       spreadTerm(term, KINDS[index] ?? MINUTES, parseInt(shortHash([namespace, name, index], 8), 16)),
@@ -28,7 +39,7 @@ export function timingOf({ metadata: { namespace = "", name }, spec: { schedule,
   const lines = inField("schedule", () =>
     linesOf(schedule).map((line) => splitFields(line).map(spreadField).join(" ")),
   );
-  return { schedule: lines.join("\n"), timeZone };
+  return lines.join("\n");
 }
 
 /** `undefined` for a job whose schedule or zone is invalid. */

@@ -32,7 +32,7 @@ export async function installClients(): Promise<void> {
     kubectl: join(await condaPrograms(`kubernetes-client=${KUBERNETES_VERSION}`), "kubectl"),
     helm: join(await condaPrograms("kubernetes-helm=4"), "helm"),
     helm3: join(await condaPrograms("kubernetes-helm=3"), "helm"),
-    promtool: join(await condaPrograms("prometheus"), "promtool"),
+
     lua: join(await condaPrograms("lua=5.4"), "lua"),
   };
   await mkdir(CLIENTS);
