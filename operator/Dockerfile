@@ -8,5 +8,5 @@ COPY dist/operator.mjs /app/operator.mjs
 USER 1000:1000
 EXPOSE 8080
 # The Kubernetes client loads the deprecated punycode module, and that warning would be a log line that is not JSON.
-# On a busy node, the collector's helper threads mostly wait for each other, and cost memory.
-ENTRYPOINT ["node", "--disable-warning=DEP0040", "--single-threaded-gc", "--min-semi-space-size=4", "--max-semi-space-size=4", "/app/operator.mjs"]
+# On a busy node the scavenger's threads mostly wait for each other, and a memory limit would make it run too often.
+ENTRYPOINT ["node", "--disable-warning=DEP0040", "--no-parallel-scavenge", "--min-semi-space-size=4", "--max-semi-space-size=4", "/app/operator.mjs"]

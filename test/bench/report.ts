@@ -5,7 +5,10 @@ export function report(work: string, { ours, baseline, unit, target = undefined 
   const [a, b] = [median([ours].flat()), median([baseline].flat())];
   const verdict = target ? ` (target ${target}x, ${a / b <= target ? "holds" : "MISSED"})` : "";
   const figure = (value: number) => `${Number(value.toPrecision(3))} ${unit}`;
-  console.log(`${work}: ${figure(a)} against ${figure(b)} = ${(a / b).toPrecision(3)}x${verdict}`);
+  const range = (values: number[]) => `${figure(Math.min(...values))} to ${figure(Math.max(...values))}`;
+  const rounds =
+    [ours].flat().length > 1 ? `; ours ranged from ${range(ours)}, the baseline from ${range(baseline)}` : "";
+  console.log(`${work}: ${figure(a)} against ${figure(b)} = ${(a / b).toPrecision(3)}x${verdict}${rounds}`);
 }
 
 export async function timed(work: () => Promise<unknown>) {

@@ -38,7 +38,7 @@ export async function up(): Promise<void> {
     await createStateDirectory();
     clusterFile.write({ provider });
     await installClients();
-    await requirePrograms("chromium", "promtool", "zsh");
+    await requirePrograms("chromium", "zsh");
     report(`Starting Kubernetes ${KUBERNETES_VERSION} (${provider})`);
     const addresses = await PROVIDERS[provider].start();
     clusterFile.write({ provider, addresses });

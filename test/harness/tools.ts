@@ -26,15 +26,29 @@ export async function condaPrograms(...packages: string[]): Promise<string> {
   return join(prefix, "bin");
 }
 
+/** conda-forge's prometheus lacks promtool. Debian's is only unpacked, since installing it starts a server. */
+async function unpackPromtool(): Promise<string> {
+  const folder = join(CACHE, "debian-prometheus");
+  const promtool = join(folder, "usr/bin/promtool");
+  if (existsSync(promtool)) return promtool;
+  if (!isOnPath("apt-get")) throw new Error("Put promtool, from Prometheus, on the PATH.");
+  report("Unpacking promtool from Debian's prometheus");
+  await mkdir(folder, { recursive: true });
+  const download = "apt-get download prometheus || (apt-get update && apt-get download prometheus)";
+  await run(["sh", "-ec", `${download}; dpkg-deb --extract prometheus_*.deb .; rm prometheus_*.deb`], { cwd: folder });
+  return promtool;
+}
+
 /** Links the clients into one directory for the PATH, so that nothing else in their packages shadows the user's own. */
 export async function installClients(): Promise<void> {
-  const clients = {
+  const clients: Record<string, string> = {
     kubectl: join(await condaPrograms(`kubernetes-client=${KUBERNETES_VERSION}`), "kubectl"),
     helm: join(await condaPrograms("kubernetes-helm=4"), "helm"),
     helm3: join(await condaPrograms("kubernetes-helm=3"), "helm"),
 
     lua: join(await condaPrograms("lua=5.4"), "lua"),
   };
+  if (!isOnPath("promtool")) clients.promtool = await unpackPromtool();
   await mkdir(CLIENTS);
   for (const [name, program] of Object.entries(clients)) await symlink(program, join(CLIENTS, name));
 }
