@@ -32,9 +32,13 @@ async function sendBare({ metadata: { name } }) {
 }
 
 const ends = new Map<string, number>();
-const input = await api.open("GET", paths.jobs(namespace), { query: { watch: true }, silenceMs: 0 });
+const input = await api.open("GET", paths.jobs(namespace), {
+  query: { watch: true, resourceVersion: "0" },
+  silenceMs: 0,
+});
 createInterface({ input }).on("line", (line) => {
-  const { object: job } = JSON.parse(line);
+  const { type, object: job } = JSON.parse(line);
+  if (type === "ERROR") throw new Error(job.message);
   if (!job.status.completionTime || ends.has(job.metadata.name)) return;
   ends.set(job.metadata.name, performance.now());
   if (job.metadata.name.startsWith("bare")) void sendBare(job);
