@@ -36,7 +36,7 @@ interface Group {
 
 export function dayAhead(scheduledJobs: ScheduledJob[], now: number): DayAhead {
   const from = floorTo(MINUTE, now) + MINUTE;
-  const due = scheduledJobs.filter(({ spec, status }) => !spec.suspend && !status?.disabled);
+  const due = scheduledJobs.filter(({ spec, status }) => !spec.suspend && !status?.disabled).flatMap(asItRuns);
   const minutes = groupsByMinute(due, from);
   const spread = due.map((job) => ({
     ...job,
@@ -65,6 +65,14 @@ export function dayAhead(scheduledJobs: ScheduledJob[], now: number): DayAhead {
     peakWithH: Math.max(...groupsByMinute(spread, from).map(sizeOf)),
     piles: piles.map(({ groups, ...pile }) => ({ ...pile, jobs: firstJobsOf(groups) })),
   };
+}
+
+/** A job that is not Ready runs by its last good CronJob, if it has one. */
+function asItRuns(job: ScheduledJob): ScheduledJob[] {
+  const { state, nextRunTime, ledger } = job.status ?? {};
+  if (state !== "NotReady") return [job];
+  const era = nextRunTime ? ledger?.eras?.at(-1) : undefined;
+  return era ? [{ ...job, spec: { ...job.spec, schedule: era.schedule, timeZone: era.timeZone } }] : [];
 }
 
 function groupsByMinute(scheduledJobs: ScheduledJob[], from: number): Group[][] {

@@ -34,9 +34,11 @@ async function outcomeOf(child: ChildProcess): Promise<Outcome> {
 }
 
 function failedToStart(program: string, { code }: NodeJS.ErrnoException): Outcome {
+  // The rest of a line of shell may hold a secret that Kubernetes has filled in.
+  const shown = program.replace(/\s.*/s, " …");
   if (code === "ENOENT" || code === "ENOTDIR") {
     const hint = /\s/.test(program) ? '; to run a line of shell, use ["sh", "-c", LINE]' : "";
-    return { exitCode: EXIT_CODE.notFound, error: `Command not found: ${program}${hint}` };
+    return { exitCode: EXIT_CODE.notFound, error: `Command not found: ${shown}${hint}` };
   }
-  return { exitCode: EXIT_CODE.notExecutable, error: `Command cannot be executed (${code}): ${program}` };
+  return { exitCode: EXIT_CODE.notExecutable, error: `Command cannot be executed (${code}): ${shown}` };
 }

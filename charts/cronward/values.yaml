@@ -82,11 +82,11 @@ podDisruptionBudget: false
 # The least severe level that the operator logs.
 logLevel: info
 
-# The operator container's requests and limits.
+# The operator container's requests and limits. These are for up to 10,000 jobs.
 resources:
   requests:
     cpu: 50m
-    memory: 128Mi
+    memory: 192Mi
   limits:
     memory: 512Mi
 

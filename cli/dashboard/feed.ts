@@ -85,7 +85,9 @@ export class Feed {
   private setTrouble(error: unknown): void {
     if (hasCode(error, 410)) return;
     const isRefusal = hasCode(error, 401, 403, 404);
-    this.trouble = error === undefined ? undefined : { kind: isRefusal ? "refused" : "lost", message: explain(error) };
+    const since = this.trouble?.since ?? Date.now();
+    this.trouble =
+      error === undefined ? undefined : { kind: isRefusal ? "refused" : "lost", message: explain(error), since };
     this.announceSoon();
   }
 

@@ -2,7 +2,7 @@ import { inWords } from "../../core/calendar/describe.js";
 import { calendarOf } from "../../core/calendar/spread.js";
 import { lockIdOf } from "../../core/cronjob/labels.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
-import { durationOf, isFailure } from "../../core/resource/runs.js";
+import { durationOf } from "../../core/resource/runs.js";
 import type { JobDetail, JobSummary } from "./views.js";
 import { quote } from "shell-quote";
 import { describeDisabled, describeReason } from "../../core/toggle.js";
@@ -14,6 +14,7 @@ export function summaryOf(job: ScheduledJob): JobSummary {
   const { runs = [], active = [], conditions = [] } = status;
   const complaint = (type: string): string | undefined =>
     conditions.find((condition) => condition.type === type && condition.status === "False")?.message;
+  const { blocked } = status.ledger ?? {};
   const calendar = calendarOf(job);
   return {
     namespace: metadata.namespace,
@@ -32,7 +33,11 @@ export function summaryOf(job: ScheduledJob): JobSummary {
     lastDurationMs: runs.map(durationOf).find((duration) => duration !== undefined),
     isRunning: active.some(({ admitted }) => admitted),
     consecutiveFailures: status.consecutiveFailures ?? 0,
-    lastFailure: runs.find(isFailure),
+    lastFailure: status.lastFailure,
+    blocked:
+      blocked && (blocked.warned || runs[0]?.reason === "LockHeld")
+        ? `The Job ${blocked.holder} has held the lock since ${blocked.since} or earlier.`
+        : undefined,
     notReady: complaint("Ready"),
     notNotified: complaint("Notified"),
   };
@@ -59,7 +64,7 @@ export function detailOf(job: ScheduledJob, all: ScheduledJob[], flags: string[]
       afterFailures: alerts?.afterFailures ?? 1,
       owed: outbox.length,
     },
-    commands: commandsFor(job, flags),
+    ...commandsFor(job, flags),
   };
 }
 
@@ -84,16 +89,16 @@ function lockOf({ metadata: { namespace, name }, spec }: ScheduledJob, all: Sche
 function commandsFor(
   { metadata: { namespace, name }, spec, status }: ScheduledJob,
   flags: string[],
-): JobDetail["commands"] {
+): Pick<JobDetail, "commands" | "logsCommand"> {
   const command = (...words: string[]): string => quote([...words, name, "-n", namespace, ...flags]);
   const pause =
     status?.disabled?.level === "job"
       ? { purpose: "Resume it", command: command("cronward", "toggle", "enable") }
       : { purpose: "Pause it", command: command("cronward", "toggle", "disable") };
   const unsuspend = `${command("kubectl", "patch", "sj")} --type merge -p '{"spec":{"suspend":false}}'`;
-  return [
+  const commands = [
     { purpose: "Run it now", command: `${command("cronward", "trigger")} --wait` },
     spec.suspend ? { purpose: "Resume it", command: unsuspend } : pause,
-    { purpose: "Read its whole log", command: command("cronward", "logs") },
   ];
+  return { commands, logsCommand: command("cronward", "logs") };
 }

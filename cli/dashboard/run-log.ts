@@ -20,6 +20,6 @@ export async function runLogOf(cluster: Cluster, scheduledJob: ScheduledJob, job
     const text = plainText(await readLogTail(log));
     return text ? { text } : { absence: "The log is empty." };
   } catch (error) {
-    return { absence: explain(error) };
+    return { absence: explain(error), hasFailed: true };
   }
 }

@@ -20,6 +20,8 @@ export interface JobSummary extends JobName, Pick<Status, "state" | "nextRunTime
   isRunning: boolean;
   consecutiveFailures: number;
   lastFailure?: Run;
+  /** Why its runs are being skipped. */
+  blocked?: string;
   /** Why the job is not Ready. */
   notReady?: string;
   /** Why its notifications do not arrive. */
@@ -32,16 +34,21 @@ export interface JobDetail extends JobSummary {
   lock?: { name: string; tenant?: string; sharedWith: string[]; holders: { name: string; jobName: string }[] };
   notified: { everyRun: string[]; failures: string[]; channels: string[]; afterFailures: number; owed: number };
   commands: { purpose: string; command: string }[];
+  /** Takes `--run`. */
+  logsCommand: string;
 }
 
 export interface RunLog {
   text?: string;
   /** Why there is no text. */
   absence?: string;
+  /** Asking again may bring it. */
+  hasFailed?: boolean;
 }
 
 export interface Trouble {
   kind: "lost" | "refused";
+  since: number;
   message: string;
 }
 

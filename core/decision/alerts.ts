@@ -40,6 +40,7 @@ export function notifyOfVerdict(draft: Draft, run: Run): void {
     ledger.lastAlert = undefined;
     return notify(draft, { run, notice: hasRecovered ? "Recovered" : undefined }, hasRecovered);
   }
+  status.lastFailure = run;
   status.consecutiveFailures = (status.consecutiveFailures ?? 0) + (run.count ?? 1);
   const isTooSoon = ledger.lastAlert !== undefined && now < Date.parse(ledger.lastAlert) + repeatSeconds * SECOND;
   const isAlert = status.consecutiveFailures >= afterFailures && !isTooSoon;

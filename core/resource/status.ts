@@ -101,6 +101,7 @@ export const statusSchema = z.object({
     .describe("No native expression gives the times just now, so the operator sets the CronJob to each in turn.")
     .optional(),
   lastSuccessTime: time("When the last successful run ended.").optional(),
+  lastFailure: runSchema.describe("The last run that was Failed, Missed or Unknown, however long ago.").optional(),
   consecutiveFailures: z.int().describe("The failures since the last success.").optional(),
   active: z.array(openRunSchema).describe("The runs that wait or run, and so have no verdict yet.").optional(),
   runs: z.array(runSchema).describe(`The last ${RUN_HISTORY_LIMIT} verdicts, newest first.`).optional(),

@@ -127,8 +127,8 @@ export const chartValuesSchema = z.strictObject({
     .describe("The least severe level that the operator logs.")
     .default("info"),
   resources: passedOn
-    .describe("The operator container's requests and limits.")
-    .default({ requests: { cpu: "50m", memory: "128Mi" }, limits: { memory: "512Mi" } }),
+    .describe("The operator container's requests and limits. These are for up to 10,000 jobs.")
+    .default({ requests: { cpu: "50m", memory: "192Mi" }, limits: { memory: "512Mi" } }),
   podAnnotations: strings.describe("Further annotations for the operator's pods.").default({}),
   podLabels: strings.describe("Further labels for the operator's pods.").default({}),
   priorityClassName: z.string().describe("The priority class of the operator's pods.").default(""),

@@ -387,6 +387,76 @@ spec:
                   type: string
                   description: When the last successful run ended.
                   format: date-time
+                lastFailure:
+                  type: object
+                  properties:
+                    scheduledTime:
+                      type: string
+                      description: The occurrence that this run stands for.
+                      format: date-time
+                    trigger:
+                      type: string
+                      enum:
+                        - Schedule
+                        - Manual
+                        - CatchUp
+                        - Backfill
+                      description: What started the run.
+                    jobName:
+                      type: string
+                      description: The Kubernetes Job of the run.
+                    startTime:
+                      type: string
+                      description: When the run started.
+                      format: date-time
+                    endTime:
+                      type: string
+                      description: When the run ended.
+                      format: date-time
+                    exitCode:
+                      type: integer
+                      description: The exit code of the last attempt.
+                    verdict:
+                      type: string
+                      enum:
+                        - Succeeded
+                        - Failed
+                        - Skipped
+                        - Missed
+                        - Unknown
+                      description: How the run ended.
+                    reason:
+                      type: string
+                      enum:
+                        - ExitCode
+                        - OOMKilled
+                        - Timeout
+                        - NeverStarted
+                        - Evicted
+                        - Deleted
+                        - LockHeld
+                        - Suspended
+                        - SchedulingDisabled
+                        - Coalesced
+                        - ScheduleChanged
+                        - DeadlinePassed
+                        - JobGone
+                      description: Why the run did not succeed.
+                    message:
+                      type: string
+                      description: The cause, in words.
+                    count:
+                      type: integer
+                      description: Set when the entry stands for several consecutive occurrences, of which this is the last.
+                    firstScheduledTime:
+                      type: string
+                      description: With a count, the first of the occurrences.
+                      format: date-time
+                  required:
+                    - scheduledTime
+                    - trigger
+                    - verdict
+                  description: The last run that was Failed, Missed or Unknown, however long ago.
                 consecutiveFailures:
                   type: integer
                   description: The failures since the last success.

@@ -13,12 +13,22 @@ export interface Live extends Partial<Pick<Update, "context" | "scope" | "troubl
 export function useLive(): Live {
   const [live, setLive] = useState<Live>({ jobs: new Map() });
   useEffect(() => {
-    const updates = new EventSource(urlOf("/api/updates"));
-    updates.onmessage = ({ data }: MessageEvent<string>) =>
-      setLive((live) => applied(live, JSON.parse(data) as Update));
-    updates.onerror = () =>
-      setLive((live) => ({ ...live, isOrphaned: true, staleSince: live.staleSince ?? Date.now() }));
-    return () => updates.close();
+    let updates: EventSource | undefined;
+    let hiddenAt: number | undefined;
+    // A browser allows six connections to a host, so tabs in the background give theirs up.
+    function followWhileVisible(): void {
+      updates?.close();
+      if (document.hidden) return void (hiddenAt ??= Date.now());
+      updates = new EventSource(urlOf("/api/updates"));
+      updates.onmessage = ({ data }: MessageEvent<string>) => {
+        hiddenAt = undefined;
+        setLive((live) => applied(live, JSON.parse(data) as Update));
+      };
+      updates.onerror = () =>
+        setLive((live) => ({ ...live, isOrphaned: true, staleSince: live.staleSince ?? hiddenAt ?? Date.now() }));
+    }
+    document.addEventListener("visibilitychange", followWhileVisible);
+    followWhileVisible();
   }, []);
   return live;
 }
@@ -27,7 +37,7 @@ function applied(live: Live, { isWhole, changed, removed, ...state }: Update): L
   const jobs = new Map(isWhole ? [] : live.jobs);
   for (const job of changed) jobs.set(keyOf(job), job);
   for (const job of removed) jobs.delete(keyOf(job));
-  return { ...state, jobs, staleSince: state.trouble && (live.staleSince ?? Date.now()) };
+  return { ...state, jobs, staleSince: state.trouble?.since };
 }
 
 /** Asks again whenever `version` changes, and keeps the last answer meanwhile. One request is under way at a time. */

@@ -7,6 +7,7 @@ import type { JobSummary } from "../views.js";
 export const HEALTHS = {
   failing: { label: "Failing", sign: "✕", tone: "bad" },
   "not-ready": { label: "Not ready", sign: "!", tone: "bad" },
+  blocked: { label: "Blocked", sign: "■", tone: "bad" },
   overdue: { label: "Overdue", sign: "?", tone: "bad" },
   undelivered: { label: "Undelivered", sign: "@", tone: "warn" },
   recovered: { label: "Recovered", sign: "↺", tone: "warn" },
@@ -22,6 +23,8 @@ export interface Finding {
   cause?: string;
   /** When the cause arose. */
   time?: string;
+  /** Something else that is wrong. */
+  further?: string;
 }
 
 /** The operator moves the next run on at each tick. */
@@ -38,8 +41,9 @@ export function findingOf(job: JobSummary, now: number): Finding {
     cause: describeEnd(lastFailure),
     time: lastFailure.endTime ?? lastFailure.scheduledTime,
   };
+  if (job.consecutiveFailures > 0) return { health: "failing", ...failure, further: job.notReady ?? job.blocked };
   if (job.notReady) return { health: "not-ready", cause: job.notReady };
-  if (job.consecutiveFailures > 0) return { health: "failing", ...failure };
+  if (job.blocked) return { health: "blocked", cause: job.blocked };
   if (nextRunTime && Date.parse(nextRunTime) < now - OVERDUE_MS) {
     return {
       health: "overdue",

@@ -4,7 +4,7 @@ import type { JobDetail } from "../views.js";
 import { useAnswer, type Live } from "./data.js";
 import { findingOf } from "./health.js";
 import { JobLink, keyOf, Link, urlOf, type Place } from "./location.js";
-import { Empty, Heading, HealthBadge, Time } from "./marks.js";
+import { Cause, Empty, Heading, HealthBadge, Time } from "./marks.js";
 import { Durations, Log, Runs } from "./runs.js";
 
 export function Job({ live, place, now }: { live: Live; place: Place; now: number }): JSX.Element {
@@ -22,28 +22,25 @@ export function Job({ live, place, now }: { live: Live; place: Place; now: numbe
   }
   if (!job) return <Empty title={error ?? "Loading the job…"} />;
 
-  const { health, cause, time } = findingOf(job, live.staleSince ?? now);
-  const failed = job.consecutiveFailures > 0 ? job.lastFailure?.jobName : undefined;
+  const finding = findingOf(job, live.staleSince ?? now);
+  const failed = finding.health === "failing" || finding.health === "recovered" ? job.lastFailure?.jobName : undefined;
   const chosen =
     place.run ??
     failed ??
     [...job.active.filter((run) => run.admitted), ...job.runs].find((run) => run.jobName)?.jobName;
+  // The URL can name anything, and this goes into a shell.
+  const isKnownRun = chosen && [...job.active, ...job.runs, job.lastFailure].some((run) => run?.jobName === chosen);
+  const commands = [
+    ...job.commands,
+    ...(isKnownRun ? [{ purpose: "Read the whole log", command: `${job.logsCommand} --run ${chosen}` }] : []),
+  ];
   return (
     <>
       <Heading title={keyOf(job)}>
         <span class="quiet">{job.namespace}/</span>
-        {job.name} <HealthBadge health={health} />
+        {job.name} <HealthBadge health={finding.health} />
       </Heading>
-      {cause && (
-        <p class="cause">
-          {time && (
-            <>
-              <Time at={time} now={now} /> ·{" "}
-            </>
-          )}
-          {cause}
-        </p>
-      )}
+      <Cause finding={finding} now={now} />
       <div class="cards">
         <section>
           <h2>Schedule</h2>
@@ -67,7 +64,7 @@ export function Job({ live, place, now }: { live: Live; place: Place; now: numbe
           <Durations job={job} />
           <section>
             <h2>Commands</h2>
-            {job.commands.map(({ purpose, command }) => (
+            {commands.map(({ purpose, command }) => (
               <>
                 <h3>{purpose}</h3>
                 <pre class="command">{command}</pre>

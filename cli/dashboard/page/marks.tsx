@@ -4,7 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import prettyMilliseconds from "pretty-ms";
 import { formatDuration } from "../../../core/resource/runs.js";
 import type { Verdict } from "../views.js";
-import { HEALTHS, type Health } from "./health.js";
+import { HEALTHS, type Finding, type Health } from "./health.js";
 
 export const VERDICTS: Record<Verdict, { sign: string; tone: string }> = {
   Succeeded: { sign: "✓", tone: "good" },
@@ -58,6 +58,24 @@ export function Time({ at, now }: { at: string; now?: number }): JSX.Element {
       {DATE.format(Date.parse(at))}
       {now !== undefined && <span class="quiet"> ({offset > 0 ? `in ${distance}` : `${distance} ago`})</span>}
     </time>
+  );
+}
+
+export function Cause({ finding: { cause, time, further }, now }: { finding: Finding; now: number }): JSX.Element {
+  return (
+    <>
+      {cause && (
+        <p class="cause">
+          {time && (
+            <>
+              <Time at={time} now={now} /> ·{" "}
+            </>
+          )}
+          {cause}
+        </p>
+      )}
+      {further && <p class="cause">{further}</p>}
+    </>
   );
 }
 

@@ -5,7 +5,7 @@ import type { JobSummary } from "../views.js";
 import type { Live } from "./data.js";
 import { findingOf, HEALTHS, isTrouble, type Finding } from "./health.js";
 import { go, JobLink, keyOf, type Place } from "./location.js";
-import { durationText, Heading, HealthBadge, Strip, Time } from "./marks.js";
+import { Cause, durationText, Heading, HealthBadge, Strip, Time } from "./marks.js";
 
 interface Entry extends Finding {
   key: string;
@@ -119,7 +119,9 @@ function Filters({ entries, place }: { entries: Entry[]; place: Place }): JSX.El
   );
 }
 
-function Row({ entry: { job, health, cause, time }, now }: { entry: Entry; now: number }): JSX.Element {
+function Row({ entry, now }: { entry: Entry; now: number }): JSX.Element {
+  const { job, health } = entry;
+  const isPaused = job.state === "Suspended" || job.disabled !== undefined;
   return (
     <tr>
       <td>
@@ -127,16 +129,8 @@ function Row({ entry: { job, health, cause, time }, now }: { entry: Entry; now: 
       </td>
       <th scope="row">
         <JobLink {...job} /> {job.isRunning && <span class="tag">running</span>}
-        {cause && (
-          <p class="cause">
-            {time && (
-              <>
-                <Time at={time} now={now} /> ·{" "}
-              </>
-            )}
-            {cause}
-          </p>
-        )}
+        {isPaused && health !== "paused" && <span class="tag">paused</span>}
+        <Cause finding={entry} now={now} />
       </th>
       <td title={job.schedule}>
         {job.inWords ?? <code>{job.schedule}</code>} {job.nextRunTime && <span class="quiet">{job.timeZone}</span>}

@@ -57,7 +57,9 @@ export function Log({
 }): JSX.Element {
   const isActive = job.active.some((run) => run.jobName === jobName);
   const url = urlOf("/api/log", { namespace: job.namespace, name: job.name, run: jobName });
-  const { data, error } = useAnswer<RunLog>(url, isActive && now);
+  const hasFailed = useRef(false);
+  const { data, error } = useAnswer<RunLog>(url, (isActive || hasFailed.current) && now);
+  hasFailed.current ||= Boolean(error ?? data?.hasFailed);
   const box = useRef<HTMLPreElement>(null);
   useLayoutEffect(() => {
     box.current?.scrollTo(0, box.current.scrollHeight);

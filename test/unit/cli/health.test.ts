@@ -4,16 +4,15 @@ import { findingOf } from "../../../cli/dashboard/page/health.js";
 
 const NOW = Date.parse("2027-03-01T08:00:00Z");
 const ago = (minutes: number) => new Date(NOW - minutes * 60_000).toISOString();
-const failedAt = (minutes: number) => [
-  { verdict: "Succeeded" },
-  { verdict: "Missed", reason: "DeadlinePassed", scheduledTime: ago(minutes) },
-];
+const failedAt = (minutes: number) => ({ verdict: "Missed", reason: "DeadlinePassed", scheduledTime: ago(minutes) });
 
 test.for([
-  ["recovered", { runs: failedAt(23 * 60) }],
-  ["active", { runs: failedAt(25 * 60) }],
-  ["failing", { runs: failedAt(25 * 60).slice(1), consecutiveFailures: 1, state: "Suspended" }],
+  ["recovered", { lastFailure: failedAt(23 * 60) }],
+  ["active", { lastFailure: failedAt(25 * 60) }],
+  ["failing", { lastFailure: failedAt(25 * 60), consecutiveFailures: 1, state: "Suspended" }],
   ["active", { nextRunTime: ago(1) }],
+  ["blocked", { runs: [{ verdict: "Skipped", reason: "LockHeld" }], ledger: { blocked: { holder: "work-1" } } }],
+  ["active", { runs: [{ verdict: "Skipped", reason: "LockHeld" }] }],
   ["overdue", { nextRunTime: ago(3) }],
   ["undelivered", { conditions: [{ type: "Notified", status: "False", message: "Refused" }] }],
   ["unseen", { state: undefined }],

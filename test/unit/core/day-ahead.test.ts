@@ -23,7 +23,13 @@ test("the day counts each start once, leaves paused jobs out, and lists like min
   const day = dayAhead(
     [
       job("minutely", "0,1 * * * *"),
-      job("hourly", "@hourly"),
+      job(
+        "hourly",
+        "mistyped",
+        {},
+        { state: "NotReady", nextRunTime: "soon", ledger: { eras: [{ schedule: "@hourly", timeZone: "UTC" }] } },
+      ),
+      job("refused", "@hourly", {}, { state: "NotReady" }),
       job("berlin", "0 4 * * *", { timeZone: "Europe/Berlin" }),
       job("suspended", "@hourly", { suspend: true }),
       job("disabled", "@hourly", {}, { disabled: {} }),

@@ -60,7 +60,7 @@ describe("run-job -- COMMAND", () => {
   it("exits 127 when the command does not exist", async () => {
     expect(await run(["--", "echo hi"])).toMatchObject({
       exitCode: 127,
-      end: { error: expect.stringMatching(/not found: echo hi.*"sh", "-c"/) },
+      end: { error: expect.stringMatching(/not found: echo …;.*"sh", "-c"/) },
     });
   });
 
