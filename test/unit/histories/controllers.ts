@@ -104,7 +104,7 @@ export class Controllers {
 
   private startPod(job) {
     const { world } = this;
-    const { name, uid, annotations, labels } = job.metadata;
+    const { name, annotations, labels } = job.metadata;
     const pod = world.create(
       "pods",
       merge(job.spec.template, {
