@@ -1,6 +1,7 @@
 rule_files: [../../charts/cronward/alert-rules.yaml]
 tests:
-  - input_series:
+  - interval: 1m
+    input_series:
       - { series: cronward_leader, values: 1x10 0x10 }
       - { series: 'cronward_runs_total{verdict="Missed"}', values: 0x10 1x10 }
       - { series: 'cronward_job_consecutive_failures{namespace="shop",scheduledjob="backup"}', values: 0x10 2x10 }

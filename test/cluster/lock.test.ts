@@ -49,8 +49,9 @@ describe.concurrent("a shared lock", () => {
     tenant,
     expect,
   }) => {
-    const tick = comingTick(25);
-    const spec = { schedule: at(tick, tick + 60_000), ...busybox("sleep 10"), lockName: "ledger" };
+    // The suite's first tick is crowded, and the controller may then make these Jobs too far apart to take turns.
+    const tick = comingTick(70);
+    const spec = { schedule: at(tick, tick + 60_000), ...busybox("sleep 15"), lockName: "ledger" };
     await Promise.all([
       tenant.create("a", spec),
       tenant.create("b", spec),
@@ -60,8 +61,10 @@ describe.concurrent("a shared lock", () => {
     expect(doctor.stdout).toMatch(/warning +locks +\S+\/a is always due together with b/);
 
     const verdicts = async (name) => (await tenant.runs(name, 2)).map(({ verdict, reason }) => reason ?? verdict);
-    expect(await verdicts("a")).toEqual(["Succeeded", "LockHeld"]);
-    expect(await verdicts("b")).toEqual(["LockHeld", "Succeeded"]);
+    expect([await verdicts("a"), await verdicts("b")].sort()).toEqual([
+      ["LockHeld", "Succeeded"],
+      ["Succeeded", "LockHeld"],
+    ]);
     expect(await verdicts("c")).toEqual(["Succeeded", "Succeeded"]);
     await expect.poll(() => api.list(paths.leases(tenant.namespace)), { timeout: 30_000 }).toEqual([]);
   });

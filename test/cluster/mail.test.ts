@@ -30,7 +30,7 @@ describe.concurrent("mail", () => {
       runs: [{ verdict: "Succeeded", exitCode: 0, trigger: "Schedule" }],
     });
     expect(await mailsTo(failures)).toEqual([]);
-    expect((await tenant.events("ok")).map((event) => event.reason)).toContain("Succeeded");
+    await tenant.event("ok", "Succeeded");
   });
 
   test("a failure mails both lists once each, with the exit code and the log's end", async ({ tenant }) => {

@@ -13,8 +13,11 @@ export async function leader() {
 
 async function settled(replicas: number) {
   await until(`${replicas} operator pods and a leader`, async () => {
-    const pods = (await operatorPods()).map((pod) => pod.metadata.name);
-    return pods.length === replicas && (replicas === 0 || pods.includes(await leader()));
+    const [pods, holder] = await Promise.all([operatorPods(), leader()]);
+    // A pod can lead before the kubelet has reported its container, and until then it has no log.
+    const haveStarted = pods.every((pod) => pod.status.containerStatuses?.[0].state.running);
+    const hasLeader = replicas === 0 || pods.some((pod) => pod.metadata.name === holder);
+    return pods.length === replicas && haveStarted && hasLeader;
   });
 }
 

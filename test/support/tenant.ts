@@ -58,6 +58,10 @@ export class Tenant {
   pods = (name: string) => api.list(paths.pods(this.namespace), childrenOf(name));
   events = (name: string) => api.list(paths.events(this.namespace), { fieldSelector: `involvedObject.name=${name}` });
 
+  /** Events wait for the operator's other writes, so they may come well after the status. */
+  event = (name: string, reason: string) =>
+    until(`${name}'s event ${reason}`, async () => (await this.events(name)).find((event) => event.reason === reason));
+
   async remove(kind: keyof typeof paths, name: string, propagationPolicy = "Background") {
     const path = paths[kind](this.namespace, name);
     await api.delete(path, (await api.get(path)).metadata.uid, { propagationPolicy });

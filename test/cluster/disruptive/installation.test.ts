@@ -49,9 +49,7 @@ test("jobs fire without the operator; their mail outlasts that and an SMTP outag
 
   await upgradeChart();
   expect((await awaitMails(address))[0].Text).toContain("unattended");
-  await until("the last event", async () =>
-    (await tenant.events("report")).some(({ reason }) => reason === "Delivered"),
-  );
+  await tenant.event("report", "Delivered");
 
   await scaleOperator(0);
   const restarted = Date.now();
