@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import { pidOf, signalProcess } from "../harness/cluster.js";
-import { api, comingTick, paths, sleepUntil, until } from "../support/api.js";
+import { api, comingTick, kubectl, paths, sleepUntil, until } from "../support/api.js";
 import { askLeader, leaderPod, metric } from "../support/operator.js";
+import { startReceiver } from "../support/receiver.js";
 import { Proxy } from "./support/proxy.js";
 import { test } from "./support/workload.js";
 
@@ -55,3 +56,26 @@ test(
     await workload.audit();
   },
 );
+
+test("the operator's heartbeat stops while a watch is forbidden, and liveness holds", async ({ onTestFinished }) => {
+  const [monitor, proxy] = [await startReceiver({ host: process.env.TEST_HOST }), new Proxy()];
+  await kubectl("-n", "cronward", "create", "secret", "generic", "own-heartbeat", `--from-literal=url=${monitor.url}`);
+  onTestFinished(async () => {
+    await proxy.stop();
+    await kubectl("-n", "cronward", "delete", "secret", "own-heartbeat");
+    monitor.close();
+  });
+  await proxy.start({ heartbeat: { existingSecret: "own-heartbeat", intervalSeconds: 1 } });
+  await until("heartbeats", async () => monitor.posts.length >= 3);
+
+  proxy.fault = ({ url }) => (url.startsWith("/apis/batch/v1/jobs") ? 403 : undefined);
+  proxy.resetWatches();
+  await until("a few refusals", async () => proxy.faults >= 3);
+  const heard = monitor.posts.length;
+  await sleep(5000);
+  expect(monitor.posts).toHaveLength(heard);
+  expect(await askLeader("/healthz")).toBe("");
+
+  proxy.fault = () => undefined;
+  await until("the heartbeat to return", async () => monitor.posts.length > heard);
+});
