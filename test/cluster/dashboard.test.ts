@@ -104,6 +104,7 @@ describe.concurrent("the dashboard", () => {
     await tenant.trigger("archive");
     await tenant.patchNamespace({ annotations: { "cronward.dev/scheduling-disabled": HOSTILE } });
     await shows(page, `Scheduling is disabled for the namespace ${tenant.namespace}: ${HOSTILE}`);
+    await shows(page, /day 29 of the month.* UTC$/);
     await expectUsable(page, "overview");
 
     await page.getByLabel("State").selectOption("trouble");

@@ -133,7 +133,8 @@ function Row({ entry, now }: { entry: Entry; now: number }): JSX.Element {
         <Cause finding={entry} now={now} />
       </th>
       <td title={job.schedule}>
-        {job.inWords ?? <code>{job.schedule}</code>} {job.nextRunTime && <span class="quiet">{job.timeZone}</span>}
+        {job.inWords ?? <code>{job.schedule}</code>}{" "}
+        {job.schedule !== "manual" && <span class="quiet">{job.timeZone}</span>}
       </td>
       <td>
         <Strip verdicts={job.verdicts} />
