@@ -1,4 +1,5 @@
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { messageOf } from "../core/errors.js";
 import { MANAGER } from "../core/names.js";
@@ -39,6 +40,8 @@ export interface ControlLoop {
 const WORKERS = 16;
 /** How long a mail that is under way may delay a shutdown. */
 const LAST_MAIL_MS = 12_000;
+/** At a shutdown, the write that records a delivery may meet an edit or a passing error. */
+const LAST_WRITES = { attempts: 8, pauseMs: 500 };
 /** Long enough for a silent watch to be given up and tried again. */
 const STUCK_MS = 2.5 * MINUTE;
 
@@ -49,9 +52,12 @@ export function startControlLoop(options: LoopOptions, signal: AbortSignal): Con
   const { connection, settings, log, metrics, assertLeading } = options;
   const client = new Client(connection, MANAGER, assertLeading);
   const caches = new Caches(settings);
+  // The watches outlast the signal, since the last writes need current caches too.
+  const watching = new AbortController();
+  setMaxListeners(0, watching.signal);
   const watches = new Watches(
     { client, caches, settings, log, onRestart: (resource) => metrics.countWatchRestart(resource) },
-    signal,
+    watching.signal,
   );
   const queue = new WorkQueue({
     concurrency: WORKERS,
@@ -95,22 +101,32 @@ export function startControlLoop(options: LoopOptions, signal: AbortSignal): Con
   });
   const isStuck = (): boolean => !signal.aborted && Math.max(queue.longestWorkMs, watches.longestQuietMs) > STUCK_MS;
 
+  /** What has been sent must be in the status before we go, or the next leader sends it again. */
+  async function recordDeliveries(): Promise<void> {
+    for (let attempt = 0; attempt < LAST_WRITES.attempts; attempt++) {
+      await Promise.allSettled(parcels.unsettled.map((key) => reconciler.reconcile(key)));
+      if (parcels.unsettled.length === 0) return;
+      await sleep(LAST_WRITES.pauseMs);
+    }
+    log.warn({ scheduledJobs: parcels.unsettled }, "Deliveries could not be recorded, and will be repeated");
+  }
+
   async function run(): Promise<void> {
+    const stopping = once(signal, "abort");
     caches.onChange(wake);
-    await watches.start();
+    await Promise.race([watches.start(), stopping]);
     if (signal.aborted) return;
     log.info({ scheduledJobs: caches.scheduledJobs.all().length }, "Watching");
     metrics.follow(caches, queue);
     queue.start();
     void beat(settings, () => isStuck() || watches.isAnyRefused, log, signal);
 
-    await once(signal, "abort");
+    await stopping;
     setTimeout(() => mailer?.close(), LAST_MAIL_MS);
     await courier.stop();
     await queue.stop();
-    // What has been sent must be in the status before we go, or the next leader sends it again.
-    await Promise.allSettled(parcels.unsettled.map((key) => reconciler.reconcile(key)));
+    await recordDeliveries();
     await events.flush();
   }
-  return { finished: run(), isStuck };
+  return { finished: run().finally(() => watching.abort()), isStuck };
 }

@@ -35,9 +35,13 @@ export class Parcels {
     return this.receipts.get(key) ?? NO_RECEIPTS;
   }
 
-  /** The jobs whose status may not show all that was delivered. */
+  /** The jobs whose status still owes something that has been delivered or refused. */
   get unsettled(): string[] {
-    return [...this.receipts.keys()];
+    return [...this.receipts]
+      .filter(([key, receipts]) =>
+        this.outboxOf(key).some((entry) => stillOwed(entry, receipts.get(entry.id)).length < entry.to.length),
+      )
+      .map(([key]) => key);
   }
 
   outboxOf(key: string): Notification[] {

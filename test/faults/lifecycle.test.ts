@@ -1,5 +1,6 @@
 import { afterEach, expect } from "vitest";
 import { api, paths, succeed, until } from "../support/api.js";
+import { mailsTo } from "../support/mailpit.js";
 import { leader, logOf, metric, upgradeChart } from "../support/operator.js";
 import { busybox, openTenant } from "../support/tenant.js";
 import { test } from "./support/workload.js";
@@ -33,6 +34,11 @@ test("the chart is upgraded, uninstalled, and installed again with Helm 3", asyn
   const { uid } = (await tenant.cronJob("plain")).metadata;
   await workload.trigger("invoices", "refunds");
   await upgradeChart({ logLevel: "debug" });
+  for (const name of ["invoices", "refunds"]) {
+    await workload.idle(name);
+    const ids = (await mailsTo(tenant.address(name))).map(({ MessageID }) => MessageID);
+    expect(ids, "An upgrade repeats no mail").toEqual([...new Set(ids)]);
+  }
 
   await workload.trigger("invoices", "refunds");
   await succeed(["helm", "uninstall", "cronward", "--namespace=cronward", "--wait"]);
@@ -41,6 +47,7 @@ test("the chart is upgraded, uninstalled, and installed again with Helm 3", asyn
 
   const values = ["--values", process.env.CHART_VALUES];
   await succeed(["helm3", "install", "cronward", "charts/cronward", "--namespace=cronward", ...values, "--wait"]);
-  await workload.audit();
+  // Helm takes the operator's permissions away while it stops, so a mail under way may go unrecorded.
+  await workload.audit({ crashes: 1 });
   expect((await tenant.cronJob("plain")).metadata.uid).toBe(uid);
 });

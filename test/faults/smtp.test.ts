@@ -132,3 +132,26 @@ test("a refusal for good is shown on the job and not tried again, and costs the 
   expect(asked).toEqual([known, unknown, known]);
   expect(mails).toMatchObject([{ recipients: [known] }]);
 });
+
+test("a mail that is under way at a shutdown is sent once, though its job is edited meanwhile", async ({
+  tenant,
+  onTestFinished,
+}) => {
+  const replies = [];
+  const { close } = await serve({
+    onData: (stream, _session, done) => stream.resume().on("end", () => replies.push(done)),
+  });
+  onTestFinished(close);
+  await tenant.create("work", { schedule: "manual", ...busybox("true"), email: [tenant.address("all")] });
+  await tenant.trigger("work");
+  await until("the mail", async () => replies.length > 0);
+
+  const leaving = await leader();
+  await kubectl("-n", "cronward", "delete", "pod", leaving, "--wait=false");
+  await until("the shutdown", async () => (await logOf(leaving)).some(({ msg }) => msg === "Stopping"));
+  await tenant.annotate("work", { note: "edited" });
+  replies[0]();
+
+  await tenant.when("work", ({ status }) => !status.outbox?.length || replies.length > 1);
+  expect(replies).toHaveLength(1);
+});
