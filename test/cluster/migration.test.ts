@@ -7,6 +7,7 @@ import { api, at, comingTick, paths, sleepUntil, succeed, until } from "../suppo
 import { cronward } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { mailsTo } from "../support/mailpit.js";
+import { startReceiver } from "../support/receiver.js";
 import { busybox } from "../support/tenant.js";
 
 const ticksOf = (jobs) => jobs.map(({ metadata }) => Number(metadata.name.split("-").at(-1)) * 60_000);
@@ -31,43 +32,56 @@ test.concurrent("a pinned job fires on consecutive occurrences, and cannot be ej
   });
 });
 
-test.concurrent("a live CronJob is adopted and ejected without a lost or doubled tick", async ({ tenant }) => {
-  const [first, address, { namespace }] = [comingTick(), tenant.address("all"), tenant];
-  const ticks = [first, first + 60_000, first + 120_000];
-  const containers = [{ name: "app", image: process.env.BUSYBOX_IMAGE, command: ["sleep", "25"] }];
-  const jobTemplate = { spec: { template: { spec: { restartPolicy: "Never", containers } } } };
-  const original = await api.create(paths.cronJobs(namespace), {
-    metadata: { name: "legacy" },
-    spec: { schedule: at(...ticks), concurrencyPolicy: "Forbid", jobTemplate },
-  });
-  await succeed(["kubectl", "-n", namespace, "create", "job", "old", "--from=cronjob/legacy"]);
-  await until("the old Job to end", async () => (await api.get(paths.jobs(namespace, "old"))).status.completionTime);
-  const running = await until("a running Job", async () => (await tenant.cronJob("legacy")).status.active?.[0]);
+test.concurrent(
+  "a live CronJob is adopted and ejected without a lost or doubled tick",
+  async ({ tenant, onTestFinished }) => {
+    const [first, address, { namespace }] = [comingTick(), tenant.address("all"), tenant];
+    const ticks = [first, first + 60_000, first + 120_000];
+    // The first scheduled run lasts until it has been adopted, however slow the machine is.
+    let isAdopted = false;
+    const answer = (path: string) => (isAdopted || path.startsWith("/old-") ? 200 : 503);
+    const { url, close } = await startReceiver({ host: process.env.TEST_HOST, answer });
+    onTestFinished(close);
+    const command = ["sh", "-c", `until wget -qO- "${url}/$HOSTNAME"; do sleep 1; done`];
+    const containers = [{ name: "app", image: process.env.BUSYBOX_IMAGE, command }];
+    const jobTemplate = { spec: { template: { spec: { restartPolicy: "Never", containers } } } };
+    const original = await api.create(paths.cronJobs(namespace), {
+      metadata: { name: "legacy" },
+      spec: { schedule: at(...ticks), concurrencyPolicy: "Forbid", jobTemplate },
+    });
+    await succeed(["kubectl", "-n", namespace, "create", "job", "old", "--from=cronjob/legacy"]);
+    await until("the old Job to end", async () => (await api.get(paths.jobs(namespace, "old"))).status.completionTime);
+    const running = await until("a running Job", async () => (await tenant.cronJob("legacy")).status.active?.[0]);
 
-  const imported = JSON.parse((await cronward(["import", "legacy", "-n", namespace, "--adopt", "-o", "json"])).stdout);
-  await tenant.create("legacy", { ...imported.spec, email: [address] }, imported.metadata);
-  const runs = await tenant.runs("legacy", 2);
-  expect(runs).toMatchObject([{ jobName: running.name, verdict: "Succeeded" }, { verdict: "Succeeded" }]);
-  await until("the mails", async () => (await mailsTo(address)).length === 2);
+    const imported = JSON.parse(
+      (await cronward(["import", "legacy", "-n", namespace, "--adopt", "-o", "json"])).stdout,
+    );
+    await tenant.create("legacy", { ...imported.spec, email: [address] }, imported.metadata);
+    await tenant.when("legacy", ({ status }) => status.active?.length);
+    isAdopted = true;
+    const runs = await tenant.runs("legacy", 2);
+    expect(runs).toMatchObject([{ jobName: running.name, verdict: "Succeeded" }, { verdict: "Succeeded" }]);
+    await until("the mails", async () => (await mailsTo(address)).length === 2);
 
-  await tenant.edit("legacy", { catchUp: "Latest" });
-  expect(await cronward(["eject", "legacy", "-n", namespace])).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining("mails"),
-  });
-  expect(await tenant.get("legacy")).toBeUndefined();
-  const plain = await tenant.cronJob("legacy");
-  expect(plain.metadata.uid).toBe(original.metadata.uid);
-  expect(
-    JSON.stringify([plain.metadata.labels, plain.metadata.ownerReferences, plain.spec.jobTemplate.metadata]),
-  ).not.toContain("cronward");
+    await tenant.edit("legacy", { catchUp: "Latest" });
+    expect(await cronward(["eject", "legacy", "-n", namespace])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("mails"),
+    });
+    expect(await tenant.get("legacy")).toBeUndefined();
+    const plain = await tenant.cronJob("legacy");
+    expect(plain.metadata.uid).toBe(original.metadata.uid);
+    expect(
+      JSON.stringify([plain.metadata.labels, plain.metadata.ownerReferences, plain.spec.jobTemplate.metadata]),
+    ).not.toContain("cronward");
 
-  await sleepUntil(ticks[2]);
-  const scheduled = async () =>
-    (await api.list(paths.jobs(namespace))).filter(({ metadata }) => metadata.name !== "old");
-  await until("the last run", async () => (await scheduled())[2]?.status.ready);
-  expect(ticksOf(await scheduled())).toEqual(ticks);
-});
+    await sleepUntil(ticks[2]);
+    const scheduled = async () =>
+      (await api.list(paths.jobs(namespace))).filter(({ metadata }) => metadata.name !== "old");
+    await until("the last run", async () => (await scheduled())[2]?.status.succeeded);
+    expect(ticksOf(await scheduled())).toEqual(ticks);
+  },
+);
 
 const SAMPLES = join(ROOT, "../shared/samples");
 const samples = (kind: string) =>
