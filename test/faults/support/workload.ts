@@ -20,10 +20,10 @@ const inMailpit = async (address: string) =>
   (await mailsTo(address)).map(({ MessageID, Text }) => ({ messageId: MessageID, text: Text }));
 
 /** Waits out the seconds around a tick, so that it is plain which ticks a change comes between. */
-export const betweenTicks = (seconds = 8) =>
-  Date.now() % MINUTE < MINUTE - seconds * 1000 && Date.now() % MINUTE > 3000
+export const betweenTicks = (seconds = 8, now = Date.now()) =>
+  now % MINUTE < MINUTE - seconds * 1000 && now % MINUTE >= 3000
     ? undefined
-    : sleepUntil(nextMinute(Date.now() - 3000) + 3000);
+    : sleepUntil(nextMinute(now - 3000) + 3000);
 
 export class Workload {
   private since: number;
