@@ -4,7 +4,7 @@ import type { JobDetail } from "../views.js";
 import { useAnswer, type Live } from "./data.js";
 import { findingOf } from "./health.js";
 import { JobLink, keyOf, Link, urlOf, type Place } from "./location.js";
-import { Cause, Empty, Heading, HealthBadge, Time } from "./marks.js";
+import { Cause, Empty, Heading, HealthBadge, Time, Zone } from "./marks.js";
 import { Durations, Log, Runs } from "./runs.js";
 
 export function Job({ live, place, now }: { live: Live; place: Place; now: number }): JSX.Element {
@@ -45,7 +45,7 @@ export function Job({ live, place, now }: { live: Live; place: Place; now: numbe
         <section>
           <h2>Schedule</h2>
           <p>
-            {job.inWords} {job.schedule !== "manual" && <span class="quiet">{job.timeZone}</span>}
+            {job.inWords} <Zone {...job} />
           </p>
           <pre>{job.schedule}</pre>
           {job.nextRunTime && (

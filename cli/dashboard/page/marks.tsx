@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import prettyMilliseconds from "pretty-ms";
 import { formatDuration } from "../../../core/resource/runs.js";
-import type { Verdict } from "../views.js";
+import type { JobSummary, Verdict } from "../views.js";
 import { HEALTHS, type Finding, type Health } from "./health.js";
 
 export const VERDICTS: Record<Verdict, { sign: string; tone: string }> = {
@@ -38,6 +38,10 @@ export function Strip({ verdicts }: { verdicts: Verdict[] }): JSX.Element {
       ))}
     </span>
   );
+}
+
+export function Zone({ schedule, timeZone }: Pick<JobSummary, "schedule" | "timeZone">): JSX.Element | null {
+  return schedule === "manual" ? null : <span class="quiet">{timeZone}</span>;
 }
 
 const DATE = new Intl.DateTimeFormat(undefined, {

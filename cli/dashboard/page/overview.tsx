@@ -5,7 +5,7 @@ import type { JobSummary } from "../views.js";
 import type { Live } from "./data.js";
 import { findingOf, HEALTHS, isTrouble, type Finding } from "./health.js";
 import { go, JobLink, keyOf, type Place } from "./location.js";
-import { Cause, durationText, Heading, HealthBadge, Strip, Time } from "./marks.js";
+import { Cause, durationText, Heading, HealthBadge, Strip, Time, Zone } from "./marks.js";
 
 interface Entry extends Finding {
   key: string;
@@ -133,8 +133,7 @@ function Row({ entry, now }: { entry: Entry; now: number }): JSX.Element {
         <Cause finding={entry} now={now} />
       </th>
       <td title={job.schedule}>
-        {job.inWords ?? <code>{job.schedule}</code>}{" "}
-        {job.schedule !== "manual" && <span class="quiet">{job.timeZone}</span>}
+        {job.inWords ?? <code>{job.schedule}</code>} <Zone {...job} />
       </td>
       <td>
         <Strip verdicts={job.verdicts} />
