@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { pino } from "pino";
 import { messageOf } from "../core/errors.js";
@@ -60,7 +59,6 @@ async function main(): Promise<void> {
 
 function stopSignal(): AbortSignal {
   const stop = new AbortController();
-  setMaxListeners(0, stop.signal);
   for (const signal of ["SIGTERM", "SIGINT"]) {
     process.once(signal, () => {
       log.info({ signal }, "Stopping");
