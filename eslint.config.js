@@ -10,21 +10,29 @@ const mayImport = {
   notify: ["core"],
   runner: ["core"],
   operator: ["core", "kube", "notify"],
-  cli: ["core", "kube", "notify", "runner"],
+  local: ["core", "notify", "runner"],
+  dashboard: ["core", "kube", "notify"],
+  cli: ["core", "kube", "notify", "runner", "local", "dashboard"],
 };
 const sourceFolders = Object.keys(mayImport);
 
-function importRules(folder) {
+/** Rules only: these do no I/O and have no clock. */
+const pureFolders = ["core", "local/rules"];
+
+function oneWayPattern(folder) {
   const forbidden = [...sourceFolders, "scripts", "test"].filter(
     (other) => other !== folder && !mayImport[folder].includes(other),
   );
-  const patterns = [
-    {
-      regex: `^(\\.\\./)+(${forbidden.join("|")})/`,
-      message: `${folder}/ may import only: ${mayImport[folder].join(", ") || "itself"}.`,
-    },
-  ];
-  if (folder === "core") patterns.push({ regex: "^node:(?!crypto$)", message: "core/ does no I/O." });
+  return {
+    regex: `^(\\.\\./)+(${forbidden.join("|")})/`,
+    message: `${folder}/ may import only: ${mayImport[folder].join(", ") || "itself"}.`,
+  };
+}
+
+const NO_IO = { regex: "^node:(?!crypto$)", message: "Rules do no I/O." };
+const ONLY_CORE = { regex: "^\\.\\./(?!\\.\\./core/)", message: "local/rules/ may import only: core." };
+
+function forbidImports(folder, ...patterns) {
   return { files: [`${folder}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
 }
 
@@ -42,15 +50,17 @@ export default defineConfig(
       "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
     },
   },
-  sourceFolders.map(importRules),
+  sourceFolders.map((folder) => forbidImports(folder, oneWayPattern(folder))),
+  forbidImports("core", oneWayPattern("core"), NO_IO),
+  forbidImports("local/rules", ONLY_CORE, NO_IO),
   {
-    files: ["core/**"],
+    files: pureFolders.map((folder) => `${folder}/**`),
     rules: {
       "no-restricted-syntax": [
         "error",
         {
           selector: "NewExpression[callee.name='Date'][arguments.length=0], [object.name='Date'][property.name='now']",
-          message: "core/ has no clock: take the time as an argument.",
+          message: "Rules have no clock: take the time as an argument.",
         },
       ],
     },

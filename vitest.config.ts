@@ -11,7 +11,12 @@ export default defineConfig({
       {
         // The examples import the API by the package's name.
         resolve: { alias: { cronward: fileURLToPath(new URL("runner/api/index.ts", import.meta.url)) } },
-        test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE, maxWorkers: "100%" },
+        test: {
+          name: "unit",
+          include: ["test/{unit,simulation}/**/*.test.ts"],
+          testTimeout: MINUTE,
+          maxWorkers: "100%",
+        },
       },
       {
         // These mostly wait for cron ticks, so they all wait side by side, however few cores there are.
@@ -25,7 +30,7 @@ export default defineConfig({
         },
       },
       {
-        // These stop the operator or the control plane, which would fail any test beside them.
+        // These stop the operator or the control plane, which would fail any test beside them, or need a calm machine.
         test: {
           ...onCluster,
           name: "disruptive",

@@ -4,12 +4,13 @@ import { timingOf, usesH } from "../core/calendar/spread.js";
 import { InputError } from "../core/errors.js";
 import { resourceNameOf } from "../core/job-options.js";
 import { formatTime } from "../core/time.js";
-import type { OutputOptions } from "./options.js";
+import type { OutputOptions, WrittenTime } from "./options.js";
 import { print, printData, printTable, tell } from "./output.js";
+import { instantOf } from "./times.js";
 
 export interface NextOptions extends OutputOptions {
   timeZone: string;
-  after?: number;
+  after?: WrittenTime;
   count: number;
   name: string;
   namespace: string;
@@ -17,14 +18,12 @@ export interface NextOptions extends OutputOptions {
 
 const COUNT_LIMIT = 10_000;
 
-export function next(
-  schedule: string,
-  { timeZone, after = Date.now(), count, output, name, namespace }: NextOptions,
-): void {
+export function next(schedule: string, { timeZone, after: start, count, output, name, namespace }: NextOptions): void {
   if (count > COUNT_LIMIT) throw new InputError(`--count is at most ${COUNT_LIMIT}. Go on from there with --after.`);
   const calendar = Calendar.of(
     timingOf({ metadata: { namespace, name: resourceNameOf(name) }, spec: { schedule, timeZone } }),
   );
+  const after = start ? instantOf(start, calendar.zone) : Date.now();
   const times: number[] = [];
   for (const time of calendar.occurrences(after)) if (times.push(time) === count) break;
   if (usesH(schedule)) tell(`H is that of the job ${namespace}/${name}. Choose another with --name and -n.`);

@@ -43,16 +43,23 @@ export function portNumber(text: string): number {
   return Number(text);
 }
 
-/** A time without an offset is refused: it would mean something else on each machine. */
-export function instant(text: string): number {
-  const isComplete = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/i.test(text);
-  const day = text.slice(0, 10);
-  const time = isComplete ? Date.parse(text) : NaN;
-  // Date.parse takes the 31st of February for a day in March.
-  if (Number.isNaN(time) || !new Date(day).toISOString().startsWith(day)) {
-    throw new InvalidArgumentError("Give a time with its offset, such as 2027-01-31T08:00:00Z, or a date (UTC).");
+/** A time as it was typed. Only an instant has an offset: the others are read in the job's zone. */
+export interface WrittenTime {
+  form: "instant" | "wallTime" | "date";
+  asUtc: number;
+}
+
+export function writtenTime(text: string): WrittenTime {
+  const [, day, clock, offset] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/i.exec(text) ?? [];
+  if (!day) {
+    throw new InvalidArgumentError("Give a date or a time, such as 2027-01-31, 2027-01-31T08:00 or 2027-01-31T08:00Z.");
   }
-  return time;
+  // Date takes the 31st of February for a day in March.
+  if (!new Date(day).toJSON()?.startsWith(day)) throw new InvalidArgumentError(`There is no day ${day}.`);
+  const asUtc = Date.parse(`${day}T${clock ?? "00:00"}${offset?.toUpperCase() ?? "Z"}`);
+  if (Number.isNaN(asUtc)) throw new InvalidArgumentError(`There is no time ${clock}${offset ?? ""}.`);
+  return { form: offset ? "instant" : clock ? "wallTime" : "date", asUtc };
 }
 
 export function jsonValue(text: string): unknown {

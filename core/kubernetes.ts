@@ -26,7 +26,11 @@ interface Mortal {
 }
 
 export type Job = Stored<k8s.V1Job> & Mortal & { spec: Wire<k8s.V1JobSpec> };
-export type Pod = Stored<k8s.V1Pod> & Mortal;
+export type Pod = Stored<k8s.V1Pod> &
+  Mortal & {
+    /** Only in the operator's cache: the containers that were seen to have ended before the pod was deleted. */
+    endedBeforeDeletion?: string[];
+  };
 export type Lease = Stored<k8s.V1Lease>;
 export type PodTemplate = Wire<k8s.V1PodTemplateSpec>;
 export type PodSpec = Wire<k8s.V1PodSpec>;

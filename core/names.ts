@@ -1,4 +1,5 @@
 import { shortHash } from "./text.js";
+import { MINUTE } from "./time.js";
 
 export const GROUP = "cronward.dev";
 export const API_VERSION = `${GROUP}/v1`;
@@ -39,7 +40,7 @@ export const ANNOTATIONS = {
   era: `${GROUP}/era`,
   /** On a gated Job: `waiting`, or the time of its admission. */
   gate: `${GROUP}/gate`,
-  /** On an admitted Job's pods. */
+  /** On a Job that we made, and on an admitted Job's pods. */
   scheduledTime: `${GROUP}/scheduled-time`,
   /** On a Job that we ended because it did not start: why it did not. */
   neverStarted: `${GROUP}/never-started`,
@@ -53,6 +54,9 @@ export const ANNOTATIONS = {
   scheduledTimestamp: "batch.kubernetes.io/cronjob-scheduled-timestamp",
 } as const;
 
+/** The reason of the event that tells of a refused status. It holds while the job has the event's resourceVersion. */
+export const STATUS_REFUSED = "StatusRefused";
+
 const CRONJOB_NAME_LIMIT = 52;
 const HASH_LENGTH = 10;
 
@@ -65,6 +69,11 @@ export function cronJobName(name: string): string {
 
 export function managedLabels(name: string): Record<string, string> {
   return { [LABELS.managedBy]: MANAGER, [LABELS.scheduledJob]: cronJobName(name) };
+}
+
+/** The name that the CronJob controller gives a tick's Job. */
+export function tickJobName(name: string, tick: number): string {
+  return `${cronJobName(name)}-${tick / MINUTE}`;
 }
 
 /** The name of a Job that we create. A letter follows the hyphen, so it is never one that the controller would use. */

@@ -2,18 +2,32 @@
 import { z } from "zod";
 import type { Calendar } from "./calendar/calendar.js";
 import { InputError } from "./errors.js";
+import type { StoredMeta } from "./kubernetes.js";
 import { ANNOTATIONS } from "./names.js";
 import { checkPayload } from "./resource/limits.js";
 import { shortHash } from "./text.js";
 import { formatTime } from "./time.js";
 
 const BACKFILL_LIMIT = 1000;
+const ADDRESSEE = /@uid:([\w-]+)/;
 
 export const REQUEST_KEYS = [ANNOTATIONS.trigger, ANNOTATIONS.triggerPayload, ANNOTATIONS.backfill];
 
 /** How `status.ledger.requests` remembers an annotation's value. */
 export function requestHash(key: string, value: string): string {
   return shortHash([key, value], 10);
+}
+
+/** A request's annotation, unless it was made for another job with this name, as in a manifest that was saved. */
+export function requestOn({ uid, annotations }: StoredMeta, key: string): string | undefined {
+  const value = annotations?.[key];
+  const addressee = value && ADDRESSEE.exec(value)?.[1];
+  return addressee && addressee !== uid ? undefined : value;
+}
+
+/** An id for a request, which makes it hold for this job alone. */
+export function requestId({ uid }: StoredMeta, unique: string): string {
+  return `${unique}@uid:${uid}`;
 }
 
 const triggerPayloadSchema = z.object({ trigger: z.string(), payload: z.unknown() });

@@ -37,6 +37,8 @@ export const TERMINATION_MESSAGE_BYTES = 4096;
 export interface RunSummary {
   exitCode: number;
   durationMs: number;
+  /** A signal told run-job to stop before the work had ended. It is always written, but older images lack it. */
+  stopped?: boolean;
   peakMemoryBytes?: number;
   /** The signal that ended the command. */
   signal?: string;

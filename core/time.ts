@@ -7,7 +7,7 @@ export const DAY = 24 * HOUR;
 
 /** RFC 3339 in whole seconds, as Kubernetes writes times. */
 export function formatTime(time: number): string {
-  return new Date(time).toISOString().replace(/\.\d+Z$/, "Z");
+  return `${new Date(time).toISOString().slice(0, -".000Z".length)}Z`;
 }
 
 export function floorTo(unit: number, time: number): number {

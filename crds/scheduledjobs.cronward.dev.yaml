@@ -319,7 +319,7 @@ spec:
                         enum:
                           - Ready
                           - Notified
-                        description: "Ready: the CronJob matches the spec. Notified: delivery works."
+                        description: "Ready: nothing keeps the job from running. Notified: delivery works."
                       status:
                         type: string
                         enum:
@@ -345,7 +345,7 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
-                  description: Ready is true while the CronJob matches the spec, also during a pause.
+                  description: Ready is true while the CronJob matches the spec and no write is refused, also during a pause.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -378,6 +378,20 @@ spec:
                   type: string
                   description: The next occurrence. Absent while the job is paused.
                   format: date-time
+                overdue:
+                  type: object
+                  properties:
+                    scheduledTime:
+                      type: string
+                      description: The occurrence.
+                      format: date-time
+                    message:
+                      type: string
+                      description: Why it has no Job, as far as Kubernetes says.
+                  required:
+                    - scheduledTime
+                    - message
+                  description: Set while an occurrence waits too long for Kubernetes to make its Job.
                 pinned:
                   type: boolean
                   description: No native expression gives the times just now, so the operator sets the CronJob to each in turn.
@@ -484,6 +498,34 @@ spec:
                       admitted:
                         type: boolean
                         description: It has started, or is cleared to. Until then it waits at the gate.
+                      waiting:
+                        type: object
+                        properties:
+                          reason:
+                            type: string
+                            enum:
+                              - Lock
+                              - Queue
+                              - Paused
+                              - Starting
+                              - GateOpen
+                              - NoCronJob
+                              - NoJob
+                              - Refused
+                              - Pending
+                              - Stalled
+                              - JobSuspended
+                            description: The cause, as one word.
+                          message:
+                            type: string
+                            description: The cause, in Kubernetes' own words where it gave any.
+                        required:
+                          - reason
+                          - message
+                        description: Why the run is not running yet.
+                      bypassedGate:
+                        type: boolean
+                        description: Someone else started its Job, without regard to the lock.
                       refusedSince:
                         type: string
                         description: When Kubernetes first refused to make or start its Job.
@@ -714,6 +756,9 @@ spec:
                               - Suspended
                               - SchedulingDisabled
                             description: Why the job was paused, if it was.
+                          deadline:
+                            type: integer
+                            description: The CronJob's startingDeadlineSeconds.
                           gated:
                             type: boolean
                             description: The CronJob's Jobs waited for the operator to admit them.
@@ -745,6 +790,11 @@ spec:
                       items:
                         type: string
                       description: The UIDs of the existing Jobs that have their verdict.
+                    dropped:
+                      type: array
+                      items:
+                        type: string
+                      description: Those of them that were never to start.
                     requests:
                       type: array
                       items:
@@ -781,6 +831,21 @@ spec:
                       type: string
                       description: When the current streak of failures was last alerted.
                       format: date-time
+                    countedUpTo:
+                      type: string
+                      description: The newest occurrence whose verdict has counted towards the streak.
+                      format: date-time
+                    backfillFailures:
+                      type: object
+                      properties:
+                        consecutiveFailures:
+                          type: integer
+                          description: How many in a row.
+                        lastAlert:
+                          type: string
+                          description: When they were last alerted.
+                          format: date-time
+                      description: The failures among backfills of occurrences before countedUpTo, which do not count towards the streak.
                     blocked:
                       type: object
                       properties:

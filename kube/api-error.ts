@@ -25,6 +25,11 @@ export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
   return error instanceof ApiError && codes.includes(error.code);
 }
 
+/** A write was based on an older version of the object. A webhook can answer 409 too, for any reason. */
+export function isStale(error: unknown): boolean {
+  return hasCode(error, 409) && error.message.startsWith("Operation cannot be fulfilled");
+}
+
 /** For `.catch`: turns refusals with these codes into `undefined`. */
 export function ignoring(...codes: number[]): (error: unknown) => undefined {
   return (error) => {

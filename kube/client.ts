@@ -22,7 +22,8 @@ export interface DeleteOptions {
   dryRun?: string[];
 }
 
-const SILENCE_MS = 30_000;
+/** The API server gives up on a write after 34 s, and its answer says what held it up, such as a webhook. */
+const SILENCE_MS = 40_000;
 const PAGE_SIZE = 500;
 const THROTTLED_ATTEMPTS = 5;
 

@@ -37,7 +37,8 @@ export const PATHS = {
 };
 
 export function keyOf({ namespace, name }: { namespace?: string; name: string }): string {
-  return namespace ? `${namespace}/${name}` : name;
+  // A template would make a tree of strings, which as the key of a Map keeps all its parts.
+  return namespace ? [namespace, name].join("/") : name;
 }
 
 /** The versions of one kind of object are increasing integers. */

@@ -57,13 +57,21 @@ export class Store<T extends KubeObject> {
     this.deletionListeners.push(listener);
   }
 
-  /** Takes the answer to one of our writes or reads. */
+  /** Takes the answer to one of our writes. */
   written(object: T): void {
     const { resourceVersion } = object.metadata;
     const key = keyOf(object.metadata);
     if (isNewer(resourceVersion, this.version(this.scopeOf(object))) && this.isBehind(key, resourceVersion)) {
       this.put(key, this.slim(object, this.get(key)));
     }
+  }
+
+  /** Takes the answer to one of our reads. News is announced here, since the watch's copy of it will be ignored. */
+  read(object: T): void {
+    const key = keyOf(object.metadata);
+    const previous = this.get(key);
+    this.written(object);
+    if (this.get(key) !== previous) this.announce(this.get(key), previous);
   }
 
   /** Notes that we deleted an object. The watch removes it when it is really gone. */
@@ -88,6 +96,15 @@ export class Store<T extends KubeObject> {
     const last = this.slim(object, previous);
     for (const listener of this.deletionListeners) listener(last);
     this.announce(undefined, last);
+  }
+
+  /** For `listed`. What has not changed is the object that we hold, so a new list is no second copy of the store. */
+  slimListed(object: T): T {
+    const known = this.get(keyOf(object.metadata));
+    const { uid, resourceVersion } = object.metadata;
+    return known?.metadata.uid === uid && known.metadata.resourceVersion === resourceVersion
+      ? known
+      : this.slim(object, known);
   }
 
   /** Takes a whole list of slim objects at once, so that half a list never looks like deletions. */
@@ -115,7 +132,7 @@ export class Store<T extends KubeObject> {
   }
 
   private put(key: string, object: T | undefined): void {
-    for (const index of this.indexes) index.move(key, this.get(key), object);
+    for (const index of this.indexes) index.move(this.get(key), object);
     if (object) this.objects.set(key, object);
     else this.objects.delete(key);
   }
@@ -126,22 +143,22 @@ export class Store<T extends KubeObject> {
 }
 
 class Index<T> {
-  // Groups are small, and an array costs far less memory than a Map.
-  private readonly groups = new Map<string, { key: string; object: T }[]>();
+  // Groups are small, and an array without room to grow costs far less memory than a Set.
+  private readonly groups = new Map<string, T[]>();
 
   constructor(private readonly groupOf: (object: T) => string | undefined) {}
 
   find(group: string): T[] {
-    return this.groups.get(group)?.map(({ object }) => object) ?? [];
+    return this.groups.get(group)?.slice() ?? [];
   }
 
-  move(key: string, previous: T | undefined, current: T | undefined): void {
+  move(previous: T | undefined, current: T | undefined): void {
     const [from, to] = [previous && this.groupOf(previous), current && this.groupOf(current)];
-    if (from !== undefined) {
-      const rest = this.groups.get(from)?.filter((member) => member.key !== key) ?? [];
-      if (rest.length > 0) this.groups.set(from, rest);
+    if (previous && from !== undefined) {
+      const members = this.groups.get(from) ?? [];
+      if (members.length > 1) this.groups.set(from, members.toSpliced(members.indexOf(previous), 1));
       else this.groups.delete(from);
     }
-    if (current && to !== undefined) this.groups.set(to, (this.groups.get(to) ?? []).concat({ key, object: current }));
+    if (current && to !== undefined) this.groups.set(to, (this.groups.get(to) ?? []).concat([current]));
   }
 }

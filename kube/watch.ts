@@ -24,6 +24,8 @@ export interface WatchOptions {
 /** We ask the server to end each watch after this long, so a longer silence is a dead connection. */
 const WATCH_SECONDS = 50;
 const SILENCE_MS = (WATCH_SECONDS + 10) * 1000;
+/** A page that is parsed and dropped between two young collections never adds to the heap. */
+const PAGE_SIZE = 50;
 const RETRY = { firstMs: 200, longestMs: 5000 };
 
 /** Keeps a store current: lists, watches from there, and recovers from whatever ends the watch. */
@@ -76,9 +78,11 @@ export class Watch<T extends KubeObject> {
   private async list(signal: AbortSignal): Promise<void> {
     const objects: T[] = [];
     let version = "";
-    for await (const page of this.client.pages<T>(this.options.path, this.options.selectors, signal)) {
-      objects.push(...page.items.map((object) => this.store.slim(object)));
+    const query = { ...this.options.selectors, limit: PAGE_SIZE };
+    for await (const page of this.client.pages<T>(this.options.path, query, signal)) {
+      objects.push(...page.items.map((object) => this.store.slimListed(object)));
       version = page.metadata.resourceVersion;
+      this.heardAt = performance.now();
     }
     this.store.listed(objects, version, this.options.scope);
     this.state = "watching";

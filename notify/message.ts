@@ -1,4 +1,4 @@
-import { tally } from "../core/decision/outbox.js";
+import { tally } from "../core/decision/report/outbox.js";
 import { describeDuration } from "../core/resource/runs.js";
 import type { Notification } from "../core/resource/status.js";
 import { plainLine, plainText } from "./plain-text.js";

@@ -10,6 +10,7 @@ import { Store } from "../kube/store.js";
 import { Departed } from "./departed.js";
 import { PRIORITY, type Priority, type Wake } from "./priority.js";
 import type { Settings } from "./settings.js";
+import { SharerWakes } from "./sharer-wakes.js";
 import { slimCronJob, slimJob, slimLease, slimPod, slimScheduledJob, slimToggle } from "./slim.js";
 
 export const scheduledJobPaths = pathsOf(API_VERSION, PLURAL);
@@ -65,6 +66,10 @@ export class Caches {
   private readonly podsWith = this.pods.index(labelledLockOf);
   private readonly departedJobs = new Departed(this.jobs, (job) => [labelledFamilyOf(job), labelledLockOf(job)]);
   private readonly departedPods = new Departed(this.pods, (pod) => [labelledFamilyOf(pod)]);
+  private readonly sharerWakes = new SharerWakes(
+    (group) => this.sharing(group),
+    (jobs, priority) => this.wakeAll(jobs, priority),
+  );
 
   constructor(private readonly settings: Pick<Settings, "namespace" | "instance" | "watchNamespaces">) {}
 
@@ -100,13 +105,16 @@ export class Caches {
   /** Calls `wake` for each ScheduledJob that a change may concern. */
   onChange(wake: Wake): void {
     this.wake = wake;
-    const follow = <T extends KubeObject>(store: Store<T>, concerned: (object: T) => ScheduledJob[]): void =>
-      store.onChange((...versions) =>
-        this.wakeAll(
-          versions.flatMap((object) => (object ? concerned(object) : [])),
-          PRIORITY.event,
-        ),
-      );
+    const follow = <T extends KubeObject>(
+      store: Store<T>,
+      ownersOf: (object: T) => ScheduledJob[],
+      lockOf: (object: T) => string | undefined = labelledLockOf,
+    ): void =>
+      store.onChange((...versions) => {
+        const objects = versions.filter((object) => object !== undefined);
+        this.wakeAll(objects.flatMap(ownersOf), PRIORITY.event);
+        for (const group of new Set(objects.map(lockOf))) this.sharerWakes.wake(group);
+      });
     const followToggle = (store: Store<KubeObject>, concerns: (job: ScheduledJob, name?: string) => boolean): void =>
       store.onChange((current, previous) => {
         if (disabledReason(current?.metadata.annotations) === disabledReason(previous?.metadata.annotations)) return;
@@ -116,18 +124,12 @@ export class Caches {
         );
       });
 
-    const byLabels = (object: KubeObject): ScheduledJob[] => [
-      ...this.scheduledJobsIn(labelledFamilyOf(object)),
-      ...this.sharing(labelledLockOf(object)),
-    ];
+    const byLabels = (object: KubeObject): ScheduledJob[] => this.scheduledJobsIn(labelledFamilyOf(object));
     this.scheduledJobs.onChange((current, previous) => {
       if (current && previous && wasEdited(current, previous)) this.wakeAll([current], PRIORITY.edit);
     });
-    follow(this.scheduledJobs, (job) => [job, ...this.sharing(wantedLockOf(job))]);
-    follow(this.cronJobs, (cronJob) => [
-      ...this.scheduledJobsIn(keyOf(cronJob.metadata)),
-      ...this.sharing(labelledLockOf(cronJob)),
-    ]);
+    follow(this.scheduledJobs, (job) => [job], wantedLockOf);
+    follow(this.cronJobs, (cronJob) => this.scheduledJobsIn(keyOf(cronJob.metadata)));
     follow(this.jobs, byLabels);
     follow(this.pods, byLabels);
     follow(this.leases, byLabels);
@@ -145,6 +147,11 @@ export class Caches {
     };
   }
 
+  podsLabelledFor(job: Job): Pod[] {
+    const family = this.podsIn(labelledFamilyOf(job));
+    return family.filter(({ metadata }) => metadata.labels?.[LABELS.jobName] === job.metadata.name);
+  }
+
   lockOf(scheduledJob: ScheduledJob, lockId: string): LockObservation {
     const { namespace, uid } = scheduledJob.metadata;
     const group = lockGroup(namespace, lockId) ?? "";
@@ -160,15 +167,15 @@ export class Caches {
     };
   }
 
-  /** The other jobs that our writes for this one may concern. */
-  peersOf(scheduledJob: ScheduledJob): ScheduledJob[] {
+  /** The watches do not announce our own writes. Returns the function to call once a write for this job is made. */
+  prepareToWakePeers(scheduledJob: ScheduledJob): () => void {
+    // A write can take the CronJob away from its lock, so that lock is noted beforehand.
     const cronJob = this.cronJobs.get(familyOf(scheduledJob));
-    const sharing = [...this.sharing(wantedLockOf(scheduledJob)), ...this.sharing(cronJob && labelledLockOf(cronJob))];
-    return sharing.filter(({ metadata }) => metadata.uid !== scheduledJob.metadata.uid);
+    const groups = new Set([wantedLockOf(scheduledJob), cronJob && labelledLockOf(cronJob)]);
+    return () => groups.forEach((group) => this.sharerWakes.wake(group, scheduledJob));
   }
 
-  private sharing(group: string | undefined): ScheduledJob[] {
-    if (!group) return [];
+  private sharing(group: string): ScheduledJob[] {
     const byCronJob = this.cronJobsWith(group).flatMap(({ metadata }) => this.scheduledJobsIn(keyOf(metadata)));
     return [...new Set([...this.scheduledJobsWanting(group), ...byCronJob])];
   }

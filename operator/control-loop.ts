@@ -1,26 +1,19 @@
 import { once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
-import { messageOf } from "../core/errors.js";
+import { decide } from "../core/decision/decide.js";
 import { MANAGER } from "../core/names.js";
 import { MINUTE } from "../core/time.js";
 import { Client } from "../kube/client.js";
 import type { Connection } from "../kube/connection.js";
-import { WorkQueue } from "../kube/queue.js";
 import { openChannel } from "../notify/channel.js";
 import { unavailable } from "../notify/delivery.js";
 import { Mailer } from "../notify/smtp.js";
-import { Caches } from "./caches.js";
-import { Courier } from "./delivery/courier.js";
+import { assembleOperator } from "./assembly.js";
 import { beat } from "./delivery/heartbeat.js";
-import { Parcels } from "./delivery/parcels.js";
-import { EventRecorder } from "./events.js";
 import type { Metrics } from "./metrics.js";
-import { PRIORITY, type Wake } from "./priority.js";
-import { Reconciler } from "./reconciler.js";
 import type { Settings } from "./settings.js";
 import { Watches } from "./watches.js";
-import { Writer } from "./writer.js";
 
 export interface LoopOptions {
   connection: Connection;
@@ -37,7 +30,6 @@ export interface ControlLoop {
   isStuck: () => boolean;
 }
 
-const WORKERS = 16;
 /** How long a mail that is under way may delay a shutdown. */
 const LAST_MAIL_MS = 12_000;
 /** At a shutdown, the write that records a delivery may meet an edit or a passing error. */
@@ -51,7 +43,14 @@ const NO_SMTP = unavailable("No SMTP server is set: set smtp.host in the chart."
 export function startControlLoop(options: LoopOptions, signal: AbortSignal): ControlLoop {
   const { connection, settings, log, metrics, assertLeading } = options;
   const client = new Client(connection, MANAGER, assertLeading);
-  const caches = new Caches(settings);
+  const mailer = settings.smtp && new Mailer(settings.smtp);
+  const channels = new Map(
+    Object.entries(settings.channels).map(([name, channel]) => [name, openChannel(name, channel)]),
+  );
+  const { caches, queue, reconciler, parcels, courier, events } = assembleOperator(
+    { client, mail: mailer ?? NO_SMTP, channels, settings, log, metrics, assertLeading, decide },
+    signal,
+  );
   // The watches outlast the signal, since the last writes need current caches too.
   const watching = new AbortController();
   setMaxListeners(0, watching.signal);
@@ -59,46 +58,6 @@ export function startControlLoop(options: LoopOptions, signal: AbortSignal): Con
     { client, caches, settings, log, onRestart: (resource) => metrics.countWatchRestart(resource) },
     watching.signal,
   );
-  const queue = new WorkQueue({
-    concurrency: WORKERS,
-    priorities: Object.keys(PRIORITY).length,
-    usualPriority: PRIORITY.event,
-    retry: { firstMs: 250, longestMs: 30_000 },
-    work: (key): Promise<number | undefined> => reconciler.reconcile(key),
-    onError: (key, error) => log.error({ scheduledJob: key, error: messageOf(error) }, "Reconciling failed"),
-  });
-  const wake: Wake = (key, priority) => queue.add(key, priority);
-
-  const mailer = settings.smtp && new Mailer(settings.smtp);
-  const channels = new Map(
-    Object.entries(settings.channels).map(([name, channel]) => [name, openChannel(name, channel)]),
-  );
-  const parcels = new Parcels(caches.scheduledJobs, wake);
-  const courier = new Courier({
-    client,
-    caches,
-    parcels,
-    settings,
-    log,
-    assertLeading,
-    mail: mailer ?? NO_SMTP,
-    channels,
-  });
-
-  const events = new EventRecorder(client, log, () => !signal.aborted && queue.depths.some((depth) => depth > 0));
-  const writer = new Writer(client, caches, (scheduledJob, news) => {
-    events.record(scheduledJob, news.events);
-    metrics.countRuns(scheduledJob, news.verdicts);
-  });
-  const reconciler = new Reconciler({
-    client,
-    caches,
-    writer,
-    courier,
-    parcels,
-    wake,
-    installation: settings.installation,
-  });
   const isStuck = (): boolean => !signal.aborted && Math.max(queue.longestWorkMs, watches.longestQuietMs) > STUCK_MS;
 
   /** What has been sent must be in the status before we go, or the next leader sends it again. */
@@ -113,7 +72,6 @@ export function startControlLoop(options: LoopOptions, signal: AbortSignal): Con
 
   async function run(): Promise<void> {
     const stopping = once(signal, "abort");
-    caches.onChange(wake);
     await Promise.race([watches.start(), stopping]);
     if (signal.aborted) return;
     log.info({ scheduledJobs: caches.scheduledJobs.all().length }, "Watching");

@@ -1,10 +1,24 @@
-import { podsOf } from "../core/cronjob/jobs.js";
+import type { Logger } from "pino";
+import type { Warning } from "../core/decision/observation.js";
+import { messageOf } from "../core/errors.js";
 import type { CronJob, Job, Pod } from "../core/kubernetes.js";
 import { LABELS, MANAGED_SELECTOR, MANAGER } from "../core/names.js";
-import { MINUTE } from "../core/time.js";
+import { truncate } from "../core/text.js";
 import type { Client } from "../kube/client.js";
-import { PATHS, type KubeObject } from "../kube/resources.js";
+import { keyOf, PATHS, type KubeObject } from "../kube/resources.js";
 import type { Caches } from "./caches.js";
+
+const WARNINGS_KEPT_MS = 5000;
+
+type Warnings = ReadonlyMap<string, Warning>;
+
+interface Event {
+  involvedObject: { uid?: string };
+  reason?: string;
+  message?: string;
+  lastTimestamp?: string | null;
+  eventTime?: string | null;
+}
 
 /** Only what the watch would also bring may enter a cache, or nothing would ever take it out again. */
 function isWatched<T extends KubeObject>(object: T | undefined): object is T {
@@ -14,43 +28,67 @@ function isWatched<T extends KubeObject>(object: T | undefined): object is T {
 
 /** Reads from the API server itself, and brings the caches up to date with what it finds. */
 export class Lookups {
+  private readonly recentWarnings = new Map<string, Promise<Warnings>>();
+
   constructor(
     private readonly client: Client,
     private readonly caches: Caches,
+    private readonly log: Logger,
   ) {}
 
   async cronJob(namespace: string, name: string): Promise<CronJob | undefined> {
     const cronJob = await this.client.find<CronJob>(PATHS.cronJobs(namespace, name));
-    if (isWatched(cronJob)) this.caches.cronJobs.written(cronJob);
+    if (isWatched(cronJob)) this.caches.cronJobs.read(cronJob);
     return cronJob;
   }
 
-  async job(namespace: string, name: string): Promise<void> {
-    const job = await this.client.find<Job>(PATHS.jobs(namespace, name));
-    if (isWatched(job)) this.caches.jobs.written(job);
+  /** By name, which unlike a list costs the same however many Jobs the namespace has. The CronJob comes with them. */
+  async jobs(namespace: string, cronJobName: string, names: string[]): Promise<void> {
+    const findJob = async (name: string): Promise<void> => {
+      const cached = this.caches.jobs.get(keyOf({ namespace, name }));
+      const job = await this.client.find<Job>(PATHS.jobs(namespace, name));
+      if (cached && !job) this.caches.jobs.deleting(cached);
+      if (isWatched(job)) this.caches.jobs.read(job);
+    };
+    await Promise.all([this.cronJob(namespace, cronJobName), ...names.map(findJob)]);
   }
 
-  /** By name, which unlike a list costs the same however many Jobs the namespace has. */
-  async ticks(namespace: string, cronJobName: string, ticks: number[]): Promise<void> {
-    await Promise.all([
-      this.cronJob(namespace, cronJobName),
-      ...ticks.map((tick) => this.job(namespace, `${cronJobName}-${tick / MINUTE}`)),
-    ]);
-  }
-
-  /** Resolves to the newest warning about the Job's last pod or, where it has none, about the Job. */
-  async pendingJob(job: Job): Promise<string> {
+  /** Resolves to the UIDs of the cached pods that are gone. They stay cached, since a verdict may rest on them. */
+  async pods(job: Job): Promise<string[]> {
     const { namespace, name } = job.metadata;
+    const cached = this.caches.podsLabelledFor(job).map(({ metadata }) => metadata.uid);
     const labelSelector = `${MANAGED_SELECTOR},${LABELS.jobName}=${name}`;
     const pods = await this.client.list<Pod>(PATHS.pods(namespace), { labelSelector });
-    for (const pod of pods) this.caches.pods.written(pod);
+    for (const pod of pods) this.caches.pods.read(pod);
+    return cached.filter((uid) => !pods.some(({ metadata }) => metadata.uid === uid));
+  }
 
-    const subject = podsOf(job, pods).findLast((pod) => pod.status?.phase === "Pending") ?? job;
-    const fieldSelector = `involvedObject.uid=${subject.metadata.uid},type=Warning`;
-    const warnings = await this.client.list<{ reason: string; message: string }>(PATHS.events(namespace), {
-      fieldSelector,
+  /** The API server reads all of a namespace's events to find any, so its jobs share one answer for a moment. */
+  warnings(namespace: string): Promise<Warnings> {
+    const known = this.recentWarnings.get(namespace);
+    if (known) return known;
+    // Events only explain. Without them a run must still get its verdict.
+    const warnings = this.listWarnings(namespace).catch((error: unknown): Warnings => {
+      this.log.warn({ namespace, error: messageOf(error) }, "Events could not be read");
+      return new Map();
     });
-    const newest = warnings.at(-1);
-    return newest ? `${newest.reason}: ${newest.message}` : "";
+    this.recentWarnings.set(namespace, warnings);
+    void warnings.then(() => setTimeout(() => this.recentWarnings.delete(namespace), WARNINGS_KEPT_MS).unref());
+    return warnings;
+  }
+
+  private async listWarnings(namespace: string): Promise<Warnings> {
+    const newest = new Map<string, Warning>();
+    for await (const { items } of this.client.pages<Event>(PATHS.events(namespace), {
+      fieldSelector: "type=Warning",
+    })) {
+      for (const { involvedObject, reason = "", message = "", lastTimestamp, eventTime } of items) {
+        const [uid = "", time] = [involvedObject.uid, Date.parse(lastTimestamp ?? eventTime ?? "") || 0];
+        // The controller says this of a Job that it failed to list. It is no cause of anything.
+        if (reason === "UnexpectedJob" || time < (newest.get(uid)?.time ?? 0)) continue;
+        newest.set(uid, { reason, message: truncate(message), time });
+      }
+    }
+    return newest;
   }
 }

@@ -52,6 +52,8 @@ export class Metrics {
   private readonly watchRestarts = this.counter("watch_restarts_total", "Watches that failed and began again.", [
     "resource",
   ]);
+  private readonly refusals = this.counter("writes_refused_total", "Writes that were refused or altered.", ["write"]);
+  private readonly droppedEvents = this.counter("events_dropped_total", "Kubernetes events that were not stored.", []);
 
   constructor(
     private readonly perJob: boolean,
@@ -68,6 +70,14 @@ export class Metrics {
       this.runs.inc({ verdict }, count);
       if (this.perJob) this.jobRuns.inc({ ...labelsOf(job), verdict }, count);
     }
+  }
+
+  countRefusal(write: string): void {
+    this.refusals.inc({ write });
+  }
+
+  countDroppedEvent(): void {
+    this.droppedEvents.inc();
   }
 
   countWatchRestart(resource: string): void {

@@ -1,157 +1,194 @@
-import { decide } from "../core/decision/decide.js";
-import type { Installation, Observation, Refusal } from "../core/decision/observation.js";
-import { refusalKey, type Lookup, type Write } from "../core/decision/plan.js";
+import { alterationOf } from "../core/decision/alteration.js";
+import type { decide } from "../core/decision/decide.js";
+import type { Installation, LookedUp, Observation } from "../core/decision/observation.js";
+import type { Lookup, Plan, Write } from "../core/decision/plan.js";
+import { isSameJson } from "../core/json.js";
 import { cronJobName } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
-import { ApiError, hasCode } from "../kube/api-error.js";
-import type { Client } from "../kube/client.js";
+import type { Status } from "../core/resource/status.js";
+import { ApiError, isStale } from "../kube/api-error.js";
 import { keyOf } from "../kube/resources.js";
 import type { Caches } from "./caches.js";
 import type { Courier } from "./delivery/courier.js";
 import type { Parcels } from "./delivery/parcels.js";
-import { Lookups } from "./lookups.js";
+import type { Lookups } from "./lookups.js";
 import { PRIORITY, type Wake } from "./priority.js";
+import type { Setbacks } from "./setbacks.js";
 import type { Writer } from "./writer.js";
 
-/** After this many steps a job goes to the back of the queue, so that none can hold a worker. */
-const STEPS_PER_TURN = 20;
+/**
+ * After this many steps a job goes to the back of the queue, so that none can hold a worker. The next visit forgets what
+ * was looked up, so there is room for all the look-ups that a job's open runs can need before one write.
+ */
+const STEPS_PER_VISIT = { writes: 20, lookups: 1000 };
 /** A conflict means that a watch is about to wake the job. This is in case it does not. */
 const CONFLICT_RETRY_MS = 1000;
-const REFUSAL_RETRY_MS = 30_000;
-
-const NOT_STORED: Refusal = {
-  message: "a webhook or another controller changes it each time that it is written",
-  permanent: false,
-};
 
 export interface ReconcilerParts {
-  client: Client;
   caches: Caches;
+  lookups: Lookups;
   writer: Writer;
+  setbacks: Setbacks;
   courier: Courier;
   parcels: Parcels;
   installation: Installation;
   wake: Wake;
+  decide: typeof decide;
 }
 
-/** What one turn has learnt that no cache holds. */
-interface Turn {
-  nameTaken?: boolean;
-  refusals: Observation["refusals"];
-  replacements: number;
-  checkedTicks: Set<number>;
-  checkedJobs: Set<string>;
-  warnings: Map<string, string>;
+/** What one visit to a job has learnt that no cache holds. */
+interface Visit extends LookedUp {
+  jobs: Set<string>;
+  podsOf: Set<string>;
+  vanishedPods: Set<string>;
+  strays: Set<string>;
+  isNameTaken?: boolean;
+  hasRefreshed?: boolean;
 }
 
 /** Observes, decides and writes, until the decision is to wait. */
 export class Reconciler {
-  private readonly lookups: Lookups;
+  private readonly postponedSince = new Map<string, number>();
+  /** Where a status is stored only in part, we go on from the whole of it, or its verdicts would be given again. */
+  private readonly alteredStatuses = new Map<string, { sent: Status; stored?: Status }>();
 
-  constructor(private readonly parts: ReconcilerParts) {
-    this.lookups = new Lookups(parts.client, parts.caches);
-  }
+  constructor(private readonly parts: ReconcilerParts) {}
 
   /** Resolves to the milliseconds after which to look again. */
   async reconcile(key: string): Promise<number | undefined> {
     try {
-      return await this.takeTurn(key);
+      return await this.visit(key);
     } finally {
       this.parts.courier.review(key);
     }
   }
 
-  private async takeTurn(key: string): Promise<number | undefined> {
-    const turn: Turn = {
-      refusals: {},
-      replacements: 0,
-      checkedTicks: new Set(),
-      checkedJobs: new Set(),
-      warnings: new Map(),
-    };
-    const { caches, wake } = this.parts;
+  private async visit(key: string): Promise<number | undefined> {
+    const visit: Visit = { jobs: new Set(), podsOf: new Set(), vanishedPods: new Set(), strays: new Set() };
+    const { caches, setbacks, wake, decide } = this.parts;
     let wasSuspending = false;
-    for (let steps = 0; steps < STEPS_PER_TURN; steps++) {
+    const stepsLeft = { ...STEPS_PER_VISIT };
+    while (stepsLeft.writes > 0 && stepsLeft.lookups > 0) {
       const scheduledJob = caches.scheduledJobs.get(key);
-      if (!scheduledJob || !caches.isWholeFor(scheduledJob)) return undefined;
+      if (!scheduledJob) this.alteredStatuses.delete(key);
+      if (!scheduledJob || !caches.isWholeFor(scheduledJob)) return this.rest(key, {});
       const awaitsSuspension = caches.awaitsSuspension(scheduledJob);
       // The status can wait until every other CronJob is suspended too.
       if (wasSuspending && !awaitsSuspension) return void wake(key, PRIORITY.sweep);
       wasSuspending = awaitsSuspension;
-      const { write, lookup, wakeAt } = decide(await this.observe(scheduledJob, turn), Date.now());
-      if (lookup) await this.lookUp(lookup, scheduledJob, turn);
-      else if (!write) return waitUntil(wakeAt, turn);
-      else if ((await this.write(write, scheduledJob, turn)) === "conflict") return CONFLICT_RETRY_MS;
+
+      const plan = decide(await this.observe(scheduledJob, visit), Date.now());
+      const { write, lookup } = plan;
+      if (lookup) {
+        stepsLeft.lookups--;
+        await this.lookUp(lookup, scheduledJob, visit);
+        continue;
+      }
+      if (!write) return this.rest(key, plan);
+      const pause = setbacks.pauseBefore(scheduledJob, write);
+      if (pause > 0) return pause;
+      stepsLeft.writes--;
+      const isConflict = (await this.write(write, scheduledJob, visit)) === "conflict";
+      if (isConflict && !(await this.refresh(write, scheduledJob, visit))) return CONFLICT_RETRY_MS;
     }
     return 0;
   }
 
-  private async write(write: Write, scheduledJob: ScheduledJob, turn: Turn): Promise<"conflict" | undefined> {
-    const { writer, caches, wake } = this.parts;
+  /** Reads afresh what a write was in conflict with, so that a slow watch holds up nothing. Once in a visit. */
+  private async refresh(write: Write, scheduledJob: ScheduledJob, visit: Visit): Promise<boolean> {
+    if (visit.hasRefreshed || !("cronJob" in write || "job" in write)) return false;
+    visit.hasRefreshed = true;
+    await this.lookUp({ kind: "jobs", names: "job" in write ? [write.job.metadata.name] : [] }, scheduledJob, visit);
+    return true;
+  }
+
+  private rest(key: string, { wakeAt, refusals, isPostponing }: Plan): number | undefined {
+    this.parts.setbacks.keepOnly(key, refusals);
+    if (!isPostponing) this.postponedSince.delete(key);
+    else if (!this.postponedSince.has(key)) this.postponedSince.set(key, Date.now());
+    return wakeAt === undefined ? undefined : wakeAt - Date.now();
+  }
+
+  private async write(write: Write, scheduledJob: ScheduledJob, visit: Visit): Promise<"conflict" | undefined> {
+    const { writer, setbacks, caches } = this.parts;
+    if (setbacks.holdsBack(scheduledJob, write)) return undefined;
+    const wakePeers = caches.prepareToWakePeers(scheduledJob);
+    const rehearsal = write.kind === "patchCronJobStatus" ? write.before : undefined;
+    let attempted = rehearsal ?? write;
     try {
-      await writer.apply(write, scheduledJob);
+      if (rehearsal) await writer.rehearse(rehearsal);
+      attempted = write;
+      this.noteResult(write, scheduledJob, await writer.apply(write, scheduledJob));
     } catch (error) {
-      if (hasCode(error, 404) && write.kind === "writeStatus") return "conflict";
-      if (!hasCode(error, 409)) turn.refusals[refusalKey(write)] = refusalOf(write, error);
-      else if (write.kind === "createCronJob") turn.nameTaken = true;
-      else return "conflict";
-      return undefined;
+      return this.noteFailure(attempted, scheduledJob, error, visit);
     }
-    if (write.kind === "inheritJob") turn.checkedJobs.add(write.name);
-    if (write.kind === "replaceCronJob" && ++turn.replacements > 2) turn.refusals.replaceCronJob = NOT_STORED;
-    // The watch does not announce our own writes.
-    for (const { metadata } of caches.peersOf(scheduledJob)) wake(keyOf(metadata));
+    if (write.kind === "inheritJob") visit.strays.add(write.name);
+    wakePeers();
     return undefined;
   }
 
-  private async lookUp(lookup: Lookup, { metadata }: ScheduledJob, turn: Turn): Promise<void> {
-    if (lookup.kind === "pendingJob") {
-      turn.warnings.set(lookup.job.metadata.uid, await this.lookups.pendingJob(lookup.job));
-    } else {
-      await this.lookups.ticks(metadata.namespace, cronJobName(metadata.name), lookup.ticks);
-      for (const tick of lookup.ticks) turn.checkedTicks.add(tick);
+  private noteResult(write: Write, scheduledJob: ScheduledJob, stored: object | void): void {
+    const { setbacks } = this.parts;
+    const alteration = stored && alterationOf(write, stored);
+    if (alteration) setbacks.altered(scheduledJob, write, alteration);
+    else setbacks.succeeded(scheduledJob, write);
+    if (write.kind !== "writeStatus") return;
+
+    const key = keyOf(scheduledJob.metadata);
+    this.postponedSince.delete(key);
+    if (alteration) this.alteredStatuses.set(key, { sent: write.status, stored: (stored as ScheduledJob).status });
+    else this.alteredStatuses.delete(key);
+  }
+
+  /** A refusal is news for the decision. Trouble that may pass is thrown again, to be retried. */
+  private noteFailure(write: Write, scheduledJob: ScheduledJob, error: unknown, visit: Visit): "conflict" | undefined {
+    if (!(error instanceof ApiError)) throw error;
+    if (write.kind === "writeStatus" && isStale(error)) return "conflict";
+    if (write.kind === "createCronJob" && error.code === 409 && !visit.isNameTaken)
+      return void (visit.isNameTaken = true);
+    if (this.parts.setbacks.failed(scheduledJob, write, error)) return undefined;
+    if (error.code === 404 || error.code === 409) return "conflict";
+    throw error;
+  }
+
+  private async lookUp(lookup: Lookup, { metadata: { namespace, name } }: ScheduledJob, visit: Visit): Promise<void> {
+    const { lookups } = this.parts;
+    switch (lookup.kind) {
+      case "jobs":
+        await lookups.jobs(namespace, cronJobName(name), lookup.names);
+        return lookup.names.forEach((name) => visit.jobs.add(name));
+      case "pods":
+        for (const uid of await lookups.pods(lookup.job)) visit.vanishedPods.add(uid);
+        return void visit.podsOf.add(lookup.job.metadata.uid);
+      case "warnings":
+        visit.warnings = await lookups.warnings(namespace);
     }
   }
 
-  private async observe(
-    scheduledJob: ScheduledJob,
-    { nameTaken, refusals, checkedTicks, checkedJobs, warnings }: Turn,
-  ): Promise<Observation> {
-    const { caches, parcels, installation } = this.parts;
-    const { namespace, name } = scheduledJob.metadata;
-    const children = caches.childrenOf(scheduledJob);
+  private async observe(cached: ScheduledJob, visit: Visit): Promise<Observation> {
+    const { caches, lookups, setbacks, parcels, installation } = this.parts;
+    const { namespace, name } = cached.metadata;
+    const key = keyOf(cached.metadata);
+    const altered = this.alteredStatuses.get(key);
+    const scheduledJob =
+      altered && isSameJson(altered.stored, cached.status) ? { ...cached, status: altered.sent } : cached;
+    let children = caches.childrenOf(cached);
     // The watch does not show a CronJob without our labels. Only a new job creates one without looking first.
-    if (!children.cronJob && (nameTaken || scheduledJob.status?.ledger)) {
-      children.cronJob = await this.lookups.cronJob(namespace, cronJobName(name));
+    if (!children.cronJob && (visit.isNameTaken || scheduledJob.status?.ledger)) {
+      const cronJob = await lookups.cronJob(namespace, cronJobName(name));
+      children = { ...caches.childrenOf(cached), cronJob };
     }
     return {
       scheduledJob,
       ...children,
-      disabled: caches.disabled(scheduledJob),
-      receipts: parcels.receiptsOf(keyOf(scheduledJob.metadata)),
-      lockOf: (id) => caches.lockOf(scheduledJob, id),
-      watchingSince: caches.watchingSince(scheduledJob),
-      checkedTicks,
-      checkedJobs,
-      warnings,
-      refusals,
+      disabled: caches.disabled(cached),
+      receipts: parcels.receiptsOf(key),
+      lockOf: (id) => caches.lockOf(cached, id),
+      watchingSince: caches.watchingSince(cached),
+      lookedUp: visit,
+      refusals: setbacks.refusalsOf(cached),
+      postponedSince: this.postponedSince.get(key),
       installation,
     };
   }
-}
-
-function waitUntil(wakeAt: number | undefined, { refusals }: Turn): number | undefined {
-  const wait = wakeAt === undefined ? undefined : wakeAt - Date.now();
-  const retries = Object.values(refusals).some(({ permanent }) => !permanent);
-  return retries ? Math.min(wait ?? Infinity, REFUSAL_RETRY_MS) : wait;
-}
-
-/** A refusal is news for the decision. Trouble with the API server itself is thrown again, to be retried. */
-function refusalOf({ kind }: Write, error: unknown): Refusal {
-  if (kind === "writeStatus" || !(error instanceof ApiError)) throw error;
-  const isPassing = error.code >= 500 ? !error.message.includes("webhook") : [401, 404, 429].includes(error.code);
-  if (isPassing) throw error;
-  // Admission policies refuse with the same codes as validation does, but they can change.
-  const permanent = hasCode(error, 400, 413, 422) && !/admission ?(webhook|policy)/i.test(error.message);
-  return { message: error.message, permanent };
 }

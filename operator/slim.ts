@@ -1,7 +1,8 @@
-// What the caches keep of each object. Pod specs and managed fields are most of the bytes, and no rule reads them.
+// What the caches keep of each object: the fields that a rule reads. A rule that needs another must add it here.
+import { ending, hasStopped } from "../core/cronjob/jobs.js";
 import { attempt } from "../core/errors.js";
-import type { Container, CronJob, Job, Lease, Pod } from "../core/kubernetes.js";
-import { ANNOTATIONS } from "../core/names.js";
+import type { Container, ContainerStatus, CronJob, Job, Lease, Pod, StoredMeta } from "../core/kubernetes.js";
+import { ANNOTATIONS, LABELS } from "../core/names.js";
 import { REQUEST_KEYS } from "../core/requests.js";
 import { checkSize } from "../core/resource/limits.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
@@ -9,6 +10,12 @@ import type { Spec } from "../core/resource/spec.js";
 import { RUN_ENVIRONMENT } from "../core/runner-contract.js";
 import { TOGGLE_KEYS } from "../core/toggle.js";
 import type { KubeObject } from "../kube/resources.js";
+import { compact } from "./compact.js";
+import { withPackedRuns } from "./packed-runs.js";
+
+const OUR_LABELS = [LABELS.managedBy, LABELS.scheduledJob, LABELS.lock];
+/** The generation is a note for the CronJob, which its Jobs happen to inherit. */
+const JOB_ANNOTATIONS = Object.values(ANNOTATIONS).filter((key) => key !== ANNOTATIONS.generation);
 
 function withoutManagedFields<T extends object>(metadata: T): T {
   return { ...metadata, managedFields: undefined };
@@ -37,14 +44,18 @@ function withinLimits(spec: Spec): Pick<ScheduledJob, "spec" | "refusal"> {
   };
 }
 
-export function slimScheduledJob({ metadata, spec, status }: ScheduledJob): ScheduledJob {
+export function slimScheduledJob({ metadata, spec, status }: ScheduledJob, previous?: ScheduledJob): ScheduledJob {
+  // What has been worked out from a spec is remembered by its identity.
+  const isSameSpec = previous?.metadata.uid === metadata.uid && previous.metadata.generation === metadata.generation;
+  const kept = isSameSpec ? previous : withinLimits(spec);
   return {
     metadata: {
       ...withoutManagedFields(metadata),
       annotations: only([...TOGGLE_KEYS, ...REQUEST_KEYS, ANNOTATIONS.adopt], metadata.annotations),
     },
-    ...withinLimits(spec),
-    status,
+    spec: kept.spec,
+    refusal: kept.refusal,
+    status: status && withPackedRuns(compact({ ...status, runs: undefined }), status.runs),
   };
 }
 
@@ -53,25 +64,96 @@ export function slimCronJob({ metadata, spec, status }: CronJob): CronJob {
   return { metadata: withoutManagedFields(metadata), spec: { ...spec, jobTemplate }, status };
 }
 
-export function slimJob({ metadata, spec, status }: Job): Job {
-  const template = { spec: { containers: namesAndOwner(spec.template.spec?.containers) } };
-  return { metadata: withoutManagedFields(metadata), spec: { ...spec, selector: undefined, template }, status };
+/** The metadata of a Job or a pod. */
+function runMetadata(metadata: StoredMeta, labels: string[], annotations: string[]): StoredMeta {
+  const { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp } = metadata;
+  const keptAnnotations = only(annotations, metadata.annotations);
+  return {
+    name,
+    namespace,
+    uid,
+    resourceVersion,
+    creationTimestamp,
+    deletionTimestamp,
+    labels: only(labels, metadata.labels),
+    annotations: Object.keys(keptAnnotations).length > 0 ? keptAnnotations : undefined,
+    ownerReferences: metadata.ownerReferences?.map(({ apiVersion, kind, name, uid, controller }) => ({
+      apiVersion,
+      kind,
+      name,
+      uid,
+      controller,
+    })),
+  };
 }
 
-export function slimPod({ metadata, spec, status }: Pod, previous?: Pod): Pod {
+export function slimJob(job: Job): Job {
+  const { suspend, backoffLimit, activeDeadlineSeconds, template } = job.spec;
+  const containers = namesAndOwner(template.spec?.containers);
+  const slim: Job = {
+    metadata: runMetadata(job.metadata, OUR_LABELS, JOB_ANNOTATIONS),
+    spec: { suspend, backoffLimit, activeDeadlineSeconds, template: { spec: { containers } } },
+    status: finalJobStatus(job) ?? job.status,
+  };
+  return compact(slim, ["labels", "ownerReferences", "spec"]);
+}
+
+function finalJobStatus(job: Job): Job["status"] {
+  const end = ending(job);
+  if (!end) return undefined;
+  const { startTime, succeeded, failed } = job.status ?? {};
+  const { type, status, reason, message, lastTransitionTime } = end;
+  return { startTime, succeeded, failed, conditions: [{ type, status, reason, message, lastTransitionTime }] };
+}
+
+export function slimPod(pod: Pod, previous?: Pod): Pod {
+  const { metadata, spec } = pod;
   // The kubelet's last deletion overwrites when the first one came, which tells whether it cut the run short.
-  const { deletionTimestamp, deletionGracePeriodSeconds } =
-    previous?.metadata.uid === metadata.uid && previous.metadata.deletionTimestamp ? previous.metadata : metadata;
-  return {
+  const isDeletionKnown = previous?.metadata.uid === metadata.uid && previous.metadata.deletionTimestamp !== undefined;
+  const { deletionTimestamp, deletionGracePeriodSeconds } = isDeletionKnown ? previous.metadata : metadata;
+  const endedContainers =
+    deletionTimestamp && previous?.metadata.uid === metadata.uid
+      ? previous.status?.containerStatuses?.filter(({ state }) => state?.terminated).map(({ name }) => name)
+      : undefined;
+  // The name of its Job says who holds a lock. Without it, the pods of one job have the same labels.
+  const labels = hasStopped(pod) ? OUR_LABELS : [...OUR_LABELS, LABELS.jobName];
+  const slim: Pod = {
     metadata: {
-      ...withoutManagedFields(metadata),
+      ...runMetadata(metadata, labels, [ANNOTATIONS.sidecarsStopped]),
       deletionTimestamp,
       deletionGracePeriodSeconds,
-      annotations: only([ANNOTATIONS.sidecarsStopped], metadata.annotations),
     },
-    spec: { containers: namesAndOwner(spec?.containers), activeDeadlineSeconds: spec?.activeDeadlineSeconds },
-    status,
+    spec: {
+      containers: namesAndOwner(spec?.containers),
+      initContainers: spec?.initContainers?.map(({ name, restartPolicy }) => ({ name, restartPolicy })),
+      activeDeadlineSeconds: spec?.activeDeadlineSeconds,
+      nodeName: spec?.nodeName,
+    },
+    status: pod.status && podStatus(pod.status),
+    endedBeforeDeletion: isDeletionKnown ? previous.endedBeforeDeletion : endedContainers,
   };
+  return compact(slim, ["labels", "containers", "initContainers"]);
+}
+
+function podStatus(whole: NonNullable<Pod["status"]>): Pod["status"] {
+  const { phase, reason, message, startTime } = whole;
+  const obstacles = whole.conditions?.filter(
+    ({ type, status }) => type === "DisruptionTarget" || (type === "PodScheduled" && status !== "True"),
+  );
+  return {
+    phase,
+    reason,
+    message,
+    startTime,
+    conditions: obstacles?.length ? obstacles : undefined,
+    containerStatuses: whole.containerStatuses?.map(nameAndState),
+    initContainerStatuses: whole.initContainerStatuses?.map(nameAndState),
+  };
+}
+
+function nameAndState({ name, state }: ContainerStatus): ContainerStatus {
+  const terminated = state?.terminated && { ...state.terminated, containerID: undefined };
+  return { name, state: state && { ...state, terminated } } as ContainerStatus;
 }
 
 export function slimLease({ metadata, spec }: Lease): Lease {

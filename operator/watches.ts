@@ -49,12 +49,11 @@ export class Watches {
     await this.watch(caches.scheduledJobs, scheduledJobPaths(scope), scope);
     // Likewise before the Jobs: a Lease whose Job we do not have counts as free.
     await this.watch(caches.leases, PATHS.leases(scope), scope, managed);
-    await Promise.all([
-      this.watch(caches.cronJobs, PATHS.cronJobs(scope), scope, managed),
-      this.watch(caches.jobs, PATHS.jobs(scope), scope, managed),
-      this.watch(caches.pods, PATHS.pods(scope), scope, managed),
-      this.watch(caches.namespaces, PATHS.namespaces(), scope, scope ? named(scope) : undefined),
-    ]);
+    // The rest too come one at a time, so that only one page is in memory.
+    await this.watch(caches.cronJobs, PATHS.cronJobs(scope), scope, managed);
+    await this.watch(caches.jobs, PATHS.jobs(scope), scope, managed);
+    await this.watch(caches.pods, PATHS.pods(scope), scope, managed);
+    await this.watch(caches.namespaces, PATHS.namespaces(), scope, scope ? named(scope) : undefined);
     if (!this.signal.aborted) caches.markWhole(scope);
   }
 

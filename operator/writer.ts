@@ -1,7 +1,7 @@
 import { jobFor } from "../core/cronjob/gate.js";
 import { podsOf } from "../core/cronjob/jobs.js";
 import { lockIdOn } from "../core/cronjob/labels.js";
-import { hasLabels, wasMadeFor } from "../core/decision/ownership.js";
+import { hasLabels, wasMadeFor } from "../core/decision/cronjob/ownership.js";
 import type { News, Patch, SpecWrite, Write } from "../core/decision/plan.js";
 import { isOwnedBy, type CronJob, type Job, type Pod, type StoredMeta } from "../core/kubernetes.js";
 import { ANNOTATIONS, API_VERSION, KIND, LABELS, managedLabels } from "../core/names.js";
@@ -9,6 +9,7 @@ import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { ApiError } from "../kube/api-error.js";
 import type { Client, Query } from "../kube/client.js";
 import { PATHS, type Paths } from "../kube/resources.js";
+import type { Store } from "../kube/store.js";
 import { scheduledJobPaths, type Caches } from "./caches.js";
 
 type Stored = { metadata: StoredMeta };
@@ -25,6 +26,11 @@ function ifUnchanged<T extends { metadata?: object }>({ metadata: { name, resour
   return { ...body, metadata: { ...body.metadata, name, resourceVersion } };
 }
 
+function cached<T extends Stored>(store: Store<T>, object: T): T {
+  store.written(object);
+  return object;
+}
+
 /** Carries out the decision's writes, and puts their results in the caches. */
 export class Writer {
   constructor(
@@ -33,21 +39,26 @@ export class Writer {
     private readonly onStatus: (scheduledJob: ScheduledJob, news: News) => void,
   ) {}
 
-  async apply(write: Write, scheduledJob: ScheduledJob): Promise<void> {
+  /** Throws if the API server would refuse the write. */
+  async rehearse(write: SpecWrite): Promise<void> {
+    await this.writeSpec(write, { dryRun: "All" });
+  }
+
+  /** Resolves to the object as it was stored, if the write made or changed one. */
+  async apply(write: Write, scheduledJob: ScheduledJob): Promise<Stored | void> {
     const { client, caches } = this;
     const { namespace } = scheduledJob.metadata;
     switch (write.kind) {
       case "createCronJob":
-        return caches.cronJobs.written(await client.create(PATHS.cronJobs(namespace), write.manifest, STRICT));
+        return cached(caches.cronJobs, await client.create(PATHS.cronJobs(namespace), write.manifest, STRICT));
       case "replaceCronJob":
         if (!isOwnedBy(write.cronJob, scheduledJob)) await this.assertAlive(scheduledJob);
-        return caches.cronJobs.written(await this.writeSpec(write));
+        return cached(caches.cronJobs, await this.writeSpec(write));
       case "patchCronJob":
-        return caches.cronJobs.written(await this.writeSpec(write));
+        return cached(caches.cronJobs, await this.writeSpec(write));
       case "patchCronJobStatus": {
-        if (write.before) await this.writeSpec(write.before, { dryRun: "All" });
         const body = ifUnchanged(write.cronJob, { metadata: {}, status: write.status });
-        return caches.cronJobs.written(await client.patch(pathOf(PATHS.cronJobs, write.cronJob, "status"), body));
+        return cached(caches.cronJobs, await client.patch(pathOf(PATHS.cronJobs, write.cronJob, "status"), body));
       }
       case "writeStatus": {
         const body = ifUnchanged(scheduledJob, {
@@ -56,27 +67,29 @@ export class Writer {
           metadata: {},
           status: write.status,
         });
-        caches.scheduledJobs.written(await client.replace(pathOf(scheduledJobPaths, scheduledJob, "status"), body));
-        return this.onStatus(scheduledJob, write);
+        const stored = await client.replace<ScheduledJob>(pathOf(scheduledJobPaths, scheduledJob, "status"), body);
+        this.onStatus(scheduledJob, write);
+        return cached(caches.scheduledJobs, stored);
       }
       case "createJob": {
         // The cache does not keep the template.
         const cronJob = await client.get<CronJob>(pathOf(PATHS.cronJobs, write.cronJob));
         if (cronJob.metadata.uid !== write.cronJob.metadata.uid) throw new Error("The CronJob has been replaced");
-        return caches.jobs.written(await client.create(PATHS.jobs(namespace), jobFor(cronJob, write.run)));
+        return cached(caches.jobs, await client.create(PATHS.jobs(namespace), jobFor(cronJob, write.run)));
       }
       case "inheritJob":
         return this.inherit(write.cronJob, write.name, scheduledJob);
       case "patchJob":
-        return caches.jobs.written(await this.patch(PATHS.jobs, write.job, write.patch));
+        return cached(caches.jobs, await this.patch(PATHS.jobs, write.job, write.patch));
       case "deleteJob":
         await this.delete(PATHS.jobs, write.job);
         return caches.jobs.deleting(write.job);
       case "patchPod":
-        return caches.pods.written(await this.patch(PATHS.pods, write.pod, write.patch));
+        return cached(caches.pods, await this.patch(PATHS.pods, write.pod, write.patch));
       case "takeLease": {
         const { replacing, lease } = write;
-        return caches.leases.written(
+        return cached(
+          caches.leases,
           await (replacing
             ? client.replace(pathOf(PATHS.leases, replacing), ifUnchanged(replacing, lease))
             : client.create(PATHS.leases(namespace), lease)),

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { endedBy, EXIT_CODE, type Exit, type Outcome } from "./outcome.js";
 import { watchPeakMemory } from "./peak-memory.js";
 import { ProcessGroup } from "./process-group.js";
-import { onSignals, STOP_SIGNALS } from "./signals.js";
+import { onSignals, STOP_SIGNALS, wasToldToStop } from "./signals.js";
 
 const FORWARDED_SIGNALS = [...STOP_SIGNALS, "SIGUSR1", "SIGUSR2", "SIGWINCH"] as const;
 
@@ -30,7 +30,11 @@ async function outcomeOf(child: ChildProcess): Promise<Outcome> {
   await once(child, "spawn");
   const memory = watchPeakMemory();
   const [exitCode, signal] = (await once(child, "exit")) as Exit;
-  return { ...(signal === null ? { exitCode } : endedBy(signal)), peakMemoryBytes: memory.stop() };
+  return {
+    ...(signal === null ? { exitCode } : endedBy(signal)),
+    stopped: wasToldToStop(),
+    peakMemoryBytes: memory.stop(),
+  };
 }
 
 function failedToStart(program: string, { code }: NodeJS.ErrnoException): Outcome {

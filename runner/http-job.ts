@@ -5,13 +5,13 @@ import { PayloadError, prepareCall, type HttpCall } from "./http-call.js";
 import { log } from "./log.js";
 import { endedBy, EXIT_CODE, type Outcome } from "./outcome.js";
 import { residentMemoryOf } from "./process-tree.js";
-import { onSignals, STOP_SIGNALS } from "./signals.js";
+import { onSignals, STOP_SIGNALS, wasToldToStop } from "./signals.js";
 
 export async function runHttpJob(payload: string | undefined): Promise<Outcome> {
   try {
     const outcome = await perform(prepareCall(payload, process.env));
     // This job runs inside run-job, so run-job's memory is the job's.
-    return { ...outcome, peakMemoryBytes: residentMemoryOf(process.pid)?.peakBytes };
+    return { ...outcome, stopped: wasToldToStop(), peakMemoryBytes: residentMemoryOf(process.pid)?.peakBytes };
   } catch (error) {
     if (error instanceof PayloadError) return { exitCode: EXIT_CODE.usage, error: error.message };
     throw error;

@@ -23,7 +23,10 @@ export function beginRun(subject: Record<string, string>): (outcome: Outcome) =>
     const durationMs = Number((process.hrtime.bigint() - startedAt) / 1_000_000n);
     // Only in a pod is the cgroup this run's own. Elsewhere its figures are those of a whole login session.
     const container = runsInPod() ? readCgroupMemory() : {};
-    const summary: RunSummary = { ...outcome, durationMs, outOfMemory: container.oomKills ? true : undefined };
+    const summary: RunSummary = {
+      ...summaryOf(outcome, durationMs),
+      outOfMemory: container.oomKills ? true : undefined,
+    };
     leaveSummary(summary);
 
     const level = summary.exitCode === 0 ? "info" : "error";
@@ -36,8 +39,12 @@ export function beginRun(subject: Record<string, string>): (outcome: Outcome) =>
 export function declineRun(outcome: Outcome): number {
   if (outcome.lockHeldBy) log("warn", `Not run: the lock is held by ${outcome.lockHeldBy}`);
   if (outcome.error) process.stderr.write(`run-job: ${outcome.error}\n`);
-  leaveSummary({ ...outcome, durationMs: 0 });
+  leaveSummary(summaryOf(outcome, 0));
   return outcome.exitCode;
+}
+
+function summaryOf(outcome: Outcome, durationMs: number): RunSummary {
+  return { ...outcome, stopped: outcome.stopped ?? false, durationMs };
 }
 
 function leaveSummary(summary: RunSummary): void {

@@ -4,29 +4,39 @@ import { timingOf } from "../../core/calendar/spread.js";
 import { counted } from "../../core/counted.js";
 import { InputError } from "../../core/errors.js";
 import { ANNOTATIONS } from "../../core/names.js";
-import { backfillTimes, type Range } from "../../core/requests.js";
+import { backfillTimes, requestId } from "../../core/requests.js";
 import { formatTime } from "../../core/time.js";
-import type { ClusterOptions } from "../options.js";
+import type { ClusterOptions, WrittenTime } from "../options.js";
 import { print, tell } from "../output.js";
+import { instantOf, rangeEndOf } from "../times.js";
 import { Cluster, scheduledJobPaths } from "./cluster.js";
+import { Commentary } from "./commentary.js";
 import { request } from "./requests.js";
 
-export interface BackfillOptions extends ClusterOptions, Range {
+export interface BackfillOptions extends ClusterOptions {
+  from: WrittenTime;
+  to: WrittenTime;
   dryRun?: boolean;
 }
 
 export async function backfill(name: string, { from, to, dryRun, ...options }: BackfillOptions): Promise<void> {
   const cluster = new Cluster(options);
-  const times = backfillTimes(Calendar.of(timingOf(await cluster.scheduledJob(name))), { from, to }, Date.now()).map(
-    formatTime,
-  );
+  const scheduledJob = await cluster.scheduledJob(name);
+  const [calendar, now] = [Calendar.of(timingOf(scheduledJob)), Date.now()];
+  const range = { from: instantOf(from, calendar.zone), to: rangeEndOf(to, calendar.zone, now) };
+  const times = backfillTimes(calendar, range, now).map(formatTime);
   tell(`${counted(times.length, "run")} of ${name}, from ${times[0]} to ${times.at(-1)}.`);
   if (dryRun) return print(times.join("\n"));
 
-  const annotation = JSON.stringify({ id: randomUUID(), from: times[0], to: times.at(-1) });
-  await request(cluster, name, ANNOTATIONS.backfill, { [ANNOTATIONS.backfill]: annotation }, ({ status }) => {
-    if (status?.ledger?.backfill)
-      throw new InputError("A backfill is under way. Wait for it, or stop it with --cancel.");
+  const id = requestId(scheduledJob.metadata, randomUUID());
+  await request(cluster, scheduledJob, {
+    key: ANNOTATIONS.backfill,
+    annotations: { [ANNOTATIONS.backfill]: JSON.stringify({ id, from: times[0], to: times.at(-1) }) },
+    check: ({ status }) => {
+      if (status?.ledger?.backfill)
+        throw new InputError("A backfill is under way. Wait for it, or stop it with --cancel.");
+    },
+    commentary: new Commentary(cluster),
   });
   print(`The operator runs them in order. Follow them with: cronward history ${name} -n ${cluster.namespace}`);
 }

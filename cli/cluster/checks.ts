@@ -2,6 +2,7 @@
 import type { V1CustomResourceDefinition, V1Deployment } from "@kubernetes/client-node";
 import { findCollisions } from "../../core/collisions.js";
 import { GROUP, INSTALLATION, PLURAL } from "../../core/names.js";
+import { describeEnd, isObstacle } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { specSchema } from "../../core/resource/spec.js";
 import { describeDisabled, disabledReason } from "../../core/toggle.js";
@@ -11,6 +12,8 @@ import manifest from "../../package.json" with { type: "json" };
 import type { InstallationOptions } from "../options.js";
 import type { Cluster } from "./cluster.js";
 import { findSettings, isWatched, type Settings } from "./installation.js";
+import { describeRefusedStatus, statusRefusals } from "./refusals.js";
+import { describeOverdue, whyNotReady } from "./waits.js";
 
 export interface Finding {
   level: "ok" | "warning" | "problem";
@@ -36,6 +39,8 @@ export function checksOf(cluster: Cluster, options: InstallationOptions): Record
     smtp: async () => [checkSmtp(await settings())],
     toggle: async () => checkToggle(await settings(), await jobs()),
     jobs: async () => checkJobs(await settings().catch(() => undefined), await jobs()),
+    runs: async () => checkRuns(await jobs()),
+    statuses: async () => checkStatuses(await jobs(), await statusRefusals(cluster, options.namespace)),
     locks: async () => checkLocks(await jobs()),
   };
 }
@@ -95,6 +100,39 @@ function checkJobs(settings: Settings | undefined, jobs: ScheduledJob[]): Findin
     return failing.map(({ type, message }) => problem(`${keyOf(metadata)} is not ${type}: ${message}`));
   });
   return problems.length > 0 ? problems : [ok(`${jobs.length} of ${jobs.length} are Ready.`)];
+}
+
+function checkRuns(jobs: ScheduledJob[]): Finding[] {
+  const findings = jobs.flatMap((job) => [...obstaclesOf(job), ...overdueOf(job), ...failureToStart(job)]);
+  return findings.length > 0 ? findings : [ok("Nothing keeps a run from starting.")];
+}
+
+/** One finding for each cause, however many runs wait for it. */
+function obstaclesOf({ metadata, status }: ScheduledJob): Finding[] {
+  const causes = (status?.active ?? []).flatMap(({ waiting }) =>
+    waiting && isObstacle(waiting) ? `(${waiting.reason}): ${waiting.message}` : [],
+  );
+  return [...new Set(causes)].map((cause) => problem(`${keyOf(metadata)} has a run that cannot start ${cause}`));
+}
+
+function overdueOf({ metadata, status }: ScheduledJob): Finding[] {
+  return status?.overdue ? [problem(`${keyOf(metadata)}: ${describeOverdue(status.overdue)}`)] : [];
+}
+
+/** The cause may have been mended since, unless the job is still not Ready. */
+function failureToStart(job: ScheduledJob): Finding[] {
+  const last = job.status?.runs?.[0];
+  if (!last || (last.verdict !== "Missed" && last.reason !== "NeverStarted")) return [];
+  const finding = whyNotReady(job) ? problem : warning;
+  return [finding(`${keyOf(job.metadata)}: its last run did not start. ${describeEnd(last)}`)];
+}
+
+function checkStatuses(jobs: ScheduledJob[], refusalOf: (job: ScheduledJob) => string | undefined): Finding[] {
+  const problems = jobs.flatMap((job) => {
+    const refusal = refusalOf(job);
+    return refusal ? problem(`${keyOf(job.metadata)}: ${describeRefusedStatus(refusal)}`) : [];
+  });
+  return problems.length > 0 ? problems : [ok("No write of a status is refused.")];
 }
 
 function checkLocks(jobs: ScheduledJob[]): Finding[] {

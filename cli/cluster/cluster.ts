@@ -46,6 +46,13 @@ export class Cluster {
     throw new InputError(`There is no job "${name}" in the namespace ${this.namespace}. ${hint}`);
   }
 
+  /** The job as it is now, and never another that has taken its name. */
+  async refresh({ metadata: { name, uid } }: ScheduledJob): Promise<ScheduledJob> {
+    const current = await this.scheduledJob(name);
+    if (current.metadata.uid !== uid) throw new InputError(`${name} was deleted and created again meanwhile.`);
+    return current;
+  }
+
   jobsOf(scheduledJob: ScheduledJob): Promise<Job[]> {
     return this.client.list(PATHS.jobs(scheduledJob.metadata.namespace), childrenOf(scheduledJob));
   }

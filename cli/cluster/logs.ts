@@ -1,21 +1,18 @@
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import {
-  failedContainerOf,
-  isFinished,
-  mainStatusOf,
-  podsOf,
-  tellingContainerOf,
-  WHAT_IS_KEPT,
-} from "../../core/cronjob/jobs.js";
+import { followedContainersOf, mainStatusOf, tellingContainerOf } from "../../core/cronjob/containers.js";
+import { isFinished, podsOf, WHAT_IS_KEPT } from "../../core/cronjob/jobs.js";
 import { InputError } from "../../core/errors.js";
 import { createdAt, type Job, type Pod } from "../../core/kubernetes.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { hasCode } from "../../kube/api-error.js";
 import type { Query } from "../../kube/client.js";
 import { PATHS } from "../../kube/resources.js";
+import { plainLine } from "../../notify/plain-text.js";
 import type { ClusterOptions } from "../options.js";
 import { tell } from "../output.js";
 import { Cluster } from "./cluster.js";
+import { Commentary } from "./commentary.js";
 import { poll, waitFor } from "./poll.js";
 
 export interface LogsOptions extends ClusterOptions {
@@ -43,44 +40,58 @@ export async function logs(name: string, options: LogsOptions): Promise<void> {
         : `${name} has no run with a log. Wait for one with -f.`,
     );
   }
-  if (options.follow && !isFinished(job)) return followJob(cluster, scheduledJob, job);
+  const commentary = new Commentary(cluster, job.metadata.name);
+  if (options.follow && !isFinished(job)) return followJob(cluster, scheduledJob, job, commentary);
 
   const pod = await lastPodWithLog(cluster, scheduledJob, job);
-  if (!pod)
+  if (!pod) {
+    await commentary.update(scheduledJob);
     throw new InputError(`The Job ${job.metadata.name} has no pod that has started. See: cronward history ${name}`);
-  await printLog(cluster, job, pod, false);
+  }
+  await printLog(cluster, job, pod, { container: tellingContainerOf(job, pod) });
 }
 
-/** Prints each attempt's log as it comes, until the Job has ended or gone. */
-export async function followJob(cluster: Cluster, scheduledJob: ScheduledJob, job: Job): Promise<void> {
+/** Prints each attempt's logs as they come, until the Job has ended or gone. */
+export async function followJob(
+  cluster: Cluster,
+  scheduledJob: ScheduledJob,
+  job: Job,
+  commentary: Commentary,
+): Promise<void> {
   const printed = new Set<string>();
   const isOver = async (): Promise<boolean> => {
     const current = await cluster.client.find<Job>(PATHS.jobs(job.metadata.namespace, job.metadata.name));
-    return !current || isFinished(current);
+    if (!current || isFinished(current)) return true;
+    await commentary.update(await cluster.refresh(scheduledJob));
+    return false;
   };
   await waitFor(
     "the run to start",
     Infinity,
-    async () => (await isOver()) || lastPodWithLog(cluster, scheduledJob, job),
+    async () => (await lastPodWithLog(cluster, scheduledJob, job)) ?? isOver(),
   );
   await poll(Infinity, async () => {
     const wasOver = await isOver();
     for (const pod of podsOf(job, await cluster.podsOf(scheduledJob))) {
-      if (printed.has(pod.metadata.uid) || !hasLog(job, pod)) continue;
-      printed.add(pod.metadata.uid);
-      await printLog(cluster, job, pod, true);
+      for (const container of followedContainersOf(job, pod)) {
+        const id = `${pod.metadata.uid} ${container}`;
+        if (printed.has(id)) continue;
+        printed.add(id);
+        await printLog(cluster, job, pod, { container, follow: true }).catch(tellOfLostLog);
+      }
     }
     return wasOver;
   });
 }
 
-export async function lastPodWithLog(cluster: Cluster, scheduledJob: ScheduledJob, job: Job): Promise<Pod | undefined> {
-  return podsOf(job, await cluster.podsOf(scheduledJob)).findLast((pod) => hasLog(job, pod));
+/** A pod can go before its log is opened. The run still has a result to wait for. */
+function tellOfLostLog(error: unknown): void {
+  if (!hasCode(error, 400, 404)) throw error;
+  tell(plainLine(`The log is gone: ${error.message}`));
 }
 
-function hasLog(job: Job, pod: Pod): boolean {
-  const { running, terminated } = mainStatusOf(job, pod)?.state ?? {};
-  return Boolean(running ?? terminated ?? failedContainerOf(job, pod));
+export async function lastPodWithLog(cluster: Cluster, scheduledJob: ScheduledJob, job: Job): Promise<Pod | undefined> {
+  return podsOf(job, await cluster.podsOf(scheduledJob)).findLast((pod) => followedContainersOf(job, pod).length > 0);
 }
 
 export function openLog(
@@ -98,6 +109,13 @@ export function openLog(
   });
 }
 
-async function printLog(cluster: Cluster, job: Job, pod: Pod, follow: boolean): Promise<void> {
-  await pipeline(await openLog(cluster, job, pod, { follow }), process.stdout, { end: false });
+async function printLog(
+  cluster: Cluster,
+  job: Job,
+  pod: Pod,
+  query: { container?: string; follow?: true },
+): Promise<void> {
+  const isObvious = query.container === mainStatusOf(job, pod)?.name && followedContainersOf(job, pod).length === 1;
+  if (!isObvious) tell(`Container ${query.container}:`);
+  await pipeline(await openLog(cluster, job, pod, query), process.stdout, { end: false });
 }

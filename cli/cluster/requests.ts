@@ -1,9 +1,10 @@
 // Asking the operator for a run, by annotation.
 import { InputError } from "../../core/errors.js";
-import { requestHash } from "../../core/requests.js";
+import { requestHash, requestOn } from "../../core/requests.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
 import { scheduledJobPaths, type Cluster } from "./cluster.js";
+import type { Commentary } from "./commentary.js";
 import { waitFor } from "./poll.js";
 
 const PATIENCE_SECONDS = 60;
@@ -12,31 +13,43 @@ function isTaken({ status }: ScheduledJob, key: string, value: string | undefine
   return value === undefined || (status?.ledger?.requests?.includes(requestHash(key, value)) ?? false);
 }
 
+export interface Request {
+  /** The annotation that the operator takes. */
+  key: string;
+  annotations: Record<string, string | null>;
+  /** May refuse the job as it is just before the write. */
+  check?: (scheduledJob: ScheduledJob) => void;
+  commentary: Commentary;
+}
+
 /**
- * Sets the annotations, and waits until the operator has taken the one called `key`. An earlier request that it has
- * not seen yet is never overwritten. `check` may refuse the job as it is just before the write.
+ * Sets the annotations, and waits until the operator has taken the request. An earlier one that it has not seen yet is
+ * never overwritten, unless that was made for another job with this name.
  */
 export async function request(
   cluster: Cluster,
-  name: string,
-  key: string,
-  annotations: Record<string, string | null>,
-  check?: (scheduledJob: ScheduledJob) => void,
+  addressee: ScheduledJob,
+  { key, annotations, check, commentary }: Request,
 ): Promise<void> {
+  /** Resolves to the job if the operator has taken the value that `valueOn` gives. */
+  const ifTaken = async (valueOn: (job: ScheduledJob) => string | undefined): Promise<ScheduledJob | undefined> => {
+    const scheduledJob = await cluster.refresh(addressee);
+    if (isTaken(scheduledJob, key, valueOn(scheduledJob))) return scheduledJob;
+    await commentary.update(scheduledJob);
+    return undefined;
+  };
   const isWritten = await waitFor("the cluster", PATIENCE_SECONDS, async () => {
-    const scheduledJob = await cluster.scheduledJob(name);
-    const { metadata } = scheduledJob;
-    if (!isTaken(scheduledJob, key, metadata.annotations?.[key])) return false;
+    const scheduledJob = await ifTaken(({ metadata }) => requestOn(metadata, key));
+    if (!scheduledJob) return false;
     check?.(scheduledJob);
-    const patch = { metadata: { annotations, resourceVersion: metadata.resourceVersion } };
-    return cluster.client.patch(scheduledJobPaths(metadata.namespace, metadata.name), patch).catch(ignoring(409));
+    const { namespace, name, resourceVersion } = scheduledJob.metadata;
+    const patch = { metadata: { annotations, resourceVersion } };
+    return cluster.client.patch(scheduledJobPaths(namespace, name), patch).catch(ignoring(409));
   });
   if (!isWritten) {
     throw new InputError("The operator has not taken an earlier request, so nothing was asked. See: cronward doctor");
   }
-  const value = annotations[key] ?? undefined;
-  const hasBeenTaken = async (): Promise<boolean> => isTaken(await cluster.scheduledJob(name), key, value);
-  if (!(await waitFor("the operator", PATIENCE_SECONDS, hasBeenTaken))) {
+  if (!(await waitFor("the operator", PATIENCE_SECONDS, () => ifTaken(() => annotations[key] ?? undefined)))) {
     throw new Error("The request is stored, and will be taken when the operator is back. See: cronward doctor");
   }
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { InputError } from "../../core/errors.js";
 import type { Job } from "../../core/kubernetes.js";
 import { ANNOTATIONS, runJobName } from "../../core/names.js";
+import { requestId } from "../../core/requests.js";
 import { checkPayload } from "../../core/resource/limits.js";
 import { describeEnd } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
@@ -11,6 +12,7 @@ import { plainLine } from "../../notify/plain-text.js";
 import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";
 import { Cluster } from "./cluster.js";
+import { Commentary } from "./commentary.js";
 import { followJob } from "./logs.js";
 import { waitFor } from "./poll.js";
 import { request } from "./requests.js";
@@ -24,31 +26,45 @@ export async function trigger(name: string, { wait, payload, ...options }: Trigg
   const cluster = new Cluster(options);
   const scheduledJob = await cluster.scheduledJob(name);
   if (payload !== undefined) checkPayload({ job: scheduledJob.spec.job, payload });
-  const value = randomUUID();
-  await request(cluster, name, ANNOTATIONS.trigger, {
+  const value = requestId(scheduledJob.metadata, randomUUID());
+  const jobName = runJobName(scheduledJob.metadata, "Manual", value);
+  const commentary = new Commentary(cluster, jobName);
+  const annotations = {
     [ANNOTATIONS.trigger]: value,
     [ANNOTATIONS.triggerPayload]: payload === undefined ? null : JSON.stringify({ trigger: value, payload }),
-  });
+  };
+  await request(cluster, scheduledJob, { key: ANNOTATIONS.trigger, annotations, commentary });
 
-  const jobName = runJobName(scheduledJob.metadata, "Manual", value);
   (wait ? tell : print)(`Triggered ${name}. Its Job is ${jobName}.`);
-  const run = wait ? await follow(cluster, scheduledJob, jobName) : await verdictOf(cluster, scheduledJob, jobName);
+  const run = wait
+    ? await follow(cluster, scheduledJob, jobName, commentary)
+    : verdictIn(await cluster.refresh(scheduledJob), jobName);
   if (!run) return;
   tell(plainLine(describeEnd(run)));
   process.exitCode = run.verdict === "Succeeded" ? 0 : run.exitCode || 1;
 }
 
-async function follow(cluster: Cluster, scheduledJob: ScheduledJob, jobName: string): Promise<Run | undefined> {
+async function follow(
+  cluster: Cluster,
+  scheduledJob: ScheduledJob,
+  jobName: string,
+  commentary: Commentary,
+): Promise<Run | undefined> {
   const findJob = (): Promise<Job | undefined> => cluster.client.find(PATHS.jobs(cluster.namespace, jobName));
-  const findVerdict = (): Promise<Run | undefined> => verdictOf(cluster, scheduledJob, jobName);
+  const findVerdict = async (): Promise<Run | undefined> => {
+    const current = await cluster.refresh(scheduledJob);
+    const run = verdictIn(current, jobName);
+    if (!run) await commentary.update(current);
+    return run;
+  };
   await waitFor("the run's Job", Infinity, async () => (await findJob()) ?? (await findVerdict()));
   const job = await findJob();
-  if (job) await followJob(cluster, scheduledJob, job);
+  if (job) await followJob(cluster, scheduledJob, job, commentary);
   return waitFor("the verdict", Infinity, findVerdict);
 }
 
-async function verdictOf(cluster: Cluster, { metadata }: ScheduledJob, jobName: string): Promise<Run | undefined> {
-  const { runs = [], active = [] } = (await cluster.scheduledJob(metadata.name)).status ?? {};
+function verdictIn({ metadata, status }: ScheduledJob, jobName: string): Run | undefined {
+  const { runs = [], active = [] } = status ?? {};
   const run = runs.find((run) => run.jobName === jobName);
   if (run || active.some((run) => run.jobName === jobName)) return run;
   throw new InputError(`The run has left the job's history. See: kubectl events --for sj/${metadata.name}`);

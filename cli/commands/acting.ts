@@ -5,11 +5,11 @@ import type { TriggerOptions } from "../cluster/trigger.js";
 import {
   allNamespacesOption,
   examples,
-  instant,
   jsonValue,
   operatorNamespaceOption,
   positiveInteger,
   withClusterOptions,
+  writtenTime,
 } from "../options.js";
 
 export function addActingCommands(program: Command): void {
@@ -28,11 +28,11 @@ export function addActingCommands(program: Command): void {
     .summary("run a job for a past range of its schedule")
     .description("Run a job for each occurrence in a past range, in order. The operator does the work.")
     .argument("<name>", "the job")
-    .option("--from <time>", "the start of the range", instant)
-    .option("--to <time>", "its end, which is included", instant)
+    .option("--from <time>", "the start of the range; without an offset, in the job's zone", writtenTime)
+    .option("--to <time>", "its end, which is included; a date includes that day", writtenTime)
     .option("--dry-run", "list the occurrences, and run nothing")
     .addOption(new Option("--cancel", "stop the backfill that is under way").conflicts(["from", "to", "dryRun"]))
-    .addHelpText("after", examples("cronward backfill daily-report --from 2026-11-01 --to 2026-12-01 --dry-run"))
+    .addHelpText("after", examples("cronward backfill daily-report --from 2026-11-01 --to 2026-11-30 --dry-run"))
     .action(async (name: string, options: BackfillOptions & { cancel?: boolean }, command: Command) => {
       const { backfill, cancelBackfill } = await import("../cluster/backfill.js");
       if (options.cancel) return cancelBackfill(name, options);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { LogsOptions } from "../cluster/logs.js";
-import type { DashboardOptions } from "../dashboard/dashboard.js";
+import type { DashboardOptions } from "../cluster/dashboard.js";
 import {
   allNamespacesOption,
   examples,
@@ -46,7 +46,7 @@ export function addInspectingCommands(program: Command): void {
     .addOption(allNamespacesOption().conflicts("namespace"))
     .option("--port <number>", "the port on 127.0.0.1 (default: a free one)", portNumber)
     .addHelpText("after", examples("cronward dashboard", "cronward dashboard -n shop --port 8400"))
-    .action(async (options: DashboardOptions) => (await import("../dashboard/dashboard.js")).dashboard(options));
+    .action(async (options: DashboardOptions) => (await import("../cluster/dashboard.js")).dashboard(options));
 
   withClusterOptions(program.command("doctor"))
     .description("check the installation and the jobs, and exit with 1 if something is wrong")

@@ -1,6 +1,6 @@
 import { Argument, Option, type Command } from "commander";
 import { LOCAL_ENVIRONMENT, RUN_ENVIRONMENT } from "../../core/runner-contract.js";
-import type { LocalOptions, TickerOptions } from "../local/options.js";
+import type { LocalOptions, TickerOptions } from "../../local/options.js";
 import { examples, jobsFileOption, outputOption, positiveInteger, type OutputOptions } from "../options.js";
 
 const stateDirOption = (): Option =>
@@ -19,7 +19,7 @@ export function addLocalCommands(program: Command): void {
   withJobs("run")
     .description("Run the jobs that are due now. Call it every minute, from the system crontab.")
     .addHelpText("after", examples("* * * * * cd /srv/shop && npx cronward local run >> cronward.log 2>&1"))
-    .action(async (options: LocalOptions) => (await import("../local/schedule.js")).runOnce(options));
+    .action(async (options: LocalOptions) => (await import("../../local/schedule.js")).runOnce(options));
 
   withJobs("ticker")
     .description("Stay running, and run the jobs that are due every minute.")
@@ -27,7 +27,7 @@ export function addLocalCommands(program: Command): void {
     .option("--max-jobs <count>", "exit after this many runs", positiveInteger)
     .option("--max-runtime <seconds>", "start no run after this long, and exit", positiveInteger)
     .addHelpText("after", examples("cronward local ticker --workers 4 --max-runtime 3600"))
-    .action(async (options: TickerOptions) => (await import("../local/schedule.js")).runTicker(options));
+    .action(async (options: TickerOptions) => (await import("../../local/schedule.js")).runTicker(options));
 
   withJobs("list")
     .description("Show each job, its last verdict and its next run.")

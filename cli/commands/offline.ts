@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { RenderOptions } from "../manifests/render.js";
 import type { NextOptions } from "../next.js";
-import { examples, instant, outputOption, positiveInteger } from "../options.js";
+import { examples, outputOption, positiveInteger, writtenTime } from "../options.js";
 
 export function addOfflineCommands(program: Command): void {
   program
@@ -9,7 +9,7 @@ export function addOfflineCommands(program: Command): void {
     .description("show when a schedule runs")
     .argument("<schedule>", "a cron expression, a macro or an every… name")
     .option("--time-zone <zone>", "an IANA zone", "UTC")
-    .option("--after <time>", "start after this time (default: now)", instant)
+    .option("--after <time>", "start after this time; without an offset, in that zone (default: now)", writtenTime)
     .option("--count <number>", "how many times", positiveInteger, 5)
     .option("--name <name>", "the job, which gives H its value", "example")
     .option("-n, --namespace <name>", "its namespace", "default")

@@ -1,12 +1,13 @@
-import type { LocalJob } from "../../core/local/job.js";
-import { recordOf, type JobRecord } from "../../core/local/state.js";
+import type { LocalJob } from "../../local/rules/job.js";
+import { recordOf, type JobRecord } from "../../local/rules/state.js";
+import { pauseOf, stateOf } from "../../core/policy/state.js";
 import type { Run, Status } from "../../core/resource/status.js";
 import { formatTime } from "../../core/time.js";
 import type { OutputOptions } from "../options.js";
 import { printData, printTable, tell, type Cell } from "../output.js";
-import type { LocalOptions } from "./options.js";
-import { loadJobs } from "./jobs.js";
-import { describeDisabled, StateDirectory } from "./state-directory.js";
+import type { LocalOptions } from "../../local/options.js";
+import { loadJobs } from "../../local/jobs.js";
+import { describeDisabled, StateDirectory } from "../../local/state-directory.js";
 import { verdictCell } from "../verdicts.js";
 
 interface Listing extends Pick<Status, "state" | "nextRunTime"> {
@@ -37,7 +38,7 @@ export async function list({ jobs: jobsFile, stateDir, output }: LocalOptions & 
 
 function listingOf({ name, options, calendar }: LocalJob, record: JobRecord | undefined, isDisabled: boolean): Listing {
   const { schedule, timeZone, lock, lockName = name, tenant, suspend } = options;
-  const state = isDisabled ? "Disabled" : suspend ? "Suspended" : "Active";
+  const state = stateOf(pauseOf(suspend, isDisabled));
   const next = state === "Active" ? calendar.next(Math.max(Date.now(), record?.watermark ?? 0)) : Infinity;
   return {
     name,

@@ -1,5 +1,5 @@
 import { tell } from "../output.js";
-import { describeDisabled, StateDirectory } from "./state-directory.js";
+import { describeDisabled, StateDirectory } from "../../local/state-directory.js";
 
 export async function toggle(
   position: "enable" | "disable",

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isGated } from "../../core/cronjob/gate.js";
-import { SETTLE } from "../../core/decision/draft.js";
+import { CONTROLLER_LAG } from "../../core/cronjob/lag.js";
 import { isAtGate } from "../../core/cronjob/jobs.js";
 import { inField } from "../../core/errors.js";
 import type { CronJob } from "../../core/kubernetes.js";
@@ -43,7 +43,7 @@ export async function eject(name: string, { dryRun, ...options }: EjectOptions):
       isGone &&
       (await waitFor("the operator to let go", 30, async () => {
         const { metadata } = await client.patch<CronJob>(cronJobPath, PLAIN_CRONJOB);
-        await sleep(SETTLE);
+        await sleep(CONTROLLER_LAG);
         return (await client.get<CronJob>(cronJobPath)).metadata.generation === metadata.generation;
       }));
     if (!isPlain)

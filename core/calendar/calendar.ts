@@ -38,15 +38,15 @@ export class Calendar {
 
   /** Throws an InputError that names the field at fault. For a job, which may use H, pass its `timingOf`. */
   static of({ schedule, timeZone }: Timing): Calendar {
-    const key = JSON.stringify([schedule, timeZone]);
-    const calendar =
-      Calendar.parsed.get(key) ??
-      new Calendar(
-        inField("schedule", () =>
-          schedule.trim().toLowerCase() === MANUAL ? [] : linesOf(schedule).map(parseExpression),
-        ),
-        inField("timeZone", () => Zone.named(timeZone)),
-      );
+    const key = `${timeZone.length} ${timeZone}${schedule}`;
+    const known = Calendar.parsed.get(key);
+    if (known) return known;
+    const calendar = new Calendar(
+      inField("schedule", () =>
+        schedule.trim().toLowerCase() === MANUAL ? [] : linesOf(schedule).map(parseExpression),
+      ),
+      inField("timeZone", () => Zone.named(timeZone)),
+    );
     Calendar.parsed.set(key, calendar);
     return calendar;
   }

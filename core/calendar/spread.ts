@@ -10,8 +10,8 @@ import { DAYS, HOURS, MINUTES, MONTHS, parseField, WEEKDAYS, type FieldKind } fr
 const KINDS = [MINUTES, HOURS, { ...DAYS, max: 28 }, MONTHS, WEEKDAYS];
 const HASHED = /^H(?:\((\w+-\w+)\))?(?:\/(\d+))?$/i;
 
-/** One turn of the operator asks for the same job many times. */
-const recentlySpread = new LRUCache<string, string>({ max: 100 });
+/** Spreading would be a third of the decision that suspends a job. */
+const recentlySpread = new LRUCache<string, string>({ max: 20_000 });
 
 interface Scheduled {
   metadata: { namespace?: string; name: string };

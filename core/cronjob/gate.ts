@@ -19,7 +19,7 @@ export function isGated({ spec }: CronJob): boolean {
 }
 
 /** The Job for a run that no tick makes, from the whole CronJob as it is stored. It waits at the gate. */
-export function jobFor(cronJob: CronJob, { jobName, trigger, payload }: OpenRun): object {
+export function jobFor(cronJob: CronJob, { jobName, scheduledTime, trigger, payload }: OpenRun): object {
   const { metadata, spec } = structuredClone(withGate(cronJob.spec.jobTemplate, true));
   const main = mainContainer(spec?.template.spec?.containers);
   if (main && payload !== undefined) {
@@ -31,7 +31,11 @@ export function jobFor(cronJob: CronJob, { jobName, trigger, payload }: OpenRun)
     metadata: {
       name: jobName,
       labels: metadata?.labels,
-      annotations: { ...metadata?.annotations, [ANNOTATIONS.trigger]: trigger },
+      annotations: {
+        ...metadata?.annotations,
+        [ANNOTATIONS.trigger]: trigger,
+        [ANNOTATIONS.scheduledTime]: scheduledTime,
+      },
       // Not as its controller, or the CronJob controller would warn of a Job that it did not make.
       ownerReferences: [{ apiVersion: "batch/v1", kind: "CronJob", name, uid }],
     },

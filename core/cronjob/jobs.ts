@@ -1,7 +1,6 @@
 import { WAITING } from "./gate.js";
-import { MAIN_CONTAINER, mainContainer } from "./pod.js";
-import { createdAt, isOwnedBy, type ContainerStatus, type Job, type Pod, type PodSpec } from "../kubernetes.js";
-import { ANNOTATIONS } from "../names.js";
+import { createdAt, isOwnedBy, type Job, type Pod, type PodSpec } from "../kubernetes.js";
+import { ANNOTATIONS, LABELS } from "../names.js";
 import { RUN_ENVIRONMENT } from "../runner-contract.js";
 
 /** How many successes, and how many failures, keep their Job and so their log. */
@@ -30,6 +29,11 @@ export function tickOf(job: Job): number | undefined {
 /** Whether the Job was made suspended, and we have not admitted it. */
 export function isAtGate(job: Job): boolean {
   return job.metadata.annotations?.[ANNOTATIONS.gate] === WAITING && job.spec.suspend === true;
+}
+
+/** Whether the Job was made suspended, and someone else has resumed it. */
+export function hasBypassedGate(job: Job): boolean {
+  return job.metadata.annotations?.[ANNOTATIONS.gate] === WAITING && !job.spec.suspend;
 }
 
 /** When the Job was admitted or, without a gate, created. */
@@ -70,34 +74,13 @@ export function podsOf(job: Job, pods: Pod[]): Pod[] {
     .sort((a, b) => createdAt(a) - createdAt(b));
 }
 
+/** Nothing has told this pod of a deleted Job to stop: the deletion orphaned it, or the garbage collector is behind. */
+export function isLeftRunning(pod: Pod, job: Job): boolean {
+  const { labels, ownerReferences, deletionTimestamp } = pod.metadata;
+  const isOrphan = !ownerReferences?.length && labels?.[LABELS.jobName] === job.metadata.name;
+  return !isFinished(job) && (isOrphan || isOwnedBy(pod, job)) && !deletionTimestamp && !hasStopped(pod);
+}
+
 export function hasStopped(pod: Pod): boolean {
   return pod.goneAt !== undefined || pod.status?.phase === "Succeeded" || pod.status?.phase === "Failed";
-}
-
-/** The Job's template names the main container, since a webhook may have put another first in the pod. */
-export function mainStatusOf(job: Job, pod: Pod | undefined): ContainerStatus | undefined {
-  const main = mainContainer(job.spec.template.spec?.containers);
-  return pod?.status?.containerStatuses?.find(({ name }) => name === main?.name);
-}
-
-/** The containers that are the run: the one named job, or else all that the Job declares. Any other is a sidecar. */
-export function essentialStatusesOf(job: Job, pod: Pod): (ContainerStatus | undefined)[] {
-  const declared = job.spec.template.spec?.containers.map(({ name }) => name) ?? [];
-  const essential = declared.includes(MAIN_CONTAINER) ? [MAIN_CONTAINER] : declared;
-  return essential.map((name) => pod.status?.containerStatuses?.find((status) => status.name === name));
-}
-
-export function hasSucceeded(job: Job, pod: Pod): boolean {
-  return essentialStatusesOf(job, pod).every((status) => status?.state?.terminated?.exitCode === 0);
-}
-
-export function failedContainerOf(job: Job, pod: Pod): ContainerStatus | undefined {
-  const candidates = [...essentialStatusesOf(job, pod), ...(pod.status?.initContainerStatuses ?? [])];
-  return candidates.find((container) => container?.state?.terminated?.exitCode);
-}
-
-/** The container whose log explains an attempt. */
-export function tellingContainerOf(job: Job, pod: Pod): string | undefined {
-  const failed = pod.status?.phase === "Failed" ? failedContainerOf(job, pod) : undefined;
-  return (failed ?? mainContainer(job.spec.template.spec?.containers))?.name;
 }

@@ -1,11 +1,15 @@
+import { LRUCache } from "lru-cache";
 import { lockKeyOf } from "../job-options.js";
 import { LABELS, managedLabels } from "../names.js";
 import type { Spec } from "../resource/spec.js";
 import { shortHash } from "../text.js";
 
+/** The operator asks several times for each write. */
+const lockIds = new LRUCache<string, string>({ max: 1000, memoMethod: (key) => shortHash(key, 20) });
+
 /** A job's lock key, in a form that fits a label. A job without a lock has none. */
 export function lockIdOf(name: string, spec: Spec): string | undefined {
-  return spec.lock ? shortHash(lockKeyOf(name, spec), 20) : undefined;
+  return spec.lock ? lockIds.memo(lockKeyOf(name, spec)) : undefined;
 }
 
 /** The lock that an object is labelled with. */

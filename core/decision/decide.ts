@@ -1,109 +1,56 @@
-import stableStringify from "safe-stable-stringify";
-import { Calendar } from "../calendar/calendar.js";
-import type { Status } from "../resource/status.js";
-import { formatTime, SECOND } from "../time.js";
-import { strayJobOf } from "./adoption.js";
-import { notifyOfVerdict, warnOfOverrun } from "./alerts.js";
-import {
-  announceConditions,
-  deliveryHealth,
-  forbiddenRecipients,
-  NOT_ALLOWED,
-  readiness,
-  setCondition,
-  stateOf,
-} from "./conditions.js";
-import { syncCronJob, type CronJobSync } from "./cronjob.js";
-import { Draft } from "./draft.js";
-import { noteCronJob } from "./eras.js";
-import { runGate } from "./gate.js";
-import { addToHistory, announceRun, asEntries } from "./history.js";
+import { keepGate } from "./admission/gate.js";
+import { keepCronJob } from "./cronjob/keep.js";
+import { combine } from "./effects.js";
+import { accountForOccurrences } from "./ledger/account.js";
+import { copyFromCronJob } from "./ledger/eras.js";
+import { nextStep, stepBeforeAccounting } from "./next-step.js";
 import type { Observation } from "./observation.js";
-import { accountForOccurrences } from "./occurrences.js";
-import { settle } from "./outbox.js";
-import { refusalKey, type Plan } from "./plan.js";
-import { disposableJobs } from "./prune.js";
-import { acceptRequests } from "./requests.js";
-import { trackJobs } from "./runs.js";
-import { endStuckRuns } from "./stuck.js";
-import { relistActiveJobs } from "./ticks.js";
+import type { Plan } from "./plan.js";
+import { report } from "./report/report.js";
+import { pruneJobs } from "./runs/prune.js";
+import { acceptRequests } from "./runs/requests.js";
+import { superviseRuns } from "./runs/supervise.js";
+import { trackJobs } from "./runs/track.js";
+import { situate } from "./situation.js";
 
-/** We do not watch foreign CronJobs, so nothing tells us when one makes way. */
-const CONFLICT_RECHECK = 30 * SECOND;
-
-/** The operator's one decision: what to do next about a ScheduledJob. */
+/** The operator's one decision: what to do next about a ScheduledJob. No phase changes what it is given. */
 export function decide(observation: Observation, now: number): Plan {
   if (observation.scheduledJob.metadata.deletionTimestamp) return {};
-  const draft = new Draft(observation, now);
+  const situation = situate(observation, now);
 
-  const stored = { ...draft.ledger };
-  noteCronJob(draft);
-  const mustSaveFirst = draft.ledger.eras !== stored.eras || draft.ledger.lastFired !== stored.lastFired;
-  const { write, ...sync } = syncCronJob(draft);
-  if (write && !mustSaveFirst) return { write };
-  if (!write) describe(draft, sync);
+  // 1. Keep the CronJob. It comes first, so that nothing delays a pause.
+  const ledger = copyFromCronJob(situation, situation.stored.ledger);
+  const upkeep = keepCronJob(situation, ledger);
+  const early = stepBeforeAccounting(situation, upkeep);
+  if (early) return early;
 
-  const stray = strayJobOf(draft);
-  if (stray) return { write: stray };
+  // 2. Give each Job its run, and end the runs whose Jobs have ended.
+  const tracked = trackJobs(situation, upkeep.ledger);
+  // 3. Add the runs that users have asked for.
+  const requested = acceptRequests(situation, tracked.ledger, tracked.runs);
+  // 4. Each Job is in the ledger now, so any other occurrence has none: give it a verdict, or queue it.
+  const accounted = accountForOccurrences(situation, requested.ledger, {
+    unrecordedFrom: tracked.unrecordedFrom,
+    problem: upkeep.problem,
+  });
+  // 5. Each waiting run is known now: admit it, let it wait, or drop it.
+  const admitted = keepGate(situation, accounted.ledger, [...requested.runs, ...accounted.runs], {
+    overdue: accounted.overdue,
+    isCronJobChanging: upkeep.write !== undefined,
+  });
+  // 6. Say why a started run is not running, and end it if it would hold its lock for ever.
+  const supervised = superviseRuns(situation, admitted.runs);
 
-  trackJobs(draft);
-  acceptRequests(draft);
-  accountForOccurrences(draft);
-  // The gate and the lock are those of the CronJob, which is about to change.
-  if (!write) runGate(draft);
-  endStuckRuns(draft);
-  warnOfOverrun(draft);
-  recordVerdicts(draft);
-  return planOf(draft);
-}
-
-function describe(draft: Draft, { problem, isPinned }: CronJobSync): void {
-  const { observation, status, cronJob, ledger, now } = draft;
-  const before = status.conditions ?? [];
-  const stillTrue = before.filter(({ reason }) => reason !== NOT_ALLOWED || forbiddenRecipients(observation));
-  const delivery = deliveryHealth(observation);
-  const notified = delivery?.status === "False" ? delivery : (forbiddenRecipients(observation) ?? delivery);
-  status.conditions = [readiness(observation, problem), notified]
-    .filter((finding) => finding !== undefined)
-    .reduce((all, finding) => setCondition(all, finding, now), stillTrue);
-  draft.events.push(...announceConditions(before, status.conditions));
-  status.outbox = settle(status.outbox ?? [], observation.receipts, observation.installation.allowedDomains);
-  status.observedGeneration = draft.scheduledJob.metadata.generation;
-  status.state = stateOf(observation, problem);
-  status.disabled = observation.disabled;
-  status.pinned = isPinned || undefined;
-
-  const era = ledger.eras?.at(-1);
-  const nextRun = era && !era.pause ? Calendar.of(era).next(now) : Infinity;
-  status.nextRunTime = cronJob && nextRun < Infinity ? formatTime(nextRun) : undefined;
-  draft.reached(nextRun);
-  if (problem?.reason === "NameConflict") draft.reached(now + CONFLICT_RECHECK);
-}
-
-/** A verdict and the notifications that it owes go into one write, which stores both or neither. */
-function recordVerdicts(draft: Draft): void {
-  for (const run of asEntries(draft.verdicts)) {
-    draft.status.runs = addToHistory(draft.status.runs, run);
-    draft.events.push(announceRun(run));
-    notifyOfVerdict(draft, run);
-  }
-}
-
-function planOf(draft: Draft): Plan {
-  const { lookup, ledger, active, events, verdicts, cronJob, jobs, observation } = draft;
-  if (lookup) return { lookup };
-
-  const status: Status = { ...draft.status, active: active.length > 0 ? active : undefined, ledger };
-  if (stableStringify(status) !== stableStringify(draft.scheduledJob.status)) {
-    // Forgetting a deleted Job is not worth a write of its own.
-    ledger.recorded = ledger.recorded?.filter((uid) => observation.jobs.some(({ metadata }) => metadata.uid === uid));
-    return { write: { kind: "writeStatus", status, events, verdicts } };
-  }
-  const writes = [
-    cronJob && relistActiveJobs(cronJob, jobs),
-    ...draft.writes,
-    ...disposableJobs(draft).map((job) => ({ kind: "deleteJob", job }) as const),
-  ];
-  const write = writes.find((write) => write && !observation.refusals[refusalKey(write)]);
-  return write ? { write } : { wakeAt: draft.wakeAt < Infinity ? draft.wakeAt : undefined };
+  // 7. Turn all that into a status, with the notifications that it owes.
+  const effects = combine(upkeep, tracked, requested, accounted, admitted, supervised, pruneJobs(situation));
+  const reported = report(situation, {
+    upkeep,
+    ledger: admitted.ledger,
+    runs: supervised.runs,
+    retracted: tracked.retracted,
+    blockings: [...accounted.blockings, ...admitted.blockings],
+    overdue: accounted.overdue,
+    effects,
+  });
+  return nextStep(situation, reported, combine(effects, reported));
 }

@@ -2,7 +2,7 @@ import type { RunnerImage } from "../cronjob/pod.js";
 import type { CronJob, Job, Lease, Pod } from "../kubernetes.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
 import type { Disabled } from "../toggle.js";
-import type { Write } from "./plan.js";
+import type { Refusal } from "./refusals.js";
 
 /** Everything that a decision about one ScheduledJob rests on. */
 export interface Observation {
@@ -19,26 +19,47 @@ export interface Observation {
   lockOf: (id: string) => LockObservation;
   /** Since when we have seen every Job, also those that came and went. */
   watchingSince: number;
-  /** The ticks whose Job has just been looked up, so that `jobs` is sure to hold it if it exists. */
-  checkedTicks: ReadonlySet<number>;
-  /** The names of the Jobs that we have just tried to inherit. */
-  checkedJobs: ReadonlySet<string>;
-  /** The newest warning event about each Job that has just been looked up, or about its pod, by the Job's UID. */
-  warnings: ReadonlyMap<string, string>;
+  lookedUp: LookedUp;
   /** What became of attempts to deliver, by the notification's id. */
   receipts: ReadonlyMap<string, Receipt>;
-  /** The writes that the API server has just refused. They are not asked for again, so they hold up no others. */
-  refusals: Partial<Record<Write["kind"], Refusal>>;
+  refusals: readonly Refusal[];
+  /** Since when a small change of the status has been waiting for a write that it could join. */
+  postponedSince?: number;
   installation: Installation;
+}
+
+/** What has just been read from the API server itself, so that no cache can be behind on it. */
+export interface LookedUp {
+  /** The names of Jobs. */
+  jobs: ReadonlySet<string>;
+  /** The UIDs of the Jobs whose pods were listed. */
+  podsOf: ReadonlySet<string>;
+  /** The UIDs of the cached pods that those lists lacked. */
+  vanishedPods: ReadonlySet<string>;
+  /** The names of the Jobs that we tried to inherit. */
+  strays: ReadonlySet<string>;
+  /** The newest warning event about each object of the namespace, by its UID. */
+  warnings?: ReadonlyMap<string, Warning>;
+}
+
+export interface Warning {
+  reason: string;
+  message: string;
+  time: number;
 }
 
 export interface LockObservation {
   /** The other ScheduledJobs whose spec or CronJob has the lock. */
-  peers: { scheduledJob: ScheduledJob; cronJob?: CronJob }[];
+  peers: Peer[];
   /** Those with the lock's label, and the Job that the Lease names. */
   jobs: Job[];
   pods: Pod[];
   lease?: Lease;
+}
+
+export interface Peer {
+  scheduledJob: ScheduledJob;
+  cronJob?: CronJob;
 }
 
 /** What the administrator chose in the chart. */
@@ -64,10 +85,4 @@ export interface Receipt {
   error?: string;
   /** It was not tried, but waits for a digest. */
   isHeld?: boolean;
-}
-
-export interface Refusal {
-  message: string;
-  /** The object itself is invalid, so only an edit helps. Otherwise a quota or a policy may yet change. */
-  permanent: boolean;
 }

@@ -1,6 +1,7 @@
 import type { CronJobManifest } from "../cronjob/render.js";
 import type { CronJob, Job, Lease, ObjectMeta, Pod } from "../kubernetes.js";
 import type { OpenRun, Run, Status } from "../resource/status.js";
+import type { Refusal } from "./refusals.js";
 
 /** A JSON merge patch. */
 export interface Patch {
@@ -12,7 +13,7 @@ export type SpecWrite =
   | { kind: "replaceCronJob"; cronJob: CronJob; manifest: CronJobManifest }
   | { kind: "patchCronJob"; cronJob: CronJob; patch: Patch };
 
-/** One write. It fails, harmlessly, if its object has changed since we saw it. */
+/** One write. It fails, harmlessly, if its object has changed since we saw it, or if its name is taken. */
 export type Write =
   | SpecWrite
   | { kind: "createCronJob"; manifest: CronJobManifest }
@@ -28,8 +29,8 @@ export type Write =
   | { kind: "takeLease"; replacing?: Lease; lease: { metadata: ObjectMeta; spec: Lease["spec"] } }
   | { kind: "deleteLease"; lease: Lease };
 
-/** A read from the API server itself, before we conclude anything from what a cache lacks. */
-export type Lookup = { kind: "ticks"; ticks: number[] } | { kind: "pendingJob"; job: Job };
+/** A read from the API server itself, before we conclude anything that a lagging cache could get wrong. */
+export type Lookup = { kind: "jobs"; names: string[] } | { kind: "pods"; job: Job } | { kind: "warnings" };
 
 /** What a status write brings, to be told once it is stored. */
 export interface News {
@@ -52,9 +53,8 @@ export interface Plan {
   write?: Write;
   lookup?: Lookup;
   wakeAt?: number;
-}
-
-/** A refusal is filed under the write that was refused, which for a rehearsed one is the later write. */
-export function refusalKey(write: Write): Write["kind"] {
-  return write.kind === "patchCronJobStatus" && write.before ? write.before.kind : write.kind;
+  /** With `wakeAt`: the refusals that are still in the way. The others can be forgotten. */
+  refusals?: Refusal[];
+  /** With `wakeAt`: a small change of the status is not stored yet. */
+  isPostponing?: boolean;
 }

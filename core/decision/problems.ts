@@ -1,9 +1,18 @@
+import { WHAT_IS_KEPT } from "../cronjob/jobs.js";
 import { ANNOTATIONS, cronJobName } from "../names.js";
 import { truncate } from "../text.js";
 
 /** Why a job is not Ready. */
 export interface Problem {
-  reason: "InvalidSpec" | "NameConflict" | "CronJobRejected";
+  reason:
+    | "InvalidSpec"
+    | "NameConflict"
+    | "CronJobRejected"
+    | "WriteRefused"
+    | "WriteAltered"
+    | "JobRefused"
+    | "GateBypassed"
+    | "TooManyRuns";
   message: string;
 }
 
@@ -30,5 +39,26 @@ export function rejection(refusal: string): Problem {
   return {
     reason: "CronJobRejected",
     message: `Kubernetes refused the CronJob. Correct the field, in spec or spec.podTemplate, or the policy that it names: ${cause}`,
+  };
+}
+
+export function jobRefused(refusal: string): Problem {
+  const hint = refusal.includes("count/jobs.batch") ? ` Finished Jobs count too. ${WHAT_IS_KEPT}` : "";
+  return { reason: "JobRefused", message: `Kubernetes refused the CronJob's Job: ${truncate(refusal, 400)}${hint}` };
+}
+
+export function gateBypassed(jobName: string): Problem {
+  return {
+    reason: "GateBypassed",
+    message:
+      `Someone else started the Job ${jobName} while it waited at the gate, so it may overlap another run. ` +
+      "Keep controllers that resume Jobs, such as Kueue, away from gated jobs.",
+  };
+}
+
+export function tooManyRuns(limit: number): Problem {
+  return {
+    reason: "TooManyRuns",
+    message: `${limit} runs are open, and further ones are recorded only as these end. Set timeoutSeconds, or a lock.`,
   };
 }

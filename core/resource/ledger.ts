@@ -12,6 +12,7 @@ export const eraSchema = z.object({
   since: time("The era holds for occurrences later than this."),
   ...timing,
   pause: z.enum(["Suspended", "SchedulingDisabled"]).describe("Why the job was paused, if it was.").optional(),
+  deadline: z.int().describe("The CronJob's startingDeadlineSeconds.").optional(),
   gated: z.boolean().describe("The CronJob's Jobs waited for the operator to admit them.").optional(),
 });
 
@@ -24,6 +25,7 @@ export const ledgerSchema = z.object({
   lastAdmitted: time("When a run last started. Of jobs that share a lock, the earliest goes first.").optional(),
   cronJobUid: z.string().describe("The CronJob that was last seen.").optional(),
   recorded: z.array(z.string()).describe("The UIDs of the existing Jobs that have their verdict.").optional(),
+  dropped: z.array(z.string()).describe("Those of them that were never to start.").optional(),
   requests: z
     .array(z.string())
     .describe("Hashes of the latest triggers and backfills, so that each runs once.")
@@ -38,6 +40,14 @@ export const ledgerSchema = z.object({
     .describe("The backfill that is under way.")
     .optional(),
   lastAlert: time("When the current streak of failures was last alerted.").optional(),
+  countedUpTo: time("The newest occurrence whose verdict has counted towards the streak.").optional(),
+  backfillFailures: z
+    .object({
+      consecutiveFailures: z.int().describe("How many in a row.").optional(),
+      lastAlert: time("When they were last alerted.").optional(),
+    })
+    .describe("The failures among backfills of occurrences before countedUpTo, which do not count towards the streak.")
+    .optional(),
   blocked: z
     .object({
       holder: z.string().describe("The Job that holds the lock."),
@@ -55,6 +65,6 @@ export const ledgerSchema = z.object({
     .optional(),
 });
 
-/** A stretch of time in which a CronJob's schedule, pause and gate stayed the same. */
+/** A stretch of time in which a CronJob's schedule, deadline, pause and gate stayed the same. */
 export type Era = z.infer<typeof eraSchema>;
 export type Ledger = z.infer<typeof ledgerSchema>;

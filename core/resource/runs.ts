@@ -1,9 +1,14 @@
 import prettyMilliseconds from "pretty-ms";
-import type { Run } from "./status.js";
+import type { Run, Wait } from "./status.js";
 
 /** A run that should have succeeded, and is not known to have. */
 export function isFailure({ verdict }: Pick<Run, "verdict">): boolean {
   return verdict !== "Succeeded" && verdict !== "Skipped";
+}
+
+/** A wait that somebody has to mend. Any other is the run's ordinary way to its start. */
+export function isObstacle({ reason }: Wait): boolean {
+  return !["Lock", "Queue", "Paused", "Starting"].includes(reason);
 }
 
 export function describeEnd({ verdict, reason, message }: Pick<Run, "verdict" | "reason" | "message">): string {

@@ -57,7 +57,7 @@ const notificationSchema = z.object({
 });
 
 const conditionSchema = z.object({
-  type: z.enum(["Ready", "Notified"]).describe("Ready: the CronJob matches the spec. Notified: delivery works."),
+  type: z.enum(["Ready", "Notified"]).describe("Ready: nothing keeps the job from running. Notified: delivery works."),
   status: z.enum(["True", "False"]).describe("Whether the condition holds."),
   reason: z.string().describe("The cause, as one word."),
   message: z.string().describe("The cause and the fix, in words."),
@@ -65,10 +65,31 @@ const conditionSchema = z.object({
   observedGeneration: z.int().describe("The generation that the condition speaks of.").optional(),
 });
 
+const waitSchema = z.object({
+  reason: z
+    .enum([
+      "Lock",
+      "Queue",
+      "Paused",
+      "Starting",
+      "GateOpen",
+      "NoCronJob",
+      "NoJob",
+      "Refused",
+      "Pending",
+      "Stalled",
+      "JobSuspended",
+    ])
+    .describe("The cause, as one word."),
+  message: z.string().describe("The cause, in Kubernetes' own words where it gave any."),
+});
+
 const openRunSchema = runSchema.pick({ scheduledTime: true, trigger: true }).extend({
   jobName: z.string().describe("The name that its Job has, or will have."),
   jobUid: z.string().describe("Its Job, once there is one. It never gets another.").optional(),
   admitted: z.boolean().describe("It has started, or is cleared to. Until then it waits at the gate.").optional(),
+  waiting: waitSchema.describe("Why the run is not running yet.").optional(),
+  bypassedGate: z.boolean().describe("Someone else started its Job, without regard to the lock.").optional(),
   refusedSince: time("When Kubernetes first refused to make or start its Job.").optional(),
   withdrawn: z
     .string()
@@ -82,7 +103,7 @@ export const statusSchema = z.object({
   conditions: z
     .array(conditionSchema)
     .meta({
-      description: "Ready is true while the CronJob matches the spec, also during a pause.",
+      description: "Ready is true while the CronJob matches the spec and no write is refused, also during a pause.",
       "x-kubernetes-list-type": "map",
       "x-kubernetes-list-map-keys": ["type"],
     })
@@ -96,6 +117,13 @@ export const statusSchema = z.object({
     .describe("Set while the toggle disables the job.")
     .optional(),
   nextRunTime: time("The next occurrence. Absent while the job is paused.").optional(),
+  overdue: z
+    .object({
+      scheduledTime: time("The occurrence."),
+      message: z.string().describe("Why it has no Job, as far as Kubernetes says."),
+    })
+    .describe("Set while an occurrence waits too long for Kubernetes to make its Job.")
+    .optional(),
   pinned: z
     .boolean()
     .describe("No native expression gives the times just now, so the operator sets the CronJob to each in turn.")
@@ -114,5 +142,6 @@ export type Reason = z.infer<typeof reasonSchema>;
 export type Run = z.infer<typeof runSchema>;
 export type Notification = z.infer<typeof notificationSchema>;
 export type Condition = z.infer<typeof conditionSchema>;
+export type Wait = z.infer<typeof waitSchema>;
 export type OpenRun = z.infer<typeof openRunSchema>;
 export type Status = z.infer<typeof statusSchema>;

@@ -8,5 +8,9 @@ export default [
   new SendDailyReport(new SampleOrders()),
   register(syncInventory, { name: "sync_north", payload: { warehouse: "north" } }),
   register(syncInventory, { name: "sync_south", payload: { warehouse: "south" } }),
-  register(expireCarts, { payload: { url: "https://example.com/tasks/expire-carts" } }),
+  register(expireCarts, {
+    payload: { url: "https://shop.example/tasks/expire-carts" },
+    // Until that is your own shop's address.
+    configure: (job) => void job.suspend(),
+  }),
 ];

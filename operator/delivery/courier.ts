@@ -1,6 +1,7 @@
-import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
+import { podsOf } from "../../core/cronjob/jobs.js";
 import { messageOf } from "../../core/errors.js";
+import { delayAfter } from "../../kube/backoff.js";
 import type { Client } from "../../kube/client.js";
 import { WorkQueue } from "../../kube/queue.js";
 import type { Delivery, MailSender, Sender } from "../../notify/delivery.js";
@@ -8,8 +9,10 @@ import type { Report } from "../../notify/message.js";
 import type { Caches } from "../caches.js";
 import type { Settings } from "../settings.js";
 import { Digests } from "./digests.js";
+import { LogQueue } from "./log-queue.js";
+import { LogReader } from "./log-reader.js";
 import { labelOf, type Parcel, type Parcels } from "./parcels.js";
-import { readRunLog } from "./run-log.js";
+import type { Attempt } from "./run-log.js";
 
 export interface CourierParts {
   client: Client;
@@ -26,22 +29,25 @@ export interface CourierParts {
 /** Mail and each channel have one, so that a dead destination holds up no other. */
 interface Lane {
   queue: WorkQueue;
+  logs: LogQueue;
   outage?: { delivery: Delivery; until: number };
 }
 
-/** A node that does not answer delays a mail by a few seconds; then it goes without the log. */
-const LOG_ATTEMPTS = 3;
+const RETRY = { firstMs: 1000, longestMs: 60_000 };
 const OUTAGE_MS = 2000;
 
 /** Delivers what is owed, and tries again until it has arrived or is refused for good. */
 export class Courier {
-  private readonly logFailures = new LRUCache<string, number>({ max: 1000 });
+  private readonly logReader: LogReader;
+  /** For each parcel. A queue's own count would start again whenever the parcel goes to fetch its log. */
+  private readonly failures = new Map<string, number>();
   private readonly lanes = new Map<string | undefined, Lane>();
   private readonly digests?: { sender: Digests; queue: WorkQueue };
   private isStopped = false;
 
   constructor(private readonly parts: CourierParts) {
-    const { settings, parcels, mail, assertLeading } = parts;
+    const { client, log, settings, parcels, mail, assertLeading } = parts;
+    this.logReader = new LogReader(client, log);
     if (!settings.mailRate) return;
     const sender = new Digests(settings.mailRate, parcels, (excess) => {
       assertLeading();
@@ -66,11 +72,16 @@ export class Courier {
 
   async stop(): Promise<void> {
     this.isStopped = true;
+    for (const { logs } of this.lanes.values()) logs.stop();
+    this.logReader.stop();
     await Promise.all([...this.lanes.values(), this.digests].map(async (lane) => lane?.queue.stop()));
   }
 
   private laneOf(channel: string | undefined): Lane {
-    const lane = this.lanes.get(channel) ?? { queue: this.startQueue((label) => this.deliver(label)) };
+    const lane: Lane = this.lanes.get(channel) ?? {
+      queue: this.startQueue((label) => this.deliver(lane, label)),
+      logs: new LogQueue(this.logReader, (label) => lane.queue.add(label)),
+    };
     this.lanes.set(channel, lane);
     return lane;
   }
@@ -78,22 +89,34 @@ export class Courier {
   private startQueue(work: (key: string) => Promise<number | undefined>): WorkQueue {
     const queue = new WorkQueue({
       concurrency: 4,
-      retry: { firstMs: 1000, longestMs: 60_000 },
+      retry: RETRY,
       work,
-      onError: (parcel, error) =>
-        this.parts.log.warn({ parcel, error: messageOf(error) }, "Delivery will be tried again"),
+      onError: (parcel, error) => this.warnOfRetry(parcel, messageOf(error)),
     });
     queue.start();
     return queue;
   }
 
-  private async deliver(label: string): Promise<undefined> {
+  private warnOfRetry(parcel: string, error: string | undefined): void {
+    this.parts.log.warn({ parcel, error }, "Delivery will be tried again");
+  }
+
+  /** Resolves to the milliseconds after which to try again. A parcel that needs its log comes back with it. */
+  private async deliver(lane: Lane, label: string): Promise<number | undefined> {
     const { parcels } = this.parts;
+    const fetched = lane.logs.take(label);
     const parcel = parcels.find(label);
-    if (!parcel || this.holdForDigest(parcel)) return;
-    const delivery = await this.send(parcel);
+    if (!parcel || this.holdForDigest(parcel)) return void this.failures.delete(label);
+
+    const delivery = await this.send(lane, parcel, fetched);
+    if (!delivery) return undefined;
     parcels.record(parcel, delivery);
-    if (parcels.find(label)) throw new Error(delivery.error);
+    if (!parcels.find(label)) return void this.failures.delete(label);
+
+    const failures = (this.failures.get(label) ?? 0) + 1;
+    this.failures.set(label, failures);
+    this.warnOfRetry(label, delivery.error);
+    return delayAfter(failures, RETRY);
   }
 
   private holdForDigest(parcel: Parcel): boolean {
@@ -103,42 +126,37 @@ export class Courier {
     return true;
   }
 
-  private async send(parcel: Parcel): Promise<Delivery> {
+  /** Resolves to `undefined` if it has asked for the log instead. */
+  private async send(lane: Lane, parcel: Parcel, fetched?: Pick<Report, "log">): Promise<Delivery | undefined> {
     const { scheduledJob, notification } = parcel;
     const { channel, to } = notification;
     const sender = channel === undefined ? this.parts.mail : this.parts.channels.get(channel);
     if (!sender) return { delivered: [], refused: to, error: "The chart no longer defines that channel." };
-    const lane = this.laneOf(channel);
     // While the server is down, one attempt answers for the others, and no log is read in vain.
     if (lane.outage && performance.now() < lane.outage.until) return lane.outage.delivery;
 
-    const log = await this.logOf(parcel);
+    const withoutLog = !this.parts.settings.includeLogs || scheduledJob.spec.alerts?.includeLog === false;
+    const attempt = withoutLog || fetched ? undefined : this.lastAttemptOf(parcel);
+    if (attempt) return void lane.logs.request(parcel.label, attempt);
+
     this.parts.assertLeading();
     const { namespace, name } = scheduledJob.metadata;
-    const delivery = await sender.send({ job: { namespace, name }, notification, ...log });
+    const delivery = await sender.send({
+      job: { namespace, name },
+      notification,
+      ...(withoutLog ? { withoutLog } : fetched),
+    });
     lane.outage = delivery.outage
       ? { delivery: { ...delivery, refused: [] }, until: performance.now() + OUTAGE_MS }
       : undefined;
     return delivery;
   }
 
-  private async logOf({
-    label,
-    scheduledJob,
-    notification: { run },
-  }: Parcel): Promise<Pick<Report, "log" | "withoutLog">> {
-    const { settings, caches, client } = this.parts;
-    if (!settings.includeLogs || scheduledJob.spec.alerts?.includeLog === false) return { withoutLog: true };
-    const { jobs, pods } = caches.childrenOf(scheduledJob);
+  private lastAttemptOf({ scheduledJob, notification: { run } }: Parcel): Attempt | undefined {
+    const { jobs, pods } = this.parts.caches.childrenOf(scheduledJob);
     const recorded = scheduledJob.status?.ledger?.recorded ?? [];
     const job = jobs.find(({ metadata }) => metadata.name === run.jobName && recorded.includes(metadata.uid));
-    try {
-      return { log: job && (await readRunLog(client, job, pods)) };
-    } catch (error) {
-      const failures = (this.logFailures.get(label) ?? 0) + 1;
-      this.logFailures.set(label, failures);
-      if (failures < LOG_ATTEMPTS) throw error;
-      return {};
-    }
+    const pod = job && podsOf(job, pods).at(-1);
+    return job && pod && { job, pod };
   }
 }

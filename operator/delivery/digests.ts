@@ -1,4 +1,4 @@
-import { distinct } from "../../core/recipients.js";
+import { distinct } from "../../core/policy/recipients.js";
 import { formatTime, SECOND } from "../../core/time.js";
 import type { Delivery } from "../../notify/delivery.js";
 import type { Excess } from "../../notify/message.js";

@@ -1,5 +1,5 @@
 import type { Receipt } from "../../core/decision/observation.js";
-import { stillOwed } from "../../core/decision/outbox.js";
+import { stillOwed } from "../../core/decision/report/outbox.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Notification } from "../../core/resource/status.js";
 import type { Store } from "../../kube/store.js";

@@ -1,20 +1,26 @@
-import { podsOf, tellingContainerOf } from "../../core/cronjob/jobs.js";
+import { tellingContainerOf } from "../../core/cronjob/containers.js";
 import type { Job, Pod } from "../../core/kubernetes.js";
 import { hasCode } from "../../kube/api-error.js";
 import type { Client } from "../../kube/client.js";
 import { PATHS } from "../../kube/resources.js";
 import { LOG_TAIL_LINES, readLogTail } from "../../notify/log-tail.js";
 
-const LOG_TIMEOUT_MS = 10_000;
+/** A run's last attempt, whose log goes with its notifications. */
+export interface Attempt {
+  job: Job;
+  pod: Pod;
+}
 
-/** The end of the log of a Job's last attempt, or `undefined` if it has none. Throws where it may yet be read. */
-export async function readRunLog(client: Client, job: Job, pods: Pod[]): Promise<string | undefined> {
-  const pod = podsOf(job, pods).at(-1);
-  if (!pod) return undefined;
+/** The end of an attempt's log, or `undefined` if it has none. Throws where it may yet be read. */
+export async function readRunLog(
+  client: Client,
+  { job, pod }: Attempt,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const query = { container: tellingContainerOf(job, pod), tailLines: LOG_TAIL_LINES };
   const path = PATHS.pods(pod.metadata.namespace, pod.metadata.name, "log");
   try {
-    return await readLogTail(await client.open("GET", path, { query, signal: AbortSignal.timeout(LOG_TIMEOUT_MS) }));
+    return await readLogTail(await client.open("GET", path, { query, signal }));
   } catch (error) {
     if (hasCode(error, 400, 403, 404)) return undefined;
     throw error;

@@ -34,7 +34,7 @@ export async function runInChild(request: JobRequest, reporter: Reporter): Promi
     timers.push(setTimeout(stop, Math.min(seconds * 1000, LONGEST_DELAY_MS), "SIGTERM", outcome));
   }
 
-  onSignals(STOP_SIGNALS, (signal) => stop(signal, endedBy(signal)));
+  onSignals(STOP_SIGNALS, (signal) => stop(signal, { ...endedBy(signal), stopped: true }));
   child.on("message", (report: Report | null) => {
     reported ??= report?.runEnded;
     if (!report?.runStarted) return;

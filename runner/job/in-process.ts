@@ -9,7 +9,7 @@ import type { LoadedJob } from "../jobs-file/check.js";
 import { log } from "../log.js";
 import { endedBy, EXIT_CODE, exitCodeFor, type Outcome } from "../outcome.js";
 import { residentMemoryOf } from "../process-tree.js";
-import { onSignals, STOP_SIGNALS } from "../signals.js";
+import { onSignals, STOP_SIGNALS, wasToldToStop } from "../signals.js";
 import { unlessStranded } from "../stranded.js";
 import { inputsOf } from "./inputs.js";
 import { endDescendants, stopGraceMs } from "./stopping.js";
@@ -47,7 +47,7 @@ export async function runInProcess(loaded: LoadedJob, request: JobRequest, repor
 
   const end = (outcome: Outcome): number => reporter.ended({ ...outcome, peakMemoryBytes: ownPeakMemory() });
   const onExitByJob = (code: number): void => {
-    process.exitCode = end(outcomeOfCode(Number(code)));
+    process.exitCode = end({ ...outcomeOfCode(Number(code)), stopped: wasToldToStop() });
   };
 
   reporter.started({ job: name, runId: inputs.runId, timeoutSeconds: options.timeoutSeconds });
@@ -86,7 +86,7 @@ async function executeUntilStopped({ job, options }: LoadedJob, inputs: Omit<Run
   );
   const outcome = await Promise.race([ended, graceIsOver]);
   // A job that returns early because it was asked to has not done its work.
-  return stopped ?? outcome;
+  return { ...(stopped ?? outcome), stopped: wasToldToStop() };
 }
 
 function outcomeOfCode(code: number): Outcome {

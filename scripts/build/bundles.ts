@@ -57,8 +57,8 @@ const BUNDLES: Record<string, BuildOptions> = {
     external: [...LARGE_LIBRARIES, `./${KUBE_CONFIG_BUNDLE}`],
     plugins: [useKubeConfigBundle],
   },
-  "dashboard.js": { ...PAGE, entryPoints: ["cli/dashboard/page/main.tsx"] },
-  "dashboard.css": { ...PAGE, entryPoints: ["cli/dashboard/page/style.css"] },
+  "dashboard.js": { ...PAGE, entryPoints: ["dashboard/page/main.tsx"] },
+  "dashboard.css": { ...PAGE, entryPoints: ["dashboard/page/style.css"] },
   "index.mjs": { entryPoints: [API_ENTRY], format: "esm", packages: "external" },
   "index.cjs": { entryPoints: [API_ENTRY], format: "cjs", packages: "external" },
 };

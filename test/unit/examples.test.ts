@@ -1,5 +1,7 @@
 import { execFile } from "node:child_process";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -8,7 +10,9 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { SendDailyReport } from "../../examples/shop/daily-report.js";
 import { expireCarts } from "../../examples/shop/expire-carts.js";
+import localJobs from "../../examples/local-jobs.js";
 import jobs from "../../examples/shop/jobs.js";
+import { loadJobs } from "../../local/jobs.js";
 import { runJob, type Job } from "../../runner/api/index.js";
 import { ROOT } from "../harness/paths.js";
 
@@ -58,6 +62,28 @@ test("the HTTP call fails on an error status, and stops when its run does", asyn
   expect((await runJob(expireCarts, { payload, signal: AbortSignal.abort() })).error).toMatchObject({
     name: "AbortError",
   });
+});
+
+test("the local jobs begin with those of first-jobs.yaml", async () => {
+  const manifests = parseAllDocuments(readFileSync(join(ROOT, "examples/first-jobs.yaml"), "utf8"));
+  const twins = (await loadJobs(join(ROOT, "examples/local-jobs.ts"))).slice(0, manifests.length);
+  const essence = (name, { email, emailOnFailure }) => ({ name, email, emailOnFailure });
+  expect(twins.map(({ name, options }) => essence(name, options))).toEqual(
+    manifests.map((document) => document.toJS()).map(({ metadata, spec }) => essence(metadata.name, spec)),
+  );
+});
+
+test("no example that the demo schedules opens a connection", async () => {
+  const [fetched, connected] = [vi.spyOn(globalThis, "fetch").mockRejectedValue(new Error("No network")), vi.fn()];
+  subscribe("net.client.socket", connected);
+  onTestFinished(() => {
+    fetched.mockRestore();
+    unsubscribe("net.client.socket", connected);
+  });
+  const scheduled = (await loadJobs(join(ROOT, "examples/local-jobs.ts"))).filter(({ options }) => !options.suspend);
+  expect(scheduled).toHaveLength(5);
+  for (const { name } of scheduled) await runJob(localJobs.find((job) => job.name === name) as Job);
+  expect([fetched.mock.calls, connected.mock.calls]).toEqual([[], []]);
 });
 
 test("the shop bundles where it is, with no install of its own", async () => {

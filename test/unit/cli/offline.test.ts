@@ -19,6 +19,11 @@ describe.concurrent("offline", () => {
     expect(JSON.parse((await cronward(args)).stdout)).toEqual(["2027-01-02T02:00:00Z", "2027-01-03T02:00:00Z"]);
   });
 
+  test("next reads a time without an offset in the schedule's zone", async () => {
+    const args = ["next", "0 3 * * *", "--time-zone=Asia/Tokyo", "--after=2027-01-01T02:59", "--count=1", "-ojson"];
+    expect(JSON.parse((await cronward(args)).stdout)).toEqual(["2026-12-31T18:00:00Z"]);
+  });
+
   test("render gives the same CronJobs however the file was saved", async () => {
     const clean = await render(MANIFEST);
     expect(parseAllDocuments(clean.stdout).map((document) => document.get("kind"))).toEqual(["CronJob", "CronJob"]);

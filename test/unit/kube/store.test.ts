@@ -15,6 +15,17 @@ test("a watch that is behind does not undo our own write", () => {
   expect(store.get("a")).toEqual(object("a", 10));
 });
 
+test("a change that a read brings before the watch is announced once", () => {
+  const store = new Store();
+  store.listed([object("a", 1)], "1");
+  const changes = [];
+  store.onChange((...versions) => changes.push(versions));
+  store.read(object("a", 1));
+  store.read(object("a", 2));
+  store.watched("MODIFIED", object("a", 2));
+  expect(changes).toEqual([[object("a", 2), object("a", 1)]]);
+});
+
 test("a late answer to our write does not bring a deleted object back", () => {
   const store = new Store();
   store.watched("ADDED", object("a", 2));

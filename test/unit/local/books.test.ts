@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { JobOptions } from "../../../core/job-options.js";
-import { Books, type Start } from "../../../core/local/books.js";
-import { localJobOf, type LocalJob } from "../../../core/local/job.js";
-import { emptyState, notePause, parseState } from "../../../core/local/state.js";
+import { Books, type Start } from "../../../local/rules/books.js";
+import { localJobOf, type LocalJob } from "../../../local/rules/job.js";
+import { emptyState, notePause, parseState } from "../../../local/rules/state.js";
 import type { Run } from "../../../core/resource/status.js";
-import { DAY, MINUTE, SECOND } from "../../../core/time.js";
+import { DAY, formatTime, MINUTE, SECOND } from "../../../core/time.js";
 
 const NOON = Date.UTC(2027, 0, 4, 12);
 const at = (minutes: number): number => NOON + minutes * MINUTE;
@@ -130,6 +130,47 @@ describe("the books of local mode", () => {
     expect([...machine.drain(at(0)), ...machine.drain(at(2))]).toEqual([]);
     machine.jobs = [jobOf({ catchUp: "All" })];
     expect([machine.drain(at(3)), machine.passed]).toEqual([[3], ["1 Suspended", "2 Suspended"]]);
+  });
+
+  it("put suspend before the toggle, so that nothing is caught up", () => {
+    const machine = new Machine([jobOf({ catchUp: "All", suspend: true })]);
+    machine.drain(at(0));
+    notePause(machine.state, { from: at(0.5), until: at(2.5) });
+    expect([machine.drain(at(2.6)), machine.passed]).toEqual([[], ["1 Suspended", "2 Suspended"]]);
+  });
+
+  it("fold the skips that a slow run caused, name it, and put its verdict first", () => {
+    const machine = new Machine([jobOf()]);
+    const slow = machine.tick(at(0));
+    for (const minute of [1, 2, 3]) machine.tick(at(minute));
+    machine.finish(at(3.5), slow);
+    expect(machine.state.jobs.sync?.runs).toMatchObject([
+      { verdict: "Succeeded", scheduledTime: formatTime(at(0)) },
+      {
+        count: 3,
+        firstScheduledTime: formatTime(at(1)),
+        scheduledTime: formatTime(at(3)),
+        message: "The lock was held by a run of sync.",
+      },
+    ]);
+  });
+
+  it("say where an outage began and ended", () => {
+    const machine = new Machine([jobOf()]);
+    machine.drain(at(0));
+    machine.tick(at(4));
+    expect(machine.verdicts.at(-1)).toMatchObject({
+      firstScheduledTime: formatTime(at(1)),
+      scheduledTime: formatTime(at(3)),
+      message: expect.stringContaining("No scheduler"),
+    });
+  });
+
+  it("do not call a run failed whose result is lost, nor run it again", () => {
+    const machine = new Machine([jobOf({ catchUp: "All" })]);
+    machine.tick(at(0));
+    machine.change(at(0.5), (books) => books.closeAbandoned(() => false));
+    expect([machine.drain(at(0.5)), machine.verdicts]).toMatchObject([[], [{ verdict: "Unknown", reason: "JobGone" }]]);
   });
 
   it("do not apply an edited schedule to the past", () => {

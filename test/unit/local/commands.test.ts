@@ -66,6 +66,13 @@ describe("cronward local run", () => {
     expect(project.notes).toEqual(["sync"]);
   });
 
+  it("lists a suspended job as Suspended while scheduling is disabled", async () => {
+    const project = new Project({ resting: { configure: ".suspend()" }, sync: {} });
+    await project.local("toggle", "disable");
+    const listed = JSON.parse((await project.local("list", "-o", "json")).stdout);
+    expect(listed).toMatchObject([{ state: "Suspended" }, { state: "Disabled" }]);
+  });
+
   it("reports and keeps a damaged state, and does not risk the minute again", async () => {
     const project = new Project({ sync: {} });
     project.write("var/state.json", '{"version": 1, "jo');
@@ -120,7 +127,7 @@ describe("cronward local ticker", () => {
     await expect.poll(() => project.notes, PATIENCE).toContain("first");
     ticker.process.kill("SIGKILL");
     await ticker.finished;
-    expect((await project.local("run")).stderr).toMatch(/first, run of .*Failed \(Evicted\)/);
+    expect((await project.local("run")).stderr).toMatch(/first, run of .*Unknown \(JobGone\)/);
     expect(project.notes).toEqual(["first", "second"]);
   });
 });

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
-import type { State } from "../../../core/local/state.js";
+import type { State } from "../../../local/rules/state.js";
 import { floorTo, MINUTE } from "../../../core/time.js";
 
 const CLI = fileURLToPath(new URL("../../../dist/cli.cjs", import.meta.url));
@@ -30,6 +30,8 @@ export class Project {
   readonly minute = floorTo(MINUTE, Date.now());
   readonly schedule = `${new Date(this.minute).getUTCMinutes()} * * * *`;
   environment: NodeJS.ProcessEnv = {};
+  /** The release that runs the next command. */
+  cli = CLI;
 
   constructor(jobs: Record<string, TestJob>) {
     onTestFinished(() => rmSync(this.path, { recursive: true, force: true }));
@@ -81,7 +83,7 @@ export class Project {
 
   start(...args: string[]): { process: ChildProcess; finished: Promise<Finished> } {
     const env = { ...process.env, SMTP_URL: "", ...this.environment };
-    const child = spawn(process.execPath, [CLI, "local", ...args], { cwd: this.path, env });
+    const child = spawn(process.execPath, [this.cli, "local", ...args], { cwd: this.path, env });
     onTestFinished(() => void child.kill());
     const finished = Promise.all([once(child, "exit"), text(child.stdout), text(child.stderr)]);
     return { process: child, finished: finished.then(([[code], stdout, stderr]) => ({ code, stdout, stderr })) };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { podsOf } from "../../../core/cronjob/jobs.js";
-import { wasMadeFor } from "../../../core/decision/ownership.js";
+import { wasMadeFor } from "../../../core/decision/cronjob/ownership.js";
 import { slimScheduledJob } from "../../../operator/slim.js";
 import { NOON, scheduledJob, stored } from "../../support/objects.js";
 

@@ -80,7 +80,17 @@ describe("the process group", () => {
     await once(child.stdout, "data");
     child.kill(signal);
 
-    expect(await result).toMatchObject({ exitCode: 7 });
+    expect(await result).toMatchObject({ exitCode: 7, end: { stopped: signal !== "SIGUSR1" } });
+  });
+
+  it("was not stopped by a signal that comes after the command has ended", async () => {
+    const leftover = `(trap 'kill $PPID; echo signalled; sleep 1; exit' TERM; sleep 90 & echo ready; wait) &`;
+    const { child, result } = start(shell(`${leftover} read line; exit 0`));
+    await once(child.stdout, "data");
+    child.stdin.end();
+
+    const { exitCode, stdout, end } = await result;
+    expect([exitCode, end.stopped, stdout.toString()]).toEqual([0, false, expect.stringContaining("signalled")]);
   });
 
   it("is asked to end when the command has", async () => {

@@ -85,7 +85,7 @@ describe("the outcome", () => {
     await once(server, "request");
     child.kill("SIGTERM");
 
-    expect(await result).toMatchObject({ exitCode: 143, end: { signal: "SIGTERM" } });
+    expect(await result).toMatchObject({ exitCode: 143, end: { signal: "SIGTERM", stopped: true } });
   });
 });
 

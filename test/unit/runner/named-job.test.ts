@@ -18,6 +18,7 @@ export default [
   ${job("stranded", "await new Promise(() => {});")},
   ${job("untidy", `setInterval(() => {}, 1000); ${SPAWN} process.stdout.write("x".repeat(1e6));`)},
   ${job("waits", `${SPAWN} console.log("ready"); ${UNTIL_ABORTED}`)},
+  ${job("quits", `context.signal.addEventListener("abort", () => process.exit(0)); setInterval(() => {}, 1000); console.log("ready"); ${UNTIL_ABORTED}`)},
   ${job("slow", UNTIL_ABORTED, ".timeoutSeconds(1)")},
   ${job("stuck", SPAWN + BLOCK, ".timeoutSeconds(1)")},
   ${job("holder", `console.log("ready"); ${BLOCK}`, '.lockName("shared")')},
@@ -43,6 +44,7 @@ describe.each(["source", "bundle"])("from %s", (format) => {
     expect(exitCode).toBe(0);
     expect(shop.summary()).toEqual({
       exitCode: 0,
+      stopped: false,
       durationMs: expect.any(Number),
       peakMemoryBytes: expect.any(Number),
     });
@@ -59,7 +61,7 @@ describe.each(["source", "bundle"])("from %s", (format) => {
     [["sync_nroth"], 2, "the nearest: sync_north,"],
   ])("%j exits %i", async (args, exitCode, message) => {
     expect(await shop.run([...args, ...jobs])).toMatchObject({ exitCode, stderr: expect.stringContaining(message) });
-    expect(shop.summary().exitCode).toBe(exitCode);
+    expect(shop.summary()).toMatchObject({ exitCode, stopped: false });
   });
 
   test("handles and processes do not outlast the job, and its output is complete", async () => {
@@ -72,6 +74,15 @@ describe.each(["source", "bundle"])("from %s", (format) => {
     await printed;
     child.kill();
     expect(await result).toMatchObject({ exitCode: 143, stdout: "ready\naborted\n" });
+    expect(shop.summary().stopped).toBe(true);
+  });
+
+  test("a job that answers SIGTERM by exiting with 0 was still stopped", async () => {
+    const { child, printed, result } = shop.start(["quits", ...jobs]);
+    await printed;
+    child.kill();
+    await result;
+    expect(shop.summary().stopped).toBe(true);
   });
 
   test("the timeout aborts the signal", async () => {

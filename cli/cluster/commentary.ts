@@ -1,0 +1,37 @@
+import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { ignoring } from "../../kube/api-error.js";
+import { plainLine } from "../../notify/plain-text.js";
+import { tell } from "../output.js";
+import type { Cluster } from "./cluster.js";
+import { describeRefusedStatus, statusRefusals } from "./refusals.js";
+import { describeWait, waitsAmong } from "./waits.js";
+
+/** Says why a run waits, each time that changes. Unlike progress, it also shows where there is no terminal. */
+export class Commentary {
+  private said?: string;
+
+  /** @param jobName The run's Job. Without one, only a refused status is told. */
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly jobName?: string,
+  ) {}
+
+  async update(scheduledJob: ScheduledJob): Promise<void> {
+    const reason = await this.reasonIn(scheduledJob);
+    if (reason && reason !== this.said) tell(plainLine(reason));
+    this.said = reason;
+  }
+
+  /** Someone who may not list events or jobs still gets what this job's status says. */
+  private async reasonIn(scheduledJob: ScheduledJob): Promise<string | undefined> {
+    const { cluster, jobName } = this;
+    const { namespace } = scheduledJob.metadata;
+    const refusal = (await statusRefusals(cluster, namespace).catch(ignoring(403)))?.(scheduledJob);
+    if (refusal) return describeRefusedStatus(refusal);
+
+    const isLockedOut = scheduledJob.status?.active?.find((run) => run.jobName === jobName)?.waiting?.reason === "Lock";
+    const neighbours = isLockedOut ? await cluster.scheduledJobs(namespace).catch(ignoring(403)) : undefined;
+    const wait = waitsAmong(neighbours ?? [scheduledJob])(scheduledJob).find((run) => run.jobName === jobName);
+    return wait && describeWait(wait);
+  }
+}

@@ -1,0 +1,73 @@
+// What the containers of one attempt have done.
+import type { ContainerStatus, Job, Pod } from "../kubernetes.js";
+import { MAIN_CONTAINER, mainContainer } from "./pod.js";
+
+/** The Job's template names the main container, since a webhook may have put another first in the pod. */
+export function mainStatusOf(job: Job, pod: Pod | undefined): ContainerStatus | undefined {
+  const main = mainContainer(job.spec.template.spec?.containers);
+  return pod?.status?.containerStatuses?.find(({ name }) => name === main?.name);
+}
+
+/** The containers that are the run: the one named job, or else all that the Job declares. Any other is a sidecar. */
+export function essentialStatusesOf(job: Job, pod: Pod): (ContainerStatus | undefined)[] {
+  const declared = job.spec.template.spec?.containers.map(({ name }) => name) ?? [];
+  const essential = declared.includes(MAIN_CONTAINER) ? [MAIN_CONTAINER] : declared;
+  return essential.map((name) => pod.status?.containerStatuses?.find((status) => status.name === name));
+}
+
+export function hasSucceeded(job: Job, pod: Pod): boolean {
+  return essentialStatusesOf(job, pod).every((status) => status?.state?.terminated?.exitCode === 0);
+}
+
+/** The init containers that do a part of the run. One that restarts is a sidecar. */
+export function initStatusesOf({ spec, status }: Pod): ContainerStatus[] {
+  const isSidecar = (name: string): boolean =>
+    spec?.initContainers?.some((container) => container.name === name && container.restartPolicy === "Always") ?? false;
+  return status?.initContainerStatuses?.filter(({ name }) => !isSidecar(name)) ?? [];
+}
+
+/** Infinity until it has ended. */
+export function finishedAt(container: ContainerStatus | undefined): number {
+  return Date.parse(container?.state?.terminated?.finishedAt ?? "") || Infinity;
+}
+
+/** The kubelet also reports as ended a container that it never started, when it gives up the pod. */
+function hasLog(container: ContainerStatus | undefined): container is ContainerStatus {
+  const { running, terminated } = container?.state ?? {};
+  return running !== undefined || (terminated !== undefined && terminated.reason !== "ContainerStatusUnknown");
+}
+
+/** By SIGKILL or SIGTERM, which is how a pod is stopped. */
+function wasKilled(container: ContainerStatus | undefined): boolean {
+  return [137, 143].includes(container?.state?.terminated?.exitCode ?? 0);
+}
+
+/** The first of the run's containers to fail. Any others were probably stopped because of it, even in that second. */
+export function failedContainerOf(job: Job, pod: Pod): ContainerStatus | undefined {
+  return [...essentialStatusesOf(job, pod), ...initStatusesOf(pod)]
+    .filter((container) => container?.state?.terminated?.exitCode)
+    .sort((a, b) => finishedAt(a) - finishedAt(b) || Number(wasKilled(a)) - Number(wasKilled(b)))[0];
+}
+
+/** The container whose log explains an attempt: the one that failed, or was cut short, or else the main one. */
+export function tellingContainerOf(job: Job, pod: Pod): string | undefined {
+  const [inits, essentials] = [initStatusesOf(pod).filter(hasLog), essentialStatusesOf(job, pod).filter(hasLog)];
+  // A container that is told to stop may well exit with 0.
+  const cutShort =
+    pod.status?.reason === "DeadlineExceeded"
+      ? (essentials.toSorted((a, b) => finishedAt(b) - finishedAt(a))[0] ?? inits.at(-1))
+      : undefined;
+  const candidates = [failedContainerOf(job, pod), cutShort, mainStatusOf(job, pod), essentials[0], inits.at(-1)];
+  return (candidates.find(hasLog) ?? mainContainer(job.spec.template.spec?.containers))?.name;
+}
+
+/**
+ * The containers whose logs are an attempt's story so far, in order: the Job's own init containers, the main one, and
+ * any other that failed. It takes the whole Job, which the operator's cache does not keep.
+ */
+export function followedContainersOf(job: Job, pod: Pod): string[] {
+  const declared = job.spec.template.spec?.initContainers?.map(({ name }) => name) ?? [];
+  const inits = initStatusesOf(pod).filter(({ name }) => declared.includes(name));
+  const containers = [...inits, mainStatusOf(job, pod), failedContainerOf(job, pod)];
+  return [...new Set(containers.filter(hasLog).map(({ name }) => name))];
+}

@@ -1,0 +1,93 @@
+// Puts the runs that wait before `admit`, and carries out its answers.
+import { isBeingDeleted } from "../../cronjob/jobs.js";
+import { lockIdOn } from "../../cronjob/labels.js";
+import type { Lease } from "../../kubernetes.js";
+import type { Ledger } from "../../resource/ledger.js";
+import { formatTime } from "../../time.js";
+import type { Effects } from "../effects.js";
+import type { Write } from "../plan.js";
+import type { Blocking } from "../report/overrun.js";
+import { jobOf, transition, type RunState } from "../runs/run.js";
+import type { Situation } from "../situation.js";
+import { admit, type Applicant, type WaitingRun } from "./admit.js";
+import { applicationOf, type ApplicationInput } from "./application.js";
+import { isAutomatic } from "./drops.js";
+import { confirmHolders, holdersOf, namesOf, type HoldersInput } from "./holders.js";
+import { releaseLeases } from "./leases.js";
+import { limitsOf, type Circumstances, type LimitsInput } from "./limits.js";
+
+type Input = ApplicationInput & HoldersInput & LimitsInput & Pick<Situation, "leases" | "lockOf">;
+
+export interface Admitted extends Effects {
+  ledger: Ledger;
+  runs: RunState[];
+  blockings: Blocking[];
+}
+
+export function keepGate(input: Input, ledger: Ledger, runs: RunState[], circumstances: Circumstances): Admitted {
+  const { lock, pause, now } = input;
+  const waiting = runs.filter(isWaiting);
+  if (waiting.length === 0) return { ledger, runs, blockings: [], writes: tidyUp(input, runs, []) };
+
+  const holders = lock && holdersOf(input, lock);
+  const { limits, wakeTimes } = limitsOf(input, ledger, runs, circumstances);
+  const running = holders ? namesOf(holders) : [];
+  const queue = { ledger, limits, running, hasBacklog: waiting.filter(isAutomatic).length > 1 };
+  const answered = admit(
+    waiting.map((run) => applicationOf(input, run, queue)),
+    limits,
+    now,
+  );
+
+  const moved = answered.map(({ run, answer }) =>
+    transition(run, answer.type === "wait" ? { ...answer, now } : answer),
+  );
+  const after = inPlaceOf(waiting, moved, runs);
+  const staying = answered.filter(({ answer }) => answer.type !== "drop");
+  const next = staying.filter(({ answer }) => answer.type !== "wait" || answer.isNext);
+  const lockedOut = answered.find(({ answer, holders }) => answer.type === "drop" && holders.length > 0);
+  const hasAdmitted = next.some(({ run, answer }) => run.state === "atGate" && answer.type === "admit");
+  return {
+    ledger: hasAdmitted ? { ...ledger, lastAdmitted: formatTime(now) } : ledger,
+    runs: after,
+    blockings: pause ? [] : blockingsOf(answered),
+    lookups: [
+      ...next.flatMap(({ run, lookup }) => lookup ?? (run.state === "queued" ? [] : (holders?.lookups ?? []))),
+      ...(lock && lockedOut ? confirmHolders(input, lock, lockedOut.holders) : []),
+    ],
+    writes: [...next.flatMap(({ write }) => write ?? []), ...tidyUp(input, after, next)],
+    wakeTimes: [...wakeTimes, ...(holders?.wakeTimes ?? []), ...staying.flatMap(({ wakeTimes }) => wakeTimes)],
+  };
+}
+
+function isWaiting(run: RunState): run is WaitingRun {
+  return run.state === "queued" || run.state === "atGate" || run.state === "admitted";
+}
+
+function inPlaceOf(replaced: RunState[], replacements: RunState[], runs: RunState[]): RunState[] {
+  const replacementOf = new Map(replaced.map((run, index) => [run, replacements[index]]));
+  return runs.map((run) => replacementOf.get(run) ?? run);
+}
+
+function blockingsOf(applicants: Applicant[]): Blocking[] {
+  const { run, holders: [holder] = [] } = applicants.find(({ run, holders }) => isAutomatic(run) && holders[0]) ?? {};
+  return run && holder ? [{ holder, time: Date.parse(run.scheduledTime) }] : [];
+}
+
+/** Deletes the Jobs of withdrawn runs, and gives up the Leases of runs that have ended or are not next. */
+function tidyUp(input: Input, runs: RunState[], next: Applicant[]): Write[] {
+  const { jobs, lock } = input;
+  const isNeeded = (lease: Lease): boolean => {
+    const hasIt = (run: RunState): boolean => run.state !== "queued" && run.jobUid === lease.spec?.holderIdentity;
+    const lessee = runs.find((run) => run.state !== "ended" && hasIt(run));
+    if (lessee?.state !== "atGate") return lessee !== undefined;
+    return lockIdOn(lease) === lock?.id && next.some(({ run }) => hasIt(run));
+  };
+  const isAboutToTake = (lockId: string): boolean =>
+    lockId === lock?.id && next.some(({ lacks }) => lacks?.reason === "Starting");
+  const withdrawn = runs.flatMap((run) => (run.state === "withdrawn" && jobOf(run, jobs)) || []);
+  return [
+    ...withdrawn.filter((job) => !isBeingDeleted(job)).map((job): Write => ({ kind: "deleteJob", job })),
+    ...releaseLeases(input, isNeeded, isAboutToTake),
+  ];
+}

@@ -1,0 +1,135 @@
+// Keeps the CronJob as the ScheduledJob describes it.
+import { timingOf } from "../../calendar/spread.js";
+import { lockIdOn } from "../../cronjob/labels.js";
+import { attempt, InputError } from "../../errors.js";
+import type { Era, Ledger } from "../../resource/ledger.js";
+import { truncate } from "../../text.js";
+import { formatTime, SECOND } from "../../time.js";
+import { combine, type Effects } from "../effects.js";
+import { currentEra, isSameEra, withEra } from "../ledger/eras.js";
+import type { Write } from "../plan.js";
+import { BEING_DELETED, invalidSpec, nameConflict, rejection, type Problem } from "../problems.js";
+import { describeRefusal, mayTry, refusalOf, type Refusal } from "../refusals.js";
+import { checkChannels } from "../report/notifications.js";
+import type { Situation } from "../situation.js";
+import { inheritStrayJob } from "./adoption.js";
+import { approach, type Approach, type ApproachInput } from "./approach.js";
+import { fingerprintOf, isAsWritten, manifestFor, type Fingerprint } from "./manifest.js";
+import { relistJobs } from "./relist.js";
+import { flipSwitches } from "./switches.js";
+
+/** We do not watch foreign CronJobs, so nothing tells us when one makes way. */
+const CONFLICT_RECHECK = 30 * SECOND;
+
+type Input = ApproachInput & Pick<Situation, "isNameTaken" | "installation">;
+
+export interface Upkeep extends Effects {
+  ledger: Ledger;
+  /** The one of `writes` that is to be made before anything else is decided. */
+  write?: Write;
+  /** Why the CronJob is not as the spec says. */
+  problem?: Problem;
+  isPinned?: boolean;
+}
+
+export function keepCronJob(input: Input, ledger: Ledger): Upkeep {
+  const { refusals, now } = input;
+  const upkeep = keepSpec(input, ledger);
+  if (upkeep.write) return { ...upkeep, writes: [upkeep.write, ...(upkeep.writes ?? [])] };
+
+  const stray = inheritStrayJob(input);
+  const { write: relisting, lookups, dueAt = Infinity } = relistJobs(input) ?? {};
+  const listing = relisting && now >= dueAt ? { writes: [relisting], lookups } : { wakeTimes: [dueAt] };
+  return {
+    ...upkeep,
+    ...combine({ writes: stray && [stray] }, listing, upkeep),
+    write: stray && mayTry(stray, refusals, now) ? stray : undefined,
+  };
+}
+
+function keepSpec(input: Input, { rejected, ...ledger }: Ledger): Upkeep {
+  const { scheduledJob, cronJob, installation, now } = input;
+  if (input.isNameTaken) {
+    const upkeep = withoutCronJob(input, ledger, nameConflict(scheduledJob.metadata.name));
+    return { ...upkeep, wakeTimes: [now + CONFLICT_RECHECK, ...(upkeep.wakeTimes ?? [])] };
+  }
+  if (cronJob?.metadata.deletionTimestamp) return withoutCronJob(input, ledger, BEING_DELETED);
+
+  const fingerprint = attempt(() => checkSpec(input));
+  if (fingerprint instanceof InputError) return keepLastGood(input, ledger, invalidSpec(fingerprint.message));
+  const { hash, lockId } = fingerprint;
+  const isCurrent = cronJob && isAsWritten(cronJob, scheduledJob, fingerprint);
+  if (rejected?.hash === hash && !isCurrent)
+    return keepLastGood(input, { ...ledger, rejected }, rejection(rejected.message));
+
+  const way = approach(input, ledger, {
+    rhythm: { deadline: scheduledJob.spec.startingDeadlineSeconds, ...timingOf(scheduledJob) },
+    lockId,
+    writeFor: (switches) => {
+      if (isCurrent) return flipSwitches(cronJob, switches);
+      const manifest = manifestFor(scheduledJob, installation.runner, cronJob, switches);
+      return cronJob ? { kind: "replaceCronJob", cronJob, manifest } : { kind: "createCronJob", manifest };
+    },
+  });
+  const { refusal, ...step } = upkeepBy(input, ledger, way);
+  if (!refusal) return step;
+
+  const isInvalid = refusal.cause === "invalid" && !isCurrent;
+  const kept = isInvalid ? { ...ledger, rejected: { hash, message: truncate(refusal.message) } } : ledger;
+  const problem = problemOf(refusal);
+  if (!cronJob && !isInvalid) return { ...step, problem, ledger: beginEraAnyway(input, kept, way.switches.era) };
+  const lastGood = keepLastGood(input, kept, problem);
+  return { ...lastGood, ...combine(lastGood, { writes: step.writes }) };
+}
+
+function checkSpec({ scheduledJob, installation }: Input): Fingerprint {
+  if (scheduledJob.refusal) throw new InputError(scheduledJob.refusal);
+  checkChannels(scheduledJob, installation);
+  return fingerprintOf(scheduledJob, installation.runner);
+}
+
+/** Whatever is wrong with the spec, the last good CronJob goes on, and obeys the toggle and the gate. */
+function keepLastGood(input: Input, ledger: Ledger, problem: Problem): Upkeep {
+  const { cronJob } = input;
+  const rhythm = currentEra(ledger);
+  if (!cronJob || !rhythm) return withoutCronJob(input, ledger, problem);
+  const way = approach(input, ledger, {
+    rhythm,
+    lockId: lockIdOn(cronJob),
+    writeFor: (switches) => flipSwitches(cronJob, switches),
+  });
+  const { refusal, ...step } = upkeepBy(input, ledger, way);
+  const staysSuspended = refusal && cronJob.spec.suspend;
+  return { ...step, problem, ledger: staysSuspended ? beginEraAnyway(input, ledger, way.switches.era) : ledger };
+}
+
+/** With no CronJob to note it on, a pause begins and ends in the ledger alone. */
+function withoutCronJob(input: Input, ledger: Ledger, problem: Problem): Upkeep {
+  const { pause, now } = input;
+  const current = currentEra(ledger);
+  if (!current || current.pause === pause) return { ledger, problem };
+  const begun = beginEraAnyway(input, ledger, { ...current, since: formatTime(now), pause });
+  return { ledger: begun, problem, wakeTimes: begun === ledger ? [now + SECOND] : [] };
+}
+
+/** The next step, unless it or the write that it prepares for was refused a moment ago. */
+function upkeepBy({ refusals, now }: Input, ledger: Ledger, way: Approach): Upkeep & { refusal?: Refusal } {
+  const { steps, switches, lookups, wakeTimes } = way;
+  const upkeep = { ledger, isPinned: switches.isPinned, lookups, wakeTimes };
+  const refused = steps.find((step) => !mayTry(step, refusals, now));
+  return refused
+    ? { ...upkeep, writes: [refused], refusal: refusalOf(refused, refusals) }
+    : { ...upkeep, write: steps[0] };
+}
+
+function problemOf(refusal: Refusal): Problem {
+  const isAboutSpec = refusal.cause !== "altered" && refusal.kind !== "patchCronJobStatus";
+  return isAboutSpec ? rejection(refusal.message) : describeRefusal(refusal);
+}
+
+/** While the CronJob cannot be made or resumed, the job is due all the same: its occurrences are missed, not paused. */
+function beginEraAnyway({ now }: Input, ledger: Ledger, era: Era): Ledger {
+  const current = currentEra(ledger);
+  // Within one second, the note on the CronJob could not be told from a later one.
+  return current && (isSameEra(current, era) || current.since >= formatTime(now)) ? ledger : withEra(ledger, era);
+}

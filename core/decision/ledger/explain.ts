@@ -1,0 +1,77 @@
+// Why an occurrence has no Job.
+import { Calendar } from "../../calendar/calendar.js";
+import { CONTROLLER_LAG } from "../../cronjob/lag.js";
+import { lockHeld, lostResult, missed, paused, type Outcome } from "../../policy/outcomes.js";
+import type { Era, Ledger } from "../../resource/ledger.js";
+import { floorTo, MINUTE } from "../../time.js";
+import { allowedDelayOf, lastFiredBy, lastScheduled } from "../cronjob/ticks.js";
+import type { Situation } from "../situation.js";
+import { holdAt, type Hold } from "./holds.js";
+import { interruptionOf, type Occurrence } from "./watermark.js";
+
+export interface Explanation {
+  outcome: Outcome;
+  /** From then on we can be sure that it gets no Job. */
+  certainAt: number;
+  hold?: Hold;
+}
+
+/** @param obstacle What is known to keep Kubernetes from making Jobs. */
+export function explain(
+  { cronJob, spec, watchingSince }: Pick<Situation, "cronJob" | "spec" | "watchingSince">,
+  occurrence: Occurrence,
+  { ledger, holds, obstacle }: { ledger: Ledger; holds: Hold[]; obstacle?: string },
+): Explanation {
+  const { time, era, later } = occurrence;
+  const lastFired = Date.parse(ledger.lastFired ?? "");
+  // The CronJob's status can be a tick behind its Jobs.
+  if (time === lastFired || (cronJob && time === lastFiredBy(cronJob))) {
+    const outcome = lostResult("Kubernetes made a Job for it, which was removed before the operator saw it.");
+    return { outcome, certainAt: time + CONTROLLER_LAG };
+  }
+  if (era.pause) return { outcome: paused(era.pause), certainAt: beginOf(later[0]) + CONTROLLER_LAG };
+
+  const skippedTo = cronJob?.status?.lastScheduleTime ? lastScheduled(cronJob) : -Infinity;
+  // Until a deadline was shortened, the controller went by the longer one.
+  const deadlineEdit = later.findLast((other, index) => other.deadline !== (later[index - 1] ?? era).deadline);
+  const deadline = Math.max(time + allowedDelayOf(cronJob?.spec ?? spec), deadlineEdit ? beginOf(deadlineEdit) : time);
+  const interruption = interruptionOf(occurrence);
+  const stoppedTicking = beginOf(interruption);
+  // The controller fires only the newest tick, and none that is skipped, past its deadline or of an earlier schedule.
+  const overtaken = [skippedTo, lastFired].filter((other) => other > time);
+  const certainAt = Math.min(...overtaken, deadline, stoppedTicking) + CONTROLLER_LAG;
+
+  // If we skipped this very tick, we had not yet heard that its holder had just ended.
+  const wasSkippedByUs = floorTo(MINUTE, skippedTo) === time;
+  const hold = holdAt(time, holds, wasSkippedByUs ? MINUTE : 0);
+  // Unless it is skipped, a blocked tick starts late if its holder ends in time.
+  const lastChance = Math.min(Calendar.of(era).next(time), deadline, stoppedTicking);
+  const couldStartAt = !hold ? time : !wasSkippedByUs && hold.to < lastChance ? hold.to : Infinity;
+
+  const wasUnwatched = couldStartAt < watchingSince && (cronJob ? time < lastFired : ledger.cronJobUid !== undefined);
+  if (wasUnwatched && !era.gated) {
+    const message = "It has no Job. Either none was made, or it was removed while the operator was not watching.";
+    return { outcome: lostResult(message), certainAt };
+  }
+  // A skip notifies nobody. It is right only if the holder cost this tick, and the overrun warning can tell of that.
+  const holderEndedInTime = couldStartAt < Infinity;
+  const canWarnOfHolder = spec.lock;
+  const wasCostByObstacle = obstacle && (holderEndedInTime || !canWarnOfHolder);
+  if (hold && !wasCostByObstacle) return { outcome: lockHeld(`the Job ${hold.job.metadata.name}`), certainAt, hold };
+
+  const wasOvertakenByTick = time < lastFired && lastFired <= stoppedTicking;
+  if (stoppedTicking <= deadline && !wasOvertakenByTick && !obstacle) {
+    return { outcome: interruption?.pause ? paused(interruption.pause) : SCHEDULE_CHANGED, certainAt };
+  }
+  return { outcome: missed(`Kubernetes made no Job for it in time. ${obstacle ?? ""}`.trim()), certainAt };
+}
+
+function beginOf(era: Era | undefined): number {
+  return era ? Date.parse(era.since) : Infinity;
+}
+
+const SCHEDULE_CHANGED: Outcome = {
+  verdict: "Skipped",
+  reason: "ScheduleChanged",
+  message: "The schedule was edited before it started.",
+};

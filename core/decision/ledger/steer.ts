@@ -1,0 +1,37 @@
+// For the one tick that the controller may yet fire, where the controller left alone would do the wrong thing.
+import { isGated } from "../../cronjob/gate.js";
+import { createdAt } from "../../kubernetes.js";
+import type { Ledger } from "../../resource/ledger.js";
+import { formatTime, SECOND } from "../../time.js";
+import { allowedDelayOf, lastScheduled, skipTicks } from "../cronjob/ticks.js";
+import type { Effects } from "../effects.js";
+import type { Situation } from "../situation.js";
+import { holdAt, type Hold } from "./holds.js";
+import { firstUnaccounted, interruptionOf, isAccountedFor, occurrencesAfterWatermark } from "./watermark.js";
+
+export function steerController(
+  { cronJob, lookedUp, now }: Pick<Situation, "cronJob" | "lookedUp" | "now">,
+  ledger: Ledger,
+  holds: Hold[],
+): Effects {
+  if (!cronJob || !firstUnaccounted(ledger, now)) return {};
+  const watermark = formatTime(Math.max(Date.parse(ledger.watermark), now - allowedDelayOf(cronJob.spec)));
+  const newest = [...occurrencesAfterWatermark({ ...ledger, watermark }, now)].at(-1);
+  if (!newest || newest.era.pause || interruptionOf(newest) || isAccountedFor(ledger, newest.time)) return {};
+  const { time } = newest;
+
+  // The controller looks no further back than the CronJob's creation, unless it is given a lastScheduleTime.
+  const predatesCronJob = !cronJob.status?.lastScheduleTime && !ledger.lastFired && time <= createdAt(cronJob);
+  if (predatesCronJob) return { writes: [skipTicks(cronJob, time - SECOND)] };
+
+  // Forbid would start a blocked tick as soon as its holder ends.
+  const hold = holdAt(time, holds);
+  if (!hold || lastScheduled(cronJob) >= time) return {};
+  if (isGated(cronJob)) return { writes: [skipTicks(cronJob, now)] };
+  // Once it has ended, the controller is making the Job, and a skip would only keep it from listing that Job.
+  if (hold.to < Infinity) return {};
+  const { name } = hold.job.metadata;
+  return lookedUp.jobs.has(name)
+    ? { writes: [skipTicks(cronJob, now)] }
+    : { lookups: [{ kind: "jobs", names: [name] }] };
+}

@@ -1,0 +1,87 @@
+import { addressesFor, mayMail } from "../../policy/recipients.js";
+import type { Condition } from "../../resource/status.js";
+import { truncate } from "../../text.js";
+import { formatTime } from "../../time.js";
+import { describeDisabled } from "../../toggle.js";
+import type { Problem } from "../problems.js";
+import type { Announcement } from "../plan.js";
+import type { Situation } from "../situation.js";
+
+/** What a condition says, without since when. */
+type Assessment = Omit<Condition, "lastTransitionTime">;
+
+export type ConditionsInput = Pick<
+  Situation,
+  "scheduledJob" | "stored" | "disabled" | "receipts" | "installation" | "now"
+>;
+
+/** @param ready Left out while it cannot be told, and then the condition stays as it is. */
+export function updateConditions(
+  input: ConditionsInput,
+  ready: Assessment | undefined,
+): { conditions?: Condition[]; events: Announcement[] } {
+  const before = input.stored.conditions ?? [];
+  const [forbidden, delivery] = [forbiddenRecipients(input), deliveryHealth(input)];
+  const stillTrue = before.filter(({ reason }) => reason !== NOT_ALLOWED || forbidden);
+  const notified = delivery?.status === "False" ? delivery : (forbidden ?? delivery);
+  const conditions = [ready, notified]
+    .filter((assessment) => assessment !== undefined)
+    .reduce((all, assessment) => setCondition(all, assessment, input.now), stillTrue);
+  return { conditions: conditions.length > 0 ? conditions : undefined, events: announceConditions(before, conditions) };
+}
+
+export function readiness({ scheduledJob, disabled }: ConditionsInput, problem?: Problem): Assessment {
+  const ready = { type: "Ready", status: "True", observedGeneration: scheduledJob.metadata.generation } as const;
+  if (problem) return { ...ready, status: "False", ...problem };
+  if (scheduledJob.spec.suspend) return { ...ready, reason: "Suspended", message: "spec.suspend is true." };
+  if (disabled) return { ...ready, reason: "SchedulingDisabled", message: describeDisabled(disabled) };
+  return { ...ready, reason: "Scheduled", message: "The CronJob is up to date." };
+}
+
+const NOT_ALLOWED = "RecipientNotAllowed";
+
+/** Shown from the start, so that nobody learns of it from a mail that did not come. */
+function forbiddenRecipients({ scheduledJob: { spec }, installation }: ConditionsInput): Assessment | undefined {
+  const { allowedDomains = [] } = installation;
+  const forbidden = addressesFor(spec, true).filter((address) => !mayMail(address, allowedDomains));
+  if (forbidden.length === 0) return undefined;
+  const message = `Mail goes only to ${allowedDomains.join(", ")}. Use an address there in place of: ${forbidden.join(", ")}.`;
+  return { type: "Notified", status: "False", reason: NOT_ALLOWED, message: truncate(message) };
+}
+
+/** How the latest attempts to notify went, if there were any. */
+function deliveryHealth({ stored, receipts }: ConditionsInput): Assessment | undefined {
+  const latest = (stored.outbox ?? []).flatMap(({ id }) => receipts.get(id) ?? []);
+  if (latest.length === 0) return undefined;
+  const refusal = latest.find(({ refused }) => refused.length > 0);
+  if (refusal) {
+    const message = truncate(`Refused for good, and not tried again: ${refusal.refused.join(", ")}. ${refusal.error}`);
+    return { type: "Notified", status: "False", reason: "Refused", message };
+  }
+  const error = latest.find(({ error, isHeld }) => error && !isHeld)?.error;
+  if (error) {
+    const known = stored.conditions?.find(({ reason }) => reason === "Retrying");
+    // Servers put times and ids in their errors. Keeping the first saves a write for each retry.
+    return known ?? { type: "Notified", status: "False", reason: "Retrying", message: truncate(error) };
+  }
+  const held = latest.find(({ isHeld }) => isHeld)?.error;
+  if (held) return { type: "Notified", status: "False", reason: "HeldForDigest", message: held };
+  return { type: "Notified", status: "True", reason: "Delivered", message: "The last notification was delivered." };
+}
+
+function setCondition(conditions: Condition[], assessment: Assessment, now: number): Condition[] {
+  const old = conditions.find(({ type }) => type === assessment.type);
+  const lastTransitionTime = old?.status === assessment.status ? old.lastTransitionTime : formatTime(now);
+  const condition = { ...assessment, lastTransitionTime };
+  return old ? conditions.with(conditions.indexOf(old), condition) : [...conditions, condition];
+}
+
+function announceConditions(before: Condition[], after: Condition[]): Announcement[] {
+  const isNews = ({ type, reason, message }: Condition): boolean => {
+    const old = before.find((condition) => condition.type === type);
+    return old ? old.reason !== reason || old.message !== message : reason !== "Delivered";
+  };
+  return after
+    .filter(isNews)
+    .map(({ status, reason, message }) => ({ type: status === "True" ? "Normal" : "Warning", reason, message }));
+}

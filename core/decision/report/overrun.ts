@@ -1,0 +1,56 @@
+// Warns once of a Job that keeps this job's occurrences from starting.
+import { isAtGate, releasedAt } from "../../cronjob/jobs.js";
+import { alertsOf, type Tidings } from "../../policy/alerts.js";
+import type { Ledger } from "../../resource/ledger.js";
+import type { OpenRun } from "../../resource/status.js";
+import { formatTime, SECOND } from "../../time.js";
+import { confirmHolders, holdersOf, namesOf, obstacleOf, type HoldersInput } from "../admission/holders.js";
+import { lesseeOf } from "../admission/leases.js";
+import type { Effects } from "../effects.js";
+import type { Situation } from "../situation.js";
+
+/** A Job that kept the occurrence at this time from starting. */
+export interface Blocking {
+  holder: string;
+  time: number;
+}
+
+export type OverrunInput = HoldersInput & Pick<Situation, "spec" | "lock">;
+
+export function watchForOverrun(
+  input: OverrunInput,
+  known: Ledger["blocked"],
+  [blocking]: Blocking[],
+  active: OpenRun[],
+): Effects & { blocked?: Ledger["blocked"]; tidings?: Tidings } {
+  const { spec, lock, now } = input;
+  const blocked = blocking && blocking.holder !== known?.holder ? begin(input, blocking) : known;
+  if (!blocked || !lock) return {};
+  const { holder, since } = blocked;
+  const holders = holdersOf(input, lock);
+  const isRunning = namesOf(holders).includes(holder);
+  if (!isRunning && lesseeOf(lock)?.metadata.name !== holder) return {};
+  if (blocked.warned) return { blocked, wakeTimes: holders.wakeTimes };
+
+  // A holder that is itself kept from running will not end by waiting, so that is told at once.
+  const obstacle = obstacleOf(holder, active, lock);
+  const warnAt = Date.parse(since) + alertsOf(spec).overrunAfterSeconds * SECOND;
+  if (!obstacle && (now < warnAt || !isRunning)) return { blocked, wakeTimes: [warnAt, ...holders.wakeTimes] };
+
+  const message = obstacle
+    ? `The Job ${holder} cannot run, and has blocked later runs since ${since}. ${obstacle}`
+    : `The Job ${holder} is still running, and has blocked later runs since ${since}.`;
+  const run = { scheduledTime: since, trigger: "Schedule", jobName: holder, message } as const;
+  return {
+    lookups: confirmHolders(input, lock, [holder]),
+    blocked: { ...blocked, warned: true },
+    events: [{ type: "Warning", reason: "Overrun", message }],
+    tidings: { run, notice: "Overrun", isAlert: true },
+  };
+}
+
+function begin({ jobs, lock, now }: OverrunInput, { holder, time }: Blocking): Ledger["blocked"] {
+  const job = [...jobs, ...(lock?.jobs ?? [])].find(({ metadata }) => metadata.name === holder);
+  // Count from when the holder started: a queued occurrence may be days older.
+  return { holder, since: formatTime(Math.max(time, job && !isAtGate(job) ? releasedAt(job) : now)) };
+}

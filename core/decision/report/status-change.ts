@@ -1,0 +1,24 @@
+// Not every difference in a status is worth a write of its own.
+import { isSameJson } from "../../json.js";
+import type { ScheduledJob } from "../../resource/scheduled-job.js";
+import type { Status } from "../../resource/status.js";
+
+/** `major` is stored before anything else is done. `minor` can wait a moment, and `none` for the next write. */
+export function changeBetween({ spec, status: before = {} }: ScheduledJob, after: Status): "major" | "minor" | "none" {
+  const [was, is] = [before.ledger, after.ledger];
+  // A run that waits shows who blocks it, and storing that would cost each waiter a write at each handover.
+  const isBlockingShown = spec.catchUp === "None" || was?.blocked?.warned || is?.blocked?.warned;
+  const isMajor =
+    !isSameJson(before, after, ["nextRunTime", "active", "ledger"]) ||
+    !isSameJson(before.active, after.active, ["waiting"]) ||
+    !isSameJson(was, is, ["lastFired", "recorded", "dropped", "blocked"]) ||
+    // A deleted Job need not be forgotten at once.
+    is?.recorded?.some((uid) => !was?.recorded?.includes(uid)) ||
+    (isBlockingShown && !isSameJson(was?.blocked, is?.blocked));
+  if (isMajor) return "major";
+  const isSame =
+    before.nextRunTime === after.nextRunTime &&
+    was?.lastFired === is?.lastFired &&
+    isSameJson(before.active, after.active);
+  return isSame ? "none" : "minor";
+}

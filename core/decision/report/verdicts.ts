@@ -1,0 +1,72 @@
+// Enters verdicts in the history and the streak.
+import { Calendar } from "../../calendar/calendar.js";
+import { countVerdict, type Streak, type Tidings } from "../../policy/alerts.js";
+import { addToHistory, asEntries, retract } from "../../policy/history.js";
+import type { Era } from "../../resource/ledger.js";
+import { describeEnd, isFailure } from "../../resource/runs.js";
+import type { Run } from "../../resource/status.js";
+import { currentEra } from "../ledger/eras.js";
+import type { Announcement } from "../plan.js";
+import type { UnendedRun } from "../runs/run.js";
+import type { Situation } from "../situation.js";
+
+export interface Recorded {
+  history?: Run[];
+  streak: Streak;
+  tidings: Tidings[];
+  events: Announcement[];
+}
+
+/** @param retracted Runs that have started, although the history says that they did not. */
+export function recordVerdicts(
+  { stored, spec, now }: Pick<Situation, "stored" | "spec" | "now">,
+  verdicts: Run[],
+  retracted: UnendedRun[],
+): Recorded {
+  const { runs, consecutiveFailures, lastFailure, lastSuccessTime, ledger } = stored;
+  const { lastAlert, countedUpTo, backfillFailures } = ledger;
+  const era = currentEra(ledger);
+  let history = runs && retracted.reduce((rest, run) => withoutVerdictOf(run, rest, era), runs);
+  let streak: Streak = { consecutiveFailures, lastFailure, lastSuccessTime, lastAlert, countedUpTo, backfillFailures };
+  const entries = asEntries(verdicts);
+  const tidings: Tidings[] = [];
+  for (const run of entries) {
+    const counted = countVerdict(
+      { ...streak, countedUpTo: streak.countedUpTo ?? newestCounted(history) },
+      run,
+      spec,
+      now,
+    );
+    history = addToHistory(history, run);
+    streak = counted.streak;
+    if (counted.tidings) tidings.push(counted.tidings);
+  }
+  return { history, streak, tidings, events: entries.map(announceRun) };
+}
+
+function withoutVerdictOf({ jobName, scheduledTime, trigger }: UnendedRun, history: Run[], era?: Era): Run[] {
+  const own = history.find(
+    (run) => run.jobName === jobName && (run.verdict === "Missed" || run.reason === "NeverStarted"),
+  );
+  if (own || trigger === "Manual" || trigger === "Backfill") return history.filter((run) => run !== own);
+  return retract(history, scheduledTime, era && Calendar.of(era));
+}
+
+/** For a status from before `ledger.countedUpTo`. */
+function newestCounted(history: Run[] = []): string | undefined {
+  const counted = history.filter(({ verdict }) => verdict !== "Skipped");
+  return counted
+    .map(({ scheduledTime }) => scheduledTime)
+    .sort()
+    .at(-1);
+}
+
+function announceRun(run: Run): Announcement {
+  const { verdict, scheduledTime, firstScheduledTime, count, trigger, jobName } = run;
+  const subject = count ? `${count} runs from ${firstScheduledTime} to ${scheduledTime}` : `Run ${scheduledTime}`;
+  return {
+    type: isFailure(run) ? "Warning" : "Normal",
+    reason: verdict,
+    message: `${subject} (${jobName ? `${trigger}, Job ${jobName}` : trigger}): ${describeEnd(run)}`,
+  };
+}

@@ -1,0 +1,32 @@
+// A run as `status.active` holds it. `admitted` covers a started run too, which only its Job tells apart.
+import { isAtGate } from "../../cronjob/jobs.js";
+import type { Job } from "../../kubernetes.js";
+import type { OpenRun } from "../../resource/status.js";
+import type { UnendedRun } from "./run.js";
+
+export function fromStatus({ jobUid, admitted, withdrawn, payload, ...run }: OpenRun, jobs: Job[]): UnendedRun {
+  if (jobUid === undefined) return { ...run, state: "queued", payload };
+  if (withdrawn !== undefined) return { ...run, state: "withdrawn", jobUid, cause: withdrawn };
+  if (!admitted) return { ...run, state: "atGate", jobUid };
+  const job = jobs.find(({ metadata }) => metadata.uid === jobUid);
+  // Its start is still to be noted if the refusal of that start is.
+  // A Job that went round the gate looks as if it were back at it once someone suspends it again.
+  const isStarting = job && !run.bypassedGate && (isAtGate(job) || run.refusedSince !== undefined);
+  return { ...run, state: isStarting ? "admitted" : "started", jobUid };
+}
+
+export function toStatus(run: UnendedRun): OpenRun {
+  const { scheduledTime, trigger, jobName, waiting, refusedSince, bypassedGate } = run;
+  const common = { scheduledTime, trigger, jobName, waiting, refusedSince, bypassedGate };
+  switch (run.state) {
+    case "queued":
+      return { ...common, payload: run.payload };
+    case "atGate":
+      return { ...common, jobUid: run.jobUid };
+    case "withdrawn":
+      return { ...common, jobUid: run.jobUid, admitted: true, withdrawn: run.cause };
+    case "admitted":
+    case "started":
+      return { ...common, jobUid: run.jobUid, admitted: true };
+  }
+}

@@ -1,0 +1,38 @@
+// Watches over the runs that have started, since Kubernetes would let some of them hold their lock for ever.
+import { hasStopped, isBeingDeleted, isFinished, podsOf } from "../../cronjob/jobs.js";
+import type { Job } from "../../kubernetes.js";
+import { ANNOTATIONS } from "../../names.js";
+import type { Wait } from "../../resource/status.js";
+import { combine, type Effects } from "../effects.js";
+import type { Situation } from "../situation.js";
+import { stopLeftovers, workEndedAt } from "./leftovers.js";
+import { isWorking, watchPending, type PendingInput } from "./pending.js";
+import { jobOf, transition, type RunState } from "./run.js";
+
+type Input = PendingInput & Pick<Situation, "jobs" | "pods">;
+
+export function superviseRuns(input: Input, runs: RunState[]): Effects & { runs: RunState[] } {
+  const effects: Effects[] = [];
+  const supervised = runs.map((run) => {
+    const job = run.state === "started" && jobOf(run, input.jobs);
+    if (!job || isFinished(job) || isBeingDeleted(job) || job.metadata.annotations?.[ANNOTATIONS.neverStarted])
+      return run;
+    const supervision = supervise(input, job, run.waiting);
+    effects.push(supervision);
+    return transition(run, { type: "wait", wait: supervision.wait, now: input.now });
+  });
+  return { ...combine(...effects), runs: supervised };
+}
+
+function supervise(input: Input, job: Job, shownWait: Wait | undefined): Effects & { wait?: Wait } {
+  if (job.spec.suspend) {
+    const message = `Someone else has suspended the Job ${job.metadata.name}. It keeps its lock until it ends or is deleted.`;
+    return { wait: { reason: "JobSuspended", message } };
+  }
+  // We would not see the later pods of an inherited Job, whose template lacks our labels.
+  if (job.metadata.annotations?.[ANNOTATIONS.inherited]) return {};
+  const attempts = podsOf(job, input.pods);
+  const pod = attempts.findLast((attempt) => !hasStopped(attempt));
+  if (pod && workEndedAt(job, pod) < Infinity) return stopLeftovers(job, pod, input.now);
+  return pod && isWorking(job, pod) ? {} : watchPending(input, job, attempts, shownWait);
+}

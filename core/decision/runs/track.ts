@@ -1,0 +1,158 @@
+// Keeps the runs in step with the Jobs: each Job is some run's, and a run ends with its Job.
+import {
+  hasBypassedGate,
+  isAtGate,
+  isBeingDeleted,
+  isFinished,
+  isLeftRunning,
+  podsOf,
+  scheduledTimeOf,
+  tickOf,
+} from "../../cronjob/jobs.js";
+import { createdAt, type Job } from "../../kubernetes.js";
+import { ANNOTATIONS } from "../../names.js";
+import type { Ledger } from "../../resource/ledger.js";
+import { runSchema, type Run } from "../../resource/status.js";
+import { formatTime } from "../../time.js";
+import { combine, type Effects } from "../effects.js";
+import { isShiftedTick, withFired } from "../ledger/eras.js";
+import { isAccountedFor, withAccounted } from "../ledger/watermark.js";
+import { gateBypassed, tooManyRuns } from "../problems.js";
+import type { Situation } from "../situation.js";
+import { isRecorded, withRecorded, withoutRecord } from "./recorded.js";
+import { jobOf, transition, type RunState, type UnendedRun } from "./run.js";
+import { fromStatus } from "./stored.js";
+import { verdictDueAt, verdictOf } from "./verdict.js";
+
+/** Keeps the status small. A further Job gets its run when another has ended. */
+export const OPEN_RUNS_LIMIT = 300;
+
+type Input = Pick<Situation, "scheduledJob" | "spec" | "stored" | "cronJob" | "jobs" | "pods" | "lookedUp" | "now">;
+
+interface Tracking {
+  ledger: Ledger;
+  runs: RunState[];
+  /** The runs that were thought not to have started, and have. */
+  retracted: UnendedRun[];
+}
+
+export interface Tracked extends Tracking, Effects {
+  /** The time of the first Job that there was no room for, or Infinity. */
+  unrecordedFrom: number;
+}
+
+type Followed = Effects & { run: RunState };
+
+const STARTED = { type: "jobStarted" } as const;
+
+export function trackJobs(input: Input, ledger: Ledger): Tracked {
+  const { stored, jobs } = input;
+  const known = stored.active ?? [];
+  const untracked = jobs
+    .filter((job) => !isRecorded(ledger, job) && !known.some(({ jobUid }) => jobUid === job.metadata.uid))
+    // A tick whose Job is deleted before the controller has listed it gets a second one.
+    .sort((a, b) => scheduledTimeOf(a) - scheduledTimeOf(b) || Number(isBeingDeleted(b)) - Number(isBeingDeleted(a)));
+  const crowdedOut = untracked.filter((job) => !isFinished(job)).slice(Math.max(0, OPEN_RUNS_LIMIT - known.length));
+
+  const tracking = untracked
+    .filter((job) => !crowdedOut.includes(job))
+    .reduce((tracking: Tracking, job) => enter(input, tracking, job), {
+      ledger,
+      runs: known.map((run) => fromStatus(run, jobs)),
+      retracted: [],
+    });
+  const followed = tracking.runs.map((run) => follow(input, run));
+  const [first] = crowdedOut;
+  return {
+    ...tracking,
+    ...combine(...followed, first ? { problems: [tooManyRuns(OPEN_RUNS_LIMIT)] } : {}),
+    runs: followed.map(({ run }) => run),
+    unrecordedFrom: first ? scheduledTimeOf(first) : Infinity,
+  };
+}
+
+/** Gives a Job that is new to us its run, or else notes that it is to have none. */
+function enter({ scheduledJob, spec, cronJob }: Input, tracking: Tracking, job: Job): Tracking {
+  const { ledger, runs } = tracking;
+  const { name: jobName, uid: jobUid } = job.metadata;
+  const expected = runs.find((run) => run.state === "queued" && run.jobName === jobName);
+  if (expected)
+    return { ...tracking, runs: runs.with(runs.indexOf(expected), transition(expected, { type: "jobMade", jobUid })) };
+
+  const [tick, ours] = [tickOf(job), runNotedOn(job)];
+  const scheduledTime = formatTime(scheduledTimeOf(job));
+  const run: RunState = {
+    state: "atGate",
+    scheduledTime,
+    trigger: tick ? "Schedule" : "Manual",
+    jobName,
+    jobUid,
+    ...ours,
+  };
+  const open = (ledger: Ledger): Tracking => ({
+    ...tracking,
+    ledger: withoutRecord(ledger, jobUid),
+    runs: [...runs, run],
+  });
+  const ignore = (ledger: Ledger): Tracking => ({ ...tracking, ledger: withRecorded(ledger, jobUid, isAtGate(job)) });
+
+  const isInherited = scheduledTimeOf(job) <= createdAt(scheduledJob) && !ledger.dropped?.includes(jobUid);
+  if (isInherited && isFinished(job)) return ignore(ledger);
+  if (isInherited || (tick === undefined && !ours)) return open(ledger);
+  // The occurrence that such a tick displaces is caught up, so it would run twice.
+  if (tick && isAtGate(job) && spec.catchUp !== "None" && isShiftedTick(tick, cronJob, ledger)) return ignore(ledger);
+  const fired = tick === undefined ? ledger : withFired(ledger, tick);
+  if (tick !== undefined && !isAccountedFor(ledger, tick)) return open(withAccounted(fired, tick));
+  // Its run has been dropped, or has another Job.
+  return isAtGate(job) ? ignore(fired) : overrule(open(fired), run);
+}
+
+/** A Job that has started after all outranks what we concluded, and any run that was to catch it up. */
+function overrule({ ledger, runs, retracted }: Tracking, run: UnendedRun): Tracking {
+  const standIn = runs.find(
+    (other) =>
+      other !== run &&
+      (other.state === "queued" || other.state === "atGate") &&
+      other.trigger === "CatchUp" &&
+      other.scheduledTime === run.scheduledTime,
+  );
+  return {
+    ledger: standIn?.state === "atGate" ? withRecorded(ledger, standIn.jobUid, true) : ledger,
+    runs: runs.filter((other) => other !== standIn),
+    retracted: standIn ? retracted : [...retracted, run],
+  };
+}
+
+/** The run that we made a Job for. */
+function runNotedOn(job: Job): Pick<Run, "trigger" | "scheduledTime"> | undefined {
+  const { annotations = {} } = job.metadata;
+  const trigger = runSchema.shape.trigger.safeParse(annotations[ANNOTATIONS.trigger]).data;
+  const time = Date.parse(annotations[ANNOTATIONS.scheduledTime] ?? "") || createdAt(job);
+  return trigger && { trigger, scheduledTime: formatTime(time) };
+}
+
+/** Brings a run up to date with its Job. */
+function follow(input: Input, before: RunState): Followed {
+  if (before.state === "queued" || before.state === "ended") return { run: before };
+  const job = jobOf(before, input.jobs);
+  if (!job) return { run: transition(before, { type: "jobLost" }) };
+  if (!hasBypassedGate(job)) return endWithJob(input, isAtGate(job) ? before : transition(before, STARTED), job);
+
+  const problem = gateBypassed(before.jobName);
+  const followed = endWithJob(input, transition({ ...before, bypassedGate: true }, STARTED), job);
+  return {
+    ...followed,
+    problems: followed.run.state === "ended" ? [] : [problem],
+    events: before.bypassedGate ? [] : [{ type: "Warning", ...problem }],
+  };
+}
+
+function endWithJob({ pods, lookedUp, now }: Input, run: RunState, job: Job): Followed {
+  if (run.state === "withdrawn" && isBeingDeleted(job)) return { run: transition(run, { type: "jobLost" }) };
+  const attempts = podsOf(job, pods);
+  const dueAt = verdictDueAt(job, attempts);
+  if (now < dueAt) return { run, wakeTimes: [dueAt] };
+  if (dueAt > 0 && !lookedUp.podsOf.has(job.metadata.uid)) return { run, lookups: [{ kind: "pods", job }] };
+  const survivor = pods.find((pod) => isLeftRunning(pod, job) && !lookedUp.vanishedPods.has(pod.metadata.uid));
+  return { run: transition(run, { type: "jobEnded", outcome: verdictOf(job, attempts, survivor) }) };
+}

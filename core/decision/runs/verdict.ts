@@ -1,0 +1,155 @@
+// How a Job ended, read from the Job and its last pod.
+import { z } from "zod";
+import {
+  essentialStatusesOf,
+  failedContainerOf,
+  finishedAt,
+  hasSucceeded,
+  initStatusesOf,
+  mainStatusOf,
+} from "../../cronjob/containers.js";
+import { endedAt, ending, hasStopped, isAtGate, isFinished } from "../../cronjob/jobs.js";
+import type { ContainerStatus, Job, Pod } from "../../kubernetes.js";
+import { ANNOTATIONS } from "../../names.js";
+import type { Outcome } from "../../policy/outcomes.js";
+import type { Run } from "../../resource/status.js";
+import { truncate } from "../../text.js";
+import { formatTime, SECOND } from "../../time.js";
+
+/** How long the pod watch may lag behind the Job watch. */
+const POD_LAG = 10 * SECOND;
+
+type Cause = Pick<Run, "reason" | "message" | "exitCode">;
+
+/**
+ * When a Job's verdict can be given, or Infinity while it runs. It is 0 if each attempt was seen to stop.
+ * `attempts` are its pods, oldest first.
+ */
+export function verdictDueAt(job: Job, attempts: Pod[]): number {
+  if (endedAt(job) === Infinity) return Infinity;
+  const counted = (job.status?.succeeded ?? 0) + (job.status?.failed ?? 0);
+  // A Job that is deleted under way has not counted its last attempt.
+  const uncounted = isFinished(job) || isAtGate(job) ? 0 : 1;
+  const seenAll = attempts.length >= counted + uncounted && attempts.every(hasStopped);
+  return seenAll ? 0 : endedAt(job) + POD_LAG;
+}
+
+/** For a Job that has finished, or was deleted before it could. `survivor` is a pod that it has left running. */
+export function verdictOf(job: Job, attempts: Pod[], survivor?: Pod): Outcome {
+  const [first, last] = [attempts[0], attempts.at(-1)];
+  const firstContainer = first && (initStatusesOf(first)[0] ?? mainStatusOf(job, first));
+  const run = {
+    jobName: job.metadata.name,
+    startTime: realTime(firstContainer?.state?.terminated?.startedAt) ?? job.status?.startTime,
+    endTime: realTime(mainStatusOf(job, last)?.state?.terminated?.finishedAt) ?? formatTime(endedAt(job)),
+  };
+  const cause = causeOf(job, last);
+  if (!cause) return { ...run, verdict: "Succeeded", exitCode: 0 };
+  const tries = (job.status?.failed ?? 0) > 1 ? ` It was tried ${job.status?.failed} times.` : "";
+  // Someone who took the run for dead might start it again.
+  const warning = survivor ? ` Its pod ${survivor.metadata.name} was left running, and may still do the work.` : "";
+  return { ...run, verdict: "Failed", ...cause, message: truncate(`${cause.message}${tries}${warning}`) };
+}
+
+/** The kubelet gives 1970 as the start of a container that could not start. */
+function realTime(time: string | undefined): string | undefined {
+  return time && Date.parse(time) > 0 ? time : undefined;
+}
+
+/** Why the run failed, if it did. */
+function causeOf(job: Job, pod: Pod | undefined): Cause | undefined {
+  const end = ending(job);
+  const interruption = pod && disruptionOf(job, pod);
+  if (!interruption && (end?.type === "Complete" || (pod && hasSucceeded(job, pod)))) return undefined;
+
+  const neverStarted = job.metadata.annotations?.[ANNOTATIONS.neverStarted];
+  if (neverStarted && pod && hasRun(job, pod)) {
+    return { reason: "Timeout", message: `${neverStarted} It then started after all, and was stopped.` };
+  }
+  if (neverStarted) return { reason: "NeverStarted", message: neverStarted };
+  if (!end) return { reason: "Deleted", message: "The Job was deleted before it ended." };
+  const podIsGone: Cause = { reason: "Deleted", message: `The Job failed (${end.message}), and its pod was deleted.` };
+  if (!pod) return podIsGone;
+
+  const [main, failed] = [mainStatusOf(job, pod), failedContainerOf(job, pod)];
+  const exitCode = (failed ?? main)?.state?.terminated?.exitCode;
+  if (interruption) return { exitCode, ...interruption };
+  // A pod that is still there has been read afresh.
+  if (!failed && !hasStopped(pod)) return podIsGone;
+  if (!failed)
+    return {
+      reason: "NeverStarted",
+      message: `The node did not run the pod: ${pod.status?.message ?? pod.status?.reason}`,
+    };
+  return { exitCode, ...containerCause(failed, failed === main ? "The job" : `Container "${failed.name}"`) };
+}
+
+function hasRun(job: Job, pod: Pod): boolean {
+  return essentialStatusesOf(job, pod).every(
+    (container) => container?.state?.running ?? realTime(container?.state?.terminated?.startedAt),
+  );
+}
+
+/** What cut the attempt short. A job that is told to stop may well exit with 0, and has not succeeded. */
+function disruptionOf(job: Job, pod: Pod): Cause | undefined {
+  if (pod.metadata.annotations?.[ANNOTATIONS.sidecarsStopped]) return undefined;
+  const { reason, message, conditions } = pod.status ?? {};
+  // What befalls the pod after these have ended changes nothing.
+  const failed = failedContainerOf(job, pod);
+  const decisive = failed ? [failed] : essentialStatusesOf(job, pod);
+  if (reason === "DeadlineExceeded") {
+    const deadline = Date.parse(pod.status?.startTime ?? "") + (pod.spec?.activeDeadlineSeconds ?? 0) * SECOND;
+    if (decisive.every((container) => finishedAt(container) < deadline)) return undefined;
+    return { reason: "Timeout", message: `It was stopped after its timeout of ${pod.spec?.activeDeadlineSeconds} s.` };
+  }
+  if (reason === "Evicted") return { reason, message: `The pod was evicted: ${message}` };
+
+  const isDeleted = pod.metadata.deletionTimestamp !== undefined;
+  if (isDeleted && decisive.every((container) => hasEndedBeforeDeletion(pod, container))) return undefined;
+  const disruption = conditions?.find(({ type, status }) => type === "DisruptionTarget" && status === "True");
+  if (disruption) return { reason: "Evicted", message: `The pod was evicted: ${disruption.message}` };
+  return isDeleted ? { reason: "Deleted", message: "The pod was deleted while it ran." } : undefined;
+}
+
+/** Kubernetes records both in whole seconds. Within one, only the order of our watch or run-job can tell. */
+function hasEndedBeforeDeletion(
+  { metadata, endedBeforeDeletion }: Pod,
+  container: ContainerStatus | undefined,
+): boolean {
+  const { deletionTimestamp = "", deletionGracePeriodSeconds = 0 } = metadata;
+  if (!container?.state?.terminated) return false;
+  return (
+    finishedAt(container) < Date.parse(deletionTimestamp) - deletionGracePeriodSeconds * SECOND ||
+    (endedBeforeDeletion?.includes(container.name) ?? false) ||
+    readSummary(container.state.terminated.message)?.stopped === false
+  );
+}
+
+function containerCause({ state }: ContainerStatus, subject: string): Cause {
+  const { reason, message, exitCode } = state?.terminated ?? {};
+  const summary = readSummary(message);
+  if (reason === "OOMKilled" || summary?.outOfMemory) {
+    return { reason: "OOMKilled", message: `${subject} ran out of memory. Raise resources.limits.memory.` };
+  }
+  if (reason === "StartError" || reason === "ContainerCannotRun") {
+    return { reason: "NeverStarted", message: `${subject} could not start: ${message}` };
+  }
+  const detail = summary?.error ? `: ${summary.error}` : ".";
+  return { reason: "ExitCode", message: `${subject} exited with code ${exitCode}${detail}` };
+}
+
+const summarySchema = z.object({
+  durationMs: z.number(),
+  outOfMemory: z.boolean().optional(),
+  stopped: z.boolean().optional(),
+  error: z.string().optional(),
+});
+
+/** Only run-job's summary is used. Any other termination message may be a piece of the log. */
+function readSummary(message = ""): z.infer<typeof summarySchema> | undefined {
+  try {
+    return summarySchema.parse(JSON.parse(message));
+  } catch {
+    return undefined;
+  }
+}

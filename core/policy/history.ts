@@ -1,0 +1,68 @@
+// A job's last verdicts, newest first.
+import type { Calendar } from "../calendar/calendar.js";
+import { RUN_HISTORY_LIMIT, type Run } from "../resource/status.js";
+import { formatTime } from "../time.js";
+
+/** Whether an entry stands for occurrences that were never given to a Job or a process. */
+function isUnstarted({ jobName, startTime }: Run): boolean {
+  return !jobName && !startTime;
+}
+
+/** A backfill is of other days, so it never continues the schedule's own entry. */
+function areAlike(a: Run, b: Run): boolean {
+  const isBackfill = ({ trigger }: Run): boolean => trigger === "Backfill";
+  return (
+    [a, b].every(isUnstarted) && a.verdict === b.verdict && a.reason === b.reason && isBackfill(a) === isBackfill(b)
+  );
+}
+
+/** Consecutive occurrences that did not run for one reason are one entry, with a count. */
+function foldInto(newestFirst: Run[], run: Run): Run[] {
+  const [last, ...earlier] = newestFirst;
+  if (!last || !areAlike(last, run)) return [run, ...newestFirst];
+  const times = [last, run]
+    .flatMap(({ scheduledTime, firstScheduledTime }) => [scheduledTime, firstScheduledTime ?? scheduledTime])
+    .sort();
+  const count = (last.count ?? 1) + (run.count ?? 1);
+  // An entry that an earlier release of local mode counted does not say where it begins.
+  const isFirstKnown = [last, run].every(({ count = 1, firstScheduledTime }) => count === 1 || firstScheduledTime);
+  const firstScheduledTime = isFirstKnown ? times[0] : undefined;
+  return [{ ...run, scheduledTime: times.at(-1) ?? run.scheduledTime, firstScheduledTime, count }, ...earlier];
+}
+
+/** Verdicts that were given together, as the entries that they make, oldest first. */
+export function asEntries(verdicts: Run[]): Run[] {
+  const entries: Run[] = [];
+  for (const run of verdicts.toSorted((a, b) => Date.parse(a.scheduledTime) - Date.parse(b.scheduledTime))) {
+    entries.push(...foldInto(entries.splice(-1), run).reverse());
+  }
+  return entries;
+}
+
+/**
+ * The first entry is the job's last verdict, so an older occurrence goes behind it, and no further: a backfill of
+ * last year is still to be seen. Only a slow run goes before the skips that it caused.
+ */
+export function addToHistory(history: Run[] = [], run: Run): Run[] {
+  const [last, ...earlier] = history;
+  const folded = foldInto(history, run);
+  const isOutdated =
+    last && last.scheduledTime > run.scheduledTime && (last.verdict !== "Skipped" || run.trigger === "Backfill");
+  const entries = isOutdated && folded.length > history.length ? [last, ...foldInto(earlier, run)] : folded;
+  return entries.slice(0, RUN_HISTORY_LIMIT);
+}
+
+/** Takes back the conclusion that an occurrence did not run. The calendar gives an entry that loses an end its new one. */
+export function retract(history: Run[], time: string, calendar?: Calendar): Run[] {
+  const entry = history.find(
+    (run) => isUnstarted(run) && (run.firstScheduledTime ?? run.scheduledTime) <= time && time <= run.scheduledTime,
+  );
+  if (!entry) return history;
+  const { count = 1, scheduledTime: last, firstScheduledTime: first = last } = entry;
+  if (count === 1) return history.filter((run) => run !== entry);
+  const between = count > 2 && calendar ? [...calendar.occurrences(Date.parse(first), Date.parse(last) - 1)] : [];
+  const rest = [first, ...between.map(formatTime), last].filter((other) => other !== time);
+  const span =
+    count > 2 ? { count: count - 1, firstScheduledTime: rest[0] } : { count: undefined, firstScheduledTime: undefined };
+  return history.with(history.indexOf(entry), { ...entry, ...span, scheduledTime: rest.at(-1) ?? last });
+}

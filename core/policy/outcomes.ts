@@ -1,0 +1,30 @@
+// The verdicts of runs that did not start, or whose end nobody saw.
+import type { Run } from "../resource/status.js";
+import type { PauseReason } from "./state.js";
+
+/** A verdict with all that is known of its run, but for which run it is. */
+export type Outcome = Omit<Run, "scheduledTime" | "trigger">;
+
+export function missed(message: string): Outcome {
+  return { verdict: "Missed", reason: "DeadlinePassed", message };
+}
+
+export function lockHeld(holder: string): Outcome {
+  return { verdict: "Skipped", reason: "LockHeld", message: `The lock was held by ${holder}.` };
+}
+
+export function paused(reason: PauseReason): Outcome {
+  const message = reason === "Suspended" ? "The job was suspended." : "Scheduling was disabled.";
+  return { verdict: "Skipped", reason, message };
+}
+
+export const COALESCED: Outcome = {
+  verdict: "Skipped",
+  reason: "Coalesced",
+  message: "A later occurrence runs in its place.",
+};
+
+/** It may have done its work, so it has not failed, and it is never run again. */
+export function lostResult(message: string): Outcome {
+  return { verdict: "Unknown", reason: "JobGone", message };
+}

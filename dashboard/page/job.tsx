@@ -1,0 +1,146 @@
+import type { JSX } from "preact";
+import { counted } from "../../core/counted.js";
+import type { JobDetail } from "../views.js";
+import { useAnswer, type Live } from "./data.js";
+import { diagnosisOf } from "./health.js";
+import { JobLink, keyOf, Link, urlOf, type Place } from "./location.js";
+import { Cause, Empty, Heading, HealthBadge, Time, Zone } from "./marks.js";
+import { Durations, Log, Runs } from "./runs.js";
+
+export function Job({ live, place, now }: { live: Live; place: Place; now: number }): JSX.Element {
+  const [namespace, name] = (place.job ?? "").split("/");
+  // Any job's change may concern this one's lock.
+  const { data: job, error } = useAnswer<JobDetail>(urlOf("/api/job", { namespace, name }), live.jobs);
+  if (!live.jobs.has(place.job ?? "")) {
+    return (
+      <Empty title={`There is no job ${place.job}`}>
+        <p>
+          It may have been deleted. <Link to={{}}>See all jobs</Link>
+        </p>
+      </Empty>
+    );
+  }
+  if (!job) return <Empty title={error ?? "Loading the job…"} />;
+
+  const diagnosis = diagnosisOf(job, live.staleSince ?? now);
+  const failed =
+    diagnosis.health === "failing" || diagnosis.health === "recovered" ? job.lastFailure?.jobName : undefined;
+  const chosen =
+    place.run ??
+    failed ??
+    [...job.active.filter((run) => run.admitted), ...job.runs].find((run) => run.jobName)?.jobName;
+  // The URL can name anything, and this goes into a shell.
+  const isKnownRun = chosen && [...job.active, ...job.runs, job.lastFailure].some((run) => run?.jobName === chosen);
+  const commands = [
+    ...job.commands,
+    ...(isKnownRun ? [{ purpose: "Read the whole log", command: `${job.logsCommand} --run ${chosen}` }] : []),
+  ];
+  return (
+    <>
+      <Heading title={keyOf(job)}>
+        <span class="quiet">{job.namespace}/</span>
+        {job.name} <HealthBadge health={diagnosis.health} />
+      </Heading>
+      <Cause diagnosis={diagnosis} now={now} />
+      <div class="cards">
+        <section>
+          <h2>Schedule</h2>
+          <p>
+            {job.inWords} <Zone {...job} />
+          </p>
+          <pre>{job.schedule}</pre>
+          {job.nextRunTime && (
+            <p>
+              Next: <Time at={job.nextRunTime} now={now} />
+            </p>
+          )}
+        </section>
+        <Lock job={job} />
+        <Notified job={job} />
+      </div>
+      <div class="columns">
+        <Runs job={job} chosen={chosen} />
+        <div>
+          {chosen && <Log job={job} jobName={chosen} isPicked={chosen === place.run} now={now} />}
+          <Durations job={job} />
+          <section>
+            <h2>Commands</h2>
+            {commands.map(({ purpose, command }) => (
+              <>
+                <h3>{purpose}</h3>
+                <pre class="command">{command}</pre>
+              </>
+            ))}
+          </section>
+        </div>
+      </div>
+    </>
+  );
+}
+
+function Lock({ job: { namespace, lock } }: { job: JobDetail }): JSX.Element {
+  if (!lock)
+    return (
+      <section>
+        <h2>Lock</h2>
+        <p>None: its runs may overlap.</p>
+      </section>
+    );
+  return (
+    <section>
+      <h2>Lock</h2>
+      <p>
+        <code>{lock.name}</code>
+        {lock.tenant && (
+          <>
+            {" "}
+            for <code>{lock.tenant}</code>
+          </>
+        )}{" "}
+        is {lock.holders.length > 0 ? "held" : "free"}.
+      </p>
+      {lock.holders.map(({ name, jobName }) => (
+        <p>
+          Held by <Link to={{ job: keyOf({ namespace, name }), run: jobName }}>{jobName}</Link>
+        </p>
+      ))}
+      {lock.sharedWith.length > 0 && (
+        <p>
+          Shared with{" "}
+          {lock.sharedWith.map((name, index) => (
+            <>
+              {index > 0 && ", "}
+              <JobLink namespace={namespace} name={name} />
+            </>
+          ))}
+        </p>
+      )}
+    </section>
+  );
+}
+
+function Notified({ job: { notified, notNotified } }: { job: JobDetail }): JSX.Element {
+  const { everyRun, failures, channels, afterFailures, owed } = notified;
+  const audiences = Object.entries({
+    "Every run": everyRun,
+    [afterFailures > 1 ? `${afterFailures} failures in a row` : "Failures"]: failures,
+    Channels: channels,
+  }).filter(([, names]) => names.length > 0);
+  return (
+    <section>
+      <h2>Who is notified</h2>
+      {audiences.length === 0 && (
+        <p>
+          Nobody. Set <code>emailOnFailure</code> to hear of failures.
+        </p>
+      )}
+      {audiences.map(([occasion, names]) => (
+        <p>
+          <span class="quiet">{occasion}:</span> {names.join(", ")}
+        </p>
+      ))}
+      {owed > 0 && <p>Still to send: {counted(owed, "notification")}.</p>}
+      {notNotified && <p class="cause">{notNotified}</p>}
+    </section>
+  );
+}

@@ -1,0 +1,108 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { JobDetail, RunLog } from "../views.js";
+import { useAnswer } from "./data.js";
+import { keyOf, Link, urlOf } from "./location.js";
+import { Badge, durationText, Time, VERDICTS } from "./marks.js";
+
+const RUNNING = { sign: "▸", tone: "idle", label: "Running" };
+const WAITING = { sign: "…", tone: "idle", label: "Waiting" };
+
+export function Runs({ job, chosen }: { job: JobDetail; chosen?: string }): JSX.Element {
+  const runs = [
+    ...job.active.toReversed().map((run) => ({ ...run, badge: run.admitted && !run.waiting ? RUNNING : WAITING })),
+    ...job.runs.map((run) => ({ ...run, badge: { ...VERDICTS[run.verdict], label: run.verdict } })),
+  ];
+  return (
+    <section>
+      <h2>Runs</h2>
+      {runs.length === 0 && <p>It has not run yet.</p>}
+      <ol class="runs">
+        {runs.map(({ badge, jobName, scheduledTime, trigger, ...run }) => (
+          <li key={jobName ?? scheduledTime} class={jobName && jobName === chosen ? "chosen" : undefined}>
+            <Badge {...badge} />
+            <span>
+              <Time at={scheduledTime} /> {trigger !== "Schedule" && <span class="tag">{trigger}</span>}{" "}
+              {"count" in run && <span class="tag">{run.count} in a row</span>}
+              {"waiting" in run && <p class="cause">{run.waiting?.message}</p>}
+              {"reason" in run && (
+                <p class="cause">
+                  <b>{run.reason}.</b> {run.message}
+                </p>
+              )}
+            </span>
+            <span>{"durationMs" in run && durationText(run.durationMs)}</span>
+            {jobName && (
+              <Link to={{ job: keyOf(job), run: jobName }} isCurrent={jobName === chosen}>
+                Log<span class="unseen"> of {jobName}</span>
+              </Link>
+            )}
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+/** A log that the user has picked is brought into sight, which on a phone is far down. */
+export function Log({
+  job,
+  jobName,
+  isPicked,
+  now,
+}: {
+  job: JobDetail;
+  jobName: string;
+  isPicked: boolean;
+  now: number;
+}): JSX.Element {
+  const isActive = job.active.some((run) => run.jobName === jobName);
+  const url = urlOf("/api/log", { namespace: job.namespace, name: job.name, run: jobName });
+  const hasFailed = useRef(false);
+  const { data, error } = useAnswer<RunLog>(url, (isActive || hasFailed.current) && now);
+  hasFailed.current ||= Boolean(error ?? data?.hasFailed);
+  const box = useRef<HTMLPreElement>(null);
+  useLayoutEffect(() => {
+    box.current?.scrollTo(0, box.current.scrollHeight);
+    if (isPicked) box.current?.scrollIntoView({ block: "nearest" });
+  }, [url, data?.text === undefined]);
+  return (
+    <section>
+      <h2>
+        The end of the log <span class="quiet">{jobName}</span>
+      </h2>
+      {data?.text ? (
+        <pre class="log" ref={box} tabIndex={0}>
+          {data.text}
+        </pre>
+      ) : (
+        <p>{data?.absence ?? error ?? "Loading the log…"}</p>
+      )}
+    </section>
+  );
+}
+
+export function Durations({ job }: { job: JobDetail }): JSX.Element | null {
+  const runs = job.runs.filter(({ durationMs }) => durationMs !== undefined).toReversed();
+  if (runs.length === 0) return null;
+  const longest = Math.max(1000, ...runs.map(({ durationMs = 0 }) => durationMs));
+  const label = `Oldest first: ${runs.map(({ durationMs }) => durationText(durationMs)).join(", ")}`;
+  return (
+    <section>
+      <h2>
+        Durations <span class="quiet">oldest first, up to {durationText(longest)}</span>
+      </h2>
+      <div class="plot durations" role="img" aria-label={label}>
+        {runs.map(({ verdict, durationMs = 0, scheduledTime }) => (
+          <div
+            class={VERDICTS[verdict].tone}
+            style={{ height: `${(100 * durationMs) / longest}%` }}
+            title={`${scheduledTime}: ${verdict}, ${durationText(durationMs)}`}
+          >
+            <span>{VERDICTS[verdict].sign}</span>
+          </div>
+        ))}
+      </div>
+    </section>
+  );
+}

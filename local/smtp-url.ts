@@ -1,0 +1,41 @@
+import { hostname } from "node:os";
+import { InputError } from "../core/errors.js";
+import type { SmtpSettings } from "../notify/smtp.js";
+
+const LOOPBACK = ["localhost", "127.0.0.1", "::1"];
+const DEFAULT_PORTS = { starttls: 587, tls: 465, none: 25 };
+
+/** A complaint never quotes the URL, which may hold a password. */
+export function smtpSettingsOf({ SMTP_URL, SMTP_FROM }: NodeJS.ProcessEnv): SmtpSettings | undefined {
+  if (!SMTP_URL) return undefined;
+  const url = URL.canParse(SMTP_URL) ? new URL(SMTP_URL) : undefined;
+  if (!url?.hostname || !["smtp:", "smtps:"].includes(url.protocol)) {
+    throw new InputError("SMTP_URL must look like smtp://user:password@host:587 or smtps://host.");
+  }
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const tls = tlsOf(url, host);
+  return {
+    host,
+    port: Number(url.port || DEFAULT_PORTS[tls]),
+    tls,
+    from: SMTP_FROM || `cronward@${hostname()}`,
+    username: decode(url.username),
+    password: decode(url.password),
+  };
+}
+
+/** Mail leaves the machine in plain text only where the URL asks for that. */
+function tlsOf({ protocol, searchParams }: URL, host: string): SmtpSettings["tls"] {
+  if (protocol === "smtps:") return "tls";
+  const tls = searchParams.get("tls") ?? (LOOPBACK.includes(host) ? "none" : "starttls");
+  if (tls !== "none" && tls !== "starttls") throw new InputError("In SMTP_URL, tls must be starttls or none.");
+  return tls;
+}
+
+function decode(credential: string): string | undefined {
+  try {
+    return decodeURIComponent(credential) || undefined;
+  } catch {
+    throw new InputError("In the user and the password of SMTP_URL, write % as %25.");
+  }
+}

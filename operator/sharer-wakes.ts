@@ -1,0 +1,31 @@
+import { lineOf } from "../core/decision/admission/line.js";
+import type { ScheduledJob } from "../core/resource/scheduled-job.js";
+import { PRIORITY, type Priority } from "./priority.js";
+
+/** Only the first in line can take a lock. A few more stand by, in case it does not. */
+const WOKEN_AT_ONCE = 3;
+const REST_AFTER_MS = 2000;
+
+/** Wakes the jobs that share a lock. Waking hundreds at each change would delay the one whose turn it is. */
+export class SharerWakes {
+  private readonly pending = new Set<string>();
+
+  constructor(
+    private readonly sharersOf: (group: string) => ScheduledJob[],
+    private readonly wakeAll: (jobs: ScheduledJob[], priority: Priority) => void,
+  ) {}
+
+  /** @param except The job that made the change. */
+  wake(group: string | undefined, except?: ScheduledJob): void {
+    if (group === undefined) return;
+    const sharers = this.sharersOf(group).filter(({ metadata }) => metadata.uid !== except?.metadata.uid);
+    if (sharers.length <= WOKEN_AT_ONCE) return this.wakeAll(sharers, PRIORITY.event);
+    this.wakeAll(lineOf(sharers, Date.now()).slice(0, WOKEN_AT_ONCE), PRIORITY.event);
+    if (this.pending.has(group)) return;
+    this.pending.add(group);
+    setTimeout(() => {
+      this.pending.delete(group);
+      this.wakeAll(this.sharersOf(group), PRIORITY.sweep);
+    }, REST_AFTER_MS).unref();
+  }
+}

@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { followedContainersOf, tellingContainerOf } from "../../../core/cronjob/containers.js";
+
+const [waiting, running] = [{ waiting: { reason: "PodInitializing" } }, { running: {} }];
+const neverRan = { terminated: { exitCode: 137, reason: "ContainerStatusUnknown" } };
+const ended = (exitCode: number, second = 0) => ({
+  terminated: { exitCode, finishedAt: `2027-01-01T00:00:0${second}Z` },
+});
+
+/** A webhook added the container named "injected", so the Job does not declare it. */
+function attempt(inits: object, containers: object, reason?: string) {
+  const statuses = (states: object) => Object.entries(states).map(([name, state]) => ({ name, state }));
+  const declared = (states: object) => statuses(states).filter(({ name }) => name !== "injected");
+  return [
+    { spec: { template: { spec: { initContainers: declared(inits), containers: declared(containers) } } } },
+    { status: { reason, initContainerStatuses: statuses(inits), containerStatuses: statuses(containers) } },
+  ];
+}
+
+test.for([
+  ["nothing has started", attempt({ dump: waiting }, { job: waiting }), "job", []],
+  ["an init container runs", attempt({ a: ended(0), b: running }, { job: waiting }), "b", ["a", "b"]],
+  ["an init container failed", attempt({ a: ended(4), b: waiting }, { job: waiting }), "a", ["a"]],
+  ["an injected one succeeded", attempt({ injected: ended(0) }, { job: running }), "job", ["job"]],
+  ["an injected one failed", attempt({ injected: ended(1) }, { job: waiting }), "injected", ["injected"]],
+  ["a sidecar failed", attempt({}, { proxy: ended(1), job: running }), "job", ["job"]],
+  ["one of two failed", attempt({}, { progress: running, data: ended(4) }), "data", ["progress", "data"]],
+  ["the other was stopped in that second", attempt({}, { a: ended(143), b: ended(4) }), "b", ["a", "b"]],
+  [
+    "an init container met its timeout with 0",
+    attempt({ a: ended(0) }, { job: neverRan }, "DeadlineExceeded"),
+    "a",
+    ["a"],
+  ],
+  ["the second met its timeout with 0", attempt({}, { a: ended(0), b: ended(0, 9) }, "DeadlineExceeded"), "b", ["a"]],
+])("whose log is shown when %s", ([, [job, pod], telling, followed]) => {
+  expect([tellingContainerOf(job, pod), followedContainersOf(job, pod)]).toEqual([telling, followed]);
+});
