@@ -1,0 +1,79 @@
+// What happened in a history. The world writes it, and the oracle and the timeline read nothing else.
+
+/** A Kubernetes object, as JSON. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- the product's types are under test too
+export type Json = any;
+
+export type Resource =
+  "scheduledjobs" | "cronjobs" | "jobs" | "pods" | "leases" | "events" | "namespaces" | "configmaps";
+
+export type Actor =
+  "operator" | "user" | "stranger" | "cronjob-controller" | "job-controller" | "garbage-collector" | "kubelet";
+
+/** A kind of write. A patch is an update. */
+export type Action = `${"create" | "update" | "delete"} ${Resource}${"" | "/status"}`;
+
+/** Something that is wrong with the world for a while. */
+export interface Trouble {
+  kind:
+    "outage" | "lag" | "expiry" | "slowness" | "lostAnswers" | "stall" | "refusal" | "alteration" | "badImage" | "mail";
+  /** What it afflicts: a resource, an actor, an action, a field, a job or an address. */
+  target?: string;
+  how?: string | number | boolean;
+  from: number;
+  /** Infinity while it lasts. */
+  to: number;
+}
+
+export interface Entries {
+  step: { step: unknown[] };
+  /** A change in the API server. After a deletion, `object` is the last state. */
+  change: { actor: Actor; action: Action; resource: Resource; object: Json; previous?: Json; isGone: boolean };
+  /** A request of the operator, whatever came of it. */
+  request: { method: string; path: string; error?: string };
+  /** Admission refused a write in these words, or else changed it. */
+  hindrance: { actor: Actor; action: Action; object: Json; trouble: Trouble; words?: string };
+  trigger: { job: string };
+  /** Without a range, it cancels. */
+  backfill: { job: string; range?: { from: number; to: number } };
+  /** `scope` is "cluster", "namespace" or a job's name. */
+  toggle: { isDisabled: boolean; scope: string };
+  containerStart: { pod: Json; environment: Record<string, string> };
+  containerEnd: { pod: Json; hasSucceeded: boolean };
+  /** A mail that reached one address, or that was refused for good. */
+  mail: { to: string; job: string; notification: Json; isRefused: boolean };
+  log: { level: string; text: string };
+  refusalCounted: { write: string };
+  droppedEventCounted: object;
+  /** The operator threw or spun, and the history was cut short. */
+  breakdown: { kind: string; detail: string };
+}
+
+export type Entry<Type extends keyof Entries = keyof Entries> = Type extends unknown
+  ? Entries[Type] & { type: Type; time: number }
+  : never;
+
+export class Journal {
+  readonly entries: Entry[] = [];
+  readonly troubles: Trouble[] = [];
+  private readonly byType = new Map<string, Entry[]>();
+
+  constructor(private readonly clock: { now: number }) {}
+
+  get now(): number {
+    return this.clock.now;
+  }
+
+  note<Type extends keyof Entries>(type: Type, details: Entries[Type]): void {
+    const entry = details as unknown as Entry;
+    entry.type = type;
+    entry.time = this.clock.now;
+    this.entries.push(entry);
+    this.all(type).push(entry as Entry<Type>);
+  }
+
+  all<Type extends keyof Entries>(type: Type): Entry<Type>[] {
+    if (!this.byType.has(type)) this.byType.set(type, []);
+    return this.byType.get(type) as Entry<Type>[];
+  }
+}

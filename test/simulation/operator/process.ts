@@ -1,0 +1,109 @@
+import type { Logger } from "pino";
+import type { decide } from "../../../core/decision/decide.js";
+import { INSTALLATION, MANAGED_SELECTOR } from "../../../core/names.js";
+import { assembleOperator } from "../../../operator/assembly.js";
+import { readSettings } from "../../../operator/settings.js";
+import type { Journal, Resource } from "../journal.js";
+import { SECOND } from "../time.js";
+import type { Cluster } from "../world/cluster.js";
+import { OPERATOR_NAMESPACE } from "../world/user.js";
+import { Feed } from "./feed.js";
+import { Network } from "./network.js";
+
+export type Decide = typeof decide;
+
+const SETTINGS = readSettings({
+  POD_NAME: "operator",
+  POD_NAMESPACE: OPERATOR_NAMESPACE,
+  CRONWARD_INSTANCE: INSTALLATION,
+  CRONWARD_RUNNER_IMAGE: "runner",
+});
+/** Far more than any backlog needs. */
+const SPINNING = { decisions: 1500, withinMs: 10 * SECOND };
+
+/** The real operator, from its start to its crash. */
+export class OperatorProcess {
+  readonly feeds = new Map<Resource, Feed>();
+  private readonly network: Network;
+
+  constructor(
+    private readonly cluster: Cluster,
+    decide: Decide,
+  ) {
+    this.network = new Network(cluster);
+    void this.start(decide);
+  }
+
+  /** It never runs again, so whatever it had in hand is lost. */
+  crash(): void {
+    this.network.cut();
+    for (const feed of this.feeds.values()) feed.stop();
+    this.cluster.clock.cancelOperatorsTimers();
+  }
+
+  private async start(decide: Decide): Promise<void> {
+    const { journal } = this.cluster;
+    const surroundings = {
+      client: this.network.client,
+      mail: this.network.mail,
+      channels: new Map(),
+      settings: SETTINGS,
+      log: loggerTo(journal),
+      metrics: {
+        countRuns: () => {},
+        countDroppedEvent: () => journal.note("droppedEventCounted", {}),
+        countRefusal: (write: string) => journal.note("refusalCounted", { write }),
+      },
+      assertLeading: () => {},
+      decide: guarded(decide, journal),
+    };
+    const { caches, queue } = assembleOperator(surroundings, new AbortController().signal);
+
+    // In the order of operator/watches.ts.
+    await this.feed("configmaps", caches.configMaps);
+    await this.feed("scheduledjobs", caches.scheduledJobs);
+    await this.feed("leases", caches.leases, MANAGED_SELECTOR);
+    await Promise.all([
+      this.feed("cronjobs", caches.cronJobs, MANAGED_SELECTOR),
+      this.feed("jobs", caches.jobs, MANAGED_SELECTOR),
+      this.feed("pods", caches.pods, MANAGED_SELECTOR),
+      this.feed("namespaces", caches.namespaces),
+    ]);
+    caches.markWhole("");
+    queue.start();
+  }
+
+  private feed(resource: Resource, store, labelSelector?: string): Promise<void> {
+    const feed = new Feed(this.cluster, this.network, resource, store, labelSelector);
+    this.feeds.set(resource, feed);
+    return feed.list();
+  }
+}
+
+function loggerTo(journal: Journal): Logger {
+  const method = (level: string) => (fields, message?: string) => {
+    const text = typeof fields === "string" ? fields : [...Object.values(fields), message].join(" ");
+    journal.note("log", { level, text });
+  };
+  return { debug: method("debug"), info: method("info"), warn: method("warn"), error: method("error") } as Logger;
+}
+
+/** The queue would swallow an exception, and a hot loop would make the history endless. */
+function guarded(decide: Decide, journal: Journal): Decide {
+  let period = { start: 0, decisions: 0 };
+  return (observation, now) => {
+    if (now > period.start + SPINNING.withinMs) period = { start: now, decisions: 0 };
+    if (++period.decisions === SPINNING.decisions) {
+      journal.note("breakdown", {
+        kind: "hot loop",
+        detail: `${period.decisions} decisions in ${now - period.start} ms`,
+      });
+    }
+    try {
+      return decide(observation, now);
+    } catch (error) {
+      journal.note("breakdown", { kind: "the decision threw", detail: error.stack });
+      throw error;
+    }
+  };
+}

@@ -1,0 +1,116 @@
+// The journal, arranged for the oracle's questions.
+import type { Entry, Journal, Json, Trouble } from "../journal.js";
+import { isFinished, ownerOf } from "../world/objects.js";
+import { JobRecord } from "./job-record.js";
+
+/** A Kubernetes Job of one of our CronJobs. A time is Infinity if it never came. */
+export interface KubeJob {
+  job: JobRecord;
+  name: string;
+  createdAt: number;
+  wasGated: boolean;
+  endedAt: number;
+  /** When the user deleted it, or its CronJob. */
+  deletedByUserAt: number;
+  unsuspendedByStrangerAt: number;
+  containers: Container[];
+}
+
+export interface Container {
+  kubeJob: KubeJob;
+  from: number;
+  to: number;
+  hasSucceeded: boolean;
+  /** The occurrence that it believes it is running. */
+  occurrence: number;
+}
+
+export interface Violation {
+  /** The same for all violations of one sort. It begins with the promise. */
+  kind: string;
+  detail: string;
+}
+
+export class Facts {
+  readonly jobs = new Map<string, JobRecord>();
+  readonly kubeJobs = new Map<string, KubeJob>();
+  /** In the order of their starts. */
+  readonly containers: Container[] = [];
+  readonly foreignUids = new Set<string>();
+
+  constructor(readonly journal: Journal) {
+    for (const change of journal.all("change")) this.readChange(change);
+    const ends = new Map(journal.all("containerEnd").map((end) => [end.pod.metadata.uid, end]));
+    for (const start of journal.all("containerStart")) this.readContainer(start, ends.get(start.pod.metadata.uid));
+  }
+
+  /** Whether such a trouble stood at any time in the span. */
+  wasTroubled(from: number, to: number, isMeant: (trouble: Trouble) => boolean = () => true): boolean {
+    return this.journal.troubles.some((trouble) => trouble.from <= to && trouble.to >= from && isMeant(trouble));
+  }
+
+  /** The times for which some toggle disabled the job. */
+  disabledSpans({ name }: JobRecord): { from: number; to: number }[] {
+    const toggles = this.journal.all("toggle").filter(({ scope }) => ["cluster", "namespace", name].includes(scope));
+    return toggles.flatMap(({ time, isDisabled, scope }, index) => {
+      const end = toggles.slice(index).find((later) => later.scope === scope && !later.isDisabled);
+      return isDisabled ? { from: time, to: end?.time ?? Infinity } : [];
+    });
+  }
+
+  /** The job that an object belongs to, even one that was never stored. */
+  jobOf(object: Json): JobRecord | undefined {
+    const owner = ownerOf(object);
+    if (owner?.kind === "Job") return this.kubeJobs.get(owner.uid)?.job;
+    return this.foreignUids.has(owner?.uid) ? undefined : this.jobs.get(owner?.name ?? object.metadata.name);
+  }
+
+  private readChange(change: Entry<"change">): void {
+    const { actor, action, resource, object } = change;
+    const { name, uid } = object.metadata;
+    if (action === "create scheduledjobs") this.jobs.set(name, new JobRecord(name, change.time));
+    if (resource === "scheduledjobs") this.jobs.get(name).read(change);
+    if (actor === "stranger" && action === "create cronjobs") this.foreignUids.add(uid);
+    if (resource === "jobs" && this.foreignUids.has(ownerOf(object).uid)) this.foreignUids.add(uid);
+    if (this.foreignUids.has(uid)) return;
+    if (resource === "cronjobs") this.jobs.get(name).cronJobChanges.push(change);
+    if (resource === "jobs") this.readJobChange(change);
+  }
+
+  private readJobChange({ time, actor, object, previous, isGone }: Entry<"change">): void {
+    const { name, uid } = object.metadata;
+    if (!previous) {
+      const job = this.jobOf(object);
+      const never = { endedAt: Infinity, deletedByUserAt: Infinity, unsuspendedByStrangerAt: Infinity };
+      this.kubeJobs.set(uid, { job, name, createdAt: time, wasGated: object.spec.suspend, containers: [], ...never });
+      job.kubeJobs.push(this.kubeJobs.get(uid));
+    }
+    const kubeJob = this.kubeJobs.get(uid);
+    if (isGone || isFinished(object)) kubeJob.endedAt = Math.min(kubeJob.endedAt, time);
+    if (isGone && actor !== "operator") kubeJob.deletedByUserAt = time;
+    if (actor === "stranger") kubeJob.unsuspendedByStrangerAt = time;
+  }
+
+  private readContainer({ time, pod, environment }: Entry<"containerStart">, end?: Entry<"containerEnd">): void {
+    const kubeJob = this.kubeJobs.get(ownerOf(pod).uid);
+    if (!kubeJob) return;
+    const { CRONWARD_SCHEDULED_TIME: scheduledTime, CRONWARD_RUN_ID: runId } = environment;
+    const occurrence = scheduledTime ? Date.parse(scheduledTime) : Number(runId.split("-").at(-1)) * 60_000;
+    const container = { kubeJob, occurrence, from: time, to: end?.time ?? Infinity, hasSucceeded: end?.hasSucceeded };
+    this.containers.push(container);
+    kubeJob.containers.push(container);
+  }
+}
+
+/** The run that a Job is. The status says what asked for it, and the container which occurrence it is. */
+export function runOf({ job, name, containers }: KubeJob): { origin: Origin; time: number } {
+  const shown = job.shownRuns.get(name);
+  // A container that a stranger started was never told its time.
+  return { origin: originOf(shown), time: containers[0]?.occurrence || Date.parse(shown?.scheduledTime) };
+}
+
+export type Origin = "Schedule" | "Manual" | "Backfill";
+
+export function originOf(run: Json | undefined): Origin {
+  return run?.trigger === "Manual" || run?.trigger === "Backfill" ? run.trigger : "Schedule";
+}

@@ -1,0 +1,76 @@
+import type { Entry, Json } from "../journal.js";
+import { hasCondition } from "../world/objects.js";
+import type { KubeJob } from "./facts.js";
+import { VerdictLog } from "./verdict-log.js";
+
+/**
+ * An edit takes effect when the operator passes it on. Seen from outside, that is at some time between the edit and
+ * the first status that is Ready for it.
+ */
+interface Version {
+  spec: Json;
+  generation: number;
+  earliest: number;
+  latest: number;
+}
+
+/** What the user asked of one ScheduledJob, and what its public status said. */
+export class JobRecord {
+  readonly statuses: { time: number; status: Json }[] = [];
+  readonly verdicts = new VerdictLog();
+  /** By the name of its Job: each run that the status has listed. */
+  readonly shownRuns = new Map<string, Json>();
+  readonly kubeJobs: KubeJob[] = [];
+  readonly cronJobChanges: Entry<"change">[] = [];
+  private readonly versions: Version[] = [];
+  private hasBeenReady = false;
+
+  constructor(
+    readonly name: string,
+    readonly createdAt: number,
+  ) {}
+
+  read({ time, action, object }: Entry<"change">): void {
+    const { metadata, spec, status } = object;
+    if (metadata.generation !== this.versions.at(-1)?.generation) {
+      // The first spec that the operator acts on holds from the job's creation.
+      const earliest = this.hasBeenReady ? time : this.createdAt;
+      this.versions.push({ spec, generation: metadata.generation, earliest, latest: Infinity });
+    }
+    if (action !== "update scheduledjobs/status") return;
+
+    // Everything but the operator's own books.
+    const { runs = [], active = [], conditions = [] } = status;
+    this.statuses.push({ time, status: { runs, active, conditions } });
+    this.verdicts.read(time, runs);
+    for (const run of [...runs, ...active]) if (run.jobName) this.shownRuns.set(run.jobName, run);
+    if (!hasCondition(object, "Ready")) return;
+    this.hasBeenReady = true;
+    for (const version of this.versions) {
+      if (version.generation < status.observedGeneration) version.latest = Math.min(version.latest, time);
+    }
+  }
+
+  /** Each spec that may have been in force at some time in the span. */
+  specsDuring(from: number, to = from): Json[] {
+    return this.versions.filter(({ earliest, latest }) => earliest <= to && latest >= from).map(({ spec }) => spec);
+  }
+
+  /** The lock keys of those specs. A spec without a lock gives `undefined`. */
+  keysDuring(from: number, to = from): (string | undefined)[] {
+    const keyOf = ({ lock, lockName = this.name, tenant = "" }) => (lock ? `${lockName}/${tenant}` : undefined);
+    return [...new Set(this.specsDuring(from, to).map(keyOf))];
+  }
+
+  /** Each status that could be read at some time in the span. */
+  statusesDuring(from: number, to = from): Json[] {
+    return this.statuses
+      .filter(({ time }, index) => time <= to && (this.statuses[index + 1]?.time ?? Infinity) > from)
+      .map(({ status }) => status);
+  }
+
+  cronJobAt(time: number): Json | undefined {
+    const change = this.cronJobChanges.findLast((candidate) => candidate.time <= time);
+    return change?.isGone ? undefined : change?.object;
+  }
+}

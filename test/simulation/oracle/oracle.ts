@@ -1,0 +1,35 @@
+// Judges a history that has been wound down. It knows the product only as a user does.
+import type { Journal } from "../journal.js";
+import { comesToRest } from "./comes-to-rest.js";
+import { costsTold } from "./costs-told.js";
+import { Facts, type Violation } from "./facts.js";
+import { handsOff } from "./hands-off.js";
+import { mailArrives } from "./mail-arrives.js";
+import { noOverlap } from "./no-overlap.js";
+import { oneStartEach } from "./one-start.js";
+import { oneVerdictEach } from "./one-verdict.js";
+import { reasonsShown } from "./reasons-shown.js";
+import { runsAlone } from "./runs-alone.js";
+import { trueVerdicts } from "./true-verdicts.js";
+
+export type { Violation };
+
+const CHECKS = [
+  oneVerdictEach,
+  trueVerdicts,
+  oneStartEach,
+  noOverlap,
+  mailArrives,
+  runsAlone,
+  handsOff,
+  reasonsShown,
+  costsTold,
+  comesToRest,
+];
+
+export function judge(journal: Journal): Violation[] {
+  const [breakdown] = journal.all("breakdown");
+  if (breakdown) return [{ kind: `rest: ${breakdown.kind}`, detail: breakdown.detail }];
+  const facts = new Facts(journal);
+  return CHECKS.flatMap((check) => [...check(facts)]);
+}

@@ -1,0 +1,167 @@
+// Random histories. Faults do most harm in the middle of something, so each comes at a moment that was sought out.
+import { Dice } from "../dice.js";
+import type { Action, Resource } from "../journal.js";
+import type { Step } from "../steps.js";
+import { READERS } from "../world/user.js";
+
+type Choices = [weight: number, make: () => Step | Step[]][];
+
+const WATCHED: Resource[] = ["scheduledjobs", "cronjobs", "jobs", "jobs", "pods", "pods", "leases", "configmaps"];
+const WRITES: Action[] = [
+  "create cronjobs",
+  "update cronjobs",
+  "update cronjobs/status",
+  "update scheduledjobs/status",
+  "create jobs",
+  "update jobs",
+  "delete jobs",
+  "create pods",
+  "create leases",
+  "delete leases",
+];
+
+export function generateHistory(seed: number, run: number): Step[] {
+  const dice = new Dice(seed, run);
+  const jobs = ["a", "b", "c"].slice(
+    0,
+    dice.weighted([
+      [5, 1],
+      [5, 2],
+      [1, 3],
+    ]),
+  );
+  const [moments, deeds] = [momentsOf(dice), someOf(dice, [...userSteps(dice, jobs), ...faults(dice, jobs)])];
+  const draw = (choices: Choices): Step[] => {
+    const drawn = dice.weighted(choices)();
+    return (Array.isArray(drawn[0]) ? drawn : [drawn]) as Step[];
+  };
+
+  const history: Step[] = dice.chance(0.6) ? [["jitter", dice.below(1000)]] : [];
+  if (dice.chance(0.2)) history.push(...draw(deeds));
+  if (dice.chance(0.03)) history.push(["foreignCronJob", dice.pick(...jobs)]);
+  for (const job of jobs) {
+    history.push(["create", job, specOf(dice, 1)]);
+    if (dice.chance(0.5)) history.push(["pods", job, "succeed", dice.pick(20, 59, 70, 150)]);
+  }
+  for (let rounds = 2 + dice.below(6); rounds > 0; rounds--) {
+    history.push(...draw(moments), ...draw(deeds));
+    while (dice.chance(0.35)) history.push(...draw(deeds));
+  }
+  history.push(["wait", dice.pick(1, 30, 70)]);
+  return history;
+}
+
+/** A history with only a few kinds of step repeats them, and so gets further than one with a little of everything. */
+function someOf(dice: Dice, choices: Choices): Choices {
+  const share = dice.pick(0.2, 0.4, 1);
+  const some = choices.filter(() => dice.chance(share));
+  return some.length > 0 ? some : choices;
+}
+
+function specOf(dice: Dice, share: number): object {
+  const fields: [chance: number, field: string, values: unknown[]][] = [
+    [
+      0.5,
+      "schedule",
+      ["* * * * *", "*/2 * * * *", "*/2 * * * *", "*/3 * * * *", "*/2 * * * *\n*/3 12 * * *", "manual"],
+    ],
+    [0.45, "catchUp", ["None", "Latest", "All"]],
+    [0.6, "lockName", ["shared", "shared", "shared", "other"]],
+    [0.4, "startingDeadlineSeconds", [30, 30, 90, 300]],
+    [0.3, "pendingTimeoutSeconds", [20, 90]],
+    [0.15, "timeoutSeconds", [15, 100]],
+    [0.15, "retries", [0, 1]],
+    [0.1, "lock", [true, false]],
+    [0.1, "suspend", [true, false]],
+  ];
+  const chosen = fields.filter(([chance]) => dice.chance(chance * share));
+  const some = chosen.length > 0 || share === 1 ? chosen : [dice.pick(...fields)];
+  return Object.fromEntries(some.map(([, field, values]) => [field, dice.pick(...values)]));
+}
+
+function momentsOf(dice: Dice): Choices {
+  return [
+    [4, () => ["wait", dice.pick(0.01, 0.2, 1, 4, 11, 25, 45)]],
+    [3, () => ["toMinute", dice.pick(-2, -0.02, 0, 0.1, 0.112, 1, 3.01, 30)]],
+    [4, () => ["requests", 1 + dice.below(7)]],
+    [2, () => ["until", "create jobs"]],
+    [2, () => ["until", dice.pick<Action>("update jobs", "update pods/status", "update jobs/status", "create pods")]],
+  ];
+}
+
+function userSteps(dice: Dice, jobs: string[]): Choices {
+  const job = () => dice.pick(...jobs);
+  const pause = (): Step =>
+    dice.pick<Step>(["wait", 0.05], ["wait", 5], ["toMinute", 0], ["toMinute", 2], ["wait", 100]);
+  const suspension = (name: string): Step[] => [
+    ["edit", name, { suspend: true }],
+    pause(),
+    ["edit", name, { suspend: false }],
+  ];
+  return [
+    [8, () => ["edit", job(), specOf(dice, 0.4)]],
+    [2, () => suspension(job())],
+    [3, () => [["disable"], pause(), ["enable"]]],
+    [1, () => dice.pick<Step>(["disable", "namespace"], ["disable", "job", job()], ["enable"])],
+    [5, () => ["trigger", job()]],
+    [2, () => ["backfill", job(), 1 + dice.below(3)]],
+    [0.5, () => ["cancelBackfill", job()]],
+    [2, () => ["deleteJob", job()]],
+    [1, () => ["deletePod", job()]],
+    [1, () => ["deleteCronJob", job()]],
+  ];
+}
+
+function faults(dice: Dice, jobs: string[]): Choices {
+  const job = () => dice.pick(...jobs);
+  const [brief, long] = [() => dice.pick(0.5, 2, 5, 15, 70), () => dice.pick(2, 25, 70, 130)];
+  const takeover = (name: string): Step[] => [
+    ["deleteCronJob", name],
+    ["foreignCronJob", name],
+  ];
+  // Only a tick in an outage with nothing else amiss puts promise 5 to the test.
+  const calmOutage = (): Step[] => [
+    ["toMinute", -25],
+    ["wait", 20],
+    ["crash", 20],
+    ["wait", 16],
+  ];
+  const refusal = () => dice.pick("quota", "policy", "webhook", "storage", "clash" as const);
+  return [
+    [5, () => ["pods", job(), dice.pick("succeed", "succeed", "fail", "hang", "vanish"), dice.pick(1, 20, 59, 150)]],
+    [1.5, () => ["badImage", job(), long()]],
+    [5, () => ["splitSync", job(), dice.pick(0, 0, 0.5, 2.9), dice.pick(0.1, 2, 20, 70)]],
+    [2, () => ["stall", dice.pick("cronjob-controller", "job-controller", "garbage-collector"), brief()]],
+    [
+      7,
+      () => [
+        "refuse",
+        dice.pick<Action>(...WRITES, "create jobs", "create events", "update leases"),
+        refusal(),
+        long(),
+      ],
+    ],
+    [
+      1,
+      () =>
+        dice.pick<Step>(["force", "timeZone", "Asia/Tokyo", long()], ["force", "suspend", dice.chance(0.7), long()]),
+    ],
+    [0.7, () => ["prune", dice.pick("lastFailure", "nextRunTime", "lastSuccessTime"), long()]],
+    [0.5, () => takeover(job())],
+    [
+      1,
+      () => [
+        ["until", "create jobs"],
+        ["unsuspendJob", job()],
+      ],
+    ],
+    [6, () => ["crash", dice.pick(2, 2, 15, 70, 150)]],
+    [2, calmOutage],
+    [7, () => ["lag", dice.pick(...WATCHED), brief()]],
+    [2, () => ["expire", dice.pick(...WATCHED), brief()]],
+    [2, () => ["slow", dice.pick(100, 400, 900), long()]],
+    [1.5, () => ["loseAnswers", dice.pick(0.05, 0.5, 5)]],
+    [1, () => ["mailOutage", long()]],
+    [1, () => ["bounce", dice.pick(READERS.all, READERS.failures), dice.pick(450, 550), long()]],
+  ];
+}

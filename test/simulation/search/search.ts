@@ -1,0 +1,44 @@
+import type { Journal } from "../journal.js";
+import type { Violation } from "../oracle/oracle.js";
+import { Simulation, type Options } from "../simulation.js";
+import type { Step } from "../steps.js";
+import { generateHistory } from "./generate.js";
+import { shrink } from "./shrink.js";
+
+export interface Outcome {
+  history: Step[];
+  journal: Journal;
+  violations: Violation[];
+}
+
+export async function replay(history: Step[], options?: Options): Promise<Outcome> {
+  const simulation = await new Simulation(options).play(...history);
+  return { history, journal: simulation.journal, violations: await simulation.finish() };
+}
+
+/** Plays a seed's histories. Each depends only on the seed and its number. */
+export async function* search(
+  seed: number,
+  { first = 1, runs = 1, ...options }: Options & { first?: number; runs?: number },
+) {
+  for (let run = first; run < first + runs; run++) {
+    yield { run, ...(await replay(generateHistory(seed, run), options)) };
+  }
+}
+
+/** The shrunken history that still shows this kind of violation. */
+export async function minimize(history: Step[], kind: string): Promise<Outcome> {
+  const stillFails = async (simpler: Step[]) => (await replay(simpler)).violations.some((other) => other.kind === kind);
+  return replay(await shrink(history, stillFails));
+}
+
+/** The violations, and the history as a scenario to paste. */
+export function describeFailure({ history, violations }: Outcome): string {
+  return [
+    ...violations.map(({ kind, detail }) => `// ${kind}: ${detail}`),
+    "const simulation = await play(",
+    ...history.map((step) => `  ${JSON.stringify(step)},`),
+    ");",
+    "expect(await simulation.finish()).toEqual([]);",
+  ].join("\n");
+}

@@ -1,0 +1,20 @@
+import type { Step } from "../steps.js";
+
+/** The shortest history that can be reached by leaving things out while it still fails. */
+export async function shrink(history: Step[], stillFails: (history: Step[]) => Promise<boolean>): Promise<Step[]> {
+  for (const simpler of simplifications(history)) if (await stillFails(simpler)) return shrink(simpler, stillFails);
+  return history;
+}
+
+function* simplifications(history: Step[]): Generator<Step[]> {
+  for (let size = history.length >> 1; size >= 1; size >>= 1) {
+    for (let end = history.length; end >= size; end -= size) yield history.toSpliced(end - size, size);
+  }
+  for (const [index, [name, job, spec]] of history.entries()) {
+    if (name !== "create" && name !== "edit") continue;
+    for (const field of Object.keys(spec)) {
+      const rest = Object.fromEntries(Object.entries(spec).filter(([other]) => other !== field));
+      yield history.with(index, [name, job, rest]);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+// What a history is made of. Only the first four steps let time pass. A trouble without `seconds` lasts until "mend".
+import { Dice } from "./dice.js";
+import type { Action, Actor, Json, Resource, Trouble } from "./journal.js";
+import type { Simulation } from "./simulation.js";
+import { minuteAfter, SECOND } from "./time.js";
+import type { REFUSALS } from "./world/admission.js";
+import type { Fate } from "./world/kubelet.js";
+import type { ToggleLevel } from "./world/user.js";
+
+type Steps = ReturnType<typeof stepsOf>;
+export type Step = { [Name in keyof Steps]: [Name, ...Parameters<Steps[Name]>] }[keyof Steps];
+
+/** How long a step waits for something that may never come. */
+const PATIENCE_MS = 65 * SECOND;
+
+export function stepsOf(simulation: Simulation) {
+  const afflict = (kind: Trouble["kind"], seconds?: number, target?: string, how?: Trouble["how"]) =>
+    simulation.cluster.troubles.begin({ kind, target, how }, seconds);
+
+  return {
+    wait: (seconds: number) => simulation.run(seconds * SECOND),
+    /** Until so many seconds after the next whole minute or, if negative, before it. */
+    toMinute: (seconds = 0) => {
+      const { now } = simulation.journal;
+      return simulation.run(minuteAfter(now - seconds * SECOND) + seconds * SECOND - now);
+    },
+    /** Until the API server has served so many more of the operator's requests, and not yet answered the last. */
+    requests: (count: number) => {
+      const requests = simulation.journal.all("request");
+      const goal = requests.length + count;
+      return simulation.run(PATIENCE_MS, () => requests.length >= goal);
+    },
+    /** Until anyone has made such a write. */
+    until: (action: Action) => {
+      const changes = simulation.journal.all("change");
+      let seen = changes.length;
+      return simulation.run(PATIENCE_MS, () => {
+        while (seen < changes.length) if (changes[seen++].action === action) return true;
+        return false;
+      });
+    },
+
+    // The user
+    create: (job: string, spec: Json = {}) => simulation.user.create(job, spec),
+    edit: (job: string, spec: Json) => simulation.user.edit(job, spec),
+    disable: (level: ToggleLevel = "cluster", job?: string) => simulation.user.toggle(true, level, job),
+    enable: () => simulation.user.enableAll(),
+    trigger: (job: string) => simulation.user.trigger(job),
+    backfill: (job: string, minutes: number) => simulation.user.backfill(job, minutes),
+    cancelBackfill: (job: string) => simulation.user.cancelBackfill(job),
+    deleteJob: (job: string) => simulation.user.deleteJob(job),
+    deletePod: (job: string) => simulation.user.deletePod(job),
+    deleteCronJob: (job: string) => simulation.user.deleteCronJob(job),
+
+    // Someone else
+    foreignCronJob: (name: string) => simulation.stranger.createCronJob(name),
+    unsuspendJob: (job: string) => simulation.stranger.unsuspendJob(job),
+    suspendJob: (job: string) => simulation.stranger.suspendJob(job),
+
+    // Kubernetes
+    pods: (job: string, end: Fate["end"], seconds = 5) => void simulation.kubelet.fates.set(job, { end, seconds }),
+    badImage: (job: string, seconds?: number) => afflict("badImage", seconds, job),
+    /** Draws out the next sync in which the CronJob controller makes a Job. */
+    splitSync: (job: string, secondsBeforeJob: number, secondsBeforeStatus: number) => {
+      const split = { beforeJobMs: secondsBeforeJob * SECOND, beforeStatusMs: secondsBeforeStatus * SECOND };
+      simulation.cronJobController.splits.set(job, split);
+    },
+    stall: (controller: Actor, seconds?: number) => afflict("stall", seconds, controller),
+    refuse: (action: Action, how: keyof typeof REFUSALS, seconds?: number) => afflict("refusal", seconds, action, how),
+    force: (field: "timeZone" | "suspend", value: string | boolean, seconds?: number) =>
+      afflict("alteration", seconds, field, value),
+    prune: (field: "lastFailure" | "nextRunTime" | "lastSuccessTime", seconds?: number) =>
+      afflict("alteration", seconds, field),
+    /** From now on, every delay is random. */
+    jitter: (seed: number) => void (simulation.cluster.jitter = new Dice(seed)),
+
+    // The operator and its network
+    crash: (seconds?: number) => simulation.crash(seconds),
+    lag: (resource: Resource, seconds?: number) => afflict("lag", seconds, resource),
+    /** The watch misses everything for a while, gets a 410, and lists again. */
+    expire: (resource: Resource, seconds?: number) => {
+      afflict("expiry", seconds, resource);
+      simulation.operator?.feeds.get(resource)?.expire();
+    },
+    slow: (oneWayMs: number, seconds?: number) => afflict("slowness", seconds, undefined, oneWayMs),
+    /** Writes are made, and the connection breaks before their answers. */
+    loseAnswers: (seconds?: number) => afflict("lostAnswers", seconds),
+
+    // Mail
+    mailOutage: (seconds?: number) => afflict("mail", seconds),
+    bounce: (address: string, code: 450 | 550, seconds?: number) => afflict("mail", seconds, address, code),
+
+    mend: () => simulation.cluster.troubles.endAll(),
+    windDown: () => simulation.windDown(),
+  };
+}

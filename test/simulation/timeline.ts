@@ -1,0 +1,69 @@
+// A journal as text: a line for each step, write, refusal, container and mail.
+import type { Entry, Journal, Json } from "./journal.js";
+import { timeOfDay } from "./time.js";
+import { isEqual } from "./world/json.js";
+
+const LONGEST_VALUE = 700;
+const NOISE = /resourceVersion|generation$|lastTransitionTime|observedGeneration/;
+
+export function timelineOf({ entries, troubles }: Journal): string {
+  const ends = troubles
+    .filter(({ to }) => to < Infinity)
+    .map(({ to, kind, target = "" }) => ({ time: to, text: `== end of ${kind} ${target}` }));
+  return [...ends, ...entries.map((entry) => ({ time: entry.time, text: describe(entry) }))]
+    .filter(({ text }) => text)
+    .sort((a, b) => a.time - b.time)
+    .map(({ time, text }) => `${timeOfDay(time).padEnd(12)} ${text.replace(/\d{4}-\d\d-\d\dT([\d:]+)Z/g, "$1")}`)
+    .join("\n");
+}
+
+function describe(entry: Entry): string | undefined {
+  switch (entry.type) {
+    case "step":
+      return `== ${JSON.stringify(entry.step)}`;
+    case "change":
+      return `${entry.actor}: ${entry.action} ${entry.object.metadata.name} ${describeChange(entry)}`;
+    case "request":
+      if (entry.method !== "GET" && !entry.error) return undefined;
+      return `operator: ${entry.method} ${entry.path.replace(/^.*\/shop\//, "")} ${entry.error ? `-> ${entry.error}` : ""}`;
+    case "hindrance":
+      return entry.words ? undefined : `admission: alters ${entry.trouble.target} of ${entry.object.metadata.name}`;
+    case "containerStart":
+      return `>> ${entry.pod.metadata.name} starts`;
+    case "containerEnd":
+      return `<< ${entry.pod.metadata.name} ${entry.hasSucceeded ? "succeeds" : "fails"}`;
+    case "mail":
+      return `mail ${entry.isRefused ? "refused for" : "to"} ${entry.to}: ${entry.job} ${brief(entry.notification.run)}`;
+    case "log":
+      return entry.level === "info" ? undefined : `operator: logs ${entry.text}`;
+    case "breakdown":
+      return `!! ${entry.kind}: ${entry.detail}`;
+    default:
+      return undefined;
+  }
+}
+
+function describeChange({ resource, object, previous, isGone }: Entry<"change">): string {
+  if (isGone) return "(gone)";
+  if (previous) return [...differences(previous, object, "")].map((line) => `\n${" ".repeat(17)}${line}`).join("");
+  if (resource === "events") return `${object.reason}: ${object.message}`;
+  if (resource === "cronjobs")
+    return brief({ ...object.spec, jobTemplate: undefined, gated: object.spec.jobTemplate.spec.suspend });
+  return `${object.metadata.uid} ${object.spec?.suspend ? "(suspended)" : (object.spec?.holderIdentity ?? "")}`;
+}
+
+function* differences(before: Json, after: Json, path: string): Generator<string> {
+  if (isEqual(before, after) || NOISE.test(path)) return;
+  if (path === ".status.runs" || path === ".status.conditions") {
+    const fresh = (after ?? []).filter((item) => !before?.some((old) => isEqual(old, item)));
+    for (const item of fresh) yield `${path} += ${brief(item)}`;
+  } else if (after?.constructor === Object) {
+    for (const key of Object.keys({ ...before, ...after }))
+      yield* differences(before?.[key], after[key], `${path}.${key}`);
+  } else yield `${path} = ${brief(after)}`;
+}
+
+function brief(value: Json): string {
+  const text = JSON.stringify(value, (key, part) => (NOISE.test(key) ? undefined : part)) ?? "(none)";
+  return text.replace(/\\?"/g, "").slice(0, LONGEST_VALUE);
+}

@@ -1,0 +1,117 @@
+// What people do with kubectl and the CLI. Where there is nothing to do it to, nothing happens.
+import { ANNOTATIONS, API_VERSION, INSTALLATION, KIND } from "../../../core/names.js";
+import { specSchema } from "../../../core/resource/spec.js";
+import type { Json, Resource } from "../journal.js";
+import { HOUR, MINUTE, stamp } from "../time.js";
+import type { Cluster } from "./cluster.js";
+import { hasEnded, isFinished, NAMESPACE, ownerOf } from "./objects.js";
+
+/** Who is told of every run, and who of failures, unless a job says otherwise. */
+export const READERS = { all: "all@example.com", failures: "oncall@example.com" };
+export const OPERATOR_NAMESPACE = "cronward";
+
+export type ToggleLevel = "cluster" | "namespace" | "job";
+
+export class User {
+  private backfills = 0;
+  /** By the job's name: how often it was triggered, and the manual runs that its status has shown. */
+  private readonly triggers = new Map<string, { count: number; shown: Set<string> }>();
+
+  constructor(private readonly cluster: Cluster) {
+    const { api } = cluster;
+    api.create("user", "namespaces", { metadata: { name: NAMESPACE } });
+    api.create("user", "configmaps", { metadata: { name: INSTALLATION, namespace: OPERATOR_NAMESPACE } });
+    api.watch("scheduledjobs", ({ object: { metadata, status } }) => {
+      const { shown } = this.triggers.get(metadata.name) ?? {};
+      for (const run of shown ? [...(status?.active ?? []), ...(status?.runs ?? [])] : []) {
+        if (run.trigger === "Manual") shown.add(run.jobName);
+      }
+    });
+  }
+
+  create(name: string, fields: Json): void {
+    if (this.exists(name)) return;
+    const usual = { schedule: "* * * * *", image: "work", email: [READERS.all], emailOnFailure: [READERS.failures] };
+    // The schema fills in the defaults, as the CRD does.
+    const spec = specSchema.parse({ ...usual, ...fields });
+    this.cluster.api.create("user", "scheduledjobs", { apiVersion: API_VERSION, kind: KIND, metadata: { name }, spec });
+  }
+
+  edit(name: string, spec: Json): void {
+    if (this.exists(name)) this.cluster.api.patch("user", "scheduledjobs", name, { spec });
+  }
+
+  toggle(isDisabled: boolean, level: ToggleLevel, job?: string): void {
+    if (level === "job" && !this.exists(job)) return;
+    const [resource, name] = {
+      cluster: ["configmaps", INSTALLATION],
+      namespace: ["namespaces", NAMESPACE],
+      job: ["scheduledjobs", job],
+    }[level];
+    this.annotate(resource as Resource, name, ANNOTATIONS.disabled, isDisabled ? "maintenance" : null);
+    this.cluster.journal.note("toggle", { isDisabled, scope: level === "job" ? job : level });
+  }
+
+  enableAll(): void {
+    this.toggle(false, "cluster");
+    this.toggle(false, "namespace");
+    for (const { metadata } of this.cluster.api.list("scheduledjobs")) this.toggle(false, "job", metadata.name);
+  }
+
+  /** As the CLI does, it never overwrites a trigger that has not been taken. */
+  trigger(job: string): void {
+    const { count, shown } = this.triggers.get(job) ?? { count: 0, shown: new Set<string>() };
+    if (!this.exists(job) || shown.size < count) return;
+    this.triggers.set(job, { count: count + 1, shown });
+    this.annotate("scheduledjobs", job, ANNOTATIONS.trigger, `trigger-${count}`);
+    this.cluster.journal.note("trigger", { job });
+  }
+
+  /** Each backfill is for a day of its own, before the history began, so its runs can be told from all others. */
+  backfill(job: string, minutes: number): void {
+    if (!this.exists(job)) return;
+    const from = (Math.floor(this.cluster.clock.now / HOUR) - 24 * ++this.backfills) * HOUR;
+    const range = { from, to: from + (minutes - 1) * MINUTE };
+    const request = JSON.stringify({ id: String(this.backfills), from: stamp(range.from), to: stamp(range.to) });
+    this.annotate("scheduledjobs", job, ANNOTATIONS.backfill, request);
+    this.cluster.journal.note("backfill", { job, range });
+  }
+
+  cancelBackfill(job: string): void {
+    if (!this.exists(job)) return;
+    this.annotate("scheduledjobs", job, ANNOTATIONS.backfill, null);
+    this.cluster.journal.note("backfill", { job });
+  }
+
+  /** The oldest that has not finished, or else the newest. */
+  deleteJob(job: string): void {
+    const jobs = this.jobsOf(job);
+    this.delete("jobs", jobs.find((candidate) => !isFinished(candidate)) ?? jobs.at(-1));
+  }
+
+  deletePod(job: string): void {
+    const uids = this.jobsOf(job).map(({ metadata }) => metadata.uid);
+    const pods = this.cluster.api.list("pods").filter((pod) => uids.includes(ownerOf(pod).uid));
+    this.delete("pods", pods.find((pod) => !hasEnded(pod)) ?? pods.at(-1));
+  }
+
+  deleteCronJob(name: string): void {
+    this.delete("cronjobs", this.cluster.api.find("cronjobs", name));
+  }
+
+  private exists(job: string): boolean {
+    return this.cluster.api.find("scheduledjobs", job) !== undefined;
+  }
+
+  private jobsOf(job: string): Json[] {
+    return this.cluster.api.list("jobs").filter((candidate) => ownerOf(candidate).name === job);
+  }
+
+  private annotate(resource: Resource, name: string, key: string, value: string | null): void {
+    this.cluster.api.patch("user", resource, name, { metadata: { annotations: { [key]: value } } });
+  }
+
+  private delete(resource: Resource, object: Json | undefined): void {
+    if (object) this.cluster.api.delete("user", resource, object.metadata.name);
+  }
+}
