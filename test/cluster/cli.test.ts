@@ -56,6 +56,23 @@ describe.concurrent("the CLI", () => {
     expect(result).toMatchObject({ code: 1, stderr: oneLine("Cannot reach the cluster") });
   });
 
+  test("list and doctor do without the right to list events", async ({ tenant }) => {
+    const inTenant = (command: string) => kubectl("-n", tenant.namespace, ...command.split(" "));
+    await inTenant("create role reader --verb=list --resource=scheduledjobs");
+    await inTenant(`create rolebinding reader --role=reader --serviceaccount=${tenant.namespace}:default`);
+    const flags = [
+      "-n",
+      tenant.namespace,
+      await kubeconfigWith({ token: (await inTenant("create token default")).trim() }),
+    ];
+    await tenant.create("report", idle);
+
+    const list = await cronward(["list", ...flags]);
+    expect(list).toMatchObject({ code: 0, stdout: expect.stringMatching(/NEXT RUN\nreport /), stderr: "" });
+    const doctor = await cronward(["doctor", ...flags]);
+    expect(doctor).toMatchObject({ code: 0, stdout: expect.stringMatching(/statuses +Not checked: events/) });
+  });
+
   test("a missing permission gives one line, and nothing is half applied", async ({ tenant }) => {
     const inTenant = (command: string) => kubectl("-n", tenant.namespace, ...command.split(" "));
     await inTenant("create role bundles --verb=create,patch --resource=configmaps");

@@ -1,8 +1,9 @@
 import { describe, expect } from "vitest";
-import { at, comingTick, sleepUntil, until } from "../support/api.js";
+import { at, comingTick, kubectl, sleepUntil, succeed, until } from "../support/api.js";
 import { cronward } from "../support/cli.js";
 import { test } from "../support/fixture.js";
-import { awaitMails } from "../support/mailpit.js";
+import { awaitMails, mailsTo } from "../support/mailpit.js";
+import { ask, listed } from "../support/reports.js";
 import { busybox, expectNoOverlap } from "../support/tenant.js";
 
 describe.concurrent("a manual run", () => {
@@ -66,15 +67,65 @@ describe.concurrent("a backfill", () => {
 
   test("shows its count, and runs in order after the command has ended", async ({ tenant }) => {
     await tenant.create("daily", { ...daily, email: [tenant.address("all")] });
-    const dry = await backfill(tenant, "2026-03-01", "2026-03-04", "--dry-run");
+    const dry = await backfill(tenant, "2026-03-01", "2026-03-03", "--dry-run");
     expect(dry).toMatchObject({ stdout: `${days.join("\n")}\n`, stderr: expect.stringMatching(/^3 runs/) });
     expect((await tenant.get("daily")).metadata.annotations).toBeUndefined();
 
-    expect((await backfill(tenant, "2026-03-01", "2026-03-04")).code).toBe(0);
+    expect((await backfill(tenant, "2026-03-01", "2026-03-03")).code).toBe(0);
     expect(await tenant.runs("daily", 3)).toMatchObject(
       days.map((scheduledTime) => ({ scheduledTime, trigger: "Backfill", verdict: "Succeeded" })),
     );
     expect((await awaitMails(tenant.address("all"), 3))[2].Text).toContain(`for ${days[2]}`);
+  });
+
+  test("reads dates in the job's zone", async ({ tenant }) => {
+    await tenant.create("daily", { ...daily, timeZone: "Asia/Tokyo" });
+    expect((await backfill(tenant, "2026-03-01", "2026-03-02", "--dry-run")).stdout).toBe(
+      "2026-02-28T18:00:00Z\n2026-03-01T18:00:00Z\n",
+    );
+  });
+
+  test("of an old day leaves a failing job failing", async ({ tenant }) => {
+    const address = tenant.address("failures");
+    const script = "case $CRONWARD_SCHEDULED_TIME in 2026-03-01*) exit 0;; *) exit 3;; esac";
+    await tenant.create("daily", {
+      ...daily,
+      ...busybox(script),
+      emailOnFailure: [address],
+      alerts: { onRecovery: true },
+    });
+    await tenant.trigger("daily");
+    await awaitMails(address);
+
+    expect((await backfill(tenant, "2026-03-01", "2026-03-01T12:00:00Z")).code).toBe(0);
+    expect(await tenant.runs("daily", 2)).toContainEqual(
+      expect.objectContaining({ trigger: "Backfill", verdict: "Succeeded" }),
+    );
+    const { status } = await tenant.when("daily", (job) => !job.status.outbox?.length);
+    expect(status.consecutiveFailures).toBe(1);
+    expect(await listed(tenant)).toMatchObject([{ lastVerdict: "Failed" }]);
+    expect(await mailsTo(address)).toHaveLength(1);
+  });
+
+  test("and a trigger are not repeated by a job that is restored from its saved manifest", async ({ tenant }) => {
+    await tenant.create("daily", daily);
+    expect((await ask(tenant, "trigger", "daily")).code).toBe(0);
+    expect((await backfill(tenant, "2026-03-01", "2026-03-01T12:00:00Z")).code).toBe(0);
+    await tenant.runs("daily", 2);
+
+    const input = await kubectl("-n", tenant.namespace, "get", "sj/daily", "-oyaml");
+    await kubectl("-n", tenant.namespace, "delete", "sj/daily");
+    await until("its Jobs to go", async () => (await tenant.jobs("daily")).length === 0);
+    await succeed(["kubectl", "create", "-f", "-"], { input });
+    await tenant.observed("daily");
+    await tenant.staysAt("daily", 0);
+    const { active = [], runs = [], ledger } = (await tenant.get("daily")).status;
+    expect([active, runs, ledger.backfill]).toEqual([[], [], undefined]);
+
+    // The old requests are still on it, and must not stand in the way of new ones.
+    expect((await ask(tenant, "trigger", "daily")).code).toBe(0);
+    expect((await backfill(tenant, "2026-03-02", "2026-03-02")).code).toBe(0);
+    expect(await tenant.runs("daily", 2)).toMatchObject(Array(2).fill({ verdict: "Succeeded" }));
   });
 
   test("is refused when reversed, in the future, too long or second, and can be cancelled", async ({ tenant }) => {

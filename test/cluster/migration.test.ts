@@ -36,8 +36,8 @@ test.concurrent(
   "a live CronJob is adopted and ejected without a lost or doubled tick",
   async ({ tenant, onTestFinished }) => {
     const [first, address, { namespace }] = [comingTick(), tenant.address("all"), tenant];
-    const ticks = [first, first + 60_000, first + 120_000];
-    // The first scheduled run lasts until it has been adopted, however slow the machine is.
+    // The first scheduled run lasts until it has been adopted, which on a crowded node can take over a minute.
+    const ticks = [first, first + 120_000, first + 180_000];
     let isAdopted = false;
     const answer = (path: string) => (isAdopted || path.startsWith("/old-") ? 200 : 503);
     const { url, close } = await startReceiver({ host: process.env.TEST_HOST, answer });

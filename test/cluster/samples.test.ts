@@ -26,7 +26,7 @@ helm() {
   command helm "$@" --help
   if [ "$1" = install ]; then command helm template "\${@:2}"; fi
 }
-npm() { if [ "$1" = run ]; then grep -F "$2"'":' package.json; fi; }
+npm() { if [ "$1" = run ]; then [ "$2" = -s ] && shift; grep -F "$2"'":' package.json; fi; }
 docker() { if [ "$2" = -f ]; then test -f "$3"; fi; }
 crontab() { :; }
 `;

@@ -1,17 +1,16 @@
 // The test cluster's life, and the one module that the tests, the demo and the benchmarks import.
 import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { report } from "./commands.js";
+import { isOnPath, report } from "./commands.js";
 import { Interruption } from "./interruption.js";
-import { canRunKind } from "./kind/provider.js";
+import { whyNoKind } from "./kind/provider.js";
 import { AUDIT_LOG, AUDIT_POLICY, ROOT, STATE } from "./paths.js";
 import { install } from "./release.js";
 import { clusterFile, PROVIDERS, type ClusterRecord } from "./running.js";
-import { canRunSandbox } from "./sandbox/provider.js";
-import { requirePrograms } from "./system-packages.js";
-import { installClients, KUBERNETES_VERSION } from "./tools.js";
+import { whyNoSandbox } from "./sandbox/provider.js";
+import { installClients, installTestTools, KUBERNETES_VERSION } from "./tools.js";
 
-export { deploy, operatorLog } from "./release.js";
+export { deploy, operatorLog, operatorPods } from "./release.js";
 export {
   buildImage,
   capture,
@@ -38,7 +37,6 @@ export async function up(): Promise<void> {
     await createStateDirectory();
     clusterFile.write({ provider });
     await installClients();
-    await requirePrograms("chromium", "zsh");
     report(`Starting Kubernetes ${KUBERNETES_VERSION} (${provider})`);
     const addresses = await PROVIDERS[provider].start();
     clusterFile.write({ provider, addresses });
@@ -66,18 +64,24 @@ export interface ClusterOptions {
   keep?: boolean;
   /** Replace a running cluster. Otherwise that one is used, and left running. */
   fresh?: boolean;
+  /** Unless false, also install the programs that only tests and benchmarks use. */
+  testTools?: boolean;
 }
 
 /**
  * Does some work with a cluster, and removes the cluster however the work ends. After a signal it also ends the
  * process. The work runs in this process, outside the cluster's network: it reaches in through `exec` and `capture`.
  */
-export async function withCluster<T>(work: () => Promise<T>, { keep, fresh }: ClusterOptions = {}): Promise<T> {
+export async function withCluster<T>(
+  work: () => Promise<T>,
+  { keep, fresh, testTools = true }: ClusterOptions = {},
+): Promise<T> {
   const borrowed = !fresh && (await isRunning());
   const interruption = new Interruption();
   try {
     if (borrowed) report("Using the running cluster. To update it first: npm run cluster -- deploy");
     else await down().then(up);
+    if (testTools) await installTestTools();
     return await interruption.guard(work);
   } finally {
     if (!borrowed && !keep) await down();
@@ -86,11 +90,19 @@ export async function withCluster<T>(work: () => Promise<T>, { keep, fresh }: Cl
   }
 }
 
+/** Why this machine cannot start a cluster, in a few words. */
+export async function whyNoCluster(): Promise<string | undefined> {
+  const [noKind, noSandbox] = [await whyNoKind(), await whyNoSandbox()];
+  if (noKind && noSandbox) return `${noKind}, and ${noSandbox}`;
+  return isOnPath("micromamba") ? undefined : "micromamba is not on the PATH";
+}
+
 async function chooseProvider(): Promise<ClusterRecord["provider"]> {
-  if (await canRunKind()) return "kind";
-  if (canRunSandbox()) return "sandbox";
+  if (!(await whyNoKind())) return "kind";
+  if (!(await whyNoSandbox())) return "sandbox";
   throw new Error(
-    "A cluster needs a running Docker engine and kind: see https://kind.sigs.k8s.io/docs/user/quick-start/\n" +
+    `No cluster can be had: ${await whyNoCluster()}.\n` +
+      "A cluster needs a running Docker engine and kind: see https://kind.sigs.k8s.io/docs/user/quick-start/\n" +
       "Without them it needs root, on Debian or a derivative with cgroup v1.",
   );
 }

@@ -2,6 +2,7 @@
 import { Argument, Command } from "commander";
 import { deploy, down, exec, pause, resume, up } from "./cluster.js";
 import { COMPONENTS } from "./provider.js";
+import { installTestTools } from "./tools.js";
 
 const component = new Argument("<component>").choices(COMPONENTS);
 const program = new Command("cluster")
@@ -9,7 +10,10 @@ const program = new Command("cluster")
   .enablePositionalOptions()
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
 
-program.command("up").description("start the cluster, build the images and install the chart").action(up);
+program
+  .command("up")
+  .description("start the cluster, build the images and install the chart")
+  .action(() => up().then(installTestTools));
 program.command("deploy").description("rebuild the images, upgrade the chart and restart the operator").action(deploy);
 program
   .command("exec")

@@ -50,9 +50,12 @@ export function operatorLog(lines = 100): Promise<string> {
   return kubectl("logs", pods, "--prefix", `--tail=${lines}`, "--request-timeout=10s").catch(String);
 }
 
+/** Restarts explain many failures at once, and the log of the last container does not show them. */
+export const operatorPods = (): Promise<string> => kubectl("get", "pods", "--request-timeout=10s").catch(String);
+
 async function buildImages(): Promise<void> {
   report("Building the operator and runner images");
-  await run(["npm", "run", "--silent", "build"], { cwd: ROOT });
+  await run(["npm", "run", "--silent", "--no-update-notifier", "build"], { cwd: ROOT });
   for (const program of ["operator", "runner"] as const) {
     await buildImage({ name: imageName(program), dockerfile: join(ROOT, program, "Dockerfile"), context: ROOT });
   }

@@ -1,6 +1,6 @@
 // Runs the cluster tests inside a cluster: run-tests.ts [--fresh] [--faults] [VITEST ARGUMENT...]
 import { join } from "node:path";
-import { exec, operatorLog, withCluster } from "./cluster.js";
+import { exec, operatorLog, operatorPods, withCluster } from "./cluster.js";
 import { report } from "./commands.js";
 import { ROOT } from "./paths.js";
 
@@ -12,7 +12,7 @@ const vitestArgs = args.filter((arg) => arg !== "--fresh" && arg !== "--faults")
 async function runTests(): Promise<number> {
   const vitest = [join(ROOT, "node_modules/.bin/vitest"), "run", ...projects.map((name) => `--project=${name}`)];
   const exitCode = await exec([...vitest, ...vitestArgs], { cwd: ROOT });
-  if (exitCode !== 0) report(`The operator's log ends:\n${await operatorLog(30)}`);
+  if (exitCode !== 0) report(`${await operatorPods()}\nThe operator's log ends:\n${await operatorLog(30)}`);
   return exitCode;
 }
 

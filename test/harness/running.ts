@@ -21,7 +21,8 @@ export interface ClusterRecord {
 export const clusterFile = new StateFile<ClusterRecord>("cluster");
 
 export const REGISTRY = "localhost";
-export const imageName = (program: "operator" | "runner") => `${REGISTRY}/cronward-${program}:${manifest.version}`;
+export const imageName = (program: "operator" | "runner", tag = manifest.version) =>
+  `${REGISTRY}/cronward-${program}:${tag}`;
 
 export function current(): { provider: Provider; addresses: Addresses } {
   const record = clusterFile.read();

@@ -4,6 +4,7 @@ import { mkdir, rm, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isOnPath, report, run } from "./commands.js";
 import { CACHE, CLIENTS } from "./paths.js";
+import { requirePrograms } from "./system-packages.js";
 
 export const KUBERNETES_VERSION = process.env.CRONWARD_KUBERNETES_VERSION || "1.34.3";
 
@@ -39,16 +40,22 @@ async function unpackPromtool(): Promise<string> {
   return promtool;
 }
 
-/** Links the clients into one directory for the PATH, so that nothing else in their packages shadows the user's own. */
+/** What it takes to install and use cronward. */
 export async function installClients(): Promise<void> {
-  const clients: Record<string, string> = {
-    kubectl: join(await condaPrograms(`kubernetes-client=${KUBERNETES_VERSION}`), "kubectl"),
-    helm: join(await condaPrograms("kubernetes-helm=4"), "helm"),
-    helm3: join(await condaPrograms("kubernetes-helm=3"), "helm"),
+  await putOnPath("kubectl", join(await condaPrograms(`kubernetes-client=${KUBERNETES_VERSION}`), "kubectl"));
+  await putOnPath("helm", join(await condaPrograms("kubernetes-helm=4"), "helm"));
+}
 
-    lua: join(await condaPrograms("lua=5.4"), "lua"),
-  };
-  if (!isOnPath("promtool")) clients.promtool = await unpackPromtool();
-  await mkdir(CLIENTS);
-  for (const [name, program] of Object.entries(clients)) await symlink(program, join(CLIENTS, name));
+/** What only tests and benchmarks use. A cluster that the demo left running has none of it yet. */
+export async function installTestTools(): Promise<void> {
+  await requirePrograms("chromium", "zsh");
+  await putOnPath("helm3", join(await condaPrograms("kubernetes-helm=3"), "helm"));
+  await putOnPath("lua", join(await condaPrograms("lua=5.4"), "lua"));
+  if (!isOnPath("promtool")) await putOnPath("promtool", await unpackPromtool());
+}
+
+/** Links one program, so that nothing else in its package shadows the user's own. */
+async function putOnPath(name: string, program: string): Promise<void> {
+  await mkdir(CLIENTS, { recursive: true });
+  if (!existsSync(join(CLIENTS, name))) await symlink(program, join(CLIENTS, name));
 }

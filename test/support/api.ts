@@ -1,7 +1,7 @@
 // The test cluster's API, for code that runs inside `npm run cluster -- exec`.
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { KubeConfig } from "@kubernetes/client-node";
+import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { Client } from "../../kube/client.js";
 import { Connection } from "../../kube/connection.js";
 import { PATHS, pathsOf } from "../../kube/resources.js";

@@ -1,10 +1,12 @@
 import { test as base } from "vitest";
+import { operatorRestarts } from "./operator.js";
 import { closeTenant, openTenant, type Tenant } from "./tenant.js";
 
 /** A test that is given a namespace of its own. */
 export const test = base.extend<{ tenant: Tenant }>({
-  // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
-  tenant: async ({}, use) => {
+  tenant: async ({ task, onTestFailed }, use) => {
+    // A restart fails many tests at once, and later tests replace the pod that shows it.
+    onTestFailed(async () => void task.result.errors.push(...(await operatorRestarts())));
     const tenant = await openTenant();
     await use(tenant);
     await closeTenant(tenant);

@@ -20,3 +20,20 @@ export function stored(name: string, created = NOON, extra = {}) {
 export function scheduledJob(spec = {}, name = "report") {
   return { metadata: stored(name), spec: specSchema.parse({ schedule: "everyMinute", command: ["true"], ...spec }) };
 }
+
+/** What the operator sees of a job that is alone in its namespace. */
+export function observationOf(job, children = {}) {
+  return {
+    scheduledJob: job,
+    jobs: [],
+    pods: [],
+    leases: [],
+    lockOf: () => ({ peers: [], jobs: [], pods: [] }),
+    watchingSince: NOON,
+    lookedUp: { jobs: new Set(), podsOf: new Set(), vanishedPods: new Set(), strays: new Set() },
+    receipts: new Map(),
+    refusals: [],
+    installation: { runner: RUNNER, channels: {} },
+    ...children,
+  };
+}

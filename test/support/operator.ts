@@ -7,6 +7,17 @@ import { api, kubectl, paths, succeed, until } from "./api.js";
 export const operatorPods = () =>
   api.list(paths.pods("cronward"), { labelSelector: "app.kubernetes.io/name=cronward" });
 
+/** An error for each operator pod that has restarted, with the last line of its log from before. */
+export async function operatorRestarts() {
+  return (await operatorPods())
+    .flatMap((pod) => pod.status.containerStatuses ?? [])
+    .filter(({ lastState }) => lastState.terminated)
+    .map(({ restartCount, lastState: { terminated } }) => ({
+      name: "OperatorRestarted",
+      message: `Restart ${restartCount} at ${terminated.finishedAt} (${terminated.reason}): ${terminated.message?.trim().split("\n").at(-1)}`,
+    }));
+}
+
 export async function leader() {
   return (await api.find(paths.leases("cronward", "cronward")))?.spec.holderIdentity;
 }
@@ -27,7 +38,7 @@ export async function scaleOperator(replicas: number) {
 }
 
 /** Installs or upgrades the release with the harness's values and these on top. */
-export async function upgradeChart(values = {}) {
+export async function upgradeChart(values = {}, chart = CHART) {
   const flags = [
     "--install",
     "--namespace=cronward",
@@ -36,7 +47,7 @@ export async function upgradeChart(values = {}) {
     "--values",
     process.env.CHART_VALUES,
   ];
-  await succeed(["helm", "upgrade", "cronward", CHART, ...flags, "--values=-"], { input: JSON.stringify(values) });
+  await succeed(["helm", "upgrade", "cronward", chart, ...flags, "--values=-"], { input: JSON.stringify(values) });
   await kubectl("-n", "cronward", "rollout", "status", "deployment/cronward", "--timeout=120s");
   await settled(values.replicas ?? 1);
 }

@@ -14,8 +14,10 @@ const THIS_CLUSTER = ["--name", CLUSTER_NAME, "--kubeconfig", KUBECONFIG];
 
 const docker = (...args: string[]) => run(["docker", ...args]);
 
-export async function canRunKind(): Promise<boolean> {
-  return isOnPath("kind") && (await succeeds(["docker", "info"]));
+export async function whyNoKind(): Promise<string | undefined> {
+  const missing = ["docker", "kind"].find((program) => !isOnPath(program));
+  if (missing) return `${missing} is not on the PATH`;
+  return (await succeeds(["docker", "info"])) ? undefined : "no Docker engine answers";
 }
 
 export const kind: Provider = {
@@ -31,7 +33,8 @@ export const kind: Provider = {
     });
 
     const network = ["--network", NETWORK, "--publish", "127.0.0.1::8025"];
-    await docker("run", "--detach", "--name", MAILPIT, ...network, "axllent/mailpit:v1.27", "--smtp-disable-rdns");
+    const mailpit = ["axllent/mailpit:v1.27", "--disable-version-check", "--smtp-disable-rdns"];
+    await docker("run", "--detach", "--name", MAILPIT, ...network, ...mailpit);
     return {
       mailpitUrl: `http://${await docker("port", MAILPIT, "8025/tcp")}`,
       smtp: { host: await networkSetting(MAILPIT, "IPAddress"), port: 1025 },

@@ -12,18 +12,25 @@ mount_private_filesystems() {
     mkdir "/sys/fs/cgroup/$hierarchy"
     mount -t cgroup -o "$hierarchy" cgroup "/sys/fs/cgroup/$hierarchy"
   done
-  mount -t tmpfs tmpfs /run
-  for directory in /var/log /var/lib; do
-    mkdir -p "private$directory"
-    mount --bind "private$directory" "$directory"
-  done
+  # etcd and containerd wait for the disk at each write. On a slow one, the operator would lose its Lease.
+  for directory in /run /var/log /var/lib; do mount -t tmpfs tmpfs "$directory"; done
   # The kubelet insists on these values. Private copies keep it from changing the machine's.
   for setting in vm/overcommit_memory=1 kernel/panic=10 kernel/panic_on_oops=1; do
-    copy=$(mktemp -p private)
+    copy=$(mktemp -p /run)
     echo "${setting#*=}" >"$copy"
     mount --bind "$copy" "/proc/sys/${setting%=*}"
   done
   mount --make-rshared /
+}
+
+# By default the whole node weighs as much as one test, and all pods as much as one thread of a daemon.
+# A crowd of tests then starves the operator until it loses its Lease.
+claim_cpu() {
+  for hierarchy in $HIERARCHIES; do
+    [[ ",$hierarchy," == *,cpu,* ]] || continue
+    mkdir "/sys/fs/cgroup/$hierarchy/k8s.io"
+    echo 8192 | tee "/sys/fs/cgroup/$hierarchy"/{.,k8s.io}/cpu.shares >/dev/null
+  done
 }
 
 create_network() {
@@ -100,11 +107,12 @@ await() {
 }
 
 mount_private_filesystems
+claim_cpu
 create_network
 create_credentials
 configure_containerd
 
-start etcd --data-dir etcd --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
+start etcd --data-dir /var/lib/etcd --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
 start_again_when_killed kube-apiserver --etcd-servers http://127.0.0.1:2379 --secure-port 443 --advertise-address "$NODE_IP" \
   --service-cluster-ip-range 10.96.0.0/24 --tls-cert-file tls.crt --tls-private-key-file tls.key \
   --token-auth-file tokens.csv --authorization-mode RBAC --kubelet-preferred-address-types InternalIP \

@@ -6,7 +6,7 @@ import { existsSync } from "node:fs";
 import { open, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { run, type Command } from "../commands.js";
+import { isOnPath, run, succeeds, type Command } from "../commands.js";
 import { CLIENTS, ROOT, STATE } from "../paths.js";
 import { BUSYBOX_IMAGE, type Provider } from "../provider.js";
 import { StateFile } from "../state.js";
@@ -34,8 +34,13 @@ const NODE_LOG = join(STATE, "node.log");
 const holderFile = new StateFile<ProcessIdentity>("holder");
 const cgroupsFile = new StateFile<Cgroup[]>("cgroups");
 
-export function canRunSandbox(): boolean {
-  return process.platform === "linux" && process.getuid?.() === 0 && plannedCgroups().length > 0;
+export async function whyNoSandbox(): Promise<string | undefined> {
+  if (process.platform !== "linux") return "this is not Linux";
+  if (process.getuid?.() !== 0) return "you are not root";
+  if (!isOnPath("apt-get")) return "this is not Debian or a derivative";
+  if (plannedCgroups().length === 0) return "this machine has no cgroup v1";
+  // Root in an ordinary container may not.
+  return (await succeeds(["unshare", "--net", "--mount", "true"])) ? undefined : "root may not make namespaces here";
 }
 
 export const sandbox: Provider = {

@@ -1,13 +1,14 @@
 // The command line as it is installed, in real shells and on a real terminal.
+// Completion gives up after 3 s, which a process that shares its cores with every other test can miss.
 import { symlink } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { beforeAll, describe, expect } from "vitest";
-import manifest from "../../package.json" with { type: "json" };
-import { ROOT } from "../harness/paths.js";
-import { succeed } from "../support/api.js";
-import { folderWith } from "../support/cli.js";
-import { test } from "../support/fixture.js";
-import { busybox, NOT_DUE } from "../support/tenant.js";
+import manifest from "../../../package.json" with { type: "json" };
+import { ROOT } from "../../harness/paths.js";
+import { succeed } from "../../support/api.js";
+import { folderWith } from "../../support/cli.js";
+import { test } from "../../support/fixture.js";
+import { busybox, NOT_DUE } from "../../support/tenant.js";
 
 let env;
 beforeAll(async () => {
@@ -23,7 +24,7 @@ beforeAll(async () => {
 
 /** Starts a shell on a terminal, types the keys, and gives all that the terminal shows until `end` appears. */
 function type(shell: string, keys: string, end: string, more = {}) {
-  const script = `zmodload zsh/zpty; zpty terminal "stty columns 200 rows 50; exec $1"; zpty -w -n terminal $2; zpty -r terminal shown "*$3*"; print -r -- $shown`;
+  const script = `zmodload zsh/zpty; zpty terminal "stty columns 200 rows 50; exec $1"; zpty -w -n terminal $2; while zpty -r terminal line; do print -rn -- $line; [[ $line != *$3* ]] || break; done`;
   return succeed(["zsh", "-fc", script, "zsh", shell, keys, end], { env: { ...env, ...more }, timeout: 200_000 });
 }
 
