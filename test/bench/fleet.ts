@@ -3,6 +3,7 @@ import { stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { renderCronJob } from "../../core/cronjob/render.js";
 import { api, paths, until } from "../support/api.js";
+import { leader, logOf, scaleOperator } from "../support/operator.js";
 import { openTenant } from "../support/tenant.js";
 
 /** Works through the items over 16 kept-alive connections. */
@@ -39,6 +40,24 @@ export async function removeFleet({ namespace }) {
   }
   await api.call("DELETE", paths.namespaces(undefined, namespace));
   await until("the namespace to go", async () => !(await api.find(paths.namespaces(undefined, namespace))), 900);
+}
+
+/** At a benchmark's end. Removing thousands of pods takes minutes, which a cluster that is about to go can be spared. */
+export async function leaveFleets(fleets: { namespace: string }[]) {
+  if (process.env.CLUSTER_GOES_NEXT) return;
+  await scaleOperator(0);
+  for (const fleet of fleets) {
+    await api.call("DELETE", paths.pods(fleet.namespace), { silenceMs: 0 });
+    await removeFleet(fleet);
+  }
+  await scaleOperator(1);
+}
+
+/** Resolves once the new process has filled its caches. */
+export async function restartOperator() {
+  await scaleOperator(0);
+  await scaleOperator(1);
+  await until("the watches", async () => (await logOf(await leader())).some(({ msg }) => msg === "Watching"));
 }
 
 /** The writes that make each job Ready, with no watch, cache or decision. */

@@ -1,11 +1,11 @@
 // npm run bench [-- NAME...]: prints each figure beside its baseline from the same run.
 import { availableParallelism, cpus } from "node:os";
-import { exec, withCluster } from "../harness/cluster.js";
+import { exec, isRunning, withCluster } from "../harness/cluster.js";
 import { run, runAttached } from "../harness/commands.js";
 
 /** Each is a module beside this one, and runs in a process of its own. */
 const OFFLINE = ["startup", "import"];
-const ON_CLUSTER = ["scale", "mail", "log", "crowd", "gate", "dashboard", "soak"];
+const ON_CLUSTER = ["scale", "mail", "log", "crowd", "gate", "dashboard", "contended", "busy", "soak"];
 const ALL = [...OFFLINE, ...ON_CLUSTER];
 
 const asked = process.argv.slice(2);
@@ -16,10 +16,15 @@ const chosen = (names: string[]) =>
 
 console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.version}`);
 const command = (name: string) => [process.execPath, "--import=tsx", `test/bench/${name}.ts`];
+/** A benchmark that fails sets the exit code, and the others still run. */
+const record = (exitCode: number) => (process.exitCode ||= exitCode);
 await run(["npm", "run", "--silent", "build"]);
-for (const name of chosen(OFFLINE)) process.exitCode ||= await runAttached(command(name));
+for (const name of chosen(OFFLINE)) record(await runAttached(command(name)));
 if (chosen(ON_CLUSTER).length > 0) {
+  const last = (await isRunning()) ? undefined : chosen(ON_CLUSTER).at(-1);
   await withCluster(async () => {
-    for (const name of chosen(ON_CLUSTER)) process.exitCode ||= await exec(command(name));
+    for (const name of chosen(ON_CLUSTER)) {
+      record(await exec(command(name), { env: name === last ? { CLUSTER_GOES_NEXT: "true" } : {} }));
+    }
   });
 }

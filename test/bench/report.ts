@@ -1,5 +1,9 @@
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
+/** By nearest rank. */
+export const percentile = (values: number[], rank: number) =>
+  values.toSorted((a, b) => a - b)[Math.ceil((values.length * rank) / 100) - 1];
+
 /** Prints the median of our figures beside the median of the baseline's. */
 export function report(work: string, { ours, baseline, unit, target = undefined }) {
   const [a, b] = [median([ours].flat()), median([baseline].flat())];

@@ -1,11 +1,12 @@
 // Readiness, the toggle, memory and idle writes, with 1,000 jobs and with 10,000.
 import { setTimeout as sleep } from "node:timers/promises";
 import { pidOf, residentMemory } from "../harness/cluster.js";
-import { operatorWrites, until } from "../support/api.js";
+import { operatorWrites } from "../support/api.js";
 import { askLeader, leader, leaderPid, logOf, scaleOperator, setToggle } from "../support/operator.js";
 import { condition } from "../support/tenant.js";
-import { createFleet, makeReadyBare, operatorAtRest, removeFleet, suspendBare } from "./fleet.js";
+import { createFleet, makeReadyBare, operatorAtRest, removeFleet, restartOperator, suspendBare } from "./fleet.js";
 import { report, timed } from "./report.js";
+import { watchBareToggle, watchToggle } from "./watched-toggle.js";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 3);
 const SIZES = (process.env.SIZES ?? "1000,10000").split(",").map(Number);
@@ -60,16 +61,14 @@ async function memory() {
 async function writesAtRest() {
   const since = Date.now();
   await sleep(15_000);
-  await scaleOperator(0);
-  await scaleOperator(1);
-  await until("the watches", async () => (await logOf(await leader())).some(({ msg }) => msg === "Watching"));
+  await restartOperator();
   await sleep(15_000);
   return operatorWrites(since).length;
 }
 
 async function measure(size: number, rounds: number) {
   const jobs = size.toLocaleString("en");
-  const [ready, bareReady, toggle, bareToggle] = [[], [], [], []];
+  const [ready, bareReady, toggle, bareToggle, watched, bareWatched] = [[], [], [], [], [], []];
   for (let round = 0; round < rounds; round++) {
     await scaleOperator(0);
     const fleet = await createFleet(size);
@@ -97,8 +96,10 @@ async function measure(size: number, rounds: number) {
       console.log(`Other writes before the last suspension: ${early}`);
       console.log(`Writes while idle and after a restart: ${await writesAtRest()} (target 0)`);
     }
+    watched.push(await watchToggle(fleet, size));
     await scaleOperator(0);
     bareToggle.push(await timed(() => suspendBare(fleet, size, true)));
+    bareWatched.push(await watchBareToggle(fleet, size));
     await removeFleet(fleet);
     if (size > SIZES[0]) continue;
 
@@ -107,6 +108,12 @@ async function measure(size: number, rounds: number) {
     await removeFleet(bare);
   }
   report(`The toggle suspends ${jobs}`, { ours: toggle, baseline: bareToggle, unit: "ms", target: 1.25 });
+  report("The same through a watch, after a restart", {
+    ours: watched,
+    baseline: bareWatched,
+    unit: "ms",
+    target: 1.25,
+  });
   return { jobs, ready, bareReady };
 }
 
