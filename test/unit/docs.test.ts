@@ -31,9 +31,9 @@ test("the README links to every page", () => {
   expect(tokensOf("README.md", "link").map(({ href }) => href)).toEqual(expect.arrayContaining(PAGES.slice(1)));
 });
 
-test("every sample is of a kind that a test checks, or the one diagram", () => {
+test("every sample is of a kind that a test checks, or one of the two diagrams", () => {
   const checked = ["yaml", "sh", "ts", "crontab", "console", "dockerfile"];
-  expect(SAMPLES.filter(({ lang }) => !checked.includes(lang))).toMatchObject([{ lang: "mermaid" }]);
+  expect(SAMPLES.filter(({ lang }) => !checked.includes(lang))).toMatchObject(Array(2).fill({ lang: "mermaid" }));
   expect(samplesIn("ts")).toHaveLength(2);
 });
 

@@ -1,10 +1,11 @@
 // What the demo shows. It runs inside the cluster's network.
-import { api, kubectl, nextMinute, paths, succeed, until } from "./support/api.js";
-import { mailsTo } from "./support/mailpit.js";
+import { api, kubectl, nextMinute, paths, succeed, until } from "../support/api.js";
+import { mailsTo } from "../support/mailpit.js";
+import { ADDRESSES, say, showMail } from "./narration.js";
 
 const TOGGLE = "kubectl -n cronward annotate configmap cronward cronward.dev/scheduling-disabled";
+const EVERY_MINUTE = ["cleanup", "backup", "sync-north", "sync-south"];
 
-const say = (text: string) => console.log(`\n# ${text}`);
 const jobs = () => api.list(paths.scheduledJobs("default"));
 
 async function show(command: string) {
@@ -19,8 +20,11 @@ async function waitFor(what: string, probe: () => Promise<unknown>) {
   return until(what, probe).finally(() => clearInterval(timer));
 }
 
-const allJobs = (what: string, check: (status) => unknown) =>
-  waitFor(what, async () => (await jobs()).every(({ status }) => check(status)));
+/** A job with `suspend` stays Suspended, whatever the toggle says. */
+const allBecome = (state: string) =>
+  waitFor(`the jobs to be ${state}`, async () =>
+    (await jobs()).every(({ spec, status }) => spec.suspend || status.state === state),
+  );
 
 say("Two jobs: one succeeds, and one fails.");
 await show("cat examples/first-jobs.yaml");
@@ -33,22 +37,23 @@ await show("cat examples/shop/jobs.ts");
 await show("cronward apply --jobs examples/shop/jobs.ts");
 
 say("Each runs in a pod on the next minute, and gets a verdict.");
-await waitFor("the verdicts", async () => (await jobs()).filter(({ status }) => status.runs).length >= 4);
+await waitFor("the verdicts", async () =>
+  (await jobs()).every(({ metadata, status }) => status?.runs || !EVERY_MINUTE.includes(metadata.name)),
+);
 await show("cronward list");
 await show("cronward logs sync_north");
 
-for (const address of ["team@example.com", "oncall@example.com"]) {
+for (const address of ADDRESSES) {
   const mail = await waitFor("the mail", async () => (await mailsTo(address)).at(-1));
-  say(`Mail to ${address}: ${mail.Subject}`);
-  console.log(mail.Text.trimEnd().replaceAll("\r", "").replace(/^/gm, "  | "));
+  showMail(address, mail.Subject, mail.Text);
 }
 
 say("One annotation suspends every job.");
 await show(`${TOGGLE}="database migration"`);
-await allJobs("the pause", (status) => status.state === "Disabled");
+await allBecome("Disabled");
 await show("kubectl get sj,cronjobs");
 
 say("Removing it resumes them, with no run for the ticks in between.");
 await show(`${TOGGLE}-`);
-await allJobs("the jobs to resume", (status) => status.state === "Active");
+await allBecome("Active");
 await show("kubectl get sj");
