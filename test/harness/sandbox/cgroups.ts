@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { mkdir, readdir, readFile, rmdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import type { Command } from "../commands.js";
 import { CLUSTER_NAME } from "../paths.js";
 
 const CONTROLLERS = ["cpu", "cpuacct", "cpuset", "memory", "devices", "freezer", "blkio", "pids"];
@@ -23,6 +24,35 @@ export function plannedCgroups(): Cgroup[] {
       // In a container the mount may show our own cgroup as its root.
       return { hierarchy, path: join(existsSync(join(mount, own)) ? join(mount, own) : mount, CLUSTER_NAME) };
     });
+}
+
+/**
+ * Where the commands that enter the cluster run, beside the node. Together they weigh as much as one thread.
+ * Left outside, each of their threads would, and a crowd of tests would starve the node.
+ */
+export function clientsCgroup(nodeCgroups: Cgroup[]): Cgroup {
+  const cpu = nodeCgroups.find(({ hierarchy }) => hierarchy.split(",").includes("cpu"));
+  if (!cpu) throw new Error("The node needs the cpu controller of cgroup v1, and this machine has not mounted it.");
+  return { ...cpu, path: `${cpu.path}-clients` };
+}
+
+/** Wraps a command so that it runs in a cgroup. */
+export const inCgroup = ({ path }: Cgroup, command: Command): Command => [
+  "sh",
+  "-c",
+  'echo $$ >"$0/cgroup.procs" && exec "$@"',
+  path,
+  ...command,
+];
+
+/** Hands a cgroup's processes back to its parent. */
+export async function vacateCgroup({ path }: Cgroup): Promise<void> {
+  if (!existsSync(path)) return;
+  for (const pid of (await readFile(join(path, "cgroup.procs"), "utf8")).match(/\d+/g) ?? []) {
+    await writeFile(join(dirname(path), "cgroup.procs"), pid).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== "ESRCH") throw error;
+    });
+  }
 }
 
 export async function createCgroup({ hierarchy, path }: Cgroup): Promise<void> {

@@ -23,15 +23,17 @@ mount_private_filesystems() {
   mount --make-rshared /
 }
 
-# By default the whole node weighs as much as one test, and all pods as much as one thread of a daemon.
-# A crowd of tests then starves the operator until it loses its Lease.
-claim_cpu() {
-  for hierarchy in $HIERARCHIES; do
-    [[ ",$hierarchy," == *,cpu,* ]] || continue
-    mkdir "/sys/fs/cgroup/$hierarchy/k8s.io"
-    echo 8192 | tee "/sys/fs/cgroup/$hierarchy"/{.,k8s.io}/cpu.shares >/dev/null
-  done
+# The operator loses its Lease if it, the API server or etcd waits too long for a core. So the node outweighs the tests,
+# and within it the control plane and the pods outweigh the many threads that start and stop containers.
+share_cpu() {
+  cpu=/sys/fs/cgroup/$(tr ' ' '\n' <<<"$HIERARCHIES" | grep -w cpu)
+  mkdir "$cpu"/{control-plane,k8s.io}
+  echo 8192 | tee "$cpu"/{.,k8s.io}/cpu.shares >/dev/null
+  echo 65536 >"$cpu/control-plane/cpu.shares"
 }
+
+# What this shell starts from now on runs in that cgroup.
+join_cpu_cgroup() { echo $$ >"$cpu/$1/cgroup.procs"; }
 
 create_network() {
   hostname node
@@ -107,11 +109,12 @@ await() {
 }
 
 mount_private_filesystems
-claim_cpu
+share_cpu
 create_network
 create_credentials
 configure_containerd
 
+join_cpu_cgroup control-plane
 start etcd --data-dir /var/lib/etcd --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
 start_again_when_killed kube-apiserver --etcd-servers http://127.0.0.1:2379 --secure-port 443 --advertise-address "$NODE_IP" \
   --service-cluster-ip-range 10.96.0.0/24 --tls-cert-file tls.crt --tls-private-key-file tls.key \
@@ -119,6 +122,7 @@ start_again_when_killed kube-apiserver --etcd-servers http://127.0.0.1:2379 --se
   --service-account-key-file service-accounts.key --service-account-signing-key-file service-accounts.key \
   --service-account-issuer https://kubernetes.default.svc \
   --audit-policy-file audit/policy.yaml --audit-log-path audit/audit.log --audit-log-maxsize 2000
+join_cpu_cgroup .
 start containerd --config containerd.toml
 start mailpit --smtp "$NODE_IP:1025" --listen 127.0.0.1:8025 --max 0 --disable-version-check --smtp-disable-rdns
 await get --raw /readyz

@@ -11,7 +11,15 @@ import { CLIENTS, ROOT, STATE } from "../paths.js";
 import { BUSYBOX_IMAGE, type Provider } from "../provider.js";
 import { StateFile } from "../state.js";
 import { condaPrograms, KUBERNETES_VERSION } from "../tools.js";
-import { createCgroup, plannedCgroups, removeCgroup, type Cgroup } from "./cgroups.js";
+import {
+  clientsCgroup,
+  createCgroup,
+  inCgroup,
+  plannedCgroups,
+  removeCgroup,
+  vacateCgroup,
+  type Cgroup,
+} from "./cgroups.js";
 import { build, buildBusyboxImage, buildNodeImage, NODE_IMAGE, saveArchive } from "./images.js";
 import { identify, isAlive, type ProcessIdentity } from "./process-identity.js";
 import { installSystemPackages } from "../system-packages.js";
@@ -32,7 +40,7 @@ const NODE_LOG = join(STATE, "node.log");
 
 /** The `unshare` that holds the namespaces. Its end is the end of every daemon, pod and mount in them. */
 const holderFile = new StateFile<ProcessIdentity>("holder");
-const cgroupsFile = new StateFile<Cgroup[]>("cgroups");
+const cgroupsFile = new StateFile<{ node: Cgroup[]; clients: Cgroup }>("cgroups");
 
 export async function whyNoSandbox(): Promise<string | undefined> {
   if (process.platform !== "linux") return "this is not Linux";
@@ -63,12 +71,19 @@ export const sandbox: Provider = {
   async stop() {
     const pid = holderPid();
     if (pid) process.kill(pid, "SIGKILL");
-    for (const { path } of cgroupsFile.read() ?? []) {
+    const cgroups = cgroupsFile.read();
+    if (!cgroups) return;
+    // A shell that someone has left open under `exec` is not ours to end.
+    await vacateCgroup(cgroups.clients);
+    for (const { path } of [...cgroups.node, cgroups.clients]) {
       if (!(await eventually(() => removeCgroup(path), 60))) throw new Error(`Processes are left in ${path}.`);
     }
   },
 
-  enter: (command) => ["nsenter", `--net=${namespace("net")}`, "--", ...command],
+  enter(command) {
+    const inNetwork = ["nsenter", `--net=${namespace("net")}`, "--", ...command];
+    return inCgroup(cgroupsFile.read()!.clients, inNetwork);
+  },
 
   async buildImage(image) {
     await build({ ...image, buildArgs: { BASE: NODE_IMAGE, ...image.buildArgs } });
@@ -90,8 +105,9 @@ function onNode(command: Command): Promise<string> {
 
 async function launchNode(programDirectories: string[]): Promise<void> {
   const cgroups = plannedCgroups();
-  cgroupsFile.write(cgroups);
-  for (const cgroup of cgroups) await createCgroup(cgroup);
+  const clients = clientsCgroup(cgroups);
+  cgroupsFile.write({ node: cgroups, clients });
+  for (const cgroup of [...cgroups, clients]) await createCgroup(cgroup);
 
   const log = await open(NODE_LOG, "w");
   const holder = spawn("bash", [join(ROOT, "test/harness/sandbox/isolate.sh"), ...cgroups.map(({ path }) => path)], {
