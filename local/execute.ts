@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/errors.js";
-import type { Outcome } from "../core/policy/outcomes.js";
+import { neverStarted, type Outcome } from "../core/policy/outcomes.js";
 import type { Start } from "./rules/books.js";
 import { outcomeOf } from "./rules/verdicts.js";
 import { MINUTE, SECOND } from "../core/time.js";
@@ -34,7 +34,6 @@ async function attemptOnce(start: Start, paths: LocalOptions, stop: AbortSignal)
     const { summary, logTail } = await runAttempt(start, paths, stop);
     return summary.lockHeldBy === undefined ? { outcome: outcomeOf(summary), logTail } : undefined;
   } catch (error) {
-    const message = `run-job could not be started: ${messageOf(error)}`;
-    return { outcome: { verdict: "Failed", reason: "NeverStarted", message } };
+    return { outcome: neverStarted(`run-job could not be started: ${messageOf(error)}`) };
   }
 }

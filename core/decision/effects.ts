@@ -1,3 +1,4 @@
+import type { LookedUp } from "./observation.js";
 import type { Announcement, Lookup, Write } from "./plan.js";
 import type { Problem } from "./problems.js";
 
@@ -23,4 +24,10 @@ export function combine(...all: Effects[]): Required<Effects> {
     if (problems) sum.problems.push(...problems);
   }
   return sum;
+}
+
+/** The look-up of those of the Jobs that this visit has not read yet, if there are any. */
+export function lookUpJobs(names: string[], lookedUp: LookedUp): Lookup[] {
+  const unread = names.filter((name) => !lookedUp.jobs.has(name));
+  return unread.length > 0 ? [{ kind: "jobs", names: unread }] : [];
 }

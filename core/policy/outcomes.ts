@@ -9,6 +9,10 @@ export function missed(message: string): Outcome {
   return { verdict: "Missed", reason: "DeadlinePassed", message };
 }
 
+export function neverStarted(message: string): Outcome {
+  return { verdict: "Failed", reason: "NeverStarted", message };
+}
+
 export function lockHeld(holder: string): Outcome {
   return { verdict: "Skipped", reason: "LockHeld", message: `The lock was held by ${holder}.` };
 }

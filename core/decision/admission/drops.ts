@@ -1,9 +1,8 @@
 // Which of the runs that wait will not start at all.
 import { catchUpRule } from "../../policy/catch-up.js";
-import { COALESCED, lockHeld, missed, paused, type Outcome } from "../../policy/outcomes.js";
+import { COALESCED, lockHeld, missed, neverStarted, paused, type Outcome } from "../../policy/outcomes.js";
 import { isObstacle } from "../../resource/runs.js";
 import type { Wait } from "../../resource/status.js";
-import { neverStarted } from "../runs/run.js";
 import type { Applicant, Limits, WaitingRun } from "./admit.js";
 
 /** An occurrence that has not been admitted, as opposed to a run that a user asked for. */

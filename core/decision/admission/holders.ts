@@ -5,6 +5,7 @@ import { isOwnedBy, type Job, type Pod } from "../../kubernetes.js";
 import { LABELS } from "../../names.js";
 import { isObstacle } from "../../resource/runs.js";
 import type { OpenRun } from "../../resource/status.js";
+import { lookUpJobs } from "../effects.js";
 import type { LockObservation } from "../observation.js";
 import type { Lookup } from "../plan.js";
 import type { Situation } from "../situation.js";
@@ -50,8 +51,8 @@ export function confirmHolders(
   lock: LockObservation,
   names: string[],
 ): Lookup[] {
-  const unread = names.filter((name) => !lookedUp.jobs.has(name));
-  if (unread.length > 0) return [{ kind: "jobs", names: unread }];
+  const lookups = lookUpJobs(names, lookedUp);
+  if (lookups.length > 0) return lookups;
   const running = [...pods, ...lock.pods].filter((pod) => !hasStopped(pod));
   return [...jobs, ...lock.jobs]
     .filter((job) => endedAt(job) < Infinity && !lookedUp.podsOf.has(job.metadata.uid))

@@ -4,6 +4,7 @@ import { admission } from "../../cronjob/gate.js";
 import { isBeingDeleted, isFinished } from "../../cronjob/jobs.js";
 import { STALLED_AFTER } from "../../cronjob/lag.js";
 import { createdAt, type Job } from "../../kubernetes.js";
+import { lookUpJobs } from "../effects.js";
 import type { Lookup, Write } from "../plan.js";
 import { describeRefusal, likelyRefusalOf, refusalOf } from "../refusals.js";
 import { toStatus } from "../runs/stored.js";
@@ -50,8 +51,7 @@ export function stepTowardsStart(input: StepsInput, run: WaitingRun, job: Job | 
       starting("It is taking the lock's Lease."),
     );
     // A Lease goes with its Job. If that is gone and our cache lags, each Lease that we made would be deleted at once.
-    const { name } = job.metadata;
-    return lock.lease || lookedUp.jobs.has(name) ? step : { ...step, lookup: { kind: "jobs", names: [name] } };
+    return lock.lease ? step : { ...step, lookup: lookUpJobs([job.metadata.name], lookedUp)[0] };
   }
   return run.state === "admitted"
     ? stepBy(input, { kind: "patchJob", job, patch: admission(run, lock?.id, now) }, {})

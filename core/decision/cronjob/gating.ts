@@ -4,7 +4,7 @@ import { isAtGate, isBeingDeleted, tickOf } from "../../cronjob/jobs.js";
 import { isOwnedBy } from "../../kubernetes.js";
 import { LABELS } from "../../names.js";
 import { holdersOf } from "../admission/holders.js";
-import type { Effects } from "../effects.js";
+import { lookUpJobs, type Effects } from "../effects.js";
 import type { Situation } from "../situation.js";
 
 export type GatingInput = Pick<
@@ -33,8 +33,6 @@ export function needsGate(input: GatingInput, lockId: string | undefined): Effec
   const isGateClosed = cronJob !== undefined && isGated(cronJob);
   if (strangers.length === 0) return { isNeeded: false, lookups: isGateClosed ? lookups : [] };
   // A pod may only seem to have no Job, because its watch is ahead of the Jobs'.
-  const names = strangers
-    .flatMap(({ metadata }) => metadata.labels?.[LABELS.jobName] ?? [])
-    .filter((name) => !lookedUp.jobs.has(name));
-  return { isNeeded: true, lookups: names.length > 0 && !isGateClosed ? [{ kind: "jobs", names }] : [] };
+  const names = strangers.flatMap(({ metadata }) => metadata.labels?.[LABELS.jobName] ?? []);
+  return { isNeeded: true, lookups: isGateClosed ? [] : lookUpJobs(names, lookedUp) };
 }

@@ -4,6 +4,7 @@ import { isBeingDeleted, isFinished, tickOf } from "../../cronjob/jobs.js";
 import { CONTROLLER_LAG } from "../../cronjob/lag.js";
 import { createdAt, isOwnedBy, type CronJob, type Job } from "../../kubernetes.js";
 import { formatTime } from "../../time.js";
+import { lookUpJobs } from "../effects.js";
 import type { Lookup, Write } from "../plan.js";
 import type { Situation } from "../situation.js";
 import { lastScheduled } from "./ticks.js";
@@ -39,11 +40,9 @@ export function relistJobs({
   }));
   const lastScheduleTime =
     unnoted.length > 0 ? formatTime(Math.max(...unnoted.map((job) => tickOf(job) ?? 0))) : undefined;
-  const names = [...new Set([...unlisted, ...unnoted].map(({ metadata }) => metadata.name))].filter(
-    (name) => !lookedUp.jobs.has(name),
-  );
+  const names = [...new Set([...unlisted, ...unnoted].map(({ metadata }) => metadata.name))];
   return {
-    lookups: names.length > 0 ? [{ kind: "jobs", names }] : [],
+    lookups: lookUpJobs(names, lookedUp),
     write: { kind: "patchCronJobStatus", cronJob, status: { active: [...active, ...references], lastScheduleTime } },
     dueAt: unlisted.every((job) => unnoted.includes(job)) ? Math.min(...unnoted.map(createdAt)) + CONTROLLER_LAG : 0,
   };

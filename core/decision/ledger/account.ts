@@ -4,7 +4,7 @@ import { runJobName, tickJobName } from "../../names.js";
 import { catchUpRule, mayCatchUp } from "../../policy/catch-up.js";
 import type { Ledger } from "../../resource/ledger.js";
 import { formatTime } from "../../time.js";
-import { combine, type Effects } from "../effects.js";
+import { combine, lookUpJobs, type Effects } from "../effects.js";
 import type { Problem } from "../problems.js";
 import type { Blocking } from "../report/overrun.js";
 import type { RunState } from "../runs/run.js";
@@ -71,10 +71,10 @@ export function accountForOccurrences(
 
 /** A cache can lag. The Jobs that it would lack are the newest, or that of a tick which raced with a pause. */
 function confirmAbsence({ scheduledJob, lookedUp }: Input, jobless: Jobless[]): Effects {
-  const names = [...jobless.slice(0, 1), ...jobless.slice(1).slice(-2)]
-    .map(({ time }) => tickJobName(scheduledJob.metadata.name, time))
-    .filter((name) => !lookedUp.jobs.has(name));
-  return names.length > 0 ? { lookups: [{ kind: "jobs", names }] } : {};
+  const names = [...jobless.slice(0, 1), ...jobless.slice(1).slice(-2)].map(({ time }) =>
+    tickJobName(scheduledJob.metadata.name, time),
+  );
+  return { lookups: lookUpJobs(names, lookedUp) };
 }
 
 /** Admission trims the queue to what the policy keeps. */

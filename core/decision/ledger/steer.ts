@@ -4,7 +4,7 @@ import { createdAt } from "../../kubernetes.js";
 import type { Ledger } from "../../resource/ledger.js";
 import { formatTime, SECOND } from "../../time.js";
 import { allowedDelayOf, lastScheduled, skipTicks } from "../cronjob/ticks.js";
-import type { Effects } from "../effects.js";
+import { lookUpJobs, type Effects } from "../effects.js";
 import type { Situation } from "../situation.js";
 import { holdAt, type Hold } from "./holds.js";
 import { firstUnaccounted, interruptionOf, isAccountedFor, occurrencesAfterWatermark } from "./watermark.js";
@@ -30,8 +30,6 @@ export function steerController(
   if (isGated(cronJob)) return { writes: [skipTicks(cronJob, now)] };
   // Once it has ended, the controller is making the Job, and a skip would only keep it from listing that Job.
   if (hold.to < Infinity) return {};
-  const { name } = hold.job.metadata;
-  return lookedUp.jobs.has(name)
-    ? { writes: [skipTicks(cronJob, now)] }
-    : { lookups: [{ kind: "jobs", names: [name] }] };
+  const lookups = lookUpJobs([hold.job.metadata.name], lookedUp);
+  return lookups.length > 0 ? { lookups } : { writes: [skipTicks(cronJob, now)] };
 }

@@ -5,6 +5,7 @@ import { counted } from "../../counted.js";
 import { attempt, InputError } from "../../errors.js";
 import { storedSize } from "../../json.js";
 import { ANNOTATIONS, runJobName } from "../../names.js";
+import { neverStarted } from "../../policy/outcomes.js";
 import { backfillRange, backfillTimes, requestHash, requestOn, triggerPayload } from "../../requests.js";
 import type { Ledger } from "../../resource/ledger.js";
 import { truncate } from "../../text.js";
@@ -12,7 +13,7 @@ import { formatTime, SECOND } from "../../time.js";
 import type { Effects } from "../effects.js";
 import type { Announcement } from "../plan.js";
 import type { Situation } from "../situation.js";
-import { neverStarted, transition, type RunState } from "./run.js";
+import { transition, type RunState } from "./run.js";
 
 const REMEMBERED_REQUESTS = 50;
 const WAITING_TRIGGERS_LIMIT = 10;

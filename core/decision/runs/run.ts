@@ -1,6 +1,6 @@
 // A run's states, and the one function that moves between them. docs/architecture.md has the diagram.
 import type { Job } from "../../kubernetes.js";
-import { lostResult, missed, type Outcome } from "../../policy/outcomes.js";
+import { lostResult, missed, neverStarted, type Outcome } from "../../policy/outcomes.js";
 import type { OpenRun, Wait } from "../../resource/status.js";
 import { formatTime } from "../../time.js";
 
@@ -74,10 +74,6 @@ const DELETED_AT_GATE: Outcome = {
   reason: "Deleted",
   message: "Its Job was deleted while it waited to start.",
 };
-
-export function neverStarted(message: string): Outcome {
-  return { verdict: "Failed", reason: "NeverStarted", message };
-}
 
 function withBypass(outcome: Outcome): Outcome {
   const message = `${outcome.message ?? ""} Someone else started its Job, without regard to the lock.`;
