@@ -59,7 +59,7 @@ export class OperatorProcess {
     };
     const { caches, queue } = assembleOperator(surroundings, new AbortController().signal);
 
-    // In the order of operator/watches.ts.
+    // As in operator/watches.ts, except that it lists the last four one at a time.
     await this.feed("configmaps", caches.configMaps);
     await this.feed("scheduledjobs", caches.scheduledJobs);
     await this.feed("leases", caches.leases, MANAGED_SELECTOR);
