@@ -1,8 +1,10 @@
 // Programs from conda-forge, installed once into the cache.
 import { existsSync } from "node:fs";
-import { mkdir, rm, symlink, writeFile } from "node:fs/promises";
+import { mkdir, symlink } from "node:fs/promises";
 import { join } from "node:path";
+import { cached } from "./cache.js";
 import { isOnPath, report, run } from "./commands.js";
+import { buildOldRelease, hasOldRelease } from "./old-release.js";
 import { CACHE, CLIENTS } from "./paths.js";
 import { requirePrograms } from "./system-packages.js";
 
@@ -10,9 +12,7 @@ export const KUBERNETES_VERSION = process.env.CRONWARD_KUBERNETES_VERSION || "1.
 
 /** Gives the directory with the programs of these packages, installing them if this is the first time. */
 export async function condaPrograms(...packages: string[]): Promise<string> {
-  const prefix = join(CACHE, packages.join("_").replaceAll("=", "-"));
-  const complete = join(prefix, ".complete");
-  if (!existsSync(complete)) {
+  const prefix = await cached(packages.join("_").replaceAll("=", "-"), async (folder) => {
     if (!isOnPath("micromamba")) {
       throw new Error(
         `micromamba is needed to install ${packages.join(", ")} from conda-forge. Put it on the PATH: ` +
@@ -20,10 +20,8 @@ export async function condaPrograms(...packages: string[]): Promise<string> {
       );
     }
     report(`Installing ${packages.join(", ")} from conda-forge`);
-    await rm(prefix, { recursive: true, force: true });
-    await run(["micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge", ...packages]);
-    await writeFile(complete, "");
-  }
+    await run(["micromamba", "create", "--yes", "--quiet", "--prefix", folder, "-c", "conda-forge", ...packages]);
+  });
   return join(prefix, "bin");
 }
 
@@ -52,6 +50,7 @@ export async function installTestTools(): Promise<void> {
   await putOnPath("helm3", join(await condaPrograms("kubernetes-helm=3"), "helm"));
   await putOnPath("lua", join(await condaPrograms("lua=5.4"), "lua"));
   if (!isOnPath("promtool")) await putOnPath("promtool", await unpackPromtool());
+  if (hasOldRelease) await buildOldRelease();
 }
 
 /** Links one program, so that nothing else in its package shadows the user's own. */

@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFailed, onTestFinished } from "vitest";
 import { buildImage } from "../../harness/cluster.js";
+import { buildOldRelease, hasOldRelease, OLD_RELEASE } from "../../harness/old-release.js";
 import { imageName } from "../../harness/running.js";
 import { kubectl, until } from "../../support/api.js";
 import { test } from "../../support/fixture.js";
 import { awaitMails, mailsTo } from "../../support/mailpit.js";
-import { buildOldRelease, hasOldRelease, OLD_RELEASE } from "../../support/old-release.js";
 import { leaderPod, upgradeChart } from "../../support/operator.js";
 import { busybox, condition, expectNoOverlap, NOT_DUE, shell } from "../../support/tenant.js";
 

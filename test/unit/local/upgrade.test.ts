@@ -2,8 +2,8 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parseState } from "../../../local/rules/state.js";
+import { buildOldRelease, hasOldRelease, OLD_RELEASE } from "../../harness/old-release.js";
 import { CLI } from "../../support/cli.js";
-import { buildOldRelease, hasOldRelease, OLD_RELEASE } from "../../support/old-release.js";
 import { startSmtpServer } from "../../support/smtp.js";
 import { Project } from "./project.js";
 
