@@ -9,8 +9,9 @@ import { ROOT } from "./paths.js";
 export const OLD_RELEASE = "7542bf7";
 
 /** A shallow clone or a tarball lacks it. */
-export const hasOldRelease =
-  spawnSync("git", ["cat-file", "-e", `${OLD_RELEASE}^{commit}`], { cwd: ROOT }).status === 0;
+export function hasOldRelease(): boolean {
+  return spawnSync("git", ["cat-file", "-e", `${OLD_RELEASE}^{commit}`], { cwd: ROOT }).status === 0;
+}
 
 /** Gives a folder with its source and its dist/. The first call needs npm's registry, which the cluster cannot reach. */
 export function buildOldRelease(): Promise<string> {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { cached } from "./cache.js";
 import { isOnPath, report, run } from "./commands.js";
 import { buildOldRelease, hasOldRelease } from "./old-release.js";
-import { CACHE, CLIENTS } from "./paths.js";
+import { CLIENTS } from "./paths.js";
 import { requirePrograms } from "./system-packages.js";
 
 export const KUBERNETES_VERSION = process.env.CRONWARD_KUBERNETES_VERSION || "1.34.3";
@@ -27,15 +27,14 @@ export async function condaPrograms(...packages: string[]): Promise<string> {
 
 /** conda-forge's prometheus lacks promtool. Debian's is only unpacked, since installing it starts a server. */
 async function unpackPromtool(): Promise<string> {
-  const folder = join(CACHE, "debian-prometheus");
-  const promtool = join(folder, "usr/bin/promtool");
-  if (existsSync(promtool)) return promtool;
-  if (!isOnPath("apt-get")) throw new Error("Put promtool, from Prometheus, on the PATH.");
-  report("Unpacking promtool from Debian's prometheus");
-  await mkdir(folder, { recursive: true });
-  const download = "apt-get download prometheus || (apt-get update && apt-get download prometheus)";
-  await run(["sh", "-ec", `${download}; dpkg-deb --extract prometheus_*.deb .; rm prometheus_*.deb`], { cwd: folder });
-  return promtool;
+  const folder = await cached("debian-prometheus", async (cwd) => {
+    if (!isOnPath("apt-get")) throw new Error("Put promtool, from Prometheus, on the PATH.");
+    report("Unpacking promtool from Debian's prometheus");
+    await mkdir(cwd, { recursive: true });
+    const download = "apt-get download prometheus || (apt-get update && apt-get download prometheus)";
+    await run(["sh", "-ec", `${download}; dpkg-deb --extract prometheus_*.deb .; rm prometheus_*.deb`], { cwd });
+  });
+  return join(folder, "usr/bin/promtool");
 }
 
 /** What it takes to install and use cronward. */
@@ -50,7 +49,7 @@ export async function installTestTools(): Promise<void> {
   await putOnPath("helm3", join(await condaPrograms("kubernetes-helm=3"), "helm"));
   await putOnPath("lua", join(await condaPrograms("lua=5.4"), "lua"));
   if (!isOnPath("promtool")) await putOnPath("promtool", await unpackPromtool());
-  if (hasOldRelease) await buildOldRelease();
+  if (hasOldRelease()) await buildOldRelease();
 }
 
 /** Links one program, so that nothing else in its package shadows the user's own. */

@@ -52,7 +52,7 @@ async function installOldRelease() {
 const operatorImage = async () => (await leaderPod()).spec.containers[0].image;
 const storedCrd = () => kubectl("get", "crd", "scheduledjobs.cronward.dev", "--output=jsonpath={.spec}");
 
-test.skipIf(!hasOldRelease)(
+test.skipIf(!hasOldRelease())(
   `an upgrade from ${OLD_RELEASE} loses and repeats no run and no mail`,
   async ({ tenant }) => {
     onTestFailed(() => upgradeChart());

@@ -15,7 +15,7 @@ const whileThereIs = (file: string) => `const { existsSync } = await import("nod
   while (existsSync("${file}")) await new Promise((resolve) => setTimeout(resolve, 50));`;
 
 // Local mode has no outbox. The mail that it owes is that of a run whose scheduler died before it could give a verdict.
-test.skipIf(!hasOldRelease)(
+test.skipIf(!hasOldRelease())(
   `a state directory of ${OLD_RELEASE} loses and repeats no run and no mail`,
   { timeout: 180_000 },
   async () => {
