@@ -6,9 +6,10 @@ import typescript from "typescript-eslint";
 /** Imports run one way: each source folder, and the others that it may import. */
 const mayImport = {
   core: [],
-  kube: [],
-  notify: ["core"],
-  runner: ["core"],
+  net: [],
+  kube: ["net"],
+  notify: ["core", "net"],
+  runner: ["core", "net"],
   operator: ["core", "kube", "notify"],
   local: ["core", "notify", "runner"],
   dashboard: ["core", "kube", "notify"],

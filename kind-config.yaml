@@ -15,6 +15,7 @@ kubeadmConfigPatches:
       extraArgs:
         audit-policy-file: /audit/policy.yaml
         audit-log-path: /audit/audit.log
+        enable-admission-plugins: NodeRestriction,OwnerReferencesPermissionEnforcement
       extraVolumes:
         - name: audit
           hostPath: /audit

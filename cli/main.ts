@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { CommanderError } from "commander";
+import { commandFirst } from "./command-first.js";
 import { explain } from "./explain.js";
 import { createProgram } from "./program.js";
 
@@ -13,13 +14,13 @@ for (const stream of [process.stdout, process.stderr])
 
 // kubectl finds a plugin, and its completion, by these names.
 const [calledAs, args] = [basename(process.argv[1] ?? ""), process.argv.slice(2)];
-createProgram(calledAs === "kubectl-cronward" ? "kubectl cronward" : "cronward")
-  .parseAsync(calledAs === "kubectl_complete-cronward" ? ["__complete", "--", ...args] : args, { from: "user" })
-  .catch((error: unknown) => {
-    if (error instanceof CommanderError) {
-      process.exitCode = error.exitCode === 0 ? 0 : USAGE_EXIT_CODE;
-    } else if (!isClosedPipe(error)) {
-      process.stderr.write(`cronward: ${explain(error)}\n`);
-      process.exitCode = 1;
-    }
-  });
+const program = createProgram(calledAs === "kubectl-cronward" ? "kubectl cronward" : "cronward");
+const words = calledAs === "kubectl_complete-cronward" ? ["__complete", "--", ...args] : commandFirst(program, args);
+program.parseAsync(words, { from: "user" }).catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : USAGE_EXIT_CODE;
+  } else if (!isClosedPipe(error)) {
+    process.stderr.write(`cronward: ${explain(error)}\n`);
+    process.exitCode = 1;
+  }
+});

@@ -1,11 +1,10 @@
 // The flags that several commands share. This is loaded for every command, so it imports only commander.
 import { InvalidArgumentError, Option, type Command } from "commander";
+import type { LoginFlags } from "../kube/login/access.js";
 
-export interface ClusterOptions {
+export interface ClusterOptions extends LoginFlags {
   namespace?: string;
   allNamespaces?: boolean;
-  context?: string;
-  kubeconfig?: string;
 }
 
 export interface OutputOptions {
@@ -16,7 +15,14 @@ export function withClusterOptions(command: Command): Command {
   return command
     .option("-n, --namespace <name>", "the namespace (default: the context's)")
     .option("--context <name>", "the kubeconfig's context")
-    .option("--kubeconfig <file>", "the kubeconfig (default: $KUBECONFIG, or ~/.kube/config)");
+    .option("--kubeconfig <file>", "the kubeconfig (default: $KUBECONFIG, or ~/.kube/config)")
+    .option("--as <user>", "the user to act as")
+    .option("--as-group <group>", "a group to act as; may be repeated", repeated)
+    .option("--as-uid <uid>", "the UID to act as");
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }
 
 export interface InstallationOptions extends ClusterOptions {

@@ -1,12 +1,26 @@
-import spinner from "yocto-spinner";
+import spinner, { type Spinner } from "yocto-spinner";
+
+const shown = new Set<Spinner>();
 
 /** Says what is going on while work lasts, on a terminal only. The work can change the words. */
 export async function withProgress<T>(text: string, work: (say: (text: string) => void) => Promise<T>): Promise<T> {
   if (!process.stderr.isTTY) return work(() => {});
   const progress = spinner({ text }).start();
+  shown.add(progress);
   try {
     return await work((text) => (progress.text = text));
   } finally {
+    shown.delete(progress);
     progress.stop();
+  }
+}
+
+/** For work that writes to the terminal itself, where progress would overwrite it. */
+export async function withoutProgress<T>(work: () => Promise<T>): Promise<T> {
+  for (const progress of shown) progress.stop();
+  try {
+    return await work();
+  } finally {
+    for (const progress of shown) progress.start();
   }
 }

@@ -13,6 +13,6 @@ export interface ScheduledJobManifest {
 
 /** Throws an InputError unless the job passes every check that the operator makes without a cluster. */
 export function checkedManifest(metadata: ScheduledJobManifest["metadata"], spec: SpecInput): ScheduledJobManifest {
-  renderCronJob({ metadata, spec: parseSpec(spec) }, { image: "runner" });
+  renderCronJob({ metadata, spec: parseSpec(spec) }, { runner: { image: "runner" } });
   return { apiVersion: API_VERSION, kind: KIND, metadata, spec };
 }

@@ -32,6 +32,8 @@ export const ANNOTATIONS = {
   triggerPayload: `${GROUP}/trigger-payload`,
   /** On a ScheduledJob: `{"id": …, "from": TIME, "to": TIME}`. Removing it cancels what has not been queued. */
   backfill: `${GROUP}/backfill`,
+  /** On a ScheduledJob: each new value asks for one test alert. */
+  testAlert: `${GROUP}/test-alert`,
   /** On a ScheduledJob: with `true`, it takes over the CronJob that has its name. */
   adopt: `${GROUP}/adopt`,
   /** On a Job that was running when its CronJob was adopted. */
@@ -50,6 +52,8 @@ export const ANNOTATIONS = {
   specHash: `${GROUP}/spec-hash`,
   /** In a CronJob's job template: the generation that our last write gave the CronJob. */
   generation: `${GROUP}/generation`,
+  /** On the leader's Lease: the release of the time zone data that the leader runs with. */
+  tzdata: `${GROUP}/tzdata`,
   /** Set by Kubernetes on a Job that a CronJob fired. */
   scheduledTimestamp: "batch.kubernetes.io/cronjob-scheduled-timestamp",
 } as const;

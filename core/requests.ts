@@ -1,4 +1,4 @@
-// Runs that a user asks for by annotation. The CLI writes these, and the operator reads them.
+// What a user asks for by annotation. The CLI writes these, and the operator reads them.
 import { z } from "zod";
 import type { Calendar } from "./calendar/calendar.js";
 import { InputError } from "./errors.js";
@@ -11,7 +11,12 @@ import { formatTime } from "./time.js";
 const BACKFILL_LIMIT = 1000;
 const ADDRESSEE = /@uid:([\w-]+)/;
 
-export const REQUEST_KEYS = [ANNOTATIONS.trigger, ANNOTATIONS.triggerPayload, ANNOTATIONS.backfill];
+export const REQUEST_KEYS = [
+  ANNOTATIONS.trigger,
+  ANNOTATIONS.triggerPayload,
+  ANNOTATIONS.backfill,
+  ANNOTATIONS.testAlert,
+];
 
 /** How `status.ledger.requests` remembers an annotation's value. */
 export function requestHash(key: string, value: string): string {

@@ -111,6 +111,8 @@ export class Client {
       const code = response.statusCode ?? 0;
       if (code >= 200 && code < 300) return response;
       const error = ApiError.fromResponse(code, await text(response));
+      // The connection has dropped the login that was turned down, so the next attempt has a fresh one.
+      if (code === 401 && attempt === 1) continue;
       if (code !== 429 || attempt === THROTTLED_ATTEMPTS) throw error;
       await sleep(Math.min(Number(response.headers["retry-after"]) || 1, 10) * 1000, undefined, { signal });
     }

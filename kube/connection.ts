@@ -1,6 +1,6 @@
-import http, { type IncomingMessage } from "node:http";
-import https, { type RequestOptions } from "node:https";
-import type { KubeConfig } from "@kubernetes/client-node";
+import type { Agent, IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import type { RequestOptions } from "node:https";
+import { agentFor, causeOf, send } from "../net/request.js";
 
 export interface HttpRequest {
   method: string;
@@ -13,58 +13,51 @@ export interface HttpRequest {
   silenceMs: number;
 }
 
-/** Tokens rotate, and reading them can mean running a plugin. */
-const CREDENTIALS_TTL_MS = 30_000;
+/** What a request carries to say who is asking, and whom it trusts. */
+export interface Login {
+  headers?: OutgoingHttpHeaders;
+  tls?: Pick<RequestOptions, "ca" | "cert" | "key" | "servername" | "rejectUnauthorized">;
+  /** Without it, the login is kept until the server turns it down. */
+  expiresAt?: number;
+}
 
-/** Kept-alive, authenticated HTTP to the current cluster of a kubeconfig. */
+/** How to reach an API server. */
+export interface Access {
+  server: URL;
+  proxy?: URL;
+  logIn: () => Promise<Login>;
+}
+
+/** Kept-alive, authenticated HTTP to an API server. */
 export class Connection {
-  readonly server: URL;
-  private readonly transport: typeof http | typeof https;
-  private readonly agent: http.Agent | undefined;
-  private credentials?: { options: Promise<RequestOptions>; until: number };
+  private agent?: Promise<Agent>;
+  private login?: Login;
+  private loggingIn?: Promise<Login>;
 
-  constructor(private readonly config: KubeConfig) {
-    const cluster = config.getCurrentCluster();
-    if (!cluster) throw new Error("The kubeconfig names no cluster for its current context.");
-    this.server = new URL(cluster.server);
-    this.transport = this.server.protocol === "http:" ? http : https;
-    // With a proxy, the agent that client-node makes for it is used instead.
-    this.agent = cluster.proxyUrl ? undefined : new this.transport.Agent({ keepAlive: true });
-  }
+  constructor(private readonly access: Access) {}
 
-  async send({ method, path, headers, body, signal, silenceMs }: HttpRequest): Promise<IncomingMessage> {
-    const credentials = await this.currentCredentials();
-    return new Promise((resolve, reject) => {
-      let response: IncomingMessage | undefined;
-      const request = this.transport.request(this.server, {
-        ...credentials,
-        agent: this.agent ?? credentials.agent,
-        method,
-        path: this.server.pathname.replace(/\/$/, "") + path,
-        headers: { ...credentials.headers, ...headers, "content-length": Buffer.byteLength(body ?? "") },
-        signal,
-        timeout: silenceMs,
-      });
-      request.on("timeout", () => {
-        (response ?? request).destroy(new Error(`The API server was silent for ${silenceMs / 1000} s`));
-      });
-      request.on("response", (incoming) => resolve((response = incoming)));
-      request.on("error", (cause: NodeJS.ErrnoException) => {
-        reject(
-          new Error(`Cannot reach the cluster at ${this.server.origin}: ${cause.message || cause.code}`, { cause }),
-        );
-      });
-      request.end(body);
+  async send({ path, headers, silenceMs, ...request }: HttpRequest): Promise<IncomingMessage> {
+    const { server, proxy } = this.access;
+    const login = await this.currentLogin();
+    const response = await send(server, {
+      ...request,
+      ...login.tls,
+      agent: await (this.agent ??= agentFor(server, proxy, { keepAlive: true })),
+      path: server.pathname.replace(/\/$/, "") + path,
+      headers: { ...login.headers, ...headers },
+      timeout: silenceMs,
+    }).catch((cause: unknown) => {
+      const route = proxy ? `${server.origin} through ${proxy.host}` : server.origin;
+      throw new Error(`Cannot reach the cluster at ${route}: ${causeOf(cause)}`, { cause });
     });
+    if (response.statusCode === 401 && this.login === login) this.login = undefined;
+    return response;
   }
 
-  private currentCredentials(): Promise<RequestOptions> {
-    if (!this.credentials || performance.now() > this.credentials.until) {
-      const options: RequestOptions = {};
-      const loaded = this.config.applyToHTTPSOptions(options).then(() => options);
-      loaded.catch(() => (this.credentials = undefined));
-      this.credentials = { options: loaded, until: performance.now() + CREDENTIALS_TTL_MS };
-    }
-    return this.credentials.options;
+  /** Logging in may prompt the user, so requests that come meanwhile share it. */
+  private async currentLogin(): Promise<Login> {
+    if (this.login && Date.now() < (this.login.expiresAt ?? Infinity)) return this.login;
+    this.loggingIn ??= this.access.logIn().finally(() => (this.loggingIn = undefined));
+    return (this.login = await this.loggingIn);
   }
 }

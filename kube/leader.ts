@@ -8,6 +8,8 @@ export interface ElectionOptions {
   namespace: string;
   name: string;
   identity: string;
+  /** What the leader says of itself on the Lease. */
+  annotations?: Record<string, string>;
   onTrouble: (error: unknown) => void;
 }
 
@@ -91,8 +93,13 @@ export class Election {
   }
 
   private async write(spec: Lease["spec"], existing?: Lease): Promise<void> {
-    const { namespace, name } = this.options;
-    const options = { body: { metadata: existing?.metadata ?? { name }, spec }, silenceMs: RETRY_MS * 2 };
+    const { namespace, name, annotations } = this.options;
+    const metadata = {
+      name,
+      ...existing?.metadata,
+      annotations: { ...existing?.metadata.annotations, ...annotations },
+    };
+    const options = { body: { metadata, spec }, silenceMs: RETRY_MS * 2 };
     const lease = await (existing
       ? this.client.call<Lease>("PUT", PATHS.leases(namespace, name), options)
       : this.client.call<Lease>("POST", PATHS.leases(namespace), options));

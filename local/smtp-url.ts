@@ -1,12 +1,16 @@
 import { hostname } from "node:os";
+import { z } from "zod";
+import { withoutEmpty } from "../core/environment.js";
 import { InputError } from "../core/errors.js";
+import { loginOf, loginVariables, type SmtpLogin } from "../notify/smtp-login.js";
 import type { SmtpSettings } from "../notify/smtp.js";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "::1"];
 const DEFAULT_PORTS = { starttls: 587, tls: 465, none: 25 };
 
 /** A complaint never quotes the URL, which may hold a password. */
-export function smtpSettingsOf({ SMTP_URL, SMTP_FROM }: NodeJS.ProcessEnv): SmtpSettings | undefined {
+export function smtpSettingsOf(env: NodeJS.ProcessEnv): SmtpSettings | undefined {
+  const { SMTP_URL, SMTP_FROM } = env;
   if (!SMTP_URL) return undefined;
   const url = URL.canParse(SMTP_URL) ? new URL(SMTP_URL) : undefined;
   if (!url?.hostname || !["smtp:", "smtps:"].includes(url.protocol)) {
@@ -19,9 +23,21 @@ export function smtpSettingsOf({ SMTP_URL, SMTP_FROM }: NodeJS.ProcessEnv): Smtp
     port: Number(url.port || DEFAULT_PORTS[tls]),
     tls,
     from: SMTP_FROM || `cronward@${hostname()}`,
-    username: decode(url.username),
-    password: decode(url.password),
+    clientName: url.searchParams.get("name") || undefined,
+    login: loginIn(url, env),
   };
+}
+
+function loginIn(url: URL, env: NodeJS.ProcessEnv): SmtpLogin | undefined {
+  const { data, error } = loginVariables.safeParse(withoutEmpty(env));
+  if (!data) throw new InputError(z.prettifyError(error));
+  if (data.SMTP_OAUTH2_PROVIDER && !data.SMTP_SECRET_DIR) {
+    throw new InputError("SMTP_OAUTH2_PROVIDER needs SMTP_SECRET_DIR, the folder with its credentials.");
+  }
+  const [username, password] = [decode(url.username), decode(url.password)];
+  if (!username) return loginOf(data);
+  if (data.SMTP_SECRET_DIR) throw new InputError("Give the login in SMTP_URL or in SMTP_SECRET_DIR, not in both.");
+  return { credentials: () => Promise.resolve({ username, password }) };
 }
 
 /** Mail leaves the machine in plain text only where the URL asks for that. */

@@ -1,15 +1,15 @@
 import { createHmac } from "node:crypto";
-import { unavailable, type Delivery, type Sender } from "./delivery.js";
+import type { Delivery, Sender } from "./delivery.js";
 import { composeMessage, type Report } from "./message.js";
-import { post, type Failure, type Post } from "./post.js";
+import { postOnceMade, type Answer, type Post } from "./post.js";
+import type { Secret } from "./secret.js";
 import { renderSlack } from "./slack.js";
 
 export const CHANNEL_TYPES = ["webhook", "slack", "heartbeat"] as const;
 
 export interface ChannelSettings {
   type: (typeof CHANNEL_TYPES)[number];
-  url?: string;
-  signingKey?: string;
+  secret: Secret;
 }
 
 const JSON_BODY = { "content-type": "application/json" };
@@ -17,39 +17,40 @@ const JSON_BODY = { "content-type": "application/json" };
 /** These are about the message itself. Any other answer may be mended by an administrator, or by time. */
 const FINAL_STATUSES = [400, 410, 413, 415, 422];
 
-export function openChannel(name: string, { type, url, signingKey }: ChannelSettings): Sender {
-  const lacking = (key: string): Sender =>
-    unavailable(`Channel ${name}: its Secret has no key "${key}". Add it, and restart the operator.`);
-  const sending = (postFor: (report: Report) => Post): Sender => ({
-    send: async (report) => deliveryOf(name, await post(postFor(report))),
-  });
-  if (!url) return lacking("url");
+export function openChannel(name: string, settings: ChannelSettings): Sender {
+  return { send: async (report) => deliveryOf(name, await postOnceMade(postFor(settings, report))) };
+}
+
+async function postFor({ type, secret }: ChannelSettings, report: Report): Promise<Post> {
+  const url = await secret("url");
   switch (type) {
     case "webhook":
-      return signingKey ? sending((report) => webhookPost(url, signingKey, report)) : lacking("signingKey");
+      return webhookPost(url, await secret("signingKey"), report);
     case "slack":
-      return sending((report) => ({ url, headers: JSON_BODY, body: renderSlack(composeMessage(report)) }));
+      return { url, headers: JSON_BODY, body: renderSlack(composeMessage(report)) };
     case "heartbeat":
-      return sending((report) => heartbeatPost(url, report));
+      return heartbeatPost(url, report);
   }
 }
 
-function deliveryOf(name: string, failure: Failure | undefined): Delivery {
-  if (!failure) return { delivered: [name], refused: [] };
-  const { status = 503, error } = failure;
+function deliveryOf(name: string, { isTaken, words, status = 503, retryAfterMs }: Answer): Delivery {
+  const answers = new Map([[name, words]]);
+  if (isTaken) return { delivered: [name], refused: [], answers };
   return {
     delivered: [],
     refused: FINAL_STATUSES.includes(status) ? [name] : [],
-    error: `Channel ${name}: ${error}.`,
+    error: `Channel ${name}: ${words}.`,
     outage: status >= 500 || status === 429,
+    retryAfterMs,
+    answers,
   };
 }
 
 /** Signed as https://www.standardwebhooks.com specifies, so that its libraries can verify it. */
 function webhookPost(url: string, signingKey: string, report: Report): Post {
   const { job, log, notification } = report;
-  const { id, notice, run, digest } = notification;
-  const type = `run.${(notice ?? run.verdict)?.toLowerCase()}`;
+  const { id, notice, run, digest, isSample } = notification;
+  const type = isSample ? "run.test" : `run.${(notice ?? run.verdict)?.toLowerCase()}`;
   const body = JSON.stringify({ type, id, title: composeMessage(report).title, job, run, digest, log });
   const timestamp = String(Math.floor(Date.now() / 1000));
   const key = signingKey.startsWith("whsec_") ? Buffer.from(signingKey.slice("whsec_".length), "base64") : signingKey;
@@ -58,10 +59,11 @@ function webhookPost(url: string, signingKey: string, report: Report): Post {
   return { url, headers: { ...JSON_BODY, ...headers }, body };
 }
 
-/** As Healthchecks takes it: the URL itself for a success, and with /fail for anything else. */
+/** As Healthchecks takes it: the URL itself for a success, /fail for a failure, and /log for what is to change nothing. */
 function heartbeatPost(template: string, report: Report): Post {
   const { namespace = "", name } = report.job;
+  const { run, isSample } = report.notification;
   const url = template.replaceAll("{namespace}", namespace).replaceAll("{name}", name);
-  const hasSucceeded = report.notification.run.verdict === "Succeeded";
-  return { url: hasSucceeded ? url : url.replace(/\/?(?=\?|$)/, "/fail"), body: composeMessage(report).title };
+  const signal = isSample ? "/log" : run.verdict === "Succeeded" ? undefined : "/fail";
+  return { url: signal ? url.replace(/\/?(?=\?|$)/, signal) : url, body: composeMessage(report).title };
 }

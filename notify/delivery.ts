@@ -9,6 +9,10 @@ export interface Delivery {
   error?: string;
   /** The server takes nothing at all just now, so other messages need not try. */
   outage?: boolean;
+  /** How long the server has asked to be left alone. */
+  retryAfterMs?: number;
+  /** What the server said for each recipient, in the manner of `error`. */
+  answers?: ReadonlyMap<string, string>;
 }
 
 /** A way to reach people. It makes one attempt: retrying is up to the caller, who keeps the record. */

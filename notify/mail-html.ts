@@ -14,11 +14,11 @@ const GREEN = "#1a7f37";
 const RED = "#cf222e";
 
 /** Every value goes through the `htmlEscape` tag, so a job's output is never markup. */
-export function renderHtml({ title, allSucceeded, digest, facts, log, commands }: Message): string {
+export function renderHtml({ title, allSucceeded, preface, facts, log, commands }: Message): string {
   const parts = [
     `<!doctype html><html lang="en"><body style="${STYLE.body}">`,
     htmlEscape`<h1 style="${STYLE.title} ${allSucceeded ? GREEN : RED}">${title}</h1>`,
-    digest && paragraph(digest),
+    preface && paragraph(preface),
     `<table style="border-collapse:collapse">${facts.map(row).join("\n")}</table>`,
     log && ("lines" in log ? section("End of the log", log.lines) : paragraph(log.absence)),
     commands.length > 0 && section("To look further", commands.join("\n")),

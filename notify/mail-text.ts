@@ -1,9 +1,9 @@
 import type { Fact, Message } from "./message.js";
 
-export function renderText({ title, digest, facts, log, commands }: Message): string {
+export function renderText({ title, preface, facts, log, commands }: Message): string {
   const paragraphs = [
     title,
-    digest,
+    preface,
     table(facts),
     log && ("lines" in log ? section("End of the log", log.lines) : log.absence),
     commands.length > 0 && section("To look further", commands.join("\n")),

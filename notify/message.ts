@@ -1,4 +1,5 @@
 import { tally } from "../core/decision/report/outbox.js";
+import type { Outgoing } from "../core/decision/report/test-alert.js";
 import { describeDuration } from "../core/resource/runs.js";
 import type { Notification } from "../core/resource/status.js";
 import { plainLine, plainText } from "./plain-text.js";
@@ -7,7 +8,7 @@ import { plainLine, plainText } from "./plain-text.js";
 export interface Report {
   /** A job has no namespace in local mode. */
   job: { namespace?: string; name: string };
-  notification: Notification;
+  notification: Outgoing;
   /** The end of the run's log. Absent when it could not be read. */
   log?: string;
   /** The log was left out on purpose. */
@@ -25,8 +26,8 @@ export interface Excess {
 export interface Message {
   title: string;
   allSucceeded: boolean;
-  /** Set when the message stands for several runs. */
-  digest?: string;
+  /** What the message stands for, where that is not one run. */
+  preface?: string;
   facts: Fact[];
   /** Absent when no run started. */
   log?: { lines: string } | { absence: string };
@@ -42,19 +43,32 @@ export interface Fact {
 type Digest = NonNullable<Notification["digest"]>;
 type Run = Notification["run"];
 
-export function composeMessage({ job, notification: { run, digest, notice }, log, withoutLog }: Report): Message {
+export function composeMessage({ job, notification, log, withoutLog }: Report): Message {
+  const { run, digest, notice, isSample } = notification;
   const jobName = job.namespace ? `${job.namespace}/${job.name}` : job.name;
+  if (isSample) return composeSample(jobName, run);
   const verdicts = digest ? Object.keys(digest.verdicts) : [run.verdict];
   return {
     title: plainLine(`${jobName}: ${digest ? countVerdicts(digest) : (notice ?? describeOutcome(run))}`),
     allSucceeded: verdicts.every((verdict) => verdict === "Succeeded"),
-    digest: digest && plainLine(describeDigest(digest)),
+    preface: digest && plainLine(describeDigest(digest)),
     facts: listFacts(run),
     log:
       withoutLog || !run.verdict || run.verdict === "Missed" || run.verdict === "Skipped"
         ? undefined
         : describeLog(log),
     commands: listCommands(job, run).map(plainLine),
+  };
+}
+
+function composeSample(jobName: string, { scheduledTime }: Run): Message {
+  return {
+    title: plainLine(`${jobName}: Test alert`),
+    allSucceeded: true,
+    preface:
+      "This is a test. Nothing has failed, and there is nothing to do. This job's real alerts come the same way.",
+    facts: [{ label: "Asked for", value: scheduledTime }],
+    commands: [],
   };
 }
 
@@ -74,7 +88,7 @@ export function composeDigest({ namespace, notifications }: Excess): Message {
   return {
     title: `${namespace}: ${countVerdicts({ verdicts: total })}`,
     allSucceeded: isFine(total),
-    digest: `The namespace ${namespace} was over its mail rate, so this digest stands for the mails that were held back.`,
+    preface: `The namespace ${namespace} was over its mail rate, so this digest stands for the mails that were held back.`,
     facts,
     commands: [`cronward list -n ${namespace}`, `cronward history -n ${namespace} NAME`],
   };

@@ -4,7 +4,7 @@ import type { Message } from "./message.js";
 const LOG_CHARACTERS = 2500;
 
 /** The JSON for an incoming webhook. Every block is plain text, so a job's output can mention and link nobody. */
-export function renderSlack({ title, allSucceeded, digest, facts, log }: Message): string {
+export function renderSlack({ title, allSucceeded, preface, facts, log }: Message): string {
   const section = (text: string): object => ({ type: "section", text: { type: "plain_text", text, emoji: false } });
   const code = (text: string): object => ({
     type: "rich_text",
@@ -12,7 +12,7 @@ export function renderSlack({ title, allSucceeded, digest, facts, log }: Message
   });
   const blocks = [
     section(`${allSucceeded ? "✅" : "❌"} ${title}`),
-    digest && section(digest),
+    preface && section(preface),
     section(facts.map(({ label, value }) => `${label}: ${value}`).join("\n")),
     log && "lines" in log && code([...log.lines].slice(-LOG_CHARACTERS).join("")),
   ];

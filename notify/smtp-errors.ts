@@ -1,56 +1,71 @@
+// What a mail server's reply means, and how it may be shown.
 import type { NodemailerError } from "nodemailer";
 import { plainLine } from "./plain-text.js";
-
-export interface Credentials {
-  username?: string;
-  password?: string;
-}
+import type { Credentials } from "./smtp-login.js";
 
 const MAX_DESCRIPTION_LENGTH = 400;
 const MAIL_COMMANDS = ["MAIL FROM", "RCPT TO", "DATA"];
 
-/** Servers wait until RCPT to ask for a login or TLS, to turn down the sender or relaying, or to apply a quota. */
-const ABOUT_OUR_SETTINGS = /^530|^5\d\d[ -]5\.(1\.[78]|4\.5)\b|sender address rejected|\brelay(ing)?\b/i;
+// Servers wait until RCPT or the end of DATA to turn down a login, a sender, a client or relaying, or to apply a quota.
+// So a 5xx is final only where it is known to be about the recipient or the message. The numbers are RFC 3463's.
 
-/** Postfix says "User unknown in relay recipient table". */
-const NO_SUCH_USER = /^5\d\d[ -]5\.1\.1\b|user unknown/i;
+const ABOUT_US = /\b(sender|from address|client|helo|ehlo|ip|sending|outbound)\b/i;
+
+const ABOUT_THE_RECIPIENT = [
+  /^5\d\d[ -]5\.(1\.([1-46]|10)|2\.[123])\b/,
+  // Microsoft's words for an address that it does not know.
+  /^550[ -]5\.4\.1 Recipient address rejected/i,
+  /\b(no such|unknown|invalid|unrouteable) (local )?(user|mailbox|recipient|address|rcpt)/i,
+  /\b(user|mailbox|recipient|address) (is )?(unknown|not found|unavailable|disabled|full|does not exist)/i,
+];
+
+const ABOUT_THE_MESSAGE = [
+  /^5\d\d[ -]5\.(2\.3|3\.4|6\.\d+)\b/,
+  /\b(spam|virus|malware|content)\b/i,
+  /message (is )?too (large|big|long)|size (limit|exceeds)/i,
+];
 
 /** Whether the server refused a recipient or the message for good. What an administrator can mend is not that. */
 export function isRefusal({ command, responseCode = 0, response = "" }: NodemailerError): boolean {
-  const words = response.replace(/\S*@\S*/g, "");
-  const isOurFault = ABOUT_OUR_SETTINGS.test(words) && !NO_SUCH_USER.test(words);
-  return (command === "RCPT TO" || command === "DATA") && responseCode >= 500 && !isOurFault;
-}
-
-/** One short line that is safe to show to whoever can read the job. */
-export function describeErrors(errors: NodemailerError[], credentials: Credentials): string {
-  const description = errors.map((error) => describeError(error, credentials)).join("; ");
-  return plainLine(description).slice(0, MAX_DESCRIPTION_LENGTH);
-}
-
-function describeError(error: NodemailerError, credentials: Credentials): string {
-  const { message, response, command = "", recipient } = error;
-  if (!response) return message;
-  if (credentials.username && !MAIL_COMMANDS.includes(command)) {
-    // A reply during the login may quote it in any encoding, so only its status codes are kept.
-    const codes = /^\d{3}(?:[ -]\d\.\d{1,3}\.\d{1,3})?/.exec(response)?.[0] ?? "an invalid reply";
-    return message.replaceAll(response, codes);
-  }
-  return `${recipient ? `${recipient}: ` : ""}${redact(message, credentials)}`;
-}
-
-/** Removes the credentials in each form in which the server was sent them. */
-function redact(text: string, { username = "", password = "" }: Credentials): string {
-  if (!username) return text;
-  const encoded = [`\0${username}\0${password}`, password, username].map((secret) =>
-    Buffer.from(secret).toString("base64").replace(/=+$/, ""),
-  );
-  return [...encoded, password, username]
-    .filter(Boolean)
-    .reduce((redacted, secret) => redacted.replaceAll(secret, "***"), text);
+  if (responseCode < 500 || isOutage({ command })) return false;
+  // An address or a link may hold any word. Microsoft writes some of its own without spaces.
+  const words = response.replace(/\S*(@|:\/\/)\S*/g, "").replace(/([a-z])(?=[A-Z])/g, "$1 ");
+  const signs = command === "DATA" ? ABOUT_THE_MESSAGE : ABOUT_THE_RECIPIENT;
+  return !ABOUT_US.test(words) && signs.some((sign) => sign.test(words));
 }
 
 /** It failed before the server was told of any recipient or message. */
-export function isOutage({ command }: NodemailerError): boolean {
+export function isOutage({ command }: Pick<NodemailerError, "command">): boolean {
   return command !== "RCPT TO" && command !== "DATA";
+}
+
+export function describeErrors(errors: NodemailerError[], credentials: Credentials | undefined): string {
+  const describe = (error: NodemailerError): string =>
+    `${error.recipient ? `${error.recipient}: ` : ""}${describeError(error, credentials)}`;
+  return errors.map(describe).join("; ").slice(0, MAX_DESCRIPTION_LENGTH);
+}
+
+/** One short line that is safe to show to whoever can read the job. */
+export function describeError(error: NodemailerError, credentials: Credentials | undefined): string {
+  const { message, response, command = "" } = error;
+  if (!response || !credentials) return describeReply(message, undefined);
+  if (MAIL_COMMANDS.includes(command)) return describeReply(message, credentials);
+  // A reply during the login may quote it in any encoding, so only its status codes are kept.
+  const codes = /^\d{3}(?:[ -]\d\.\d{1,3}\.\d{1,3})?/.exec(response)?.[0] ?? "an invalid reply";
+  return describeReply(message.replaceAll(response, codes), undefined);
+}
+
+export function describeReply(text: string, credentials: Credentials | undefined): string {
+  return plainLine(credentials ? redact(text, credentials) : text).slice(0, MAX_DESCRIPTION_LENGTH);
+}
+
+/** Removes the credentials in each form in which the server was sent them. */
+function redact(text: string, { username, password = "", accessToken = "" }: Credentials): string {
+  const logins = [`\0${username}\0${password}`, `user=${username}\x01auth=Bearer ${accessToken}\x01\x01`];
+  const encoded = [...logins, password, username].map((secret) =>
+    Buffer.from(secret).toString("base64").replace(/=+$/, ""),
+  );
+  return [...encoded, accessToken, password, username]
+    .filter(Boolean)
+    .reduce((redacted, secret) => redacted.replaceAll(secret, "***"), text);
 }

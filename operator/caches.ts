@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { leaseNameOf, lockIdOf } from "../core/cronjob/labels.js";
+import { serviceAccountOf } from "../core/cronjob/pod.js";
 import type { LockObservation, Observation } from "../core/decision/observation.js";
 import type { CronJob, Job, Lease, Pod } from "../core/kubernetes.js";
 import { API_VERSION, cronJobName, LABELS, PLURAL } from "../core/names.js";
@@ -11,7 +12,16 @@ import { Departed } from "./departed.js";
 import { PRIORITY, type Priority, type Wake } from "./priority.js";
 import type { Settings } from "./settings.js";
 import { SharerWakes } from "./sharer-wakes.js";
-import { slimCronJob, slimJob, slimLease, slimPod, slimScheduledJob, slimToggle } from "./slim.js";
+import {
+  slimCronJob,
+  slimJob,
+  slimLease,
+  slimPod,
+  slimScheduledJob,
+  slimServiceAccount,
+  slimToggle,
+  type ServiceAccount,
+} from "./slim.js";
 
 export const scheduledJobPaths = pathsOf(API_VERSION, PLURAL);
 
@@ -37,6 +47,10 @@ function wantedLockOf({ metadata: { namespace, name }, spec }: ScheduledJob): st
   return lockGroup(namespace, lockIdOf(name, spec));
 }
 
+function accountKeyOf({ metadata: { namespace }, spec }: ScheduledJob): string {
+  return keyOf({ namespace, name: serviceAccountOf(spec) });
+}
+
 function wasEdited({ metadata: current }: ScheduledJob, { metadata: previous }: ScheduledJob): boolean {
   return current.generation !== previous.generation || !isDeepStrictEqual(current.annotations, previous.annotations);
 }
@@ -53,6 +67,7 @@ export class Caches {
   readonly jobs = new Store<Job>(slimJob, this.scopeOf);
   readonly pods = new Store<Pod>(slimPod, this.scopeOf);
   readonly leases = new Store<Lease>(slimLease, this.scopeOf);
+  readonly serviceAccounts = new Store<ServiceAccount>(slimServiceAccount, this.scopeOf);
   readonly namespaces = new Store(slimToggle, this.scopeOf);
   readonly configMaps = new Store(slimToggle);
 
@@ -61,6 +76,7 @@ export class Caches {
   private readonly podsIn = this.pods.index(labelledFamilyOf);
   private readonly leasesIn = this.leases.index(labelledFamilyOf);
   private readonly scheduledJobsWanting = this.scheduledJobs.index(wantedLockOf);
+  private readonly scheduledJobsRunningAs = this.scheduledJobs.index(accountKeyOf);
   private readonly cronJobsWith = this.cronJobs.index(labelledLockOf);
   private readonly jobsWith = this.jobs.index(labelledLockOf);
   private readonly podsWith = this.pods.index(labelledLockOf);
@@ -133,6 +149,11 @@ export class Caches {
     follow(this.jobs, byLabels);
     follow(this.pods, byLabels);
     follow(this.leases, byLabels);
+    this.serviceAccounts.onChange((current, previous) => {
+      const account = current ?? previous;
+      if (!account || isDeepStrictEqual(current?.pullSecrets, previous?.pullSecrets)) return;
+      this.wakeAll(this.scheduledJobsRunningAs(keyOf(account.metadata)), PRIORITY.sweep);
+    });
     followToggle(this.namespaces, (job, namespace) => job.metadata.namespace === namespace);
     followToggle(this.configMaps, () => true);
   }
@@ -145,6 +166,10 @@ export class Caches {
       pods: this.departedPods.with(this.podsIn(family), family),
       leases: this.leasesIn(family),
     };
+  }
+
+  accountOf(scheduledJob: ScheduledJob): ServiceAccount | undefined {
+    return this.serviceAccounts.get(accountKeyOf(scheduledJob));
   }
 
   podsLabelledFor(job: Job): Pod[] {

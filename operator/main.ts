@@ -1,10 +1,10 @@
-import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { pino } from "pino";
 import { messageOf } from "../core/errors.js";
-import { MANAGER } from "../core/names.js";
+import { ANNOTATIONS, MANAGER } from "../core/names.js";
 import { Client } from "../kube/client.js";
 import { Connection } from "../kube/connection.js";
 import { Election } from "../kube/leader.js";
+import { inClusterAccess } from "../kube/login/in-cluster.js";
 import { startControlLoop, type ControlLoop } from "./control-loop.js";
 import { serveHttp } from "./http.js";
 import { Metrics } from "./metrics.js";
@@ -19,23 +19,35 @@ const log = pino({
   base: null,
 });
 
-async function main(): Promise<void> {
+/** Works until the signal aborts, and then ends the process. */
+export function runOperator(stopping: AbortSignal): void {
+  const announceStop = (): void => {
+    log.info({ signal: stopping.reason as string }, "Stopping");
+    setTimeout(() => fail(new Error("Could not finish the work in hand in time")), SHUTDOWN_MS);
+  };
+  if (stopping.aborted) announceStop();
+  else stopping.addEventListener("abort", announceStop);
+  (stopping.aborted ? Promise.resolve() : operate(stopping)).then(() => {
+    log.info("Stopped");
+    process.exit(0);
+  }, fail);
+}
+
+async function operate(stopping: AbortSignal): Promise<void> {
   const settings = readSettings(process.env);
   log.level = settings.logLevel;
-  const config = new KubeConfig();
-  config.loadFromCluster();
-  const connection = new Connection(config);
+  const connection = new Connection(inClusterAccess(process.env));
   const election = new Election(new Client(connection, MANAGER), {
     namespace: settings.namespace,
     name: settings.instance,
     identity: settings.podName,
+    annotations: { [ANNOTATIONS.tzdata]: process.versions.tz ?? "" },
     onTrouble: (error) => log.warn({ error: messageOf(error) }, "Leader election failed, and will be tried again"),
   });
   const metrics = new Metrics(settings.perJobMetrics, () => election.leading);
   let loop: ControlLoop | undefined;
   serveHttp(metrics.registry, { "/healthz": () => !loop?.isStuck(), "/readyz": () => election.connected });
 
-  const stopping = stopSignal();
   log.info("Waiting to lead");
   await election.acquire(stopping);
   if (!stopping.aborted) {
@@ -54,24 +66,9 @@ async function main(): Promise<void> {
     await holding;
   }
   await election.release();
-  log.info("Stopped");
-}
-
-function stopSignal(): AbortSignal {
-  const stop = new AbortController();
-  for (const signal of ["SIGTERM", "SIGINT"]) {
-    process.once(signal, () => {
-      log.info({ signal }, "Stopping");
-      stop.abort();
-      setTimeout(() => fail(new Error("Could not finish the work in hand in time")), SHUTDOWN_MS);
-    });
-  }
-  return stop.signal;
 }
 
 function fail(error: unknown): never {
   log.fatal(messageOf(error));
   process.exit(1);
 }
-
-main().then(() => process.exit(0), fail);

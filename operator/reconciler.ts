@@ -182,6 +182,7 @@ export class Reconciler {
       scheduledJob,
       ...children,
       disabled: caches.disabled(cached),
+      accountPullSecrets: caches.accountOf(cached)?.pullSecrets,
       receipts: parcels.receiptsOf(key),
       lockOf: (id) => caches.lockOf(cached, id),
       watchingSince: caches.watchingSince(cached),

@@ -1,6 +1,10 @@
+import { join } from "node:path";
 import { z } from "zod";
 import type { Installation } from "../core/decision/observation.js";
+import { withoutEmpty } from "../core/environment.js";
 import { CHANNEL_TYPES, type ChannelSettings } from "../notify/channel.js";
+import { secretIn, type Secret } from "../notify/secret.js";
+import { loginOf, loginVariables } from "../notify/smtp-login.js";
 import { TLS_MODES, type SmtpSettings } from "../notify/smtp.js";
 
 export interface MailRateLimit {
@@ -23,7 +27,7 @@ export interface Settings {
   smtp?: SmtpSettings;
   channels: Record<string, ChannelSettings>;
   /** Where the leader reports that it is alive. */
-  heartbeat?: { url: string; intervalSeconds: number };
+  heartbeat?: { secret: Secret; intervalSeconds: number };
 }
 
 const channelsSchema = z.record(
@@ -51,35 +55,32 @@ const environmentSchema = z.object({
   CRONWARD_RUNNER_IMAGE: z.string(),
   CRONWARD_RUNNER_PULL_POLICY: z.string().optional(),
   CRONWARD_RUNNER_PULL_SECRETS: list,
+  CRONWARD_RUNNER_RESOURCES: json(z.looseObject({})).optional(),
   CRONWARD_WATCH_NAMESPACES: list,
   CRONWARD_ALLOWED_DOMAINS: list,
   CRONWARD_INCLUDE_LOGS: z.stringbool().default(true),
   CRONWARD_MAIL_RATE: json(z.object({ mails: z.int(), seconds: z.int() })).optional(),
   CRONWARD_PER_JOB_METRICS: z.stringbool().default(true),
   CRONWARD_CHANNELS: json(channelsSchema).default({}),
-  HEARTBEAT_URL: z.string().trim().optional(),
+  CHANNEL_SECRETS_DIR: z.string().default(""),
+  HEARTBEAT_SECRET_DIR: z.string().optional(),
   HEARTBEAT_SECONDS: z.coerce.number().default(60),
   LOG_LEVEL: z.string().default("info"),
   SMTP_HOST: z.string().optional(),
   SMTP_PORT: z.coerce.number().default(587),
   SMTP_TLS: z.enum(TLS_MODES).default("starttls"),
   SMTP_FROM: z.string().default(""),
-  SMTP_USERNAME: z.string().optional(),
-  SMTP_PASSWORD: z.string().optional(),
+  SMTP_CLIENT_NAME: z.string().optional(),
+  ...loginVariables.shape,
 });
 
-/** Reads what the chart puts in the environment. An empty variable is an unset one. */
+/** Reads what the chart puts in the environment. */
 export function readSettings(environment: NodeJS.ProcessEnv): Settings {
-  const parsed = environmentSchema.safeParse(
-    Object.fromEntries(Object.entries(environment).filter(([, value]) => value)),
-  );
+  const parsed = environmentSchema.safeParse(withoutEmpty(environment));
   if (!parsed.success)
     throw new Error(`The environment is not as the chart sets it:\n${z.prettifyError(parsed.error)}`);
   const env = parsed.data;
   const channels = Object.entries(env.CRONWARD_CHANNELS);
-  // A Secret that was made from a file tends to end in a newline.
-  const secret = (prefix: string, channel: string): string | undefined =>
-    environment[`${prefix}_${channel.toUpperCase().replaceAll("-", "_")}`]?.trim();
   return {
     podName: env.POD_NAME,
     namespace: env.POD_NAMESPACE,
@@ -90,12 +91,11 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     mailRate: env.CRONWARD_MAIL_RATE?.mails ? env.CRONWARD_MAIL_RATE : undefined,
     perJobMetrics: env.CRONWARD_PER_JOB_METRICS,
     channels: Object.fromEntries(
-      channels.map(([name, { type }]) => [
-        name,
-        { type, url: secret("CHANNEL_URL", name), signingKey: secret("CHANNEL_KEY", name) },
-      ]),
+      channels.map(([name, { type }]) => [name, { type, secret: secretIn(join(env.CHANNEL_SECRETS_DIR, name)) }]),
     ),
-    heartbeat: env.HEARTBEAT_URL ? { url: env.HEARTBEAT_URL, intervalSeconds: env.HEARTBEAT_SECONDS } : undefined,
+    heartbeat: env.HEARTBEAT_SECRET_DIR
+      ? { secret: secretIn(env.HEARTBEAT_SECRET_DIR), intervalSeconds: env.HEARTBEAT_SECONDS }
+      : undefined,
     installation: {
       channels: Object.fromEntries(
         channels.map(([name, { type, events, namespaces }]) => [
@@ -108,6 +108,7 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
         image: env.CRONWARD_RUNNER_IMAGE,
         pullPolicy: env.CRONWARD_RUNNER_PULL_POLICY,
         pullSecrets: env.CRONWARD_RUNNER_PULL_SECRETS,
+        resources: env.CRONWARD_RUNNER_RESOURCES,
       },
     },
     smtp: env.SMTP_HOST
@@ -116,8 +117,8 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
           port: env.SMTP_PORT,
           tls: env.SMTP_TLS,
           from: env.SMTP_FROM,
-          username: env.SMTP_USERNAME,
-          password: env.SMTP_PASSWORD,
+          clientName: env.SMTP_CLIENT_NAME,
+          login: loginOf(env),
         }
       : undefined,
   };

@@ -165,3 +165,17 @@ export function slimToggle({
 }: KubeObject): KubeObject {
   return { metadata: { name, namespace, uid, resourceVersion, annotations: only(TOGGLE_KEYS, annotations) } };
 }
+
+export interface ServiceAccount extends KubeObject {
+  imagePullSecrets?: { name?: string }[];
+  /** Their names, which the cache keeps in their place. */
+  pullSecrets?: string[];
+}
+
+export function slimServiceAccount({ metadata, imagePullSecrets }: ServiceAccount): ServiceAccount {
+  const { name, namespace, uid, resourceVersion } = metadata;
+  return {
+    metadata: { name, namespace, uid, resourceVersion },
+    pullSecrets: imagePullSecrets?.flatMap((secret) => secret.name ?? []),
+  };
+}

@@ -53,6 +53,7 @@ export class Watches {
     await this.watch(caches.cronJobs, PATHS.cronJobs(scope), scope, managed);
     await this.watch(caches.jobs, PATHS.jobs(scope), scope, managed);
     await this.watch(caches.pods, PATHS.pods(scope), scope, managed);
+    await this.watch(caches.serviceAccounts, PATHS.serviceAccounts(scope), scope);
     await this.watch(caches.namespaces, PATHS.namespaces(), scope, scope ? named(scope) : undefined);
     if (!this.signal.aborted) caches.markWhole(scope);
   }

@@ -1,6 +1,5 @@
-import http, { type IncomingMessage } from "node:http";
-import https from "node:https";
 import { finished } from "node:stream/promises";
+import { causeOf, request } from "../net/request.js";
 import { PayloadError, prepareCall, type HttpCall } from "./http-call.js";
 import { log } from "./log.js";
 import { endedBy, EXIT_CODE, type Outcome } from "./outcome.js";
@@ -31,24 +30,15 @@ async function perform(call: HttpCall): Promise<Outcome> {
     return judge(call, status);
   } catch (error) {
     if (interruption.signal.aborted) return interruption.signal.reason as Outcome;
-    // When every address of a host fails, the error has a code and no message.
-    const { message, code } = error as NodeJS.ErrnoException;
-    return failure(call, `failed: ${message || code}`);
+    return failure(call, `failed: ${causeOf(error)}`);
   } finally {
     clearTimeout(deadline);
     stopListening();
   }
 }
 
-/** Not `fetch`, which refuses some ports and gives up on a response after five minutes, whatever the timeout. */
 async function send({ url, method, headers, body }: HttpCall, signal: AbortSignal): Promise<number> {
-  const client = url.protocol === "https:" ? https : http;
-  // Node works out the length only for the methods that usually have a body.
-  const length = body === undefined ? {} : { "content-length": Buffer.byteLength(body) };
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const options = { method, headers: { ...headers, ...length }, signal, agent: false };
-    client.request(url, options, resolve).on("error", reject).end(body);
-  });
+  const response = await request(url, { method, headers, body, signal });
   // The server may be at work until its response ends, and hanging up could cancel that.
   await finished(response.resume());
   signal.throwIfAborted();

@@ -11,6 +11,14 @@ image:
   # Names of pull Secrets, in the release's namespace and in each whose jobs use the runner image.
   pullSecrets: []
 
+# The pods that run the runner image.
+runner:
+  # The requests and limits of a job that has neither an image nor resources of its own.
+  resources:
+    requests:
+      cpu: 10m
+      memory: 64Mi
+
 # The server that mail is sent through.
 smtp:
   # The server's name or address. Empty means that no mail is sent.
@@ -21,8 +29,18 @@ smtp:
   tls: starttls
   # The sender, required with a host: `cronward <cronward@example.com>`.
   from: ""
-  # A Secret in the release's namespace, with the keys `username` and `password`.
+  # A Secret in the release's namespace, with the keys `username` and `password`, or those of OAuth2.
   existingSecret: ""
+  # Logging in with a token in place of a password.
+  oauth2:
+    # `microsoft` reads `username`, `tenantId`, `clientId` and `clientSecret`, and `google` reads `username` and `serviceAccountKey`.
+    provider: ""
+    # The token endpoint, for a national cloud. Empty means the provider's usual one.
+    tokenUrl: ""
+    # The scope to ask for. Empty means the provider's usual one.
+    scope: ""
+  # The name to greet the server with. Empty means the sender's domain.
+  clientName: ""
 
 # PEM certificates that mail and channels trust, beside the public authorities.
 privateCa: ""
@@ -70,7 +88,7 @@ networkPolicy:
   enabled: false
   # The peers that may scrape them. Without any, none may.
   metricsFrom: []
-  # The egress rules. Without any, they may reach the ports 53, 443, 6443 and smtp.port.
+  # The egress rules. Without any, they may reach the ports 53, 5353, 443, 6443 and smtp.port.
   egress: []
 
 # Operator pods. One leads, and the others stand by.
@@ -89,6 +107,15 @@ resources:
     memory: 192Mi
   limits:
     memory: 512Mi
+
+# Further environment variables for the operator, such as HTTPS_PROXY and NO_PROXY.
+extraEnv: []
+
+# Further volumes for the operator's pods.
+extraVolumes: []
+
+# Further mounts for the operator's container.
+extraVolumeMounts: []
 
 # Further annotations for the operator's pods.
 podAnnotations: {}

@@ -1,7 +1,7 @@
 // What `cronward doctor` looks at.
 import type { V1CustomResourceDefinition, V1Deployment } from "@kubernetes/client-node";
 import { findCollisions } from "../../core/collisions.js";
-import { GROUP, INSTALLATION, PLURAL } from "../../core/names.js";
+import { ANNOTATIONS, GROUP, INSTALLATION, PLURAL } from "../../core/names.js";
 import { describeEnd, isObstacle } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { specSchema } from "../../core/resource/spec.js";
@@ -31,11 +31,17 @@ export function checksOf(cluster: Cluster, options: InstallationOptions): Record
   let found: Promise<Settings> | undefined;
   let listed: Promise<ScheduledJob[]> | undefined;
   const settings = (): Promise<Settings> => (found ??= findSettings(cluster, options));
+  let read: Promise<Lease | undefined> | undefined;
+  const lease = async (): Promise<Lease | undefined> =>
+    (read ??= cluster.client.find(PATHS.leases((await settings()).metadata.namespace, INSTALLATION)));
   const jobs = (): Promise<ScheduledJob[]> => (listed ??= cluster.scheduledJobs(options.namespace));
   return {
     crd: async () => [await checkCrd(cluster)],
     operator: async () => [await checkOperator(cluster, await settings())],
-    leader: async () => [await checkLeader(cluster, await settings())],
+    leader: async () => [checkLeader(await settings(), await lease())],
+    tzdata: async () => [
+      checkZoneData((await lease())?.metadata.annotations?.[ANNOTATIONS.tzdata], process.versions.tz),
+    ],
     smtp: async () => [checkSmtp(await settings())],
     toggle: async () => checkToggle(await settings(), await jobs()),
     jobs: async () => checkJobs(await settings().catch(() => undefined), await jobs()),
@@ -65,12 +71,22 @@ async function checkOperator({ client }: Cluster, { metadata: { namespace }, dat
   return ok(`Version ${version} in the namespace ${namespace}, ${status.readyReplicas} ready.`);
 }
 
-async function checkLeader({ client }: Cluster, { metadata: { namespace } }: Settings): Promise<Finding> {
-  const { holderIdentity, renewTime = "" } =
-    (await client.find<Lease>(PATHS.leases(namespace, INSTALLATION)))?.spec ?? {};
+function checkLeader({ metadata: { namespace } }: Settings, lease: Lease | undefined): Finding {
+  const { holderIdentity, renewTime = "" } = lease?.spec ?? {};
   return holderIdentity && Date.now() - Date.parse(renewTime) < LEASE_AGE_LIMIT_MS
     ? ok(`${holderIdentity} leads.`)
     : problem(`No replica leads. See: kubectl -n ${namespace} logs deployment/${INSTALLATION}`);
+}
+
+/** Each is a release of the IANA's data, such as 2026a. Those sort as text. */
+export function checkZoneData(ofImages: string | undefined, own = ""): Finding {
+  if (!ofImages) return warning("Not checked: the operator has not said which time zone data it has.");
+  return ofImages < own
+    ? warning(
+        `The images' time zone data (${ofImages}) is older than this command's (${own}), so where a zone's rules have changed, ` +
+          "a job may run at the wrong time. Build them on a newer base, with: npm run images -- REGISTRY --base IMAGE",
+      )
+    : ok(`The images have the time zone data ${ofImages}.`);
 }
 
 function checkSmtp({ data }: Settings): Finding {

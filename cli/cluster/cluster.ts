@@ -1,17 +1,15 @@
-import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { delimiter, join } from "node:path";
-import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { distance } from "fastest-levenshtein";
-import { InputError, messageOf } from "../../core/errors.js";
+import { InputError } from "../../core/errors.js";
 import { resourceNameOf } from "../../core/job-options.js";
 import type { Job, Pod } from "../../core/kubernetes.js";
 import { API_VERSION, cronJobName, LABELS, PLURAL } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { Client } from "../../kube/client.js";
 import { Connection } from "../../kube/connection.js";
+import { kubeconfigAccess } from "../../kube/login/access.js";
 import { PATHS, pathsOf } from "../../kube/resources.js";
 import type { ClusterOptions } from "../options.js";
+import { withoutProgress } from "../progress.js";
 
 export const scheduledJobPaths = pathsOf(API_VERSION, PLURAL);
 
@@ -21,11 +19,12 @@ export class Cluster {
   readonly namespace: string;
   readonly context: string;
 
-  constructor(options: ClusterOptions) {
-    const config = loadKubeConfig(options);
-    this.client = new Client(new Connection(config), "cronward-cli");
-    this.context = config.currentContext;
-    this.namespace = options.namespace ?? config.getContextObject(config.currentContext)?.namespace ?? "default";
+  /** @param unattended For a caller whose user cannot answer a prompt: ends a credential plugin when it aborts. */
+  constructor(options: ClusterOptions, unattended?: AbortSignal) {
+    const access = kubeconfigAccess(options, { handOver: withoutProgress, unattended });
+    this.client = new Client(new Connection(access), "cronward-cli");
+    this.context = access.context;
+    this.namespace = options.namespace ?? access.namespace;
   }
 
   /** Those of one namespace, or of all. */
@@ -64,41 +63,4 @@ export class Cluster {
 
 function childrenOf({ metadata }: ScheduledJob): { labelSelector: string } {
   return { labelSelector: `${LABELS.scheduledJob}=${cronJobName(metadata.name)}` };
-}
-
-/** Unlike client-node's default, this never falls back to localhost:8080. */
-function loadKubeConfig({ kubeconfig, context }: ClusterOptions): KubeConfig {
-  const files = kubeconfig
-    ? [kubeconfig]
-    : (process.env.KUBECONFIG || join(homedir(), ".kube", "config")).split(delimiter);
-  const configs = files.filter(existsSync).map(readKubeConfig);
-  if (configs.length === 0) {
-    throw new InputError(`There is no kubeconfig at ${files.join(" or ")}. Pass --kubeconfig, or set KUBECONFIG.`);
-  }
-  // As with kubectl, the first file to define a name wins, and look-ups take the first match.
-  const config = new KubeConfig();
-  config.loadFromOptions({
-    clusters: configs.flatMap(({ clusters }) => clusters),
-    users: configs.flatMap(({ users }) => users),
-    contexts: configs.flatMap(({ contexts }) => contexts),
-    currentContext: context ?? configs.map(({ currentContext }) => currentContext).find(Boolean) ?? "",
-  });
-  if (!config.getContextObject(config.currentContext)) {
-    const known = config.contexts.map(({ name }) => name).join(", ") || "none";
-    throw new InputError(
-      `The kubeconfig has no context "${config.currentContext}". Choose one with --context: ${known}.`,
-    );
-  }
-  return config;
-}
-
-function readKubeConfig(file: string): KubeConfig {
-  const config = new KubeConfig();
-  try {
-    config.loadFromFile(file);
-  } catch (error) {
-    // Further lines quote the file, which holds credentials.
-    throw new InputError(`Cannot read the kubeconfig ${file}: ${messageOf(error).split("\n")[0]}`);
-  }
-  return config;
 }

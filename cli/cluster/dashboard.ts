@@ -21,14 +21,21 @@ export async function dashboard(options: DashboardOptions): Promise<void> {
   await feed.run();
 }
 
-function sourceOf(cluster: Cluster, { kubeconfig }: ClusterOptions): Source {
+function sourceOf(cluster: Cluster, { kubeconfig, as, asGroup = [], asUid }: ClusterOptions): Source {
   const { client, context, namespace } = cluster;
+  const flag = (name: string, value: string | undefined): string[] => (value ? [name, value] : []);
   return {
     client,
     context,
     namespace,
     // The current context may be another by the time that a command is pasted.
-    flags: ["--context", context, ...(kubeconfig ? ["--kubeconfig", resolve(kubeconfig)] : [])],
+    flags: [
+      ...flag("--context", context),
+      ...flag("--kubeconfig", kubeconfig && resolve(kubeconfig)),
+      ...flag("--as", as),
+      ...asGroup.flatMap((group) => flag("--as-group", group)),
+      ...flag("--as-uid", asUid),
+    ],
     jobsOf: (scheduledJob) => cluster.jobsOf(scheduledJob),
     lastPodWithLog: (scheduledJob, job) => lastPodWithLog(cluster, scheduledJob, job),
     openLog: (job, pod, query, signal) => openLog(cluster, job, pod, query, signal),

@@ -1,4 +1,4 @@
-// Asking the operator for a run, by annotation.
+// Asking the operator for something, by annotation.
 import { InputError } from "../../core/errors.js";
 import { requestHash, requestOn } from "../../core/requests.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";

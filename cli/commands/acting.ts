@@ -7,9 +7,12 @@ import {
   examples,
   jsonValue,
   operatorNamespaceOption,
+  outputOption,
   positiveInteger,
   withClusterOptions,
   writtenTime,
+  type ClusterOptions,
+  type OutputOptions,
 } from "../options.js";
 
 export function addActingCommands(program: Command): void {
@@ -61,5 +64,17 @@ export function addActingCommands(program: Command): void {
     )
     .action(async (action: "enable" | "disable", name: string | undefined, options: ToggleOptions) =>
       (await import("../cluster/toggle.js")).toggle(action, name, options),
+    );
+
+  withClusterOptions(program.command("test-alert"))
+    .summary("send a test to a job's recipients and channels")
+    .description(
+      "Have the operator send a marked sample to the job's recipients and channels, and print what each server answered. It exits with 1 unless all took it.",
+    )
+    .argument("<name>", "the job")
+    .addOption(outputOption())
+    .addHelpText("after", examples("cronward test-alert nightly-cleanup"))
+    .action(async (name: string, options: ClusterOptions & OutputOptions) =>
+      (await import("../cluster/test-alert.js")).testAlert(name, options),
     );
 }

@@ -1,7 +1,7 @@
 import { Option, type Command } from "commander";
 import type { EjectOptions } from "../migration/eject.js";
 import type { ImportOptions } from "../migration/import.js";
-import { allNamespacesOption, examples, outputOption, withClusterOptions } from "../options.js";
+import { allNamespacesOption, examples, outputOption, repeated, withClusterOptions } from "../options.js";
 
 export function addMigratingCommands(program: Command): void {
   withClusterOptions(program.command("import"))
@@ -10,11 +10,7 @@ export function addMigratingCommands(program: Command): void {
       "Print ScheduledJobs for the CronJobs in files or on the cluster, or for a crontab. It changes nothing.",
     )
     .argument("[name...]", "CronJobs on the cluster (default: all of the namespace)")
-    .option(
-      "-f, --filename <file>",
-      "a manifest, or - for standard input; may be repeated",
-      (file, files: string[] = []) => [...files, file],
-    )
+    .option("-f, --filename <file>", "a manifest, or - for standard input; may be repeated", repeated)
     .option("--adopt", "mark each to take over the live CronJob in place when it is applied")
     .addOption(new Option("--crontab <file>", "a crontab, or - for standard input").conflicts(["filename", "adopt"]))
     .option("--image <image>", "with --crontab: the image that holds the commands")

@@ -1,7 +1,8 @@
 // What may come next on a command line, read from the commands' own definitions.
 import type { Command, Option } from "commander";
 import { PATHS, type KubeObject, type ObjectList } from "../../kube/resources.js";
-import type { ClusterOptions } from "../options.js";
+import { commandFirst } from "../command-first.js";
+import { repeated, type ClusterOptions } from "../options.js";
 
 /** The shell waits for us. */
 const PATIENCE_MS = 3000;
@@ -12,7 +13,7 @@ interface Position {
   given: number;
   /** The flag whose value comes next. */
   pending?: Option;
-  options: Record<string, string>;
+  options: Record<string, unknown>;
 }
 
 /** The last word is the one being typed, and may be empty. */
@@ -20,7 +21,8 @@ export async function candidatesFor(program: Command, words: string[]): Promise<
   // bash makes three words of --flag=value, and zsh one.
   const last = words.at(-1) === "=" ? "" : (words.at(-1) ?? "");
   const flag = /^--[\w-]+=/.exec(last)?.[0] ?? "";
-  const earlier = [...words.slice(0, -1), flag].flatMap((word) => word.split("=")).filter(Boolean);
+  const typed = [...words.slice(0, -1), flag].flatMap((word) => word.split("=")).filter(Boolean);
+  const earlier = commandFirst(program, typed);
   const all = await everythingAt(positionAfter(program, earlier), last.slice(flag.length)).catch(() => []);
   return all.map((candidate) => flag + candidate).filter((candidate) => candidate.startsWith(last));
 }
@@ -31,13 +33,18 @@ function positionAfter(program: Command, words: string[]): Position {
     const { command, pending } = position;
     const subcommand = command.commands.find((candidate) => candidate.name() === word);
     position.pending = undefined;
-    if (pending) position.options[pending.attributeName()] = word;
+    if (pending) remember(position.options, pending, word);
     else if (word.startsWith("-"))
       position.pending = command.options.find(({ long, short, required }) => required && [long, short].includes(word));
     else if (subcommand) position.command = subcommand;
     else position.given++;
   }
   return position;
+}
+
+function remember(options: Position["options"], option: Option, word: string): void {
+  const name = option.attributeName();
+  options[name] = option.parseArg === repeated ? repeated(word, options[name] as string[] | undefined) : word;
 }
 
 async function everythingAt({ command, given, pending, options }: Position, typed: string): Promise<string[]> {
@@ -54,8 +61,9 @@ async function everythingAt({ command, given, pending, options }: Position, type
 
 async function namesOf(kind: "namespaces" | "jobs", options: ClusterOptions): Promise<string[]> {
   const { Cluster, scheduledJobPaths } = await import("../cluster/cluster.js");
-  const { client, namespace } = new Cluster(options);
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const { client, namespace } = new Cluster(options, signal);
   const path = kind === "jobs" ? scheduledJobPaths(namespace) : PATHS.namespaces();
-  const { items } = await client.get<ObjectList<KubeObject>>(path, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  const { items } = await client.get<ObjectList<KubeObject>>(path, { signal });
   return items.map(({ metadata }) => metadata.name);
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Calendar } from "../../core/calendar/calendar.js";
 import { timingOf } from "../../core/calendar/spread.js";
+import { RUNNER_RESOURCES } from "../../core/cronjob/pod.js";
 import { renderCronJob, type CronJobManifest } from "../../core/cronjob/render.js";
 import { pinnedTicking } from "../../core/cronjob/ticking.js";
 import { InputError } from "../../core/errors.js";
@@ -38,7 +39,7 @@ function renderOne(
   const { data: metadata } = metadataSchema.safeParse(object.metadata);
   if (!metadata) throw new InputError("metadata.name: it is required, as a string");
   const job = { metadata: { namespace, ...metadata }, spec: parseSpec(object.spec) };
-  const cronJob = renderCronJob(job, { image: runnerImage });
+  const cronJob = renderCronJob(job, { runner: { image: runnerImage, resources: RUNNER_RESOURCES } });
   const [calendar, now] = [Calendar.of(timingOf(job)), Date.now()];
   const pin = !job.spec.suspend && calendar.needsPin(now) && pinnedTicking(calendar.next(now), now);
   return {

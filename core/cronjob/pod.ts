@@ -10,6 +10,25 @@ export interface RunnerImage {
   image: string;
   pullPolicy?: string;
   pullSecrets?: string[];
+  /** For a job that sets none. */
+  resources?: Container["resources"];
+}
+
+/** Enough for a quota to admit the pod. There are no limits, since we cannot know what a job needs. */
+export const RUNNER_RESOURCES = { requests: { cpu: "10m", memory: "64Mi" } };
+
+/** What a pod is made from, beside its job's spec. */
+export interface PodSetting {
+  runner: RunnerImage;
+  /** Those of the service account that it runs as. */
+  accountPullSecrets?: string[];
+}
+
+export function serviceAccountOf(spec: Spec): string {
+  const base = spec.podTemplate?.spec;
+  const name = (spec.serviceAccountName ?? base?.serviceAccountName) || base?.serviceAccount;
+  // Nothing has checked the template yet, so it may hold anything.
+  return name && typeof name === "string" ? name : "default";
 }
 
 export const MAIN_CONTAINER = "job";
@@ -25,7 +44,7 @@ export function hasSidecars(containers: { name?: string }[] = []): boolean {
 }
 
 /** Lays the spec's fields over its `podTemplate`. */
-export function renderPod(name: string, spec: Spec, runner: RunnerImage): PodTemplate {
+export function renderPod(name: string, spec: Spec, { runner, accountPullSecrets }: PodSetting): PodTemplate {
   const { metadata, spec: base } = spec.podTemplate ?? {};
   const containers = base?.containers?.length ? base.containers : [{ name: MAIN_CONTAINER }];
   const main = mainContainer(containers);
@@ -40,7 +59,7 @@ export function renderPod(name: string, spec: Spec, runner: RunnerImage): PodTem
     ...entryPoint(spec, container, ownImage),
     env: environment(name, spec, container),
     envFrom: spec.envFrom ? [...(container.envFrom ?? []), ...spec.envFrom] : container.envFrom,
-    resources: spec.resources ?? container.resources,
+    resources: spec.resources ?? container.resources ?? (ownImage || base?.resources ? undefined : runner.resources),
     volumeMounts: spec.bundle ? [...(container.volumeMounts ?? []), BUNDLE_MOUNT] : container.volumeMounts,
     securityContext: usesRunJob ? restricted(container, base) : container.securityContext,
   });
@@ -56,8 +75,22 @@ export function renderPod(name: string, spec: Spec, runner: RunnerImage): PodTem
   if (spec.bundle)
     pod.volumes = [...(base?.volumes ?? []), { name: BUNDLE_MOUNT.name, configMap: { name: spec.bundle } }];
   if (usesRunJob && !pod.serviceAccountName) pod.automountServiceAccountToken ??= false;
-  if (!ownImage && runner.pullSecrets?.length) pod.imagePullSecrets ??= runner.pullSecrets.map((name) => ({ name }));
+  pod.imagePullSecrets = pullSecrets(base?.imagePullSecrets, ownImage ? [] : runner.pullSecrets, accountPullSecrets);
   return { metadata: { ...metadata, labels: { ...metadata?.labels, ...labelsOf(name, spec) } }, spec: pod };
+}
+
+/** Kubernetes gives a pod its service account's only if it lists none. So a pod that lists any lists those too. */
+function pullSecrets(
+  own: PodSpec["imagePullSecrets"],
+  ofRunner: string[] = [],
+  ofAccount: string[] = [],
+): PodSpec["imagePullSecrets"] {
+  const listed = own ?? [];
+  // What is no list is left for the API server to refuse.
+  if (!Array.isArray(listed) || listed.length + ofRunner.length === 0) return own;
+  const names = new Set(listed.map((secret) => secret?.name));
+  const further = [...new Set([...ofRunner, ...ofAccount])].filter((name) => !names.has(name));
+  return [...listed, ...further.map((name) => ({ name }))];
 }
 
 function entryPoint(spec: Spec, container: Container, ownImage?: string): Pick<Container, "command" | "args"> {

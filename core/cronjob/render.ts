@@ -6,7 +6,7 @@ import { checkSize } from "../resource/limits.js";
 import type { Spec } from "../resource/spec.js";
 import { withGate } from "./gate.js";
 import { labelsOf } from "./labels.js";
-import { renderPod, type RunnerImage } from "./pod.js";
+import { renderPod, type PodSetting } from "./pod.js";
 import { nativeTicking } from "./ticking.js";
 
 /** High, so that Jobs outlast an absent operator. We prune them ourselves once they are reported. */
@@ -22,7 +22,7 @@ export interface CronJobManifest {
 /** The CronJob that a ScheduledJob becomes, before any pin. Throws an InputError for what the CRD's schema cannot refuse. */
 export function renderCronJob(
   { metadata: { name, namespace }, spec }: { metadata: { name: string; namespace?: string }; spec: Spec },
-  runner: RunnerImage,
+  setting: PodSetting,
 ): CronJobManifest {
   checkSize(spec);
   const labels = labelsOf(name, spec);
@@ -30,7 +30,7 @@ export function renderCronJob(
   const jobSpec = {
     backoffLimit: spec.retries,
     podReplacementPolicy: "Failed",
-    template: renderPod(name, spec, runner),
+    template: renderPod(name, spec, setting),
   };
   return {
     apiVersion: "batch/v1",

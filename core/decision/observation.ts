@@ -13,6 +13,8 @@ export interface Observation {
   jobs: Job[];
   pods: Pod[];
   disabled?: Disabled;
+  /** Those of the service account that its pods run as. */
+  accountPullSecrets?: string[];
   /** The Leases that its Jobs have taken. */
   leases: Lease[];
   /** Who else has to do with a lock in its namespace. */
@@ -85,4 +87,6 @@ export interface Receipt {
   error?: string;
   /** It was not tried, but waits for a digest. */
   isHeld?: boolean;
+  /** What the server said for each recipient. Only a test alert keeps that. */
+  answers?: ReadonlyMap<string, string>;
 }

@@ -55,5 +55,11 @@ function storedStatusOf({ scheduledJob }: Observation, now: number): Situation["
   if (status.ledger?.uid === metadata.uid) return { ...status, ledger: status.ledger };
   // A ledger with another UID came from a backup. What happened since is unknown, so we start from now.
   const watermark = formatTime(status.ledger ? now : createdAt(scheduledJob));
-  return { ...status, active: undefined, outbox: undefined, ledger: { uid: metadata.uid, watermark } };
+  return {
+    ...status,
+    active: undefined,
+    outbox: undefined,
+    testAlert: undefined,
+    ledger: { uid: metadata.uid, watermark },
+  };
 }

@@ -10,6 +10,7 @@ import { checkNesting } from "../resource/limits.js";
 import { checkedManifest, type ScheduledJobManifest } from "../manifest.js";
 import { describeIssues } from "../resource/parse.js";
 import { DEADLINE_SECONDS, MAX_RETRIES, type SpecInput } from "../resource/spec.js";
+import { withoutOwnershipMarks } from "./ownership-marks.js";
 
 export type Warn = (field: string, message: string) => void;
 
@@ -113,10 +114,21 @@ function metadataOf(metadata: Source["metadata"], adopt: boolean, warn: Warn): S
   if (metadata.finalizers) warn("metadata.finalizers", "they are dropped.");
   if (metadata.ownerReferences)
     warn("metadata.ownerReferences", "they are dropped. A CronJob with an owner is not adopted.");
-  const annotations = { ...metadata.annotations, ...(adopt && { [ANNOTATIONS.adopt]: "true" }) };
-  delete (annotations as Record<string, string>)[LAST_APPLIED];
-  const { namespace, labels } = metadata;
-  return { name, namespace, labels, annotations: Object.keys(annotations).length > 0 ? annotations : undefined };
+  const { labels, annotations, dropped } = withoutOwnershipMarks(metadata);
+  if (dropped.length > 0) {
+    const marks = dropped.join(", ");
+    warn(
+      "metadata",
+      `a deployment tool would prune the ScheduledJob with its CronJob, so these are dropped: ${marks}.`,
+    );
+  }
+  delete annotations[LAST_APPLIED];
+  if (adopt) annotations[ANNOTATIONS.adopt] = "true";
+  return { name, namespace: metadata.namespace, labels: unlessEmpty(labels), annotations: unlessEmpty(annotations) };
+}
+
+function unlessEmpty(entries: Record<string, string>): Record<string, string> | undefined {
+  return Object.keys(entries).length > 0 ? entries : undefined;
 }
 
 function importedTiming(

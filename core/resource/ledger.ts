@@ -28,7 +28,7 @@ export const ledgerSchema = z.object({
   dropped: z.array(z.string()).describe("Those of them that were never to start.").optional(),
   requests: z
     .array(z.string())
-    .describe("Hashes of the latest triggers and backfills, so that each runs once.")
+    .describe("Hashes of the latest triggers, backfills and test alerts, so that each is taken once.")
     .optional(),
   backfill: z
     .object({

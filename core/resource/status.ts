@@ -98,6 +98,21 @@ const openRunSchema = runSchema.pick({ scheduledTime: true, trigger: true }).ext
   payload: z.string().describe("The JSON that replaces spec.payload, until the Job is made.").optional(),
 });
 
+const testAlertSchema = z.object({
+  request: z.string().describe("The hash of the annotation that asked for it."),
+  time: time("When the operator took the request."),
+  destinations: z
+    .array(
+      z.object({
+        to: z.string().describe("An address, or a channel's name."),
+        isChannel: z.boolean().describe("It is a channel.").optional(),
+        delivered: z.boolean().describe("Whether its server took the sample. Absent until that is known.").optional(),
+        answer: z.string().describe("What the server said, or why nothing was sent.").optional(),
+      }),
+    )
+    .describe("The job's recipients and channels."),
+});
+
 export const statusSchema = z.object({
   observedGeneration: z.int().describe("The generation of the spec that this status speaks of.").optional(),
   conditions: z
@@ -134,6 +149,7 @@ export const statusSchema = z.object({
   active: z.array(openRunSchema).describe("The runs that wait or run, and so have no verdict yet.").optional(),
   runs: z.array(runSchema).describe(`The last ${RUN_HISTORY_LIMIT} verdicts, newest first.`).optional(),
   outbox: z.array(notificationSchema).describe("Notifications that are owed, oldest first.").optional(),
+  testAlert: testAlertSchema.describe("The latest test alert, and what came of it.").optional(),
   ledger: ledgerSchema.describe("The operator's bookkeeping. Do not edit it.").optional(),
 });
 
@@ -144,4 +160,5 @@ export type Notification = z.infer<typeof notificationSchema>;
 export type Condition = z.infer<typeof conditionSchema>;
 export type Wait = z.infer<typeof waitSchema>;
 export type OpenRun = z.infer<typeof openRunSchema>;
+export type TestAlert = z.infer<typeof testAlertSchema>;
 export type Status = z.infer<typeof statusSchema>;

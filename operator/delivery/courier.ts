@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { podsOf } from "../../core/cronjob/jobs.js";
 import { messageOf } from "../../core/errors.js";
+import { formatTime } from "../../core/time.js";
 import { delayAfter } from "../../kube/backoff.js";
 import type { Client } from "../../kube/client.js";
 import { WorkQueue } from "../../kube/queue.js";
@@ -30,6 +31,7 @@ export interface CourierParts {
 interface Lane {
   queue: WorkQueue;
   logs: LogQueue;
+  /** Until then no attempt is made, and this stands for the answer. */
   outage?: { delivery: Delivery; until: number };
 }
 
@@ -63,8 +65,8 @@ export class Courier {
     const outbox = this.parts.parcels.outboxOf(key);
     for (const notification of outbox) {
       // A monitor takes the last message for the job's state, so a channel gets them in order.
-      const { channel } = notification;
-      if (channel && outbox.find((entry) => entry.channel === channel) !== notification) continue;
+      const { channel, isSample } = notification;
+      if (channel && !isSample && outbox.find((entry) => entry.channel === channel) !== notification) continue;
       const [{ queue }, label] = [this.laneOf(channel), labelOf(key, notification)];
       if (!queue.has(label)) queue.add(label);
     }
@@ -116,7 +118,8 @@ export class Courier {
     const failures = (this.failures.get(label) ?? 0) + 1;
     this.failures.set(label, failures);
     this.warnOfRetry(label, delivery.error);
-    return delayAfter(failures, RETRY);
+    const askedMs = lane.outage?.delivery.retryAfterMs ? lane.outage.until - performance.now() : 0;
+    return Math.max(delayAfter(failures, RETRY), askedMs);
   }
 
   private holdForDigest(parcel: Parcel): boolean {
@@ -146,9 +149,7 @@ export class Courier {
       notification,
       ...(withoutLog ? { withoutLog } : fetched),
     });
-    lane.outage = delivery.outage
-      ? { delivery: { ...delivery, refused: [] }, until: performance.now() + OUTAGE_MS }
-      : undefined;
+    noteOutage(lane, delivery);
     return delivery;
   }
 
@@ -159,4 +160,12 @@ export class Courier {
     const pod = job && podsOf(job, pods).at(-1);
     return job && pod && { job, pod };
   }
+}
+
+/** A wait that the server has asked for holds, whatever comes of the attempts that were under way. */
+function noteOutage(lane: Lane, { outage, retryAfterMs, error }: Delivery): void {
+  const until = performance.now() + (retryAfterMs ?? (outage ? OUTAGE_MS : 0));
+  if (lane.outage?.delivery.retryAfterMs && lane.outage.until > until) return;
+  const note = retryAfterMs ? `${error} It asks us to wait until ${formatTime(Date.now() + retryAfterMs)}.` : error;
+  lane.outage = { delivery: { delivered: [], refused: [], error: note, retryAfterMs }, until };
 }

@@ -28,11 +28,14 @@ export class Digests {
     this.rate = new MailRate(limit, (label) => parcels.find(label) !== undefined);
   }
 
-  /** Whether the parcel is to wait for a digest. It stays in its outbox, so a restart loses nothing. */
+  /** Whether the parcel is to wait for a digest. It stays in its outbox, so a restart loses nothing. A sample is dropped. */
   holds(parcel: Parcel, now: number): boolean {
     const { namespace } = parcel.scheduledJob.metadata;
     const decision = this.rate.decide(namespace, parcel.label, now);
-    if (decision === "hold") {
+    if (decision === "hold" && parcel.notification.isSample) {
+      const error = `Not sent: the namespace is over its mail rate until ${formatTime(this.rate.periodEnd(namespace))}.`;
+      this.parcels.record(parcel, { delivered: [], refused: [], error });
+    } else if (decision === "hold") {
       const round = this.rounds.get(namespace) ?? { nextAt: this.rate.periodEnd(namespace), digests: [] };
       this.rounds.set(namespace, round);
       const error = `The namespace is over its mail rate. The next digests go out at ${formatTime(round.nextAt)}.`;

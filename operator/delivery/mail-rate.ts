@@ -27,7 +27,8 @@ export class MailRate {
     if (account.held.has(label)) return "held";
     if (now >= account.periodEnd) {
       const counted = new Set([...account.counted].filter(this.isOwed));
-      Object.assign(account, { periodEnd: now + this.limit.seconds * SECOND, sent: 0, counted });
+      const held = new Set([...account.held].filter(this.isOwed));
+      Object.assign(account, { periodEnd: now + this.limit.seconds * SECOND, sent: 0, counted, held });
     }
     const isWithinRate = account.sent++ < this.limit.mails;
     (isWithinRate ? account.counted : account.held).add(label);

@@ -1,7 +1,7 @@
 import type { Receipt } from "../../core/decision/observation.js";
 import { stillOwed } from "../../core/decision/report/outbox.js";
+import { samplesOf, type Outgoing } from "../../core/decision/report/test-alert.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
-import type { Notification } from "../../core/resource/status.js";
 import type { Store } from "../../kube/store.js";
 
 /** One notification of one job, addressed to those who still lack it. */
@@ -9,12 +9,12 @@ export interface Parcel {
   /** The job's key and the notification's id. */
   label: string;
   scheduledJob: ScheduledJob;
-  notification: Notification;
+  notification: Outgoing;
 }
 
 const NO_RECEIPTS = new Map<string, Receipt>();
 
-export function labelOf(key: string, { id }: Notification): string {
+export function labelOf(key: string, { id }: Outgoing): string {
   return `${key} ${id}`;
 }
 
@@ -44,9 +44,10 @@ export class Parcels {
       .map(([key]) => key);
   }
 
-  outboxOf(key: string): Notification[] {
-    const { metadata, status } = this.scheduledJobs.get(key) ?? {};
-    return status?.ledger?.uid === metadata?.uid ? (status?.outbox ?? []) : [];
+  /** With the samples of a test alert. */
+  outboxOf(key: string): Outgoing[] {
+    const job = this.scheduledJobs.get(key);
+    return job && job.status?.ledger?.uid === job.metadata.uid ? [...(job.status.outbox ?? []), ...samplesOf(job)] : [];
   }
 
   /** `undefined` once nobody is owed it. */
@@ -60,7 +61,7 @@ export class Parcels {
       : undefined;
   }
 
-  record({ label }: Parcel, { delivered, refused, error, isHeld }: Receipt): void {
+  record({ label, notification }: Parcel, { delivered, refused, error, isHeld, answers }: Receipt): void {
     const [key = "", id = ""] = label.split(" ");
     const earlier = this.receiptsOf(key).get(id);
     const receipt = {
@@ -69,7 +70,9 @@ export class Parcels {
       error,
       isHeld,
     };
-    this.receipts.set(key, new Map(this.receiptsOf(key)).set(id, receipt));
+    // A sample is tried once, whatever comes of it.
+    const final = notification.isSample && { refused: stillOwed(notification, { delivered, refused: [] }), answers };
+    this.receipts.set(key, new Map(this.receiptsOf(key)).set(id, { ...receipt, ...final }));
     this.onReceipt(key);
   }
 

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { build, type BuildOptions } from "esbuild";
-import { KUBE_CONFIG_BUNDLE, KUBE_CONFIG_ENTRY, useKubeConfigBundle, withoutGeneratedApis } from "./kube-config.js";
+import { build, type BuildOptions, type Plugin } from "esbuild";
 import { DIST, ROOT, writeOutput } from "./write-output.js";
 
 export const API_ENTRY = "runner/api/index.ts";
@@ -39,24 +38,23 @@ const LARGE_LIBRARIES = [
   "zod",
 ];
 
+const OPERATOR_MAIN = "operator-main.mjs";
+
+/** Node parses a whole file before it runs any of it, and the operator's first lines must not wait for that. */
+const loadMainLater: Plugin = {
+  name: "load-main-later",
+  setup: (build) =>
+    build.onResolve({ filter: /^\.\/main\.js$/ }, () => ({ path: `./${OPERATOR_MAIN}`, external: true })),
+};
+
 const PAGE: BuildOptions = { platform: "browser", format: "esm", target: "es2023", minify: true };
 
 const BUNDLES: Record<string, BuildOptions> = {
-  "operator.mjs": {
-    entryPoints: ["operator/main.ts"],
-    format: "esm",
-    banner: { js: DEFINE_REQUIRE },
-    plugins: [withoutGeneratedApis],
-  },
+  "operator.mjs": { entryPoints: ["operator/start.ts"], format: "esm", plugins: [loadMainLater] },
+  [OPERATOR_MAIN]: { entryPoints: ["operator/main.ts"], format: "esm", banner: { js: DEFINE_REQUIRE } },
   // The image has no node_modules. These two read TypeScript, which only a laptop does.
   "run-job.cjs": { ...COMMAND, entryPoints: ["runner/main.ts"], external: ["esbuild", "tsx"] },
-  [KUBE_CONFIG_BUNDLE]: { entryPoints: [KUBE_CONFIG_ENTRY], format: "cjs", plugins: [withoutGeneratedApis] },
-  "cli.cjs": {
-    ...COMMAND,
-    entryPoints: ["cli/main.ts"],
-    external: [...LARGE_LIBRARIES, `./${KUBE_CONFIG_BUNDLE}`],
-    plugins: [useKubeConfigBundle],
-  },
+  "cli.cjs": { ...COMMAND, entryPoints: ["cli/main.ts"], external: LARGE_LIBRARIES },
   "dashboard.js": { ...PAGE, entryPoints: ["dashboard/page/main.tsx"] },
   "dashboard.css": { ...PAGE, entryPoints: ["dashboard/page/style.css"] },
   "index.mjs": { entryPoints: [API_ENTRY], format: "esm", packages: "external" },

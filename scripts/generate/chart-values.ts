@@ -1,10 +1,13 @@
 // The chart's values, once. values.yaml, values.schema.json and the reference are generated from this.
 import { z } from "zod";
+import { RUNNER_RESOURCES } from "../../core/cronjob/pod.js";
 import { CHANNEL_TYPES } from "../../notify/channel.js";
+import { OAUTH2_PROVIDERS } from "../../notify/smtp-login.js";
 import { TLS_MODES } from "../../notify/smtp.js";
 
 const names = z.array(z.string().min(1));
 const strings = z.record(z.string(), z.string());
+const quantities = z.record(z.string(), z.union([z.string(), z.number()]));
 const passedOn = z.looseObject({});
 
 const channel = z.strictObject({
@@ -44,6 +47,17 @@ export const chartValuesSchema = z.strictObject({
         .default([]),
     })
     .describe("The operator and runner images."),
+  runner: z
+    .strictObject({
+      resources: z
+        .strictObject({
+          requests: quantities.describe("What it requests.").optional(),
+          limits: quantities.describe("Its limits.").optional(),
+        })
+        .describe("The requests and limits of a job that has neither an image nor resources of its own.")
+        .default(RUNNER_RESOURCES),
+    })
+    .describe("The pods that run the runner image."),
   smtp: z
     .strictObject({
       host: z.string().describe("The server's name or address. Empty means that no mail is sent.").default(""),
@@ -55,7 +69,28 @@ export const chartValuesSchema = z.strictObject({
       from: z.string().describe("The sender, required with a host: `cronward <cronward@example.com>`.").default(""),
       existingSecret: z
         .string()
-        .describe("A Secret in the release's namespace, with the keys `username` and `password`.")
+        .describe("A Secret in the release's namespace, with the keys `username` and `password`, or those of OAuth2.")
+        .default(""),
+      oauth2: z
+        .strictObject({
+          provider: z
+            .enum(["", ...OAUTH2_PROVIDERS])
+            .describe(
+              "`microsoft` reads `username`, `tenantId`, `clientId` and `clientSecret`, and `google` reads `username` and `serviceAccountKey`.",
+            )
+            .default(""),
+          tokenUrl: z
+            .string()
+            .regex(/^(https?:\/\/[^\s/]+\S*)?$/)
+            .describe("The token endpoint, for a national cloud. Empty means the provider's usual one.")
+            .default(""),
+          scope: z.string().describe("The scope to ask for. Empty means the provider's usual one.").default(""),
+        })
+        .describe("Logging in with a token in place of a password."),
+      clientName: z
+        .string()
+        .regex(/^\S*$/)
+        .describe("The name to greet the server with. Empty means the sender's domain.")
         .default(""),
     })
     .describe("The server that mail is sent through."),
@@ -116,7 +151,7 @@ export const chartValuesSchema = z.strictObject({
       metricsFrom: z.array(passedOn).describe("The peers that may scrape them. Without any, none may.").default([]),
       egress: z
         .array(passedOn)
-        .describe("The egress rules. Without any, they may reach the ports 53, 443, 6443 and smtp.port.")
+        .describe("The egress rules. Without any, they may reach the ports 53, 5353, 443, 6443 and smtp.port.")
         .default([]),
     })
     .describe("Limits on the operator's traffic."),
@@ -129,6 +164,12 @@ export const chartValuesSchema = z.strictObject({
   resources: passedOn
     .describe("The operator container's requests and limits. These are for up to 10,000 jobs.")
     .default({ requests: { cpu: "50m", memory: "192Mi" }, limits: { memory: "512Mi" } }),
+  extraEnv: z
+    .array(passedOn)
+    .describe("Further environment variables for the operator, such as HTTPS_PROXY and NO_PROXY.")
+    .default([]),
+  extraVolumes: z.array(passedOn).describe("Further volumes for the operator's pods.").default([]),
+  extraVolumeMounts: z.array(passedOn).describe("Further mounts for the operator's container.").default([]),
   podAnnotations: strings.describe("Further annotations for the operator's pods.").default({}),
   podLabels: strings.describe("Further labels for the operator's pods.").default({}),
   priorityClassName: z.string().describe("The priority class of the operator's pods.").default(""),

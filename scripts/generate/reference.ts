@@ -34,7 +34,7 @@ function rowsOf(schema: Schema, prefix: string): string[][] {
 }
 
 function typeOf({ type, enum: choices, items, format }: Schema): string {
-  if (choices) return choices.map((choice) => `\`${String(choice)}\``).join(", ");
+  if (choices) return choices.map((choice) => `\`${choice === "" ? '""' : String(choice)}\``).join(", ");
   if (type === "array") return `list of ${typeOf(asSchema(items) ?? {})}`;
   return format === "date-time" ? "time" : String(type ?? "any");
 }
@@ -45,7 +45,7 @@ export function commentedDefaults(schema: Schema): string {
   const mapOf = (parent: Schema): YAMLMap => {
     const map = new YAMLMap();
     for (const [name, field] of fieldsOf(parent)) {
-      const isGroup = fieldsOf(field).length > 0;
+      const isGroup = fieldsOf(field).length > 0 && field.default === undefined;
       if (!isGroup && field.default === undefined) continue;
       const pair = document.createPair(name, isGroup ? mapOf(field) : field.default);
       if (isScalar(pair.key)) {

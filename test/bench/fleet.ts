@@ -1,6 +1,7 @@
 // Many ScheduledJobs in one namespace, and the bare client that the operator is compared with.
 import { stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { RUNNER_RESOURCES } from "../../core/cronjob/pod.js";
 import { renderCronJob } from "../../core/cronjob/render.js";
 import { api, paths, until } from "../support/api.js";
 import { leader, logOf, scaleOperator } from "../support/operator.js";
@@ -68,7 +69,7 @@ export async function makeReadyBare({ namespace }, status: object) {
       kind,
       metadata: { name, uid, resourceVersion },
     } = job;
-    const cronJob = renderCronJob(job, { image: process.env.RUNNER_IMAGE });
+    const cronJob = renderCronJob(job, { runner: { image: process.env.RUNNER_IMAGE, resources: RUNNER_RESOURCES } });
     cronJob.metadata.ownerReferences = [{ apiVersion, kind, name, uid, controller: true }];
     await api.create(paths.cronJobs(namespace), cronJob, { fieldValidation: "Strict" });
     const body = { apiVersion, kind, metadata: { name, resourceVersion }, status };

@@ -13,6 +13,11 @@ const EVERY_OPTION = [
   "smtp.host=mail.example.com",
   "smtp.from=cronward@example.com",
   "smtp.existingSecret=mail",
+  "smtp.oauth2.provider=google",
+  "runner.resources.requests.cpu=1",
+  "extraEnv[0].name=HTTPS_PROXY,extraEnv[0].value=http://proxy:3128",
+  "extraVolumes[0].name=scratch,extraVolumes[0].emptyDir.medium=Memory",
+  "extraVolumeMounts[0].name=scratch,extraVolumeMounts[0].mountPath=/scratch",
   "podLabels.team=platform",
   "podAnnotations.owner=platform",
   "priorityClassName=important",
@@ -49,6 +54,11 @@ describe.concurrent.each([
     { mistake: "an unknown nested value", values: [REGISTRY, "smtp.hots=mail"], message: /propert.*hots/i },
     { mistake: "an unknown TLS mode", values: [REGISTRY, "smtp.tls=ssl"], message: /must be one of.*starttls/ },
     { mistake: "mail without a sender", values: [REGISTRY, "smtp.host=mail"], message: /smtp\.from is required/ },
+    {
+      mistake: "OAuth2 without a Secret",
+      values: [REGISTRY, "smtp.oauth2.provider=google"],
+      message: /existingSecret is/,
+    },
   ])("refuses $mistake", async ({ values, message }) => {
     await expect(template(...values)).rejects.toThrow(message);
   });
@@ -62,6 +72,7 @@ describe.concurrent.each([
   test("passes every option on", async () => {
     const { settings, pod } = await render(...EVERY_OPTION);
     expect(settings).toMatchObject({ CRONWARD_RUNNER_PULL_SECRETS: "first,second", SMTP_PORT: "587" });
+    expect(JSON.parse(settings.CRONWARD_RUNNER_RESOURCES)).toEqual({ requests: { cpu: 1, memory: "64Mi" } });
     expect(pod).toMatchObject({
       metadata: { labels: { team: "platform" }, annotations: { owner: "platform" } },
       spec: {
@@ -71,10 +82,25 @@ describe.concurrent.each([
         tolerations: [{ operator: "Exists" }],
       },
     });
-    expect(pod.spec?.containers[0]?.env).toContainEqual({
-      name: "SMTP_PASSWORD",
-      valueFrom: { secretKeyRef: { name: "mail", key: "password" } },
-    });
+    const [{ env, volumeMounts }] = pod.spec.containers;
+    expect(env).toContainEqual({ name: "HTTPS_PROXY", value: "http://proxy:3128" });
+    expect(volumeMounts).toContainEqual({ name: "scratch", mountPath: "/scratch" });
+    expect(pod.spec.volumes).toMatchObject([
+      { projected: { sources: [{ secret: { name: "mail", optional: true } }] } },
+      { name: "scratch" },
+    ]);
+  });
+
+  test("does without the runner's requests, and without the values that an earlier release lacked", async () => {
+    for (const absent of ["runner.resources=null", "runner=null,smtp.oauth2=null,smtp.clientName=null,extraEnv=null"]) {
+      expect((await render(REGISTRY, absent)).settings).toMatchObject({ CRONWARD_RUNNER_RESOURCES: "" });
+    }
+  });
+
+  test("lets DNS through on OpenShift's port too", async () => {
+    const objects = parseAllDocuments(await template(...EVERY_OPTION)).map((document) => document.toJS());
+    const [{ ports }] = objects.find(({ kind }) => kind === "NetworkPolicy").spec.egress;
+    expect(ports).toEqual(expect.arrayContaining([{ port: 5353, protocol: "UDP" }, { port: 5353 }]));
   });
 
   test("offers what the Prometheus Operator reads", async () => {

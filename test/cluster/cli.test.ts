@@ -1,7 +1,7 @@
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
-import { api, kubeConfig, kubectl, paths } from "../support/api.js";
+import { api, apiServer, kubectl, paths } from "../support/api.js";
 import { cronward, folderWith, jobSource } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { busybox, condition, NOT_DUE } from "../support/tenant.js";
@@ -9,7 +9,7 @@ import { busybox, condition, NOT_DUE } from "../support/tenant.js";
 const idle = { schedule: NOT_DUE, ...busybox("true") };
 const oneLine = (pattern: string) => expect.stringMatching(new RegExp(`^cronward: .*${pattern}.*\\n$`));
 
-async function kubeconfigWith({ server = kubeConfig.getCurrentCluster().server, token }) {
+async function kubeconfigWith({ server = apiServer.url, token }) {
   const config = JSON.parse(await kubectl("config", "view", "--minify", "--flatten", "-ojson"));
   config.clusters[0].cluster.server = server;
   config.users[0].user = { token };

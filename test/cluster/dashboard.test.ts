@@ -5,7 +5,7 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import axe from "axe-core";
 import { afterAll, beforeAll, describe, expect } from "vitest";
-import { kubeConfig, kubectl } from "../support/api.js";
+import { apiServer, kubectl } from "../support/api.js";
 import { folderWith } from "../support/cli.js";
 import { launchBrowser, startDashboard } from "../support/dashboard.js";
 import { test as base } from "../support/fixture.js";
@@ -168,7 +168,7 @@ describe.concurrent("the dashboard", () => {
     open,
     onTestFinished,
   }) => {
-    const { hostname, port } = new URL(kubeConfig.getCurrentCluster().server);
+    const { hostname, port } = new URL(apiServer.url);
     const links = [];
     let isDown = true;
     const relay = createServer((socket) => {

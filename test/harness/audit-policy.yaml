@@ -1,8 +1,12 @@
-# Records the operator's writes and nothing else, so that a test can prove that it made none.
 apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [RequestReceived]
 rules:
+  # The operator's writes, so that a test can prove that it made none.
   - level: Metadata
     userGroups: ["system:serviceaccounts:cronward"]
     verbs: [create, update, patch, delete, deletecollection]
+  # Who a client has logged in as.
+  - level: Metadata
+    namespaces: [who-is-asking]
+    verbs: [get]

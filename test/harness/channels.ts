@@ -9,3 +9,6 @@ export const CHANNELS = {
   monitor: { type: "heartbeat" },
   private: { type: "slack", namespaces: ["elsewhere"] },
 };
+
+/** It has no Secret until a test gives it one. */
+export const UNSET_CHANNEL = { rotated: { type: "heartbeat" } };

@@ -1,7 +1,7 @@
 // cronward itself on the cluster: the real Dockerfiles and the real chart.
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { CHANNEL_PORT, CHANNELS, SIGNING_KEY } from "./channels.js";
+import { CHANNEL_PORT, CHANNELS, SIGNING_KEY, UNSET_CHANNEL } from "./channels.js";
 import { report, run } from "./commands.js";
 import { CHART, CHART_VALUES, ROOT } from "./paths.js";
 import { buildImage, capture, current, imageName, REGISTRY } from "./running.js";
@@ -14,7 +14,10 @@ const kubectl = (...args: string[]) => capture(["kubectl", "--namespace", NAMESP
 export async function install(): Promise<void> {
   const smtp = { ...current().addresses.smtp, tls: "none", from: "cronward <cronward@example.com>" };
   const channels = Object.fromEntries(
-    Object.entries(CHANNELS).map(([name, channel]) => [name, { ...channel, existingSecret: name }]),
+    Object.entries({ ...CHANNELS, ...UNSET_CHANNEL }).map(([name, channel]) => [
+      name,
+      { ...channel, existingSecret: name },
+    ]),
   );
   await writeFile(CHART_VALUES, JSON.stringify({ image: { registry: REGISTRY }, smtp, channels }));
   await kubectl("create", "namespace", NAMESPACE);

@@ -25,16 +25,17 @@ export async function condaPrograms(...packages: string[]): Promise<string> {
   return join(prefix, "bin");
 }
 
-/** conda-forge's prometheus lacks promtool. Debian's is only unpacked, since installing it starts a server. */
-async function unpackPromtool(): Promise<string> {
-  const folder = await cached("debian-prometheus", async (cwd) => {
-    if (!isOnPath("apt-get")) throw new Error("Put promtool, from Prometheus, on the PATH.");
-    report("Unpacking promtool from Debian's prometheus");
+/** Puts a program from a Debian package on the path. The package is only unpacked, since installing it starts a server. */
+async function unpackProgram(program: string, debianPackage = program): Promise<void> {
+  if (isOnPath(program)) return;
+  const folder = await cached(`debian-${debianPackage}`, async (cwd) => {
+    if (!isOnPath("apt-get")) throw new Error(`Put ${program} on the PATH. Debian has it in ${debianPackage}.`);
+    report(`Unpacking ${program} from Debian's ${debianPackage}`);
     await mkdir(cwd, { recursive: true });
-    const download = "apt-get download prometheus || (apt-get update && apt-get download prometheus)";
-    await run(["sh", "-ec", `${download}; dpkg-deb --extract prometheus_*.deb .; rm prometheus_*.deb`], { cwd });
+    const download = 'apt-get download "$0" || (apt-get update && apt-get download "$0")';
+    await run(["sh", "-ec", `${download}; dpkg-deb --extract ./*.deb .; rm ./*.deb`, debianPackage], { cwd });
   });
-  return join(folder, "usr/bin/promtool");
+  await putOnPath(program, join(folder, "usr/bin", program));
 }
 
 /** What it takes to install and use cronward. */
@@ -48,7 +49,12 @@ export async function installTestTools(): Promise<void> {
   await requirePrograms("chromium", "zsh");
   await putOnPath("helm3", join(await condaPrograms("kubernetes-helm=3"), "helm"));
   await putOnPath("lua", join(await condaPrograms("lua=5.4"), "lua"));
-  if (!isOnPath("promtool")) await putOnPath("promtool", await unpackPromtool());
+  await putOnPath("node24", join(await condaPrograms("nodejs=24"), "node"));
+  // conda-forge's prometheus lacks promtool.
+  await unpackProgram("promtool", "prometheus");
+  await unpackProgram("tinyproxy", "tinyproxy-bin");
+  await unpackProgram("microsocks");
+  await unpackProgram("docker-registry");
   if (hasOldRelease()) await buildOldRelease();
 }
 

@@ -1,16 +1,20 @@
 // The test cluster's API, for code that runs inside `npm run cluster -- exec`.
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { Client } from "../../kube/client.js";
 import { Connection } from "../../kube/connection.js";
+import { kubeconfigAccess } from "../../kube/login/access.js";
+import { authorityOf, readContext } from "../../kube/login/kubeconfig.js";
 import { PATHS, pathsOf } from "../../kube/resources.js";
 import { run } from "./cli.js";
 
-export const kubeConfig = new KubeConfig();
-kubeConfig.loadFromFile(process.env.KUBECONFIG);
+const flags = { kubeconfig: process.env.KUBECONFIG };
+if (!flags.kubeconfig) throw new Error("Run this inside: npm run cluster -- exec");
 
-export const api = new Client(new Connection(kubeConfig), "tests");
+const { cluster } = readContext(flags);
+export const apiServer = { url: cluster.server, ca: authorityOf(cluster) };
+
+export const api = new Client(new Connection(kubeconfigAccess(flags)), "tests");
 export const paths = { ...PATHS, scheduledJobs: pathsOf("cronward.dev/v1", "scheduledjobs") };
 
 export async function succeed(command, options?) {
@@ -39,13 +43,19 @@ export const at = (...times: number[]) => `${times.map((time) => new Date(time).
 /** The next tick that is far enough away to get ready for. */
 export const comingTick = (seconds = 15) => nextMinute(Date.now() + seconds * 1000);
 
-/** What the API server saw the operator write since a time, its own Lease aside. */
-export function operatorWrites(since: number) {
+/** The audit log's entries since a time. */
+export function auditedSince(since: number) {
   return readFileSync(process.env.AUDIT_LOG, "utf8")
     .split("\n")
     .slice(0, -1)
     .filter((line) => Date.parse(/"requestReceivedTimestamp":"(.*?)"/.exec(line)[1]) >= since)
-    .map((line) => JSON.parse(line))
+    .map((line) => JSON.parse(line));
+}
+
+/** What the API server saw the operator write since a time, its own Lease aside. */
+export function operatorWrites(since: number) {
+  return auditedSince(since)
+    .filter(({ verb }) => verb !== "get")
     .filter(({ objectRef }) => !(objectRef.resource === "leases" && objectRef.namespace === "cronward"))
     .map(({ verb, objectRef, stageTimestamp, user }) => ({
       verb,

@@ -1,4 +1,5 @@
 // Stands in for `cronward` in the manual's samples: the real parser, with no command's action.
+import { commandFirst } from "../../cli/command-first.js";
 import { createProgram } from "../../cli/program.js";
 
 function disarm(command) {
@@ -7,4 +8,5 @@ function disarm(command) {
   return command;
 }
 
-await disarm(createProgram("cronward")).parseAsync();
+const program = disarm(createProgram("cronward"));
+await program.parseAsync(commandFirst(program, process.argv.slice(2)), { from: "user" });

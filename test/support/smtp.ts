@@ -8,6 +8,8 @@ export interface ReceivedMail extends Email {
   /** The envelope's recipients that the server accepted. */
   recipients: string[];
   encrypted: boolean;
+  /** The name that the client gave in EHLO. */
+  greeting: string;
 }
 
 /** Replies such as "550 No such user", given in place of success. A test may change them at any time. */
@@ -39,12 +41,12 @@ export async function startSmtpServer(
     closeTimeout: 100,
     onMailFrom: (_address, _session, done) => done(rejection(faults.sender)),
     onRcptTo: ({ address }, _session, done) => done(rejection(faults.recipients?.[address])),
-    onData: (stream, { envelope, secure }, done) => {
+    onData: (stream, { envelope, secure, hostNameAppearsAs }, done) => {
       const recipients = envelope.rcptTo.map(({ address }) => address);
       buffer(stream)
         .then((raw) => PostalMime.parse(raw))
         .then((mail) => {
-          if (!faults.message) mails.push({ ...mail, recipients, encrypted: secure });
+          if (!faults.message) mails.push({ ...mail, recipients, encrypted: secure, greeting: hostNameAppearsAs });
           done(rejection(faults.message));
         }, done);
     },

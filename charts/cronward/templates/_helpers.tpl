@@ -30,6 +30,24 @@ labels:
   {{- include "cronward.labels" . | nindent 2 }}
 {{- end }}
 
+{{- define "cronward.secretsPath" -}}
+/var/run/secrets/cronward
+{{- end }}
+
+{{/*
+A Secret's keys, as files in a `folder`. Takes that, the Secret's `name` and its `keys`.
+What is missing shows where it is needed, stops nothing else, and is picked up once it is there.
+*/}}
+{{- define "cronward.secretSource" -}}
+- secret:
+    name: {{ quote .name }}
+    optional: true
+    items:
+      {{- range .keys }}
+      - { key: {{ . }}, path: {{ printf "%s/%s" $.folder . | quote }} }
+      {{- end }}
+{{- end }}
+
 {{/* A role for the operator, and its binding. Takes `root`, `name`, `rules` and, for a Role, `namespace`. */}}
 {{- define "cronward.grant" -}}
 {{- $kind := ternary "ClusterRole" "Role" (empty .namespace) -}}

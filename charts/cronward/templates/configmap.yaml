@@ -12,12 +12,17 @@ data:
   CRONWARD_RUNNER_IMAGE: {{ include "cronward.image" (dict "root" . "name" "cronward-runner") | quote }}
   CRONWARD_RUNNER_PULL_POLICY: {{ .Values.image.pullPolicy | quote }}
   CRONWARD_RUNNER_PULL_SECRETS: {{ join "," .Values.image.pullSecrets | quote }}
+  CRONWARD_RUNNER_RESOURCES: {{ with (.Values.runner).resources }}{{ toJson . | quote }}{{ else }}""{{ end }}
   CRONWARD_CHANNELS: {{ toJson (.Values.channels | default dict) | quote }}
   CRONWARD_WATCH_NAMESPACES: {{ join "," (uniq .Values.watchNamespaces) | quote }}
   CRONWARD_ALLOWED_DOMAINS: {{ join "," .Values.notifications.allowedDomains | quote }}
   CRONWARD_INCLUDE_LOGS: {{ .Values.notifications.includeLogs | quote }}
   CRONWARD_MAIL_RATE: {{ toJson .Values.notifications.mailRate | quote }}
   CRONWARD_PER_JOB_METRICS: {{ .Values.metrics.perJob | quote }}
+  CHANNEL_SECRETS_DIR: {{ include "cronward.secretsPath" . }}/channels
+  {{- if .Values.heartbeat.existingSecret }}
+  HEARTBEAT_SECRET_DIR: {{ include "cronward.secretsPath" . }}/heartbeat
+  {{- end }}
   HEARTBEAT_SECONDS: {{ .Values.heartbeat.intervalSeconds | quote }}
   LOG_LEVEL: {{ .Values.logLevel | quote }}
   {{- with .Values.smtp }}
@@ -28,6 +33,15 @@ data:
   SMTP_PORT: {{ .port | quote }}
   SMTP_TLS: {{ .tls | quote }}
   SMTP_FROM: {{ .from | quote }}
+  SMTP_CLIENT_NAME: {{ .clientName | default "" | quote }}
+  {{- if .existingSecret }}
+  SMTP_SECRET_DIR: {{ include "cronward.secretsPath" . }}/smtp
+  {{- else if (.oauth2).provider }}
+  {{- fail "smtp.existingSecret is required with smtp.oauth2.provider: pass --set smtp.existingSecret=NAME" }}
+  {{- end }}
+  SMTP_OAUTH2_PROVIDER: {{ (.oauth2).provider | default "" | quote }}
+  SMTP_OAUTH2_TOKEN_URL: {{ (.oauth2).tokenUrl | default "" | quote }}
+  SMTP_OAUTH2_SCOPE: {{ (.oauth2).scope | default "" | quote }}
   {{- end }}
 {{- with .Values.privateCa }}
 ---

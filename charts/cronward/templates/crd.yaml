@@ -727,6 +727,41 @@ spec:
                       - to
                       - run
                   description: Notifications that are owed, oldest first.
+                testAlert:
+                  type: object
+                  properties:
+                    request:
+                      type: string
+                      description: The hash of the annotation that asked for it.
+                    time:
+                      type: string
+                      description: When the operator took the request.
+                      format: date-time
+                    destinations:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          to:
+                            type: string
+                            description: An address, or a channel's name.
+                          isChannel:
+                            type: boolean
+                            description: It is a channel.
+                          delivered:
+                            type: boolean
+                            description: Whether its server took the sample. Absent until that is known.
+                          answer:
+                            type: string
+                            description: What the server said, or why nothing was sent.
+                        required:
+                          - to
+                      description: The job's recipients and channels.
+                  required:
+                    - request
+                    - time
+                    - destinations
+                  description: The latest test alert, and what came of it.
                 ledger:
                   type: object
                   properties:
@@ -801,7 +836,7 @@ spec:
                       type: array
                       items:
                         type: string
-                      description: Hashes of the latest triggers and backfills, so that each runs once.
+                      description: Hashes of the latest triggers, backfills and test alerts, so that each is taken once.
                     backfill:
                       type: object
                       properties:

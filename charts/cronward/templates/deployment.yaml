@@ -41,43 +41,24 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
-            {{- with .Values.smtp.existingSecret }}
-            - name: SMTP_USERNAME
-              valueFrom:
-                secretKeyRef:
-                  name: {{ quote . }}
-                  key: username
-            - name: SMTP_PASSWORD
-              valueFrom:
-                secretKeyRef:
-                  name: {{ quote . }}
-                  key: password
-            {{- end }}
-            {{- range $name, $channel := .Values.channels }}
-            {{- range $prefix, $key := dict "CHANNEL_URL" "url" "CHANNEL_KEY" "signingKey" }}
-            - name: {{ $prefix }}_{{ $name | upper | replace "-" "_" }}
-              valueFrom:
-                secretKeyRef:
-                  name: {{ quote $channel.existingSecret }}
-                  key: {{ $key }}
-                  # A channel that lacks its Secret says so on its jobs, and stops nothing else.
-                  optional: true
-            {{- end }}
-            {{- end }}
-            {{- with .Values.heartbeat.existingSecret }}
-            - name: HEARTBEAT_URL
-              valueFrom:
-                secretKeyRef:
-                  name: {{ quote . }}
-                  key: url
-            {{- end }}
-          {{- if .Values.privateCa }}
+            {{- if .Values.privateCa }}
             - name: NODE_EXTRA_CA_CERTS
               value: /etc/cronward/ca.crt
+            {{- end }}
+            {{- with .Values.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
           volumeMounts:
+            - name: secrets
+              mountPath: {{ include "cronward.secretsPath" . }}
+              readOnly: true
+            {{- if .Values.privateCa }}
             - name: private-ca
               mountPath: /etc/cronward
               readOnly: true
+            {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
             {{- end }}
           ports:
             - name: http
@@ -111,12 +92,30 @@ spec:
           resources:
             {{- toYaml . | nindent 12 }}
           {{- end }}
-      {{- if .Values.privateCa }}
       volumes:
+        {{- /* Files, unlike variables, follow a Secret that is rotated. */}}
+        - name: secrets
+          projected:
+            sources:
+              {{- with .Values.smtp.existingSecret }}
+              {{- $keys := list "username" "password" "tenantId" "clientId" "clientSecret" "serviceAccountKey" }}
+              {{- include "cronward.secretSource" (dict "folder" "smtp" "name" . "keys" $keys) | nindent 14 }}
+              {{- end }}
+              {{- with .Values.heartbeat.existingSecret }}
+              {{- include "cronward.secretSource" (dict "folder" "heartbeat" "name" . "keys" (list "url")) | nindent 14 }}
+              {{- end }}
+              {{- range $name, $channel := .Values.channels }}
+              {{- $source := dict "folder" (print "channels/" $name) "name" $channel.existingSecret "keys" (list "url" "signingKey") }}
+              {{- include "cronward.secretSource" $source | nindent 14 }}
+              {{- end }}
+        {{- if .Values.privateCa }}
         - name: private-ca
           configMap:
             name: cronward-ca
-      {{- end }}
+        {{- end }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
       {{- with .Values.image.pullSecrets }}
       imagePullSecrets:
         {{- range . }}

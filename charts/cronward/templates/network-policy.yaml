@@ -18,11 +18,14 @@ spec:
     {{- with .Values.networkPolicy.egress }}
     {{- toYaml . | nindent 4 }}
     {{- else }}
-    # DNS, channels, the API server and mail.
+    # DNS, which on OpenShift is 5353, channels, the API server and mail.
     - ports:
         - port: 53
           protocol: UDP
         - port: 53
+        - port: 5353
+          protocol: UDP
+        - port: 5353
         - port: 443
         - port: 6443
         - port: {{ .Values.smtp.port }}

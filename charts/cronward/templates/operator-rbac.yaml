@@ -5,10 +5,10 @@
 - apiGroups: [cronward.dev]
   resources: [scheduledjobs/status]
   verbs: [update]
-# No delete: the garbage collector removes a CronJob with its owner.
+# We delete none. But on OpenShift, changing an object's owner takes that right, and adopting does so.
 - apiGroups: [batch]
   resources: [cronjobs]
-  verbs: [get, list, watch, create, update, patch]
+  verbs: [get, list, watch, create, update, patch, delete]
 # A tick is skipped by moving lastScheduleTime past it.
 - apiGroups: [batch]
   resources: [cronjobs/status]
@@ -28,6 +28,10 @@
 - apiGroups: [""]
   resources: [pods/log]
   verbs: [get]
+# A pod that lists any pull secret must list its service account's too.
+- apiGroups: [""]
+  resources: [serviceaccounts]
+  verbs: [list, watch]
 # Only events say why a Job has no pod.
 - apiGroups: [""]
   resources: [events]

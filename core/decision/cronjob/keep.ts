@@ -1,4 +1,5 @@
 // Keeps the CronJob as the ScheduledJob describes it.
+import type { PodSetting } from "../../cronjob/pod.js";
 import { timingOf } from "../../calendar/spread.js";
 import { lockIdOn } from "../../cronjob/labels.js";
 import { attempt, InputError } from "../../errors.js";
@@ -21,7 +22,7 @@ import { flipSwitches } from "./switches.js";
 /** We do not watch foreign CronJobs, so nothing tells us when one makes way. */
 const CONFLICT_RECHECK = 30 * SECOND;
 
-type Input = ApproachInput & Pick<Situation, "isNameTaken" | "installation">;
+type Input = ApproachInput & Pick<Situation, "isNameTaken" | "installation" | "accountPullSecrets">;
 
 export interface Upkeep extends Effects {
   ledger: Ledger;
@@ -48,7 +49,7 @@ export function keepCronJob(input: Input, ledger: Ledger): Upkeep {
 }
 
 function keepSpec(input: Input, { rejected, ...ledger }: Ledger): Upkeep {
-  const { scheduledJob, cronJob, installation, now } = input;
+  const { scheduledJob, cronJob, now } = input;
   if (input.isNameTaken) {
     const upkeep = withoutCronJob(input, ledger, nameConflict(scheduledJob.metadata.name));
     return { ...upkeep, wakeTimes: [now + CONFLICT_RECHECK, ...(upkeep.wakeTimes ?? [])] };
@@ -67,7 +68,7 @@ function keepSpec(input: Input, { rejected, ...ledger }: Ledger): Upkeep {
     lockId,
     writeFor: (switches) => {
       if (isCurrent) return flipSwitches(cronJob, switches);
-      const manifest = manifestFor(scheduledJob, installation.runner, cronJob, switches);
+      const manifest = manifestFor(scheduledJob, podSettingOf(input), cronJob, switches);
       return cronJob ? { kind: "replaceCronJob", cronJob, manifest } : { kind: "createCronJob", manifest };
     },
   });
@@ -82,10 +83,15 @@ function keepSpec(input: Input, { rejected, ...ledger }: Ledger): Upkeep {
   return { ...lastGood, ...combine(lastGood, { writes: step.writes }) };
 }
 
-function checkSpec({ scheduledJob, installation }: Input): Fingerprint {
+function checkSpec(input: Input): Fingerprint {
+  const { scheduledJob, installation } = input;
   if (scheduledJob.refusal) throw new InputError(scheduledJob.refusal);
   checkChannels(scheduledJob, installation);
-  return fingerprintOf(scheduledJob, installation.runner);
+  return fingerprintOf(scheduledJob, podSettingOf(input));
+}
+
+function podSettingOf({ installation, accountPullSecrets }: Input): PodSetting {
+  return { runner: installation.runner, accountPullSecrets };
 }
 
 /** Whatever is wrong with the spec, the last good CronJob goes on, and obeys the toggle and the gate. */

@@ -1,7 +1,7 @@
 // The whole CronJob as we would write it.
 import { withGate } from "../../cronjob/gate.js";
 import { lockIdOn } from "../../cronjob/labels.js";
-import type { RunnerImage } from "../../cronjob/pod.js";
+import type { PodSetting } from "../../cronjob/pod.js";
 import { renderCronJob, type CronJobManifest } from "../../cronjob/render.js";
 import { isOwnedBy, type CronJob } from "../../kubernetes.js";
 import { ANNOTATIONS, API_VERSION, KIND, LABELS, managedLabels } from "../../names.js";
@@ -21,16 +21,17 @@ export interface Fingerprint {
 }
 
 /** Rendering and hashing would be most of a decision's work, and a spec seldom changes. */
-const fingerprints = new WeakMap<Spec, Fingerprint & { uid: string; runner: RunnerImage }>();
+const fingerprints = new WeakMap<Spec, Fingerprint & PodSetting & { uid: string }>();
 
 /** Throws an InputError for a spec that cannot be rendered. */
-export function fingerprintOf(scheduledJob: ScheduledJob, runner: RunnerImage): Fingerprint {
+export function fingerprintOf(scheduledJob: ScheduledJob, setting: PodSetting): Fingerprint {
   const { uid } = scheduledJob.metadata;
   const known = fingerprints.get(scheduledJob.spec);
-  if (known?.uid === uid && known.runner === runner) return known;
-  const { metadata, spec } = renderCronJob(scheduledJob, runner);
+  const { runner, accountPullSecrets } = setting;
+  if (known?.uid === uid && known.runner === runner && known.accountPullSecrets === accountPullSecrets) return known;
+  const { metadata, spec } = renderCronJob(scheduledJob, setting);
   const hash = shortHash({ ...spec, schedule: undefined, timeZone: undefined, suspend: undefined });
-  const fingerprint = { hash, lockId: metadata.labels?.[LABELS.lock], uid, runner };
+  const fingerprint = { hash, lockId: metadata.labels?.[LABELS.lock], uid, runner, accountPullSecrets };
   fingerprints.set(scheduledJob.spec, fingerprint);
   return fingerprint;
 }
@@ -48,15 +49,15 @@ export function isAsWritten(cronJob: CronJob, scheduledJob: ScheduledJob, { hash
 /** With our ownership, notes and switches. Labels and annotations that others put on the live CronJob stay. */
 export function manifestFor(
   scheduledJob: ScheduledJob,
-  runner: RunnerImage,
+  setting: PodSetting,
   live: CronJob | undefined,
   { era, ticking }: Switches,
 ): CronJobManifest {
-  const { metadata, spec, ...type } = renderCronJob(scheduledJob, runner);
+  const { metadata, spec, ...type } = renderCronJob(scheduledJob, setting);
   const { name, uid } = scheduledJob.metadata;
   const labels = { ...live?.metadata.labels };
   delete labels[LABELS.lock];
-  const notes = { [ANNOTATIONS.specHash]: fingerprintOf(scheduledJob, runner).hash, [ANNOTATIONS.era]: eraNote(era) };
+  const notes = { [ANNOTATIONS.specHash]: fingerprintOf(scheduledJob, setting).hash, [ANNOTATIONS.era]: eraNote(era) };
   const annotations = { ...spec.jobTemplate.metadata?.annotations, ...generationNote(live) };
   const jobTemplate = { ...spec.jobTemplate, metadata: { ...spec.jobTemplate.metadata, annotations } };
   return {

@@ -7,7 +7,7 @@ import type { Notification } from "../../resource/status.js";
 import { shortHash } from "../../text.js";
 import type { ChannelPolicy, Installation } from "../observation.js";
 
-function channelPolicy(
+export function channelPolicy(
   { metadata }: ScheduledJob,
   { channels }: Installation,
   name: string,

@@ -20,6 +20,7 @@ import { notificationsOf } from "./notifications.js";
 import { fitOutbox } from "./outbox-size.js";
 import { owe, withoutDelivered } from "./outbox.js";
 import { watchForOverrun, type Blocking, type OverrunInput } from "./overrun.js";
+import { keepTestAlert } from "./test-alert.js";
 import { recordVerdicts } from "./verdicts.js";
 
 type Input = ConditionsInput & OverrunInput & Pick<Situation, "cronJob" | "labelledJobs" | "pause" | "refusals">;
@@ -43,7 +44,8 @@ export interface Report extends Effects {
 
 export function report(input: Input, results: Results): Report {
   const { scheduledJob, spec, stored, receipts, installation } = input;
-  const { upkeep, ledger, runs, overdue } = results;
+  const { upkeep, runs, overdue } = results;
+  const { ledger, testAlert } = keepTestAlert(input, results.ledger);
   const active = runs.flatMap((run) => (run.state === "ended" ? [] : toStatus(run)));
   const ended = runs.filter((run) => run.state === "ended");
   const verdicts = ended.map(({ scheduledTime, trigger, outcome }) => ({ scheduledTime, trigger, ...outcome }));
@@ -85,6 +87,7 @@ export function report(input: Input, results: Results): Report {
     active: active.length > 0 ? active : undefined,
     runs: recorded.history,
     outbox: fitted.outbox,
+    testAlert,
     ledger: { ...keepRecords(closed, (uid) => existing.has(uid)), blocked: overrun.blocked, ...streakInLedger },
   };
   return { ...combine({ events: news, wakeTimes: [nextRun] }, overrun, recorded, fitted), status, verdicts };

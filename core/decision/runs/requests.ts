@@ -43,14 +43,14 @@ export function acceptRequests(input: Input, before: Ledger, runs: RunState[]): 
 }
 
 /** The annotation's value, the first time that we see it. */
-function takeRequest(
+export function takeRequest(
   { scheduledJob: { metadata, status } }: Input,
   ledger: Ledger,
   key: string,
 ): { ledger: Ledger; value?: string } {
   const value = requestOn(metadata, key);
   if (value === undefined || ledger.requests?.includes(requestHash(key, value))) return { ledger };
-  // The other annotation may still be there, so its hash must not be pushed out.
+  // The other annotations may still be there, so their hashes must not be pushed out.
   const present = Object.entries(metadata.annotations ?? {}).map(([key, value]) => requestHash(key, value));
   const requests = [requestHash(key, value), ...(ledger.requests ?? [])].filter(
     (hash, index) => index < REMEMBERED_REQUESTS || present.includes(hash),

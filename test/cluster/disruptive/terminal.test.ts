@@ -46,6 +46,19 @@ describe.concurrent("the command line", () => {
     expect(await kubectl("__complete", "cronward", "logs", "-n", tenant.namespace, "")).toMatch(/^work\n/);
   });
 
+  test("lets a credential plugin prompt on the terminal, with no progress in its way", async ({ tenant }) => {
+    const config = JSON.parse(await succeed(["kubectl", "config", "view", "--flatten", "--minify", "-ojson"]));
+    const { token, "client-certificate-data": cert = "", "client-key-data": key = "" } = config.users[0].user;
+    const apiVersion = "client.authentication.k8s.io/v1beta1";
+    const status = { token, clientCertificateData: atob(cert), clientKeyData: atob(key) };
+    const prompt = `printf 'Code: ' >&2; sleep 1; read code; echo "got $code" >&2; printf %s "$0"`;
+    const args = ["-c", prompt, JSON.stringify({ apiVersion, kind: "ExecCredential", status })];
+    config.users[0].user = { exec: { apiVersion, command: "sh", args } };
+    const KUBECONFIG = join(await folderWith({ config: JSON.stringify(config) }), "config");
+    const keys = `cronward doctor -n ${tenant.namespace}; echo $((6 * 7))!\n1234\n`;
+    expect(await type("sh", keys, "42!", { KUBECONFIG })).toMatch(/Code: got 1234\r\n[^]*The CRD is current/);
+  });
+
   test("shows progress and colour on a terminal, and no colour with NO_COLOR", async ({ tenant }) => {
     await tenant.create("work", { schedule: NOT_DUE, ...busybox("true") });
     const commands = `cronward trigger work --wait -n ${tenant.namespace}; cronward list -n ${tenant.namespace}; echo $((6 * 7))!\n`;

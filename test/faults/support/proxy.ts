@@ -1,9 +1,8 @@
 // Stands between the operator and the real API server, and fails on command.
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer, request } from "node:https";
 import { createInterface } from "node:readline";
-import { kubeConfig, succeed } from "../../support/api.js";
+import { apiServer, succeed } from "../../support/api.js";
 import { certificateFor } from "../../support/certificate.js";
 import { upgradeChart } from "../../support/operator.js";
 
@@ -66,8 +65,7 @@ export class Proxy {
     if (fault) this.faults++;
     if (typeof fault === "number") return refuse(fault);
 
-    const { server, caFile, caData } = kubeConfig.getCurrentCluster();
-    const ca = caFile ? readFileSync(caFile) : Buffer.from(caData, "base64");
+    const { url: server, ca } = apiServer;
     const headers = { ...incoming.headers, host: new URL(server).host };
     const upstream = request(server + incoming.url, { method: incoming.method, headers, ca }, (answer) => {
       if (fault === "lost") return answer.resume().on("end", () => refuse(500));

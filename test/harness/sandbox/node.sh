@@ -48,7 +48,7 @@ create_network() {
 
 create_credentials() {
   openssl req -x509 -newkey rsa:2048 -nodes -keyout tls.key -out tls.crt -subj /CN=cronward -days 365 \
-    -addext "subjectAltName=IP:127.0.0.1,IP:$api_service_ip,IP:$NODE_IP" 2>/dev/null
+    -addext "subjectAltName=DNS:kubernetes,IP:127.0.0.1,IP:$api_service_ip,IP:$NODE_IP" 2>/dev/null
   openssl genrsa -out service-accounts.key 2048
   token=$(openssl rand -hex 16)
   echo "$token,admin,admin,system:masters" >tokens.csv
@@ -118,6 +118,7 @@ join_cpu_cgroup control-plane
 start etcd --data-dir /var/lib/etcd --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
 start_again_when_killed kube-apiserver --etcd-servers http://127.0.0.1:2379 --secure-port 443 --advertise-address "$NODE_IP" \
   --service-cluster-ip-range 10.96.0.0/24 --tls-cert-file tls.crt --tls-private-key-file tls.key \
+  --enable-admission-plugins OwnerReferencesPermissionEnforcement --client-ca-file tls.crt \
   --token-auth-file tokens.csv --authorization-mode RBAC --kubelet-preferred-address-types InternalIP \
   --service-account-key-file service-accounts.key --service-account-signing-key-file service-accounts.key \
   --service-account-issuer https://kubernetes.default.svc \
@@ -131,6 +132,7 @@ await get --raw /readyz
 # The long grace period keeps the node Ready while a test pauses the kubelet or the API server.
 start kube-controller-manager --kubeconfig kubeconfig --leader-elect=false --secure-port 0 \
   --service-account-private-key-file service-accounts.key --root-ca-file tls.crt --flex-volume-plugin-dir "$PWD/flex" \
+  --cluster-signing-cert-file tls.crt --cluster-signing-key-file tls.key \
   --concurrent-job-syncs 20 --concurrent-namespace-syncs 20 --node-monitor-grace-period 10m
 start kube-scheduler --kubeconfig kubeconfig --leader-elect=false --secure-port 0
 start kubelet --config "$here/kubelet.yaml" --kubeconfig kubeconfig --node-ip "$NODE_IP" --volume-plugin-dir "$PWD/flex"

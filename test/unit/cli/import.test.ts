@@ -43,6 +43,31 @@ describe.concurrent("import", () => {
     expect(stderr).not.toContain("completions");
   });
 
+  test("drops the marks by which Argo CD, Flux and Helm would prune the new object", async () => {
+    const labels = {
+      "app.kubernetes.io/name": "backup",
+      "app.kubernetes.io/instance": "shop",
+      "app.kubernetes.io/managed-by": "Helm",
+      "helm.sh/chart": "shop-1.0.0",
+      "kustomize.toolkit.fluxcd.io/name": "apps",
+      "kustomize.toolkit.fluxcd.io/namespace": "flux-system",
+      "helm.toolkit.fluxcd.io/name": "shop",
+    };
+    const annotations = {
+      "argocd.argoproj.io/sync-wave": "2",
+      "argocd.argoproj.io/tracking-id": "shop:batch/CronJob:shop/backup",
+      "meta.helm.sh/release-name": "shop",
+    };
+    const marks = `backup\n  labels: ${JSON.stringify(labels)}\n  annotations: ${JSON.stringify(annotations)}`;
+    const { stdout, stderr } = await importing(cronJob(marks));
+    expect(parseAllDocuments(stdout)[0].toJS().metadata).toEqual({
+      name: "backup",
+      labels: { "app.kubernetes.io/name": "backup" },
+      annotations: { "argocd.argoproj.io/sync-wave": "2" },
+    });
+    expect(stderr).toMatch(/backup: metadata: .*prune.*app.kubernetes.io\/instance.*meta.helm.sh\/release-name/);
+  });
+
   test("reads a file however it was saved", async () => {
     const messy = `\uFEFF# comment\n---\n---\n${cronJob("a").replace("image: ", "image:\t")}\n---\n`.replaceAll(
       "\n",

@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { checkZoneData } from "../../../cli/cluster/checks.js";
+import { commandFirst } from "../../../cli/command-first.js";
 import { candidatesFor } from "../../../cli/completion/candidates.js";
 import { createProgram } from "../../../cli/program.js";
 import { CLI, run } from "../../support/cli.js";
@@ -22,12 +24,33 @@ test("a closed pipe is no error", async () => {
   expect(await run(["bash", "-c", script, CLI])).toEqual({ code: 0, stdout: "[\n", stderr: "" });
 });
 
+test.for([
+  ["-n shop list", "list -n shop"],
+  ["-n list -A --as=me -ojson logs work -f", "logs -n list -A --as=me -ojson work -f"],
+  ["-nshop toggle disable", "toggle -nshop disable"],
+  ["list -n shop", "list -n shop"],
+  ["--version", "--version"],
+  ["-n shop", "-n shop"],
+])("`%s` means `%s`", ([typed, meant]) => {
+  expect(commandFirst(createProgram("cronward"), typed.split(" ")).join(" ")).toBe(meant);
+});
+
+test.for([
+  ["2025c", "2026a", "warning"],
+  ["2026a", "2026a", "ok"],
+  ["2026b", "2026a", "ok"],
+  [undefined, "2026a", "warning"],
+])("images with the time zone data %s are, to a command with %s: %s", ([images, own, level]) => {
+  expect(checkZoneData(images, own).level).toBe(level);
+});
+
 describe("completion", () => {
   test.for([
-    [["t"], ["trigger", "toggle"]],
+    [["t"], ["trigger", "toggle", "test-alert"]],
     [["_"], []],
     [["local", "ti"], ["ticker"]],
     [["toggle", "--reason", "enable", "d"], ["disable"]],
+    [["-n", "list", "toggle", "d"], ["disable"]],
     [["list", "--all"], ["--all-namespaces"]],
     [
       ["list", "-o", ""],

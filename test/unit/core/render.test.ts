@@ -1,10 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { RUNNER_RESOURCES } from "../../../core/cronjob/pod.js";
 import { renderCronJob } from "../../../core/cronjob/render.js";
 import { cronJobName } from "../../../core/names.js";
 import { RUNNER, scheduledJob } from "../../support/objects.js";
 
-const podOf = (spec) => renderCronJob(scheduledJob(spec), RUNNER).spec.jobTemplate.spec.template.spec;
+const podOf = (spec, setting = { runner: RUNNER }) =>
+  renderCronJob(scheduledJob(spec), setting).spec.jobTemplate.spec.template.spec;
 
 test.for([
   [
@@ -60,4 +62,35 @@ test("any resource name gives a valid CronJob name of its own", () => {
     expect(cronJobName(name)).not.toBe(cronJobName(`${name}x`));
   });
   fc.assert(property, { seed: 1 });
+});
+
+const listing = (...names: string[]) => ({
+  podTemplate: { spec: { imagePullSecrets: names.map((name) => ({ name })) } },
+});
+
+test.for([
+  [{}, [], undefined],
+  [{}, ["chart"], ["chart", "account"]],
+  [listing(), ["chart"], ["chart", "account"]],
+  [listing("own", "account"), ["chart"], ["own", "account", "chart"]],
+  [{ image: "shop:1" }, ["chart"], undefined],
+  [{ image: "shop:1", ...listing("own") }, ["chart"], ["own", "account"]],
+])("%j, with the chart's pull secrets %j, lists %j", ([spec, pullSecrets, names]) => {
+  const pod = podOf(spec, { runner: { ...RUNNER, pullSecrets }, accountPullSecrets: ["account"] });
+  expect(pod.imagePullSecrets?.map(({ name }) => name)).toEqual(names);
+});
+
+const LIMITED = { limits: { memory: "32Mi" } };
+
+test.for([
+  [{}, RUNNER_RESOURCES],
+  [{ resources: LIMITED }, LIMITED],
+  [{ resources: {} }, {}],
+  [{ podTemplate: { spec: { containers: [{ name: "job", resources: LIMITED }] } } }, LIMITED],
+  [{ podTemplate: { spec: { resources: LIMITED } } }, undefined],
+  [{ image: "shop:1" }, undefined],
+])("%j has the resources %j", ([spec, resources]) => {
+  expect(podOf(spec, { runner: { ...RUNNER, resources: RUNNER_RESOURCES } }).containers[0].resources).toEqual(
+    resources,
+  );
 });

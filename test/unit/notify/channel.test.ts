@@ -1,7 +1,9 @@
 import { createHmac } from "node:crypto";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { openChannel } from "../../../notify/channel.js";
+import { waitOf } from "../../../notify/post.js";
 import { startReceiver } from "../../support/receiver.js";
+import { secretWith } from "../../support/secret.js";
 
 const { url, posts, close } = await startReceiver();
 afterAll(close);
@@ -12,13 +14,14 @@ const report = {
   notification: { id: "abc", to: ["ops"], run },
   log: "<!channel> *hi*",
 };
-const send = (settings) => openChannel("ops", settings).send(report);
+const send = async ({ type, ...keys }, sent = report) =>
+  openChannel("ops", { type, secret: await secretWith(keys) }).send(sent);
 
 test.for([
   ["plain", "plain"],
   [`whsec_${btoa("secret bytes")}`, "secret bytes"],
 ])("a webhook is signed with the key %s", async ([signingKey, bytes]) => {
-  expect(await send({ type: "webhook", url, signingKey })).toEqual({ delivered: ["ops"], refused: [] });
+  expect(await send({ type: "webhook", url, signingKey })).toMatchObject({ delivered: ["ops"], refused: [] });
   const { headers, body } = posts.at(-1);
   const signed = `abc.${headers["webhook-timestamp"]}.${body}`;
   expect(headers["webhook-signature"]).toBe(`v1,${createHmac("sha256", bytes).update(signed).digest("base64")}`);
@@ -56,4 +59,37 @@ test("a webhook without its key stays owed, and says what is missing", async () 
     refused: [],
     error: expect.stringContaining("signingKey"),
   });
+});
+
+test("a sample is marked for each kind of channel, and changes no monitor's state", async () => {
+  const sample = { ...report, notification: { id: "abc", to: ["ops"], run: { scheduledTime: "now" }, isSample: true } };
+  for (const type of ["webhook", "slack", "heartbeat"]) await send({ type, url, signingKey: "key" }, sample);
+  expect(posts.slice(-3)).toMatchObject([
+    { body: expect.stringContaining('"type":"run.test"') },
+    { body: expect.stringContaining("This is a test") },
+    { path: "/log", body: "shop/backup: Test alert" },
+  ]);
+});
+
+test.for([
+  ["120", 120_000],
+  ["Tue, 01 Jun 2027 12:00:30 GMT", 30_000],
+  ["Tue, 01 Jun 2027 11:00:00 GMT", undefined],
+  ["99999999999", 3_600_000],
+  ["0", undefined],
+  ["soon", undefined],
+])("Retry-After: %s is a wait of %s ms", ([header, wait]) => {
+  expect(waitOf(header, Date.parse(run.scheduledTime))).toBe(wait);
+});
+
+test("a channel has 15 s to answer", async ({ onTestFinished }) => {
+  const silent = await startReceiver({ answer: () => undefined });
+  onTestFinished(silent.close);
+  const timeout = vi.spyOn(AbortSignal, "timeout").mockReturnValue(AbortSignal.abort());
+  onTestFinished(() => timeout.mockRestore());
+  expect(await send({ type: "slack", url: silent.url })).toMatchObject({
+    refused: [],
+    error: expect.stringContaining("within 15 s"),
+  });
+  expect(timeout).toHaveBeenCalledWith(15_000);
 });

@@ -11,7 +11,18 @@ import { certificateFor } from "../../support/certificate.js";
 const [ann, bob, cat] = ["ann@example.com", "bob@example.com", "cat@example.com"];
 const report = reportOf({ to: [ann, bob, cat] });
 const credentials = { username: "postmaster", password: "correct horse" };
-const retryAll = (error: RegExp) => ({ delivered: [], refused: [], error: expect.stringMatching(error), outage: true });
+const login = { credentials: async () => credentials };
+const answers = expect.any(Map);
+const retryAll = (pattern: RegExp) => {
+  const error = expect.stringMatching(pattern);
+  return {
+    delivered: [],
+    refused: [],
+    error,
+    outage: true,
+    answers: new Map([ann, bob, cat].map((to) => [to, error])),
+  };
+};
 
 function mailerFor(port: number, settings: Partial<SmtpSettings> = {}) {
   return new Mailer({ host: "127.0.0.1", port, tls: "none", from: "cronward@example.com", ...settings });
@@ -35,7 +46,7 @@ describe("delivery", () => {
     const server = await serve();
     const logged = { ...report, log: "größe\r\n.\r\nBcc: eve@example.com\r\n" };
 
-    expect(await mailerFor(server.port).send(logged)).toEqual({ delivered: [ann, bob, cat], refused: [] });
+    expect(await mailerFor(server.port).send(logged)).toEqual({ delivered: [ann, bob, cat], refused: [], answers });
 
     const { subject, messageId, text } = composeMail(logged);
     expect(server.mails).toMatchObject([{ subject, messageId, recipients: [ann, bob, cat] }]);
@@ -56,21 +67,21 @@ describe("delivery", () => {
 
   describe.each([true, false])("with hidePIPELINING %s", (hidePIPELINING) => {
     it.each<[Faults, string[], string[]]>([
-      [{ recipients: { [bob]: "550 Fault", [cat]: "450 Fault" } }, [ann], [bob]],
-      [{ recipients: { [ann]: "550 Fault", [bob]: "450 Fault", [cat]: "550 Fault" } }, [], [ann, cat]],
+      [{ recipients: { [bob]: "550 5.1.1 Fault", [cat]: "450 Fault" } }, [ann], [bob]],
+      [{ recipients: { [ann]: "550 5.1.1 Fault", [bob]: "450 Fault", [cat]: "550 5.2.1 Fault" } }, [], [ann, cat]],
       [{ recipients: { [ann]: "530 Fault", [bob]: "553 5.1.8 Fault" } }, [cat], []],
       [{ recipients: { [ann]: "554 5.7.1 Relay Fault", [bob]: "550 5.4.5 Fault" } }, [cat], []],
       [
         {
           recipients: {
             [ann]: "550 5.1.1 Fault: User unknown in relay recipient table",
-            [bob]: "550 <relay@example.com> Fault",
+            [bob]: "550 <relay@example.com> Fault: no such user",
           },
         },
         [cat],
         [ann, bob],
       ],
-      [{ message: "554 Fault" }, [], [ann, bob, cat]],
+      [{ message: "554 5.6.0 Fault" }, [], [ann, bob, cat]],
       [{ message: "451 Fault" }, [], []],
       [{ sender: "550 Fault" }, [], []],
     ])("%j delivers to %j and gives up on %j", async (faults, delivered, refused) => {
@@ -80,7 +91,9 @@ describe("delivery", () => {
       const delivery = await mailerFor(server.port).send(report);
 
       const outage = faults.sender ? true : undefined;
-      expect(delivery).toEqual({ delivered, refused, error: expect.stringContaining("Fault"), outage });
+      expect(delivery).toEqual({ delivered, refused, error: expect.stringContaining("Fault"), outage, answers });
+      for (const to of [ann, bob, cat])
+        expect(delivery.answers.get(to)).toMatch(delivered.includes(to) ? /^250/ : /Fault/);
       expect(server.mails.flatMap((mail) => mail.recipients)).toEqual(delivered);
     });
   });
@@ -140,13 +153,13 @@ describe("TLS", () => {
 
   it.each(["starttls", "tls"] as const)("%s logs in and delivers, encrypted", async (tls) => {
     const server = await serveTls(tls);
-    await mailerFor(server.port, { tls, ca: cert, ...credentials }).send(report);
+    await mailerFor(server.port, { tls, ca: cert, login }).send(report);
     expect(server.mails).toMatchObject([{ encrypted: true }]);
   });
 
   it.each(["starttls", "tls"] as const)("%s does not trust an unknown certificate", async (tls) => {
     const server = await serveTls(tls);
-    expect(await mailerFor(server.port, { tls, ...credentials }).send(report)).toEqual(retryAll(/self.signed/));
+    expect(await mailerFor(server.port, { tls, login }).send(report)).toEqual(retryAll(/self.signed/));
   });
 
   it("starttls does not fall back to plain text", async () => {
@@ -162,7 +175,7 @@ describe("credentials", () => {
     const quoted = Buffer.from(credentials.password).toString("hex");
     const server = await serve({ ...withLogin, onAuth: (_auth, _session, done) => done(new Error(`Bad ${quoted}`)) });
 
-    expect(await mailerFor(server.port, credentials).send(report)).toEqual(retryAll(/^Invalid login: 535$/));
+    expect(await mailerFor(server.port, { login }).send(report)).toEqual(retryAll(/^Invalid login: 535$/));
   });
 
   it("stay out of the error when a later reply quotes them", async () => {
@@ -170,6 +183,6 @@ describe("credentials", () => {
     const { username, password } = credentials;
     server.faults.sender = `550 Not for ${username} ${password} ${btoa(`\0${username}\0${password}`)}`;
 
-    expect(await mailerFor(server.port, credentials).send(report)).toEqual(retryAll(/550 Not for [* =]+$/));
+    expect(await mailerFor(server.port, { login }).send(report)).toEqual(retryAll(/550 Not for [* =]+$/));
   });
 });

@@ -1,7 +1,6 @@
 // The courier between real sockets: a log endpoint, an SMTP server and a webhook's receiver.
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { pino } from "pino";
 import { describe, test, vi } from "vitest";
 import { managedLabels } from "../../../core/names.js";
@@ -14,6 +13,7 @@ import { Courier } from "../../../operator/delivery/courier.js";
 import { Parcels } from "../../../operator/delivery/parcels.js";
 import { NOON, scheduledJob, stored } from "../../support/objects.js";
 import { startReceiver } from "../../support/receiver.js";
+import { secretWith } from "../../support/secret.js";
 import { startSmtpServer } from "../../support/smtp.js";
 import { failedRun } from "../notify/report.js";
 
@@ -31,15 +31,17 @@ async function startLogEndpoint() {
     endpoint.asked.push(pod);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const config = new KubeConfig();
-  const cluster = { name: "test", server: `http://127.0.0.1:${server.address().port}`, skipTLSVerify: true };
-  config.loadFromClusterAndUser(cluster, { name: "test" });
+  const access = { server: new URL(`http://127.0.0.1:${server.address().port}`), logIn: async () => ({}) };
   const close = () => server.close().closeAllConnections();
-  return Object.assign(endpoint, { client: new Client(new Connection(config), "test"), close });
+  return Object.assign(endpoint, { client: new Client(new Connection(access), "test"), close });
 }
 
-async function startCourier(onTestFinished, smtpOptions = {}) {
-  const [logs, smtp, hook] = await Promise.all([startLogEndpoint(), startSmtpServer(smtpOptions), startReceiver()]);
+async function startCourier(onTestFinished, smtpOptions = {}, hookOptions = {}) {
+  const [logs, smtp, hook] = await Promise.all([
+    startLogEndpoint(),
+    startSmtpServer(smtpOptions),
+    startReceiver(hookOptions),
+  ]);
   const caches = new Caches({ namespace: "cronward", instance: "test", watchNamespaces: [] });
   const parcels = new Parcels(caches.scheduledJobs, (key) => setImmediate(settle, key));
   const courier = new Courier({
@@ -49,7 +51,12 @@ async function startCourier(onTestFinished, smtpOptions = {}) {
     settings: { includeLogs: true },
     log: pino({ enabled: false }),
     mail: new Mailer({ host: smtp.host, port: smtp.port, tls: "none", from: "cronward@example.com" }),
-    channels: new Map([["hook", openChannel("hook", { type: "webhook", url: hook.url, signingKey: "key" })]]),
+    channels: new Map([
+      [
+        "hook",
+        openChannel("hook", { type: "webhook", secret: await secretWith({ url: hook.url, signingKey: "key" }) }),
+      ],
+    ]),
     assertLeading() {},
   });
   onTestFinished(async () => {
@@ -80,7 +87,7 @@ async function startCourier(onTestFinished, smtpOptions = {}) {
     caches.scheduledJobs.written({ ...scheduledJob({}, name), status: { ledger, outbox } });
     courier.review(`shop/${name}`);
   }
-  return { courier, logs, smtp, hook, fail };
+  return { courier, parcels, logs, smtp, hook, fail };
 }
 
 describe.concurrent("forty failures on a dead node", () => {
@@ -162,4 +169,16 @@ describe.concurrent("a log", () => {
     await eventually(() => attempts.length === 4);
     expect(attempts[3] - attempts[2]).toBeGreaterThan(2900);
   });
+});
+
+test.concurrent("a channel's Retry-After holds back every job's notifications", async ({ expect, onTestFinished }) => {
+  let answers = 0;
+  const answer = () => (answers++ === 0 ? { status: 429, headers: { "retry-after": "5" } } : 200);
+  const { hook, parcels, fail } = await startCourier(onTestFinished, {}, { answer });
+  fail("first", LIVE_NODE, { channel: "hook" });
+  await eventually(() => parcels.receiptsOf("shop/first").size > 0);
+  fail("second", LIVE_NODE, { channel: "hook" });
+
+  await eventually(() => hook.posts.length === 3);
+  expect(hook.posts[1].time - hook.posts[0].time).toBeGreaterThanOrEqual(4990);
 });

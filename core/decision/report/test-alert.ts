@@ -1,0 +1,79 @@
+// A test alert: a marked sample for each recipient and channel of a job, tried once. It has its own part of the
+// status, so it touches no verdict, streak, outbox or condition.
+import { ANNOTATIONS } from "../../names.js";
+import { addressesFor, mayMail } from "../../policy/recipients.js";
+import { requestHash } from "../../requests.js";
+import type { Ledger } from "../../resource/ledger.js";
+import type { ScheduledJob } from "../../resource/scheduled-job.js";
+import type { Notification, TestAlert } from "../../resource/status.js";
+import { shortHash, truncate } from "../../text.js";
+import { formatTime } from "../../time.js";
+import { takeRequest } from "../runs/requests.js";
+import type { Situation } from "../situation.js";
+import { channelPolicy } from "./notifications.js";
+
+/** A notification on its way: one from an outbox, or a test alert's sample. */
+export type Outgoing = Notification & { isSample?: true };
+
+type Input = Pick<Situation, "scheduledJob" | "stored" | "receipts" | "installation" | "now">;
+type Destination = TestAlert["destinations"][number];
+
+/** A job can have a hundred recipients. */
+const ANSWER_LENGTH = 300;
+
+/** A new request replaces the earlier test. */
+export function keepTestAlert(input: Input, before: Ledger): { ledger: Ledger; testAlert?: TestAlert } {
+  const { ledger, value } = takeRequest(input, before, ANNOTATIONS.testAlert);
+  const { testAlert } = input.stored;
+  return { ledger, testAlert: value === undefined ? testAlert && withAnswers(input, testAlert) : begin(input, value) };
+}
+
+function begin({ scheduledJob, installation, now }: Input, value: string): TestAlert {
+  const { spec } = scheduledJob;
+  const { allowedDomains = [] } = installation;
+  const notSent = (why: string): Partial<Destination> => ({ delivered: false, answer: truncate(why, ANSWER_LENGTH) });
+  const addresses = addressesFor(spec, true).map((to) => ({
+    to,
+    ...(!mayMail(to, allowedDomains) && notSent(`Not sent: mail goes only to ${allowedDomains.join(", ")}.`)),
+  }));
+  const channels = [...new Set(spec.alerts?.channels)].map((to) => ({
+    to,
+    isChannel: true,
+    ...(!channelPolicy(scheduledJob, installation, to) && notSent("Not sent: it is not a channel of this namespace.")),
+  }));
+  const request = requestHash(ANNOTATIONS.testAlert, value);
+  return { request, time: formatTime(now), destinations: [...addresses, ...channels] };
+}
+
+function withAnswers({ scheduledJob, receipts }: Input, testAlert: TestAlert): TestAlert {
+  const answered = (destination: Destination): Destination => {
+    const { to } = destination;
+    const receipt = receipts.get(sampleId(scheduledJob, testAlert, destination));
+    if (!receipt || destination.delivered !== undefined) return destination;
+    const answer = truncate(receipt.answers?.get(to) ?? receipt.error ?? "", ANSWER_LENGTH);
+    return { ...destination, delivered: receipt.delivered.includes(to), answer };
+  };
+  return { ...testAlert, destinations: testAlert.destinations.map(answered) };
+}
+
+/** What is still to be sent: one mail to all, as a real alert is, and one sample for each channel. */
+export function samplesOf(scheduledJob: ScheduledJob): Outgoing[] {
+  const { testAlert } = scheduledJob.status ?? {};
+  if (!testAlert) return [];
+  const run = { scheduledTime: testAlert.time, trigger: "Manual" } as const;
+  const samples = new Map<string, Outgoing>();
+  for (const destination of testAlert.destinations.filter(({ delivered }) => delivered === undefined)) {
+    const id = sampleId(scheduledJob, testAlert, destination);
+    const to = [...(samples.get(id)?.to ?? []), destination.to];
+    samples.set(id, { id, channel: channelOf(destination), to, run, isSample: true });
+  }
+  return [...samples.values()];
+}
+
+function sampleId({ metadata }: ScheduledJob, { request }: TestAlert, destination: Destination): string {
+  return shortHash([metadata.uid, request, channelOf(destination)], 32);
+}
+
+function channelOf({ isChannel, to }: Destination): string | undefined {
+  return isChannel ? to : undefined;
+}

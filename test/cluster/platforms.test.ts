@@ -1,0 +1,63 @@
+// What managed and hardened clusters ask of a job.
+import { describe, expect } from "vitest";
+import { api, kubectl, paths, until } from "../support/api.js";
+import { test } from "../support/fixture.js";
+import { ask } from "../support/reports.js";
+import { busybox, condition } from "../support/tenant.js";
+
+const MANUAL = { schedule: "manual" };
+
+describe.concurrent("a job", () => {
+  test("on the runner image passes a quota on requests", async ({ tenant }) => {
+    await kubectl("-n", tenant.namespace, "create", "quota", "team", "--hard=requests.cpu=1,requests.memory=1Gi");
+    const quota = `/api/v1/namespaces/${tenant.namespace}/resourcequotas/team`;
+    await until("the quota to count", async () => (await api.get(quota)).status.used);
+    await tenant.create("work", { ...MANUAL, command: ["true"] });
+    await tenant.trigger("work");
+    expect(await tenant.runs("work")).toMatchObject([{ verdict: "Succeeded" }]);
+    expect((await tenant.pods("work"))[0].spec.containers[0].resources).toEqual({
+      requests: { cpu: "10m", memory: "64Mi" },
+    });
+  });
+
+  test("keeps its service account's pull secrets beside its own, as they change", async ({ tenant }) => {
+    const podTemplate = { spec: { imagePullSecrets: [{ name: "own" }] } };
+    await tenant.create("work", { ...MANUAL, ...busybox("true"), podTemplate });
+    for (const name of ["first", "second"]) {
+      await api.patch(paths.serviceAccounts(tenant.namespace, "default"), { imagePullSecrets: [{ name }] });
+      const listed = async () => (await tenant.cronJob("work")).spec.jobTemplate.spec.template.spec.imagePullSecrets;
+      await expect.poll(listed, { timeout: 120_000, interval: 1000 }).toEqual([{ name: "own" }, { name }]);
+    }
+  });
+
+  test.for([{ imagePullSecrets: "own" }, { imagePullSecrets: ["own"] }, { serviceAccountName: { toString: 1 } }])(
+    "with %j in its template is told so",
+    async (spec, { tenant }) => {
+      const job = await tenant.create("work", { ...MANUAL, ...busybox("true"), podTemplate: { spec } });
+      expect(condition(job)).toMatchObject({ status: "False", message: expect.stringContaining(Object.keys(spec)[0]) });
+    },
+  );
+
+  test("is paused under a field manager that Flux leaves alone", async ({ tenant }) => {
+    await tenant.create("work", { ...MANUAL, ...busybox("true") });
+    await ask(tenant, "toggle", "disable", "work");
+    const { managedFields } = (await tenant.get("work")).metadata;
+    const owners = managedFields.filter(({ fieldsV1 }) => JSON.stringify(fieldsV1).includes("scheduling-disabled"));
+    expect(owners).toMatchObject([{ manager: "cronward-cli" }]);
+  });
+
+  test("is adopted where changing an owner takes the right to delete", async ({ tenant }) => {
+    const inTenant = (command: string) => kubectl("-n", tenant.namespace, ...command.split(" "));
+    await inTenant("create cronjob work --image=none --schedule=@yearly");
+    await inTenant("create role edit --verb=get,patch --resource=cronjobs");
+    await inTenant("create rolebinding edit --role=edit --user=editor");
+    const owner = { apiVersion: "v1", kind: "ConfigMap", name: "any", uid: "any" };
+    const patch = `--as=editor patch cronjob work --patch=${JSON.stringify({ metadata: { ownerReferences: [owner] } })}`;
+    await expect(inTenant(patch)).rejects.toThrow("cannot set an ownerRef on a resource you can't delete");
+
+    const annotations = { "cronward.dev/adopt": "true" };
+    const job = await tenant.create("work", { ...MANUAL, ...busybox("true") }, { annotations });
+    expect(condition(job).status).toBe("True");
+    expect((await tenant.cronJob("work")).metadata.ownerReferences).toMatchObject([{ uid: job.metadata.uid }]);
+  });
+});
