@@ -25,6 +25,7 @@ const channel = z.strictObject({
   namespaces: names.describe("The namespaces whose jobs may use it. Without a list, all may.").optional(),
 });
 
+// A group that a release adds is optional, since `helm upgrade --reuse-values` does not bring in its defaults.
 export const chartValuesSchema = z.strictObject({
   global: passedOn
     .describe("What a parent chart shares with its dependencies. This chart reads none of it.")
@@ -57,7 +58,8 @@ export const chartValuesSchema = z.strictObject({
         .describe("The requests and limits of a job that has neither an image nor resources of its own.")
         .default(RUNNER_RESOURCES),
     })
-    .describe("The pods that run the runner image."),
+    .describe("The pods that run the runner image.")
+    .optional(),
   smtp: z
     .strictObject({
       host: z.string().describe("The server's name or address. Empty means that no mail is sent.").default(""),
@@ -86,7 +88,8 @@ export const chartValuesSchema = z.strictObject({
             .default(""),
           scope: z.string().describe("The scope to ask for. Empty means the provider's usual one.").default(""),
         })
-        .describe("Logging in with a token in place of a password."),
+        .describe("Logging in with a token in place of a password.")
+        .optional(),
       clientName: z
         .string()
         .regex(/^\S*$/)

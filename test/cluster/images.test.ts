@@ -21,7 +21,7 @@ test.skipIf(!isOnPath("buildah"))("one command pushes both, for amd64 and arm64"
   const [address, cwd] = [`127.0.0.1:${await freePort()}`, await folderWith({})];
   await writeFiles(cwd, {
     "registry.yaml": `{version: 0.1, http: {addr: "${address}"}, storage: {inmemory: {}}}`,
-    "registries.conf": `[[registry]]\nlocation = "${address}"\ninsecure = true\n`,
+    ".config/containers/registries.conf": `[[registry]]\nlocation = "${address}"\ninsecure = true\n`,
     "storage.conf": `[storage]\ndriver = "vfs"\ngraphroot = "${cwd}/root"\nrunroot = "${cwd}/run"\n`,
     "base/Dockerfile": "FROM scratch\nARG TARGETARCH\nCOPY Dockerfile /\nLABEL base=$TARGETARCH\n",
   });
@@ -33,7 +33,7 @@ test.skipIf(!isOnPath("buildah"))("one command pushes both, for amd64 and arm64"
 
   const env = {
     ...process.env,
-    CONTAINERS_REGISTRIES_CONF: join(cwd, "registries.conf"),
+    HOME: cwd,
     CONTAINERS_STORAGE_CONF: join(cwd, "storage.conf"),
     BUILDAH_ISOLATION: "chroot",
   };

@@ -201,7 +201,7 @@ describe("kubectl and cronward are the same user with", () => {
     const cluster = { extensions: [{ name: "client.authentication.k8s.io/exec", extension: { audience: "us" } }] };
     const file = await kubeconfigWith({ ...script(note), cluster });
     await expectSameIdentity(file, is("bob"));
-    const told = (await readFile(join(file, "../told"), "utf8")).trim().split("\n");
+    const told = (await readFile(join(file, "../told"), "utf8")).split("\n").filter(Boolean);
     expect(told.map((line) => JSON.parse(line))).toEqual(Array(2).fill(JSON.parse(told[0])));
     expect(told[0]).toContain("audience");
   });

@@ -20,7 +20,7 @@ describe.concurrent("a job", () => {
     });
   });
 
-  test("keeps its service account's pull secrets beside its own, as they change", async ({ tenant }) => {
+  test("keeps its service account's pull secrets beside its own, as they change", async ({ tenant, expect }) => {
     const podTemplate = { spec: { imagePullSecrets: [{ name: "own" }] } };
     await tenant.create("work", { ...MANUAL, ...busybox("true"), podTemplate });
     for (const name of ["first", "second"]) {
