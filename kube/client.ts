@@ -77,6 +77,11 @@ export class Client {
     return this.call("PATCH", path, { body, query, contentType: "application/merge-patch+json" });
   }
 
+  /** Unlike a merge patch, it can replace a whole field. A new `/metadata/resourceVersion` is a precondition here too. */
+  jsonPatch<T>(path: string, operations: { op: "add" | "replace"; path: string; value: unknown }[]): Promise<T> {
+    return this.call("PATCH", path, { body: operations, contentType: "application/json-patch+json" });
+  }
+
   /** Server-side apply, taking over fields that others have set. */
   apply<T>(path: string, body: object, query?: Query): Promise<T> {
     const options = { fieldManager: this.manager, force: true, fieldValidation: "Strict", ...query };

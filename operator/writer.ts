@@ -4,7 +4,7 @@ import { lockIdOn } from "../core/cronjob/labels.js";
 import { hasLabels, wasMadeFor } from "../core/decision/cronjob/ownership.js";
 import type { News, Patch, SpecWrite, Write } from "../core/decision/plan.js";
 import { isOwnedBy, type CronJob, type Job, type Pod, type StoredMeta } from "../core/kubernetes.js";
-import { ANNOTATIONS, API_VERSION, KIND, LABELS, managedLabels } from "../core/names.js";
+import { ANNOTATIONS, LABELS, managedLabels } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { ApiError } from "../kube/api-error.js";
 import type { Client, Query } from "../kube/client.js";
@@ -61,13 +61,12 @@ export class Writer {
         return cached(caches.cronJobs, await client.patch(pathOf(PATHS.cronJobs, write.cronJob, "status"), body));
       }
       case "writeStatus": {
-        const body = ifUnchanged(scheduledJob, {
-          apiVersion: API_VERSION,
-          kind: KIND,
-          metadata: {},
-          status: write.status,
-        });
-        const stored = await client.replace<ScheduledJob>(pathOf(scheduledJobPaths, scheduledJob, "status"), body);
+        // A PUT would have to repeat every label and annotation. Without them, the API server forgets who manages
+        // them, and one that is later removed from Git stays on the job.
+        const stored = await client.jsonPatch<ScheduledJob>(pathOf(scheduledJobPaths, scheduledJob, "status"), [
+          { op: "replace", path: "/metadata/resourceVersion", value: scheduledJob.metadata.resourceVersion },
+          { op: "add", path: "/status", value: write.status },
+        ]);
         this.onStatus(scheduledJob, write);
         return cached(caches.scheduledJobs, stored);
       }

@@ -46,6 +46,20 @@ describe.concurrent("a job", () => {
     expect(owners).toMatchObject([{ manager: "cronward-cli" }]);
   });
 
+  test("resumes when its pause leaves a manifest that is applied on the server's side", async ({ tenant }) => {
+    const apply = (annotations: object) =>
+      api.apply(paths.scheduledJobs(tenant.namespace, "work"), {
+        apiVersion: "cronward.dev/v1",
+        kind: "ScheduledJob",
+        metadata: { name: "work", annotations },
+        spec: { ...MANUAL, command: ["true"] },
+      });
+    await apply({ "cronward.dev/scheduling-disabled": "true" });
+    await tenant.when("work", (job) => job.status?.state === "Disabled");
+    expect((await apply({})).metadata.annotations).toBeUndefined();
+    await tenant.when("work", (job) => job.status.state === "Active");
+  });
+
   test("is adopted where changing an owner takes the right to delete", async ({ tenant }) => {
     const inTenant = (command: string) => kubectl("-n", tenant.namespace, ...command.split(" "));
     await inTenant("create cronjob work --image=none --schedule=@yearly");

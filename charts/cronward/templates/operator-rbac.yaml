@@ -2,9 +2,10 @@
 - apiGroups: [cronward.dev]
   resources: [scheduledjobs]
   verbs: [get, list, watch]
+# The operator of an earlier release updates, until an upgrade has replaced it.
 - apiGroups: [cronward.dev]
   resources: [scheduledjobs/status]
-  verbs: [update]
+  verbs: [patch, update]
 # We delete none. But on OpenShift, changing an object's owner takes that right, and adopting does so.
 - apiGroups: [batch]
   resources: [cronjobs]

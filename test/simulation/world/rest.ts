@@ -20,12 +20,23 @@ export function serve(api: ApiServer, method: string, path: string, { query = {}
     case "PUT":
       return api.replace("operator", resource, name, body, options);
     case "PATCH":
+      if (Array.isArray(body))
+        return api.replace("operator", resource, name, patched(api.get(resource, name), body), options);
       return api.patch("operator", resource, name, body, options);
     case "DELETE":
       return api.delete("operator", resource, name, (body as Json).preconditions);
     default:
       throw new Error(`The simulated API server has no ${method}`);
   }
+}
+
+/** A JSON patch whose operations each set one field. */
+function patched(object: Json, operations: Json[]): Json {
+  const withField = (parent: Json, [key, ...rest]: string[], value: Json) => ({
+    ...parent,
+    [key]: rest.length > 0 ? withField(parent[key], rest, value) : value,
+  });
+  return operations.reduce((result, { path, value }) => withField(result, path.split("/").slice(1), value), object);
 }
 
 function logOf({ metadata, status }: Json): string {
