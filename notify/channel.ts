@@ -12,16 +12,27 @@ export interface ChannelSettings {
   secret: Secret;
 }
 
+interface ChannelPost extends Post {
+  /** Its URL is this job's alone, so the answer says nothing of other jobs'. */
+  isJobsOwn?: boolean;
+}
+
 const JSON_BODY = { "content-type": "application/json" };
 
 /** These are about the message itself. Any other answer may be mended by an administrator, or by time. */
 const FINAL_STATUSES = [400, 410, 413, 415, 422];
 
 export function openChannel(name: string, settings: ChannelSettings): Sender {
-  return { send: async (report) => deliveryOf(name, await postOnceMade(postFor(settings, report))) };
+  return {
+    async send(report) {
+      const made = postFor(settings, report);
+      const answer = await postOnceMade(made);
+      return deliveryOf(name, answer, answer.status !== undefined && (await made).isJobsOwn);
+    },
+  };
 }
 
-async function postFor({ type, secret }: ChannelSettings, report: Report): Promise<Post> {
+async function postFor({ type, secret }: ChannelSettings, report: Report): Promise<ChannelPost> {
   const url = await secret("url");
   switch (type) {
     case "webhook":
@@ -33,14 +44,14 @@ async function postFor({ type, secret }: ChannelSettings, report: Report): Promi
   }
 }
 
-function deliveryOf(name: string, { isTaken, words, status = 503, retryAfterMs }: Answer): Delivery {
+function deliveryOf(name: string, { isTaken, words, status = 503, retryAfterMs }: Answer, isJobsOwn = false): Delivery {
   const answers = new Map([[name, words]]);
   if (isTaken) return { delivered: [name], refused: [], answers };
   return {
     delivered: [],
     refused: FINAL_STATUSES.includes(status) ? [name] : [],
     error: `Channel ${name}: ${words}.`,
-    outage: status >= 500 || status === 429,
+    outage: !isJobsOwn && (status >= 500 || status === 429 || retryAfterMs !== undefined),
     retryAfterMs,
     answers,
   };
@@ -60,10 +71,14 @@ function webhookPost(url: string, signingKey: string, report: Report): Post {
 }
 
 /** As Healthchecks takes it: the URL itself for a success, /fail for a failure, and /log for what is to change nothing. */
-function heartbeatPost(template: string, report: Report): Post {
+function heartbeatPost(template: string, report: Report): ChannelPost {
   const { namespace = "", name } = report.job;
   const { run, isSample } = report.notification;
   const url = template.replaceAll("{namespace}", namespace).replaceAll("{name}", name);
   const signal = isSample ? "/log" : run.verdict === "Succeeded" ? undefined : "/fail";
-  return { url: signal ? url.replace(/\/?(?=\?|$)/, signal) : url, body: composeMessage(report).title };
+  return {
+    url: signal ? url.replace(/\/?(?=\?|$)/, signal) : url,
+    body: composeMessage(report).title,
+    isJobsOwn: url !== template,
+  };
 }

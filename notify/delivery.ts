@@ -9,7 +9,9 @@ export interface Delivery {
   error?: string;
   /** The server takes nothing at all just now, so other messages need not try. */
   outage?: boolean;
-  /** How long the server has asked to be left alone. */
+  /** The server has turned it down for something that an administrator has to mend. */
+  needsMending?: boolean;
+  /** How long the server has asked us to wait. In an outage, that holds for other messages too. */
   retryAfterMs?: number;
   /** What the server said for each recipient, in the manner of `error`. */
   answers?: ReadonlyMap<string, string>;

@@ -9,29 +9,45 @@ const MAIL_COMMANDS = ["MAIL FROM", "RCPT TO", "DATA"];
 // Servers wait until RCPT or the end of DATA to turn down a login, a sender, a client or relaying, or to apply a quota.
 // So a 5xx is final only where it is known to be about the recipient or the message. The numbers are RFC 3463's.
 
-const ABOUT_US = /\b(sender|from address|client|helo|ehlo|ip|sending|outbound)\b/i;
+/** Postfix words a fault of the sender as it does one of a recipient. */
+const SURELY_ABOUT_US = /^530|sender address/i;
 
-const ABOUT_THE_RECIPIENT = [
-  /^5\d\d[ -]5\.(1\.([1-46]|10)|2\.[123])\b/,
-  // Microsoft's words for an address that it does not know.
-  /^550[ -]5\.4\.1 Recipient address rejected/i,
-  /\b(no such|unknown|invalid|unrouteable) (local )?(user|mailbox|recipient|address|rcpt)/i,
-  /\b(user|mailbox|recipient|address) (is )?(unknown|not found|unavailable|disabled|full|does not exist)/i,
+const PERHAPS_ABOUT_US = [
+  /\b(sender|from address|client|helo|ehlo|ip|account|relay(ing)?|authenticat\w+|outbound)\b/i,
+  /\b(sending|send limit|abuse|reputation|blocked using)\b/i,
+  // SPF, DKIM and DMARC, and Microsoft's bans.
+  /^5\d\d[ -]5\.7\.(2\d|\d{3})\b/,
 ];
 
-const ABOUT_THE_MESSAGE = [
-  /^5\d\d[ -]5\.(2\.3|3\.4|6\.\d+)\b/,
-  /\b(spam|virus|malware|content)\b/i,
-  /message (is )?too (large|big|long)|size (limit|exceeds)/i,
-];
+/** A sure sign outweighs a word that may be about us, and a likely one does not. */
+const ABOUT_THE_RECIPIENT = {
+  // The last is Microsoft's for an address that it does not know.
+  sure: [/^5\d\d[ -]5\.(1\.1|1\.10|2\.1)\b/, /user unknown/i, /^550[ -]5\.4\.1 Recipient address rejected/i],
+  likely: [
+    /^5\d\d[ -]5\.(1\.[2346]|2\.[23])\b/,
+    /\b(no such|unknown|invalid|unrouteable) (local )?(user|mailbox|recipient|address|rcpt)/i,
+    /\b(user|mailbox|recipient|address) (is )?(unknown|not found|unavailable|disabled|full|does not exist)/i,
+  ],
+};
+
+const ABOUT_THE_MESSAGE = {
+  sure: [/^5\d\d[ -]5\.(2\.3|3\.4)\b/, /message (is )?too (large|big|long)|message size/i],
+  likely: [/^5\d\d[ -]5\.6\.\d/, /\b(spam|virus|malware|content)\b/i],
+};
 
 /** Whether the server refused a recipient or the message for good. What an administrator can mend is not that. */
 export function isRefusal({ command, responseCode = 0, response = "" }: NodemailerError): boolean {
   if (responseCode < 500 || isOutage({ command })) return false;
-  // An address or a link may hold any word. Microsoft writes some of its own without spaces.
-  const words = response.replace(/\S*(@|:\/\/)\S*/g, "").replace(/([a-z])(?=[A-Z])/g, "$1 ");
-  const signs = command === "DATA" ? ABOUT_THE_MESSAGE : ABOUT_THE_RECIPIENT;
-  return !ABOUT_US.test(words) && signs.some((sign) => sign.test(words));
+  // An address or a link may hold any word.
+  const words = response.replace(/\S*(@|:\/\/)\S*/g, "");
+  const shows = (signs: RegExp[]): boolean => signs.some((sign) => sign.test(words));
+  const { sure, likely } = command === "DATA" ? ABOUT_THE_MESSAGE : ABOUT_THE_RECIPIENT;
+  return !SURELY_ABOUT_US.test(words) && (shows(sure) || (shows(likely) && !shows(PERHAPS_ABOUT_US)));
+}
+
+/** Trying again helps only once somebody has changed something. */
+export function needsMending(error: NodemailerError): boolean {
+  return (error.responseCode ?? 0) >= 500 && !isOutage(error) && !isRefusal(error);
 }
 
 /** It failed before the server was told of any recipient or message. */

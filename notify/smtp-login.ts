@@ -57,7 +57,7 @@ interface Grant {
 
 const GRANTS = { microsoft: clientCredentials, google: serviceAccount };
 
-async function clientCredentials(secret: Secret, { tokenUrl, scope }: Endpoint): Promise<Grant> {
+export async function clientCredentials(secret: Secret, { tokenUrl, scope }: Endpoint): Promise<Grant> {
   const username = await secret("username");
   const form = {
     grant_type: "client_credentials",

@@ -5,7 +5,7 @@ import { messageOf } from "../core/errors.js";
 import type { Delivery, MailSender } from "./delivery.js";
 import { composeDigestMail, composeMail, type Mail as Content } from "./mail.js";
 import type { Excess, Report } from "./message.js";
-import { describeError, describeErrors, describeReply, isOutage, isRefusal } from "./smtp-errors.js";
+import { describeError, describeErrors, describeReply, isOutage, isRefusal, needsMending } from "./smtp-errors.js";
 import { greetingName } from "./smtp-greeting.js";
 import type { Credentials, SmtpLogin } from "./smtp-login.js";
 
@@ -127,7 +127,12 @@ function deliveryOf(to: string[], { accepted, reply = "", errors }: Answers, cre
     delivery.answers.set(recipient, error ? describeError(error, credentials) : describeReply(reply, credentials));
   }
   if (errors.length === 0) return delivery;
-  return { ...delivery, error: describeErrors(errors, credentials), ...(errors.some(isOutage) && { outage: true }) };
+  return {
+    ...delivery,
+    error: describeErrors(errors, credentials),
+    ...(errors.some(isOutage) && { outage: true }),
+    ...(errors.some(needsMending) && { needsMending: true }),
+  };
 }
 
 /** Not pooled: nodemailer's pool sends a message again by itself when a connection closes. */
@@ -141,7 +146,7 @@ function transportFor(
   return createTransport({
     host,
     port,
-    name: clientName ?? greetingName(hostname(), sender),
+    name: clientName ?? greetingName(hostname(), sender, user),
     secure: tls === "tls",
     requireTLS: tls === "starttls",
     ignoreTLS: tls === "none",

@@ -91,7 +91,7 @@ export function checkZoneData(ofImages: string | undefined, own = ""): Finding {
 
 function checkSmtp({ data }: Settings): Finding {
   return data?.SMTP_HOST
-    ? ok(`Mail goes through ${data.SMTP_HOST}:${data.SMTP_PORT}.`)
+    ? ok(`Mail goes through ${data.SMTP_HOST}:${data.SMTP_PORT}. To try it: cronward test-alert NAME`)
     : warning("No mail is sent. Set smtp.host and smtp.from in the chart's values.");
 }
 

@@ -1,7 +1,6 @@
 import type { Logger } from "pino";
 import { podsOf } from "../../core/cronjob/jobs.js";
 import { messageOf } from "../../core/errors.js";
-import { formatTime } from "../../core/time.js";
 import { delayAfter } from "../../kube/backoff.js";
 import type { Client } from "../../kube/client.js";
 import { WorkQueue } from "../../kube/queue.js";
@@ -12,8 +11,10 @@ import type { Settings } from "../settings.js";
 import { Digests } from "./digests.js";
 import { LogQueue } from "./log-queue.js";
 import { LogReader } from "./log-reader.js";
+import { Outage } from "./outage.js";
 import { labelOf, type Parcel, type Parcels } from "./parcels.js";
 import type { Attempt } from "./run-log.js";
+import { SlowLine } from "./slow-line.js";
 
 export interface CourierParts {
   client: Client;
@@ -31,12 +32,11 @@ export interface CourierParts {
 interface Lane {
   queue: WorkQueue;
   logs: LogQueue;
-  /** Until then no attempt is made, and this stands for the answer. */
-  outage?: { delivery: Delivery; until: number };
+  slowLine: SlowLine;
+  outage: Outage;
 }
 
 const RETRY = { firstMs: 1000, longestMs: 60_000 };
-const OUTAGE_MS = 2000;
 
 /** Delivers what is owed, and tries again until it has arrived or is refused for good. */
 export class Courier {
@@ -67,8 +67,8 @@ export class Courier {
       // A monitor takes the last message for the job's state, so a channel gets them in order.
       const { channel, isSample } = notification;
       if (channel && !isSample && outbox.find((entry) => entry.channel === channel) !== notification) continue;
-      const [{ queue }, label] = [this.laneOf(channel), labelOf(key, notification)];
-      if (!queue.has(label)) queue.add(label);
+      const [{ queue, slowLine }, label] = [this.laneOf(channel), labelOf(key, notification)];
+      if (!queue.has(label) && !slowLine.has(label)) queue.add(label);
     }
   }
 
@@ -83,6 +83,11 @@ export class Courier {
     const lane: Lane = this.lanes.get(channel) ?? {
       queue: this.startQueue((label) => this.deliver(lane, label)),
       logs: new LogQueue(this.logReader, (label) => lane.queue.add(label)),
+      outage: new Outage(),
+      slowLine: new SlowLine(
+        (label) => this.parts.parcels.find(label) !== undefined,
+        (label) => lane.queue.add(label),
+      ),
     };
     this.lanes.set(channel, lane);
     return lane;
@@ -109,17 +114,24 @@ export class Courier {
     const fetched = lane.logs.take(label);
     const parcel = parcels.find(label);
     if (!parcel || this.holdForDigest(parcel)) return void this.failures.delete(label);
+    if (lane.slowLine.has(label)) return undefined;
 
     const delivery = await this.send(lane, parcel, fetched);
     if (!delivery) return undefined;
     parcels.record(parcel, delivery);
-    if (!parcels.find(label)) return void this.failures.delete(label);
+    if (!parcels.find(label)) {
+      lane.slowLine.noteDelivered(label);
+      return void this.failures.delete(label);
+    }
 
+    this.warnOfRetry(label, delivery.error);
+    if (delivery.needsMending) {
+      lane.slowLine.join(label);
+      return void this.failures.delete(label);
+    }
     const failures = (this.failures.get(label) ?? 0) + 1;
     this.failures.set(label, failures);
-    this.warnOfRetry(label, delivery.error);
-    const askedMs = lane.outage?.delivery.retryAfterMs ? lane.outage.until - performance.now() : 0;
-    return Math.max(delayAfter(failures, RETRY), askedMs);
+    return Math.max(delayAfter(failures, RETRY), delivery.retryAfterMs ?? 0);
   }
 
   private holdForDigest(parcel: Parcel): boolean {
@@ -135,8 +147,8 @@ export class Courier {
     const { channel, to } = notification;
     const sender = channel === undefined ? this.parts.mail : this.parts.channels.get(channel);
     if (!sender) return { delivered: [], refused: to, error: "The chart no longer defines that channel." };
-    // While the server is down, one attempt answers for the others, and no log is read in vain.
-    if (lane.outage && performance.now() < lane.outage.until) return lane.outage.delivery;
+    const standIn = lane.outage.answerFor(notification);
+    if (standIn) return standIn;
 
     const withoutLog = !this.parts.settings.includeLogs || scheduledJob.spec.alerts?.includeLog === false;
     const attempt = withoutLog || fetched ? undefined : this.lastAttemptOf(parcel);
@@ -149,7 +161,7 @@ export class Courier {
       notification,
       ...(withoutLog ? { withoutLog } : fetched),
     });
-    noteOutage(lane, delivery);
+    lane.outage.note(delivery);
     return delivery;
   }
 
@@ -160,12 +172,4 @@ export class Courier {
     const pod = job && podsOf(job, pods).at(-1);
     return job && pod && { job, pod };
   }
-}
-
-/** A wait that the server has asked for holds, whatever comes of the attempts that were under way. */
-function noteOutage(lane: Lane, { outage, retryAfterMs, error }: Delivery): void {
-  const until = performance.now() + (retryAfterMs ?? (outage ? OUTAGE_MS : 0));
-  if (lane.outage?.delivery.retryAfterMs && lane.outage.until > until) return;
-  const note = retryAfterMs ? `${error} It asks us to wait until ${formatTime(Date.now() + retryAfterMs)}.` : error;
-  lane.outage = { delivery: { delivered: [], refused: [], error: note, retryAfterMs }, until };
 }

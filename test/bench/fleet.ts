@@ -72,8 +72,10 @@ export async function makeReadyBare({ namespace }, status: object) {
     const cronJob = renderCronJob(job, { runner: { image: process.env.RUNNER_IMAGE, resources: RUNNER_RESOURCES } });
     cronJob.metadata.ownerReferences = [{ apiVersion, kind, name, uid, controller: true }];
     await api.create(paths.cronJobs(namespace), cronJob, { fieldValidation: "Strict" });
-    const body = { apiVersion, kind, metadata: { name, resourceVersion }, status };
-    await api.replace(paths.scheduledJobs(namespace, name, "status"), body);
+    await api.jsonPatch(paths.scheduledJobs(namespace, name, "status"), [
+      { op: "replace", path: "/metadata/resourceVersion", value: resourceVersion },
+      { op: "add", path: "/status", value: status },
+    ]);
   });
 }
 

@@ -48,6 +48,20 @@ What is missing shows where it is needed, stops nothing else, and is picked up o
       {{- end }}
 {{- end }}
 
+{{- define "cronward.secretSources" -}}
+{{- with .Values.smtp.existingSecret }}
+{{- $keys := list "username" "password" "tenantId" "clientId" "clientSecret" "serviceAccountKey" }}
+{{- include "cronward.secretSource" (dict "folder" "smtp" "name" . "keys" $keys) | nindent 0 }}
+{{- end }}
+{{- with .Values.heartbeat.existingSecret }}
+{{- include "cronward.secretSource" (dict "folder" "heartbeat" "name" . "keys" (list "url")) | nindent 0 }}
+{{- end }}
+{{- range $name, $channel := .Values.channels }}
+{{- $source := dict "folder" (print "channels/" $name) "name" $channel.existingSecret "keys" (list "url" "signingKey") }}
+{{- include "cronward.secretSource" $source | nindent 0 }}
+{{- end }}
+{{- end }}
+
 {{/* A role for the operator, and its binding. Takes `root`, `name`, `rules` and, for a Role, `namespace`. */}}
 {{- define "cronward.grant" -}}
 {{- $kind := ternary "ClusterRole" "Role" (empty .namespace) -}}

@@ -15,8 +15,10 @@ spec:
         operations: [CREATE, UPDATE]
   matchConditions:
     - name: asks-to-adopt
+      # When a server-side apply removes the last annotation, they are null.
       expression: >-
-        has(object.metadata.annotations) && 'cronward.dev/adopt' in object.metadata.annotations &&
+        has(object.metadata.annotations) && object.metadata.annotations != null &&
+        'cronward.dev/adopt' in object.metadata.annotations &&
         (oldObject == null || !has(oldObject.metadata.annotations) ||
         !('cronward.dev/adopt' in oldObject.metadata.annotations) ||
         oldObject.metadata.annotations['cronward.dev/adopt'] != object.metadata.annotations['cronward.dev/adopt'])

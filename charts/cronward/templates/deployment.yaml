@@ -97,17 +97,7 @@ spec:
         - name: secrets
           projected:
             sources:
-              {{- with .Values.smtp.existingSecret }}
-              {{- $keys := list "username" "password" "tenantId" "clientId" "clientSecret" "serviceAccountKey" }}
-              {{- include "cronward.secretSource" (dict "folder" "smtp" "name" . "keys" $keys) | nindent 14 }}
-              {{- end }}
-              {{- with .Values.heartbeat.existingSecret }}
-              {{- include "cronward.secretSource" (dict "folder" "heartbeat" "name" . "keys" (list "url")) | nindent 14 }}
-              {{- end }}
-              {{- range $name, $channel := .Values.channels }}
-              {{- $source := dict "folder" (print "channels/" $name) "name" $channel.existingSecret "keys" (list "url" "signingKey") }}
-              {{- include "cronward.secretSource" $source | nindent 14 }}
-              {{- end }}
+              {{- include "cronward.secretSources" . | trim | default "[]" | nindent 14 }}
         {{- if .Values.privateCa }}
         - name: private-ca
           configMap:

@@ -24,36 +24,37 @@ const ANSWER_LENGTH = 300;
 /** A new request replaces the earlier test. */
 export function keepTestAlert(input: Input, before: Ledger): { ledger: Ledger; testAlert?: TestAlert } {
   const { ledger, value } = takeRequest(input, before, ANNOTATIONS.testAlert);
-  const { testAlert } = input.stored;
-  return { ledger, testAlert: value === undefined ? testAlert && withAnswers(input, testAlert) : begin(input, value) };
+  const test = value === undefined ? input.stored.testAlert : begin(input, value);
+  if (!test) return { ledger };
+  const destinations = test.destinations.map((destination) => withAnswer(input, test, destination));
+  return { ledger, testAlert: { ...test, destinations } };
 }
 
-function begin({ scheduledJob, installation, now }: Input, value: string): TestAlert {
-  const { spec } = scheduledJob;
-  const { allowedDomains = [] } = installation;
-  const notSent = (why: string): Partial<Destination> => ({ delivered: false, answer: truncate(why, ANSWER_LENGTH) });
-  const addresses = addressesFor(spec, true).map((to) => ({
-    to,
-    ...(!mayMail(to, allowedDomains) && notSent(`Not sent: mail goes only to ${allowedDomains.join(", ")}.`)),
-  }));
-  const channels = [...new Set(spec.alerts?.channels)].map((to) => ({
-    to,
-    isChannel: true,
-    ...(!channelPolicy(scheduledJob, installation, to) && notSent("Not sent: it is not a channel of this namespace.")),
-  }));
+function begin({ scheduledJob: { spec }, now }: Input, value: string): TestAlert {
+  const addresses = addressesFor(spec, true).map((to) => ({ to }));
+  const channels = [...new Set(spec.alerts?.channels)].map((to) => ({ to, isChannel: true }));
   const request = requestHash(ANNOTATIONS.testAlert, value);
   return { request, time: formatTime(now), destinations: [...addresses, ...channels] };
 }
 
-function withAnswers({ scheduledJob, receipts }: Input, testAlert: TestAlert): TestAlert {
-  const answered = (destination: Destination): Destination => {
-    const { to } = destination;
-    const receipt = receipts.get(sampleId(scheduledJob, testAlert, destination));
-    if (!receipt || destination.delivered !== undefined) return destination;
-    const answer = truncate(receipt.answers?.get(to) ?? receipt.error ?? "", ANSWER_LENGTH);
-    return { ...destination, delivered: receipt.delivered.includes(to), answer };
+function withAnswer(input: Input, test: TestAlert, destination: Destination): Destination {
+  if (destination.delivered !== undefined) return destination;
+  const { to } = destination;
+  const receipt = input.receipts.get(sampleId(input.scheduledJob, test, destination));
+  const answer = whyForbidden(input, destination) ?? (receipt && (receipt.answers?.get(to) ?? receipt.error ?? ""));
+  if (answer === undefined) return destination;
+  return {
+    ...destination,
+    delivered: receipt?.delivered.includes(to) ?? false,
+    answer: truncate(answer, ANSWER_LENGTH),
   };
-  return { ...testAlert, destinations: testAlert.destinations.map(answered) };
+}
+
+function whyForbidden({ scheduledJob, installation }: Input, { to, isChannel }: Destination): string | undefined {
+  const { allowedDomains = [] } = installation;
+  if (!isChannel)
+    return mayMail(to, allowedDomains) ? undefined : `Not sent: mail goes only to ${allowedDomains.join(", ")}.`;
+  return channelPolicy(scheduledJob, installation, to) ? undefined : "Not sent: it is not a channel of this namespace.";
 }
 
 /** What is still to be sent: one mail to all, as a real alert is, and one sample for each channel. */

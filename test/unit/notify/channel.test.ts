@@ -93,3 +93,12 @@ test("a channel has 15 s to answer", async ({ onTestFinished }) => {
   });
   expect(timeout).toHaveBeenCalledWith(15_000);
 });
+
+test.for([
+  ["/shared", true],
+  ["/{name}", false],
+])("Retry-After at %s speaks for other jobs too: %s", async ([path, outage], { onTestFinished }) => {
+  const busy = await startReceiver({ answer: () => ({ status: 429, headers: { "retry-after": "60" } }) });
+  onTestFinished(busy.close);
+  expect(await send({ type: "heartbeat", url: busy.url + path })).toMatchObject({ retryAfterMs: 60_000, outage });
+});

@@ -4,9 +4,11 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { smtpSettingsOf } from "../../../local/smtp-url.js";
 import { greetingName } from "../../../notify/smtp-greeting.js";
+import { clientCredentials } from "../../../notify/smtp-login.js";
 import { Mailer } from "../../../notify/smtp.js";
 import { folderWith, writeFiles } from "../../support/cli.js";
-import { MAILBOX, startProvider } from "../../support/providers.js";
+import { MAILBOX, MICROSOFT, startProvider } from "../../support/providers.js";
+import { secretWith } from "../../support/secret.js";
 import { startSmtpServer } from "../../support/smtp.js";
 import { reportOf } from "./report.js";
 
@@ -37,7 +39,7 @@ describe("a reply", () => {
     ["DATA", "454 Throttling failure: Daily message quota exceeded."],
     ["DATA", "554 5.2.252 SendAsDenied; spam@example.com not allowed to send as b@example.com"],
     ["DATA", "554 5.2.0 STOREDRV.Submission.Exception:SubmissionQuotaExceededException"],
-    ["DATA", "554 5.2.0 STOREDRV.Submission.Exception:OutboundSpamException; marked as spam"],
+    ["DATA", "554 5.2.0 STOREDRV.Submission.Exception:OutboundSpamException; Failed to process message"],
     ["DATA", "554 5.2.2 mailbox full; STOREDRV.Submission.Exception:QuotaExceededException"],
     ["DATA", "550 5.2.251 Sender throttled due to continuous mailbox full errors."],
     ["DATA", "550 5.4.5 Daily user sending limit exceeded."],
@@ -45,6 +47,12 @@ describe("a reply", () => {
     ["DATA", "550 The from address does not match a verified Sender Identity."],
     ["DATA", "554 5.7.1 See https://example.com/spam"],
     ["DATA", "554 Transaction failed"],
+    ["DATA", "550 5.7.501 Access denied, spam abuse detected"],
+    ["DATA", "550 5.7.26 This message has no SPF or DKIM. To protect our users from spam, it has been blocked."],
+    ["DATA", "554 5.7.1 192.0.2.1 blocked using a spam list"],
+    ["RCPT", "550 5.7.1 Mailbox unavailable: Unable to relay"],
+    ["RCPT", "550 Requested action not taken: mailbox unavailable. Mail send limit exceeded"],
+    ["RCPT", "530 5.7.0 Authentication required: user unknown"],
     ["RCPT", "554 5.7.1 <unknown[192.0.2.1]>: Client host rejected: Access denied"],
     ["RCPT", "554 5.7.1 <oncall@example.com>: Recipient address rejected: Access denied"],
     ["RCPT", "554 5.7.1 <oncall@example.com>: Recipient address rejected: You have exceeded your quota"],
@@ -62,6 +70,7 @@ describe("a reply", () => {
   ])("to %s that an administrator can mend loses no mail: %s", async (stage, reply) => {
     const { server, mailer, delivery } = await deliveryAfter(stage, reply);
     expect(delivery).toMatchObject({ delivered: [], refused: [], error: expect.stringContaining(reply) });
+    expect(delivery.needsMending).toBe(reply.startsWith("5") || undefined);
 
     Object.assign(server.faults, { recipients: undefined, message: undefined });
     expect(await mailer.send(report)).toMatchObject({ delivered: [oncall] });
@@ -78,6 +87,8 @@ describe("a reply", () => {
     ["RCPT", "550 Unrouteable address"],
     ["RCPT", "550 Requested action not taken: mailbox unavailable"],
     ["RCPT", "550 <sender@example.com> No such user here"],
+    ["RCPT", "550 5.1.1 Mailbox does not exist, check before sending (ip-192-0-2-1.internal)"],
+    ["DATA", "552 5.3.4 Over the sending limit for one message"],
     ["DATA", "552 Message is too long."],
     ["DATA", "552 5.3.4 Message size exceeds fixed limit"],
     ["DATA", "552 5.7.0 This message was blocked because its content presents a potential security issue."],
@@ -96,8 +107,14 @@ describe("the greeting", () => {
     ["build.example.org", "cronward@example.com", "build.example.org"],
     ["localhost.localdomain", "cronward@example.com", "example.com"],
     ["192.0.2.1", "cronward@example.com", "example.com"],
-    ["laptop", "cronward@laptop", "laptop"],
-  ])("of the host %s, sending as %s, is %s", (host, sender, name) => expect(greetingName(host, sender)).toBe(name));
+    ["mac.local", "cronward@mac.local", "login.example"],
+  ])("of the host %s, sending as %s, is %s", (host, sender, name) => {
+    expect(greetingName(host, sender, "me@login.example")).toBe(name);
+  });
+
+  it("is the host's name where no domain is known", () => {
+    expect(greetingName("laptop", "cronward@laptop", "first.last")).toBe("laptop");
+  });
 
   it.each([
     ["", /^[\w-]+(\.[\w-]+)+$/],
@@ -180,6 +197,11 @@ describe("OAuth2", () => {
       provider.smtp.faults.message = `554 Not with ${[...provider.validTokens]}`;
       expect((await mailer.send(report)).error).toMatch(/Not with \*\*\*$/);
     });
+  });
+
+  it("asks Microsoft at the tenant's own endpoint", async () => {
+    const { url } = await clientCredentials(await secretWith(MICROSOFT), {});
+    expect(url).toBe("https://login.microsoftonline.com/contoso/oauth2/v2.0/token");
   });
 
   it("shows a refusal's codes alone, and takes up a rotated secret", async () => {

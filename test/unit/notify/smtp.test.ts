@@ -91,7 +91,8 @@ describe("delivery", () => {
       const delivery = await mailerFor(server.port).send(report);
 
       const outage = faults.sender ? true : undefined;
-      expect(delivery).toEqual({ delivered, refused, error: expect.stringContaining("Fault"), outage, answers });
+      expect(delivery).toMatchObject({ delivered, refused, error: expect.stringContaining("Fault") });
+      expect(delivery.outage).toBe(outage);
       for (const to of [ann, bob, cat])
         expect(delivery.answers.get(to)).toMatch(delivered.includes(to) ? /^250/ : /Fault/);
       expect(server.mails.flatMap((mail) => mail.recipients)).toEqual(delivered);

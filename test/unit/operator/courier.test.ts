@@ -1,6 +1,7 @@
 // The courier between real sockets: a log endpoint, an SMTP server and a webhook's receiver.
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pino } from "pino";
 import { describe, test, vi } from "vitest";
 import { managedLabels } from "../../../core/names.js";
@@ -87,7 +88,16 @@ async function startCourier(onTestFinished, smtpOptions = {}, hookOptions = {}) 
     caches.scheduledJobs.written({ ...scheduledJob({}, name), status: { ledger, outbox } });
     courier.review(`shop/${name}`);
   }
-  return { courier, parcels, logs, smtp, hook, fail };
+
+  /** Resolves to what came of a test alert to the channel. */
+  async function testAlert(name: string) {
+    const testAlert = { request: "1", time: "now", destinations: [{ to: "hook", isChannel: true }] };
+    const status = { ledger: { uid: `uid-${name}` }, outbox: [], testAlert };
+    caches.scheduledJobs.written({ ...scheduledJob({}, name), status });
+    courier.review(`shop/${name}`);
+    return eventually(() => [...parcels.receiptsOf(`shop/${name}`).values()][0]);
+  }
+  return { courier, parcels, testAlert, logs, smtp, hook, fail };
 }
 
 describe.concurrent("forty failures on a dead node", () => {
@@ -174,11 +184,43 @@ describe.concurrent("a log", () => {
 test.concurrent("a channel's Retry-After holds back every job's notifications", async ({ expect, onTestFinished }) => {
   let answers = 0;
   const answer = () => (answers++ === 0 ? { status: 429, headers: { "retry-after": "5" } } : 200);
-  const { hook, parcels, fail } = await startCourier(onTestFinished, {}, { answer });
+  const { hook, parcels, fail, testAlert } = await startCourier(onTestFinished, {}, { answer });
   fail("first", LIVE_NODE, { channel: "hook" });
   await eventually(() => parcels.receiptsOf("shop/first").size > 0);
   fail("second", LIVE_NODE, { channel: "hook" });
+  expect(await testAlert("third")).toMatchObject({ error: expect.stringMatching(/^Not sent: .* wait until/) });
 
   await eventually(() => hook.posts.length === 3);
   expect(hook.posts[1].time - hook.posts[0].time).toBeGreaterThanOrEqual(4990);
 });
+
+test.concurrent(
+  "a sample gets the server's own answer in an outage, and is tried once",
+  async ({ expect, onTestFinished }) => {
+    const answer = (_path, { body }) => (body.includes("run.test") ? 404 : 503);
+    const { hook, parcels, fail, testAlert } = await startCourier(onTestFinished, {}, { answer });
+    fail("real", LIVE_NODE, { channel: "hook" });
+    await eventually(() => parcels.receiptsOf("shop/real").size > 0);
+    expect((await testAlert("tested")).answers.get("hook")).toBe("it answered HTTP 404");
+
+    await eventually(() => hook.posts.length === 4);
+    expect(hook.posts.map(({ status }) => status)).toEqual([503, 404, 503, 503]);
+  },
+);
+
+test.concurrent(
+  "a sender that is not allowed is not tried with every mail, and loses none",
+  async ({ expect, onTestFinished }) => {
+    let attempts = 0;
+    const onMailFrom = (_address, _session, done) => done(void attempts++);
+    const { smtp, parcels, fail } = await startCourier(onTestFinished, { onMailFrom });
+    smtp.faults.message = "554 5.2.252 SendAsDenied";
+    fail("report", LIVE_NODE, { runs: 8 });
+    await eventually(() => parcels.receiptsOf("shop/report").size === 8);
+    await sleep(4000);
+    expect(attempts).toBeLessThanOrEqual(9);
+    smtp.faults.message = undefined;
+
+    await eventually(() => smtp.mails.length === 8);
+  },
+);
