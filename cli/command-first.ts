@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 
 /** kubectl takes flags before the command too, as in `-n shop list`. This moves them behind it. */
-export function commandFirst(program: Command, words: string[]): string[] {
-  const options = program.commands.flatMap((command) => command.options);
-  let index = 0;
-  for (let word = words[0]; word?.startsWith("-"); word = words[index]) {
-    index += options.some(({ long, short, required }) => required && [long, short].includes(word)) ? 2 : 1;
-  }
-  const command = words[index];
-  return command ? [command, ...words.toSpliced(index, 1)] : words;
+export function commandFirst({ commands }: Command, words: string[]): string[] {
+  if (!words[0]?.startsWith("-")) return words;
+  const isValueFor = ({ options }: Command, index: number): boolean =>
+    options.some(({ long, short, required }) => required && index > 0 && [long, short].includes(words[index - 1]));
+  const known = words.findIndex((word, at) => commands.some((it) => it.name() === word && !isValueFor(it, at)));
+  const mistyped = words.findIndex((word, at) => !word.startsWith("-") && !commands.some((it) => isValueFor(it, at)));
+  const index = known >= 0 ? known : mistyped;
+  return index < 0 ? words : [...words.slice(index, index + 1), ...words.toSpliced(index, 1)];
 }

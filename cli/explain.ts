@@ -1,10 +1,18 @@
 import { messageOf } from "../core/errors.js";
 import type { ApiError } from "../kube/api-error.js";
 
+/** Unlike kubectl, Node does not look in the system's own store. */
+const UNKNOWN_AUTHORITY = /^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|SELF_SIGNED/;
+
 /** One message for the user. Only a fault of our own code comes with its stack. */
 export function explain(error: unknown): string {
   const isOurFault = error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError;
   if (error instanceof Error && error.name === "ApiError") return explainRefusal(error as ApiError);
+  if (
+    UNKNOWN_AUTHORITY.test(String(((error as Error | undefined)?.cause as NodeJS.ErrnoException | undefined)?.code))
+  ) {
+    return `${messageOf(error)}. Name its authority's file in the kubeconfig, or in NODE_EXTRA_CA_CERTS.`;
+  }
   return isOurFault ? (error.stack ?? error.message) : messageOf(error);
 }
 

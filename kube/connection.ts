@@ -1,6 +1,7 @@
 import type { Agent, IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import type { RequestOptions } from "node:https";
 import { agentFor, causeOf, send } from "../net/request.js";
+import { LoginKeeper } from "./login/keeper.js";
 
 export interface HttpRequest {
   method: string;
@@ -31,14 +32,15 @@ export interface Access {
 /** Kept-alive, authenticated HTTP to an API server. */
 export class Connection {
   private agent?: Promise<Agent>;
-  private login?: Login;
-  private loggingIn?: Promise<Login>;
+  private readonly logins: LoginKeeper;
 
-  constructor(private readonly access: Access) {}
+  constructor(private readonly access: Access) {
+    this.logins = new LoginKeeper(access.logIn);
+  }
 
   async send({ path, headers, silenceMs, ...request }: HttpRequest): Promise<IncomingMessage> {
     const { server, proxy } = this.access;
-    const login = await this.currentLogin();
+    const login = await this.logins.current();
     const response = await send(server, {
       ...request,
       ...login.tls,
@@ -50,14 +52,7 @@ export class Connection {
       const route = proxy ? `${server.origin} through ${proxy.host}` : server.origin;
       throw new Error(`Cannot reach the cluster at ${route}: ${causeOf(cause)}`, { cause });
     });
-    if (response.statusCode === 401 && this.login === login) this.login = undefined;
+    this.logins.judge(login, response.statusCode !== 401);
     return response;
-  }
-
-  /** Logging in may prompt the user, so requests that come meanwhile share it. */
-  private async currentLogin(): Promise<Login> {
-    if (this.login && Date.now() < (this.login.expiresAt ?? Infinity)) return this.login;
-    this.loggingIn ??= this.access.logIn().finally(() => (this.loggingIn = undefined));
-    return (this.login = await this.loggingIn);
   }
 }

@@ -36,7 +36,12 @@ export function send(url: URL, { body, ...options }: Request): Promise<IncomingM
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     let response: IncomingMessage | undefined;
-    const outgoing = transportOf(url).request(url, { ...options, headers: { ...options.headers, ...length } });
+    const outgoing = transportOf(url).request(url, {
+      ...options,
+      headers: { ...options.headers, ...length },
+      // As in Go, an authority that we are given is trusted even if it is not a root.
+      allowPartialTrustChain: true,
+    });
     outgoing.on("response", (incoming) => resolve((response = incoming))).on("error", reject);
     outgoing.on("timeout", () => {
       if (timeout) (response ?? outgoing).destroy(new Error(`The server was silent for ${timeout / 1000} s`));

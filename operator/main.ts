@@ -1,4 +1,4 @@
-import { pino } from "pino";
+import { destination, pino } from "pino";
 import { messageOf } from "../core/errors.js";
 import { ANNOTATIONS, MANAGER } from "../core/names.js";
 import { Client } from "../kube/client.js";
@@ -13,16 +13,20 @@ import { readSettings } from "./settings.js";
 /** Within the pod's 30 s of grace. */
 const SHUTDOWN_MS = 25_000;
 
-const log = pino({
-  timestamp: pino.stdTimeFunctions.isoTime,
-  formatters: { level: (level) => ({ level }) },
-  base: null,
-});
+const log = pino(
+  {
+    timestamp: pino.stdTimeFunctions.isoTime,
+    formatters: { level: (level) => ({ level }) },
+    base: null,
+  },
+  // Otherwise the last lines before an exit can overtake each other.
+  destination({ sync: true }),
+);
 
 /** Works until the signal aborts, and then ends the process. */
 export function runOperator(stopping: AbortSignal): void {
   const announceStop = (): void => {
-    log.info({ signal: stopping.reason as string }, "Stopping");
+    log.info({ signal: messageOf(stopping.reason) }, "Stopping");
     setTimeout(() => fail(new Error("Could not finish the work in hand in time")), SHUTDOWN_MS);
   };
   if (stopping.aborted) announceStop();

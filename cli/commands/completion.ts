@@ -16,6 +16,7 @@ export function addCompletionCommands(program: Command): void {
     .argument("[words...]")
     .action(async (words: string[]) => {
       const candidates = await (await import("../completion/candidates.js")).candidatesFor(program, words);
-      process.stdout.write(candidates.map((candidate) => `${candidate}\n`).join(""));
+      // A silent proxy, or what a plugin has left running, must not keep the shell waiting.
+      process.stdout.write(candidates.map((candidate) => `${candidate}\n`).join(""), () => process.exit());
     });
 }

@@ -1,4 +1,4 @@
-// The labels and annotations by which Argo CD, Flux and Helm know an object as theirs.
+// The labels and annotations by which Argo CD, Flux, Helm and kubectl know an object as theirs.
 type Entries = Record<string, string>;
 
 const MARKS = [
@@ -6,6 +6,9 @@ const MARKS = [
   /^app\.kubernetes\.io\/instance=/,
   /^argocd\.argoproj\.io\/(instance|tracking-id|installation-id)=/,
   /^(kustomize|helm)\.toolkit\.fluxcd\.io\/(name|namespace|checksum)=/,
+  // Set to release the CronJob, these would have Flux ignore the ScheduledJob.
+  /^kustomize\.toolkit\.fluxcd\.io\/(reconcile|ssa)=/,
+  /^applyset\.kubernetes\.io\/part-of=/,
   /^meta\.helm\.sh\//,
   /^helm\.sh\/chart=/,
   /^(app\.kubernetes\.io\/managed-by|heritage)=(helm|tiller|argo-?cd|flux(cd)?)$/i,

@@ -1,4 +1,5 @@
 // From a kubeconfig and kubectl's flags to a server and a login.
+import { existsSync } from "node:fs";
 import { parseProxy, proxyFor } from "../../net/proxy.js";
 import type { Access, Login } from "../connection.js";
 import { authorityOf, pathIn, pemOf, readContext, type Cluster, type Context, type User } from "./kubeconfig.js";
@@ -68,7 +69,8 @@ async function credentialsOf(context: Context, terminal: Terminal): Promise<Logi
 
 async function authorizationOf(user: User): Promise<Login | undefined> {
   const { token, tokenFile = user["token-file"], username, password = "", "auth-provider": provider } = user;
-  if (tokenFile) return tokenFileLogin(pathIn(user, tokenFile));
+  const file = tokenFile && pathIn(user, tokenFile);
+  if (file && (!token || existsSync(file))) return tokenFileLogin(file);
   if (token) return { headers: bearer(token.trim()) };
   if (username)
     return { headers: { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}` } };

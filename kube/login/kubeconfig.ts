@@ -1,18 +1,20 @@
 // Reads kubeconfigs as kubectl does. client-node's reader drops several of these fields.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { parseDocument, type Document } from "yaml";
+import { parseAllDocuments, Document } from "yaml";
 import { z } from "zod";
 
 const text = z.string().optional();
+/** Kubernetes reads `yes` as true. */
+const flag = z.union([z.boolean(), z.stringbool()]).optional();
 const texts = z.array(z.string()).optional();
 
 const clusterSchema = z.object({
   server: text,
   "proxy-url": text,
   "tls-server-name": text,
-  "insecure-skip-tls-verify": z.boolean().optional(),
+  "insecure-skip-tls-verify": flag,
   "certificate-authority": text,
   "certificate-authority-data": text,
   extensions: z.array(z.object({ name: text, extension: z.unknown().optional() })).optional(),
@@ -24,7 +26,7 @@ const pluginSchema = z.object({
   args: texts,
   env: z.array(z.object({ name: z.string(), value: z.string().default("") })).optional(),
   installHint: text,
-  provideClusterInfo: z.boolean().optional(),
+  provideClusterInfo: flag,
   interactiveMode: text,
 });
 
@@ -73,6 +75,9 @@ export interface Context {
   user: User;
 }
 
+/** What was read from each pipe, such as `<(vault …)`, which gives it only once. */
+const piped = new Map<string, string>();
+
 export function readContext({ kubeconfig, context: chosen }: { kubeconfig?: string; context?: string }): Context {
   const files = kubeconfig
     ? [kubeconfig]
@@ -102,30 +107,28 @@ export function readContext({ kubeconfig, context: chosen }: { kubeconfig?: stri
   return { name, namespace: context.namespace || "default", cluster, user };
 }
 
-/** YAML 1.1, and the last of two equal keys, as Kubernetes reads it. */
+/** The first document, and the last of two equal keys, as Kubernetes reads it. */
 export function readDocument(file: string): Document {
-  const options = { version: "1.1", uniqueKeys: false, customTags: withoutTimestamps } as const;
-  const document = parseDocument(readFileSync(file, "utf8"), options);
+  const text = piped.get(file) ?? readFileSync(file, "utf8");
+  if (!statSync(file).isFile()) piped.set(file, text);
+  const [document = new Document()] = parseAllDocuments(text, { uniqueKeys: false, merge: true });
   // The parser's message quotes the file, which holds credentials.
   const [error] = document.errors;
-  if (error) throw unreadable(file, `it is not YAML (${error.code} in line ${error.linePos?.[0].line}).`);
+  if (error) throw new Error(`it is not YAML (${error.code} in line ${error.linePos?.[0].line}).`);
   return document;
 }
 
-function withoutTimestamps<T>(tags: T[]): T[] {
-  return tags.filter((tag) => (tag as { tag?: string }).tag !== "tag:yaml.org,2002:timestamp");
-}
-
-function readKubeconfig(file: string): z.infer<typeof fileSchema> {
-  // kubectl writes null for much that is unset.
-  const content: unknown = readDocument(file).toJS({ reviver: (_key, value) => value ?? undefined });
-  const { data, error } = fileSchema.safeParse(content ?? {});
-  if (data) return data;
-  throw unreadable(file, error.issues.map(({ path, message }) => `${z.core.toDotPath(path)}: ${message}`).join("; "));
-}
-
-function unreadable(file: string, why: string): Error {
-  return new Error(`Cannot read the kubeconfig ${file}: ${why}`);
+export function readKubeconfig(file: string): z.infer<typeof fileSchema> {
+  try {
+    // kubectl writes null for much that is unset.
+    return fileSchema.parse(readDocument(file).toJS({ reviver: (_key, value) => value ?? undefined }) ?? {});
+  } catch (cause) {
+    const why =
+      cause instanceof z.ZodError
+        ? cause.issues.map(({ path, message }) => `${z.core.toDotPath(path)}: ${message}`).join("; ")
+        : (cause as Error).message;
+    throw new Error(`Cannot read the kubeconfig ${file}: ${why}`, { cause });
+  }
 }
 
 export function pathIn({ file }: Origin, path: string): string {

@@ -56,7 +56,6 @@ async function runPlugin({ cluster, user }: Context, plugin: Plugin, unattended?
     stdio: [interactive ? "inherit" : "ignore", "pipe", "inherit"],
     signal: unattended,
   });
-  unattended?.addEventListener("abort", () => child.stdout.destroy());
   const [output] = await Promise.all([text(child.stdout), once(child, "close")]).catch((cause: unknown) => {
     const { code, message } = cause as NodeJS.ErrnoException;
     const what =

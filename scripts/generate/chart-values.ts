@@ -7,7 +7,8 @@ import { TLS_MODES } from "../../notify/smtp.js";
 
 const names = z.array(z.string().min(1));
 const strings = z.record(z.string(), z.string());
-const quantities = z.record(z.string(), z.union([z.string(), z.number()]));
+const quantity = z.string().regex(/^(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/);
+const quantities = z.record(z.string(), z.union([quantity, z.number()]));
 const passedOn = z.looseObject({});
 
 const channel = z.strictObject({

@@ -53,6 +53,11 @@ describe.concurrent.each([
     { mistake: "an unknown value", values: [REGISTRY, "replicaCount=2"], message: /propert.*replicaCount/i },
     { mistake: "an unknown nested value", values: [REGISTRY, "smtp.hots=mail"], message: /propert.*hots/i },
     { mistake: "an unknown TLS mode", values: [REGISTRY, "smtp.tls=ssl"], message: /must be one of.*starttls/ },
+    {
+      mistake: "a request that is no quantity",
+      values: [REGISTRY, "runner.resources.requests.cpu=lots"],
+      message: /cpu/,
+    },
     { mistake: "mail without a sender", values: [REGISTRY, "smtp.host=mail"], message: /smtp\.from is required/ },
     {
       mistake: "OAuth2 without a Secret",

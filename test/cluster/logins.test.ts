@@ -215,9 +215,9 @@ describe("kubectl and cronward are the same user with", () => {
     await expectSameIdentity(await kubeconfigWith({ cluster, user: { token: tokens.ann } }), is("bob"));
   });
 
-  test.for([{ "client-secret": "a:b" }, {}])(
-    "an expired OIDC token, which each renews for the other, given %j",
-    async (secret, { onTestFinished }) => {
+  test.for(["in the header", "in the form", "nowhere"])(
+    "an expired OIDC token, which each renews for the other, with the client's secret %s",
+    async (place, { onTestFinished }) => {
       const certificate = certificateFor("127.0.0.1");
       let renewals = 0;
       const issuer = await startReceiver({
@@ -225,9 +225,11 @@ describe("kubectl and cronward are the same user with", () => {
         answer: (path, { headers, body }) => {
           if (path !== "/token") return { json: { token_endpoint: `${issuer.url}/token` } };
           const form = new URLSearchParams(body);
-          const isClient = secret["client-secret"]
-            ? headers.authorization === `Basic ${btoa("cli:a%3Ab")}`
-            : form.get("client_id") === "cli";
+          const isClient = {
+            "in the header": headers.authorization === `Basic ${btoa("cli:a%3Ab")}`,
+            "in the form": form.get("client_id") === "cli" && form.get("client_secret") === "a:b",
+            nowhere: form.get("client_id") === "cli",
+          }[place];
           if (!isClient || form.get("refresh_token") !== `once-${renewals}`) return 400;
           const json = { access_token: "unused", id_token: tokens.bob, refresh_token: `once-${++renewals}` };
           return { json, headers: { "content-type": "application/json" } };
@@ -236,7 +238,7 @@ describe("kubectl and cronward are the same user with", () => {
       onTestFinished(issuer.close);
       const expired = `e30.${Buffer.from('{"exp":1}').toString("base64url")}.e30`;
       const config = {
-        ...secret,
+        ...(place !== "nowhere" && { "client-secret": "a:b" }),
         "id-token": expired,
         "refresh-token": "once-0",
         "client-id": "cli",
@@ -244,11 +246,14 @@ describe("kubectl and cronward are the same user with", () => {
         "idp-certificate-authority-data": btoa(certificate.cert),
       };
       const file = await kubeconfigWith({ user: { "auth-provider": { name: "oidc", config } } });
+      const asWritten = place === "nowhere" ? JSON.parse : parse;
+      if (place === "nowhere") await writeFile(file, JSON.stringify(parse(await readFile(file, "utf8"))));
       const before = await readFile(file, "utf8");
 
-      expect(await identityOf("cronward", file)).toMatchObject(is("bob"));
+      const together = await Promise.all([identityOf("cronward", file), identityOf("cronward", file)]);
+      expect(together).toMatchObject([is("bob"), is("bob")]);
       const after = (await readFile(file, "utf8")).replace(tokens.bob, expired);
-      expect([parse(after), (await stat(file)).mode & 0o777]).toEqual([
+      expect([asWritten(after), (await stat(file)).mode & 0o777]).toEqual([
         parse(before.replace("once-0", "once-1")),
         0o600,
       ]);

@@ -56,6 +56,7 @@ describe.concurrent("import", () => {
     const annotations = {
       "argocd.argoproj.io/sync-wave": "2",
       "argocd.argoproj.io/tracking-id": "shop:batch/CronJob:shop/backup",
+      "kustomize.toolkit.fluxcd.io/reconcile": "disabled",
       "meta.helm.sh/release-name": "shop",
     };
     const marks = `backup\n  labels: ${JSON.stringify(labels)}\n  annotations: ${JSON.stringify(annotations)}`;
