@@ -40,7 +40,8 @@ export function send(url: URL, { body, ...options }: Request): Promise<IncomingM
       ...options,
       headers: { ...options.headers, ...length },
       // As in Go, an authority that we are given is trusted even if it is not a root.
-      allowPartialTrustChain: true,
+      // Without `ca`, this option would make Node 20 forget NODE_EXTRA_CA_CERTS.
+      ...(options.ca && { allowPartialTrustChain: true }),
     });
     outgoing.on("response", (incoming) => resolve((response = incoming))).on("error", reject);
     outgoing.on("timeout", () => {

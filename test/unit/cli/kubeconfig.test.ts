@@ -78,16 +78,20 @@ describe("a server whose certificate an intermediate has signed", async () => {
     return { key: readFileSync(join(cwd, `${name}.key`)), cert: readFileSync(join(cwd, `${name}.crt`)) };
   };
   const [, intermediate, certificate] = [issue("root"), issue("intermediate", "root"), issue("server", "intermediate")];
+  const chain = { ...certificate, cert: `${certificate.cert}${intermediate.cert}` };
 
   test.for([
-    ["is trusted with that alone, from a piped kubeconfig", intermediate.cert.toString("base64"), 0, ""],
-    ["is not trusted without it, and the fix is named", "", 1, "NODE_EXTRA_CA_CERTS"],
-  ])("%s", async ([, authority, code, message], { onTestFinished }) => {
-    const server = await startReceiver({ certificate, answer: () => ({ json: { metadata: {}, items: [] } }) });
+    ["is trusted with that alone, from a piped kubeconfig", intermediate.cert.toString("base64"), {}, 0, ""],
+    ["is not trusted without it, and the fix is named", "", {}, 1, "NODE_EXTRA_CA_CERTS"],
+    ["is trusted after that fix", "", { NODE_EXTRA_CA_CERTS: join(cwd, "root.crt") }, 0, ""],
+  ])("%s", async ([, authority, env, code, message], { onTestFinished }) => {
+    const server = await startReceiver({ certificate: chain, answer: () => ({ json: { metadata: {}, items: [] } }) });
     onTestFinished(server.close);
     const cluster = `${server.url}\n      certificate-authority-data: "${authority}"`;
     const config = configWith("token: abc").replace("https://127.0.0.1:1", cluster);
-    const result = await run(["bash", "-c", 'node "$0" list --kubeconfig <(echo "$1")', CLI, config]);
+    const result = await run(["bash", "-c", 'node "$0" list --kubeconfig <(echo "$1")', CLI, config], {
+      env: { ...process.env, ...env },
+    });
     expect(result).toMatchObject({ code, stderr: expect.stringContaining(message) });
   });
 });
