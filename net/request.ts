@@ -14,18 +14,14 @@ export async function request(url: URL, options: Request): Promise<IncomingMessa
   return send(url, { ...options, agent: await agentFor(url, proxyFor(url)) });
 }
 
-/** The proxies' libraries are loaded only for those who have one. */
 export async function agentFor(target: URL, proxy: URL | undefined, { keepAlive = false } = {}): Promise<Agent> {
   if (!proxy) return new (transportOf(target).Agent)({ keepAlive });
-  if (proxy.protocol.startsWith("socks")) {
-    const { SocksProxyAgent } = await import("socks-proxy-agent");
-    // As for kubectl, it is the proxy that looks the name up.
+  const { HttpProxyAgent, HttpsProxyAgent, SocksProxyAgent } = await import("./proxy-agents.js");
+  // As for kubectl, it is a SOCKS proxy that looks the name up.
+  if (proxy.protocol.startsWith("socks"))
     return new SocksProxyAgent(proxy.href.replace(/^socks5:/, "socks5h:"), { keepAlive });
-  }
   const options = { keepAlive, timeout: PROXY_SILENCE_MS };
-  return target.protocol === "https:"
-    ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options)
-    : new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
+  return target.protocol === "https:" ? new HttpsProxyAgent(proxy, options) : new HttpProxyAgent(proxy, options);
 }
 
 /** Resolves once the answer begins. `timeout` is how long the server may be silent, before or during it. */

@@ -3,6 +3,7 @@ ARG BASE=docker.io/library/node:24.16.0-alpine3.22@sha256:191c9f0080fcbbc6547a85
 FROM ${BASE}
 
 COPY --chmod=755 dist/run-job.cjs /usr/local/bin/run-job
+COPY dist/proxy-agents.cjs /usr/local/bin/
 
 # Numeric, so that the kubelet can verify runAsNonRoot. Set before WORKDIR, so that the user owns the directory.
 USER 1000:1000

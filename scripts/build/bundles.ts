@@ -7,6 +7,17 @@ export const API_ENTRY = "runner/api/index.ts";
 /** An ES module has no `require`, and CommonJS dependencies load Node's own modules with it. */
 const DEFINE_REQUIRE = `import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);`;
 
+const OPERATOR_MAIN = "operator-main.mjs";
+const PROXY_AGENTS = "proxy-agents.cjs";
+
+/** Node parses a whole file before it runs any of it. This leaves an import to another bundle, which can come later. */
+function importingFrom(bundle: string, filter: RegExp): Plugin {
+  return {
+    name: bundle,
+    setup: (build) => build.onResolve({ filter }, () => ({ path: `./${bundle}`, external: true })),
+  };
+}
+
 /** Node starts CommonJS faster. In these bundles `import.meta` describes the bundle, not the source file. */
 const COMMAND: BuildOptions = {
   format: "cjs",
@@ -19,6 +30,7 @@ const COMMAND: BuildOptions = {
     "import.meta.dirname": "__dirname",
     "import.meta.filename": "__filename",
   },
+  plugins: [importingFrom(PROXY_AGENTS, /^\.\/proxy-agents\.js$/)],
 };
 
 /**
@@ -38,23 +50,19 @@ const LARGE_LIBRARIES = [
   "zod",
 ];
 
-const OPERATOR_MAIN = "operator-main.mjs";
-
-/** Node parses a whole file before it runs any of it, and the operator's first lines must not wait for that. */
-const loadMainLater: Plugin = {
-  name: "load-main-later",
-  setup: (build) =>
-    build.onResolve({ filter: /^\.\/main\.js$/ }, () => ({ path: `./${OPERATOR_MAIN}`, external: true })),
-};
-
 const PAGE: BuildOptions = { platform: "browser", format: "esm", target: "es2023", minify: true };
 
 const BUNDLES: Record<string, BuildOptions> = {
-  "operator.mjs": { entryPoints: ["operator/start.ts"], format: "esm", plugins: [loadMainLater] },
+  "operator.mjs": {
+    entryPoints: ["operator/start.ts"],
+    format: "esm",
+    plugins: [importingFrom(OPERATOR_MAIN, /^\.\/main\.js$/)],
+  },
   [OPERATOR_MAIN]: { entryPoints: ["operator/main.ts"], format: "esm", banner: { js: DEFINE_REQUIRE } },
   // The image has no node_modules. These two read TypeScript, which only a laptop does.
   "run-job.cjs": { ...COMMAND, entryPoints: ["runner/main.ts"], external: ["esbuild", "tsx"] },
   "cli.cjs": { ...COMMAND, entryPoints: ["cli/main.ts"], external: LARGE_LIBRARIES },
+  [PROXY_AGENTS]: { entryPoints: ["net/proxy-agents.ts"], format: "cjs" },
   "dashboard.js": { ...PAGE, entryPoints: ["dashboard/page/main.tsx"] },
   "dashboard.css": { ...PAGE, entryPoints: ["dashboard/page/style.css"] },
   "index.mjs": { entryPoints: [API_ENTRY], format: "esm", packages: "external" },

@@ -2,6 +2,8 @@
 import { describe, expect } from "vitest";
 import { api, kubectl, paths, until } from "../support/api.js";
 import { test } from "../support/fixture.js";
+import { startTinyproxy } from "../support/proxies.js";
+import { startReceiver } from "../support/receiver.js";
 import { ask } from "../support/reports.js";
 import { busybox, condition } from "../support/tenant.js";
 
@@ -18,6 +20,17 @@ describe.concurrent("a job", () => {
     expect((await tenant.pods("work"))[0].spec.containers[0].resources).toEqual({
       requests: { cpu: "10m", memory: "64Mi" },
     });
+  });
+
+  test("of the kind http goes through the proxy that its env names", async ({ tenant, onTestFinished }) => {
+    const host = process.env.TEST_HOST;
+    const [proxy, receiver] = await Promise.all([startTinyproxy(host), startReceiver({ host })]);
+    onTestFinished(() => void [proxy.close(), receiver.close()]);
+    const env = [{ name: "http_proxy", value: proxy.url }];
+    await tenant.create("work", { ...MANUAL, job: "http", payload: { url: receiver.url }, env });
+    await tenant.trigger("work");
+    expect(await tenant.runs("work")).toMatchObject([{ verdict: "Succeeded" }]);
+    expect(receiver.posts).toMatchObject([{ headers: { via: expect.stringContaining("tinyproxy") } }]);
   });
 
   test("keeps its service account's pull secrets beside its own, as they change", async ({ tenant, expect }) => {
