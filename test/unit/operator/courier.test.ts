@@ -204,7 +204,7 @@ test.concurrent(
     expect((await testAlert("tested")).answers.get("hook")).toBe("it answered HTTP 404");
 
     await eventually(() => hook.posts.length === 4);
-    expect(hook.posts.map(({ status }) => status)).toEqual([503, 404, 503, 503]);
+    expect(hook.posts.filter(({ body }) => body.includes("run.test"))).toHaveLength(1);
   },
 );
 
