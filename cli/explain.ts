@@ -8,12 +8,14 @@ const UNKNOWN_AUTHORITY = /^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|SELF_SIGNED/;
 export function explain(error: unknown): string {
   const isOurFault = error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError;
   if (error instanceof Error && error.name === "ApiError") return explainRefusal(error as ApiError);
-  if (
-    UNKNOWN_AUTHORITY.test(String(((error as Error | undefined)?.cause as NodeJS.ErrnoException | undefined)?.code))
-  ) {
+  if (error instanceof Error && hasUnknownAuthority(error)) {
     return `${messageOf(error)}. Name its authority's file in the kubeconfig, or in NODE_EXTRA_CA_CERTS.`;
   }
   return isOurFault ? (error.stack ?? error.message) : messageOf(error);
+}
+
+function hasUnknownAuthority({ cause }: Error): boolean {
+  return UNKNOWN_AUTHORITY.test((cause as NodeJS.ErrnoException | undefined)?.code ?? "");
 }
 
 function explainRefusal({ code, message }: ApiError): string {

@@ -21,6 +21,11 @@ export function withClusterOptions(command: Command): Command {
     .option("--as-uid <uid>", "the UID to act as");
 }
 
+/** The command's flag that a word names, if the next word is its value. */
+export function flagAwaitingValue({ options }: Command, word: string): Option | undefined {
+  return options.find(({ long, short, required }) => required && [long, short].includes(word));
+}
+
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }

@@ -1,4 +1,4 @@
-import { SECOND } from "../core/time.js";
+import { HOUR, SECOND } from "../core/time.js";
 import { ProxyError } from "../net/proxy.js";
 import { request } from "../net/request.js";
 
@@ -21,10 +21,10 @@ export interface Answer {
 /** The least that Standard Webhooks advises. */
 const TIMEOUT_SECONDS = 15;
 /** So that one mistaken header cannot silence a channel for good. */
-const LONGEST_RETRY_AFTER_MS = 3600 * SECOND;
+const LONGEST_RETRY_AFTER_MS = HOUR;
 
 /** Makes one attempt, and never rejects. A redirect is no delivery: following it would turn the POST into a GET. */
-export async function post({ url, headers, body = "" }: Post): Promise<Answer> {
+async function post({ url, headers, body = "" }: Post): Promise<Answer> {
   const failed = (words: string): Answer => ({ isTaken: false, words });
   const target = URL.canParse(url) ? new URL(url) : undefined;
   if (!target || !/^https?:$/.test(target.protocol) || target.username || target.password) {

@@ -3,7 +3,7 @@ import { InputError } from "../../core/errors.js";
 import { ANNOTATIONS } from "../../core/names.js";
 import { addressesFor } from "../../core/policy/recipients.js";
 import { requestHash, requestId } from "../../core/requests.js";
-import type { TestAlert } from "../../core/resource/status.js";
+import type { Destination } from "../../core/resource/status.js";
 import type { ClusterOptions, OutputOptions } from "../options.js";
 import { printData, printTable, tell, type Cell } from "../output.js";
 import { Cluster } from "./cluster.js";
@@ -13,8 +13,6 @@ import { request } from "./requests.js";
 
 /** Room for a token and a mail server that each take all the time they get. */
 const PATIENCE_SECONDS = 90;
-
-type Destination = TestAlert["destinations"][number];
 
 export async function testAlert(name: string, options: ClusterOptions & OutputOptions): Promise<void> {
   const cluster = new Cluster(options);

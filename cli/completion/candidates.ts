@@ -2,7 +2,7 @@
 import type { Command, Option } from "commander";
 import { PATHS, type KubeObject, type ObjectList } from "../../kube/resources.js";
 import { commandFirst } from "../command-first.js";
-import { repeated, type ClusterOptions } from "../options.js";
+import { flagAwaitingValue, repeated, type ClusterOptions } from "../options.js";
 
 /** The shell waits for us. */
 const PATIENCE_MS = 3000;
@@ -34,8 +34,7 @@ function positionAfter(program: Command, words: string[]): Position {
     const subcommand = command.commands.find((candidate) => candidate.name() === word);
     position.pending = undefined;
     if (pending) remember(position.options, pending, word);
-    else if (word.startsWith("-"))
-      position.pending = command.options.find(({ long, short, required }) => required && [long, short].includes(word));
+    else if (word.startsWith("-")) position.pending = flagAwaitingValue(command, word);
     else if (subcommand) position.command = subcommand;
     else position.given++;
   }

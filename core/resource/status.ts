@@ -161,4 +161,5 @@ export type Condition = z.infer<typeof conditionSchema>;
 export type Wait = z.infer<typeof waitSchema>;
 export type OpenRun = z.infer<typeof openRunSchema>;
 export type TestAlert = z.infer<typeof testAlertSchema>;
+export type Destination = TestAlert["destinations"][number];
 export type Status = z.infer<typeof statusSchema>;

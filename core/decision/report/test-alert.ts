@@ -5,7 +5,7 @@ import { addressesFor, mayMail } from "../../policy/recipients.js";
 import { requestHash } from "../../requests.js";
 import type { Ledger } from "../../resource/ledger.js";
 import type { ScheduledJob } from "../../resource/scheduled-job.js";
-import type { Notification, TestAlert } from "../../resource/status.js";
+import type { Destination, Notification, TestAlert } from "../../resource/status.js";
 import { shortHash, truncate } from "../../text.js";
 import { formatTime } from "../../time.js";
 import { takeRequest } from "../runs/requests.js";
@@ -16,7 +16,6 @@ import { channelPolicy } from "./notifications.js";
 export type Outgoing = Notification & { isSample?: true };
 
 type Input = Pick<Situation, "scheduledJob" | "stored" | "receipts" | "installation" | "now">;
-type Destination = TestAlert["destinations"][number];
 
 /** A job can have a hundred recipients. */
 const ANSWER_LENGTH = 300;
