@@ -1,9 +1,5 @@
 import { spawn, type ChildProcess } from "node:child_process";
-import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import { formatOf } from "./format.js";
+import { loaderFor } from "./source-loader.js";
 
 /** Starts run-job as a helper that can load the jobs file. It leads a process group, and has an IPC channel. */
 export function startHelper(
@@ -12,28 +8,12 @@ export function startHelper(
   args: string[],
   streams: "inherit" | "ignore",
 ): ChildProcess {
-  const nodeOptions = formatOf(jobsFile) === "source" ? typeScriptOptions(runJob) : [];
+  const { nodeOptions, env } = loaderFor(runJob, jobsFile);
   return spawn(process.execPath, [...nodeOptions, runJob, ...args], {
     stdio: [streams, streams, streams, "ipc"],
     detached: true,
-    env: { TSX_TSCONFIG_PATH: tsconfigAbove(resolve(jobsFile)), ...process.env },
+    env,
   });
-}
-
-/** tsx would look from the working directory, and the bundler looks from the file. */
-function tsconfigAbove(path: string): string | undefined {
-  const folder = dirname(path);
-  if (folder === path) return undefined;
-  return existsSync(join(folder, "tsconfig.json")) ? join(folder, "tsconfig.json") : tsconfigAbove(folder);
-}
-
-function typeScriptOptions(runJob: string): string[] {
-  try {
-    return ["--import", pathToFileURL(createRequire(runJob).resolve("tsx")).href];
-  } catch {
-    // The image has no tsx. There, source is left to Node, which reads JavaScript and plain TypeScript.
-    return [];
-  }
 }
 
 /** For the helper: a parent that is killed takes the helper's whole group with it. */
