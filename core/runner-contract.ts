@@ -21,6 +21,8 @@ export const LOCAL_ENVIRONMENT = {
   stateDirectory: "CRONWARD_STATE_DIR",
   /** Where to write the `RunSummary`. */
   summaryFile: "CRONWARD_SUMMARY_FILE",
+  /** The resource name of the job whose lock local mode holds for this run. */
+  lockedJob: "CRONWARD_LOCKED_JOB",
 } as const;
 
 /** Where a pod finds its bundle's ConfigMap, and the one key in that: JavaScript, compressed with Brotli. */

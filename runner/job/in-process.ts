@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { messageOf, type InputError } from "../../core/errors.js";
 import { lockKeyOf, resourceNameOf } from "../../core/job-options.js";
+import { LOCAL_ENVIRONMENT } from "../../core/runner-contract.js";
 import { execute, type RunInputs } from "../api/execute.js";
 import type { JobRequest } from "../arguments.js";
 import { takeFileLock } from "../file-lock.js";
@@ -38,7 +39,8 @@ export async function runInProcess(loaded: LoadedJob, request: JobRequest, repor
   for (const { name, value } of options.env ?? []) if (value !== undefined) process.env[name] ??= value;
   const inputs = inputsOf(loaded, request.payload);
 
-  if (options.lock !== false && !runsInPod()) {
+  const isLockedForUs = runsInPod() || process.env[LOCAL_ENVIRONMENT.lockedJob] === resourceNameOf(name);
+  if (options.lock !== false && !isLockedForUs) {
     const key = lockKeyOf(resourceNameOf(name), { lockName: options.lockName, tenant: inputs.tenant });
     const lock = await takeFileLock(join(request.stateDirectory, "locks"), key, inputs.runId);
     if ("heldBy" in lock) return reporter.ended({ exitCode: 0, lockHeldBy: lock.heldBy });
