@@ -4,6 +4,7 @@ import { DAY, floorTo, HOUR, MINUTE } from "../time.js";
 import { pinWindow, type Window } from "./controller.js";
 import { linesOf, parseExpression, type Expression } from "./expression.js";
 import { nativeExpression } from "./native.js";
+import { dailyBatches, Series, type Batch } from "./series.js";
 import { Zone, type Offsets } from "./zone.js";
 
 export interface Timing {
@@ -96,6 +97,28 @@ export class Calendar {
   /** The occurrences later than `after`, up to and including `until`, oldest first. */
   *occurrences(after: number, until = Infinity): Generator<number> {
     for (let time = this.next(after); time <= until && time < Infinity; time = this.next(time)) yield time;
+  }
+
+  /** The same occurrences, for a span that may hold millions. */
+  series(after: number, until: number): Series {
+    if (this.next(after) > until) return new Series([]);
+    if (until - after <= HOUR) return Series.of([...this.occurrences(after, until)]);
+
+    const parts: Batch[][] = [];
+    let done = after;
+    const addSteady = (end: number): void => {
+      if (end > done) parts.push(dailyBatches(this.expressions, this.zone.offsetAt(end), done, end));
+      done = Math.max(done, end);
+    };
+    for (const change of this.zone.changesIn(after - DAY, until)) {
+      addSteady(change.at - 1);
+      // Wall times that the change repeats or skips run in this stretch, so it is gone through one by one.
+      const end = Math.min(change.at + Math.max(Math.abs(change.after - change.before), HOUR), until);
+      parts.push([{ start: 0, offsets: [...this.occurrences(done, end)] }]);
+      done = Math.max(done, end);
+    }
+    addSteady(until);
+    return new Series(parts.flat());
   }
 }
 

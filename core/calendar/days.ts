@@ -32,9 +32,10 @@ export function parseDays(dayText: string, monthText: string, weekdayText: strin
   if (needsBoth && hasSpecials) throw new InputError("+ does not go with L, W or #. Remove one of them.");
 
   const byDay = [...onDays(days, months), ...specialDays.flatMap((term) => onSpecialDay(term, months))];
-  const byWeekday = [weekdays.values.join(), ...specialWeekdays.map(normalizeSpecialWeekday)]
-    .filter(Boolean)
-    .map((term) => finder(`* ${months.values.join()} ${term}`));
+  const byWeekday = [
+    ...onWeekdays(weekdays, months),
+    ...specialWeekdays.map((term) => finder(`* ${months.values.join()} ${normalizeSpecialWeekday(term)}`)),
+  ];
   const finders = needsBoth
     ? byDay.map((find) => alsoOn(weekdays, find))
     : [...(weekdays.star || !days.star ? byDay : []), ...(weekdays.star ? [] : byWeekday)];
@@ -60,10 +61,22 @@ function withFixedLastDay(dayText: string, months: Field): string {
   return other || length === 29 ? dayText : dayText.replace(/(?<=^|,)L(?=,|$)/gi, String(length));
 }
 
-function onDays({ values: days, star }: Pick<Field, "values" | "star">, { values: months }: Field): DayFinder[] {
-  const longest = Math.max(...months.map((month) => LONGEST_MONTHS[month - 1] ?? 0));
-  const possible = days.filter((day) => day <= longest);
-  return possible.length > 0 ? [finder(`${star ? "*" : possible.join()} ${months.join()} *`)] : [];
+function onDays({ values: days }: Field, months: Field): DayFinder[] {
+  const longest = Math.max(...months.values.map((month) => LONGEST_MONTHS[month - 1] ?? 0));
+  return days.some((day) => day <= longest) ? [scanner(months, (date) => days.includes(date.getUTCDate()))] : [];
+}
+
+function onWeekdays({ values: weekdays }: Field, months: Field): DayFinder[] {
+  return weekdays.length > 0 ? [scanner(months, (date) => weekdays.includes(date.getUTCDay()))] : [];
+}
+
+/** For plain fields, trying each day is much faster than asking cron-parser. */
+function scanner({ values: months }: Field, matches: (date: Date) => boolean): DayFinder {
+  return (from) => {
+    const date = new Date(from);
+    while (!months.includes(date.getUTCMonth() + 1) || !matches(date)) date.setTime(date.getTime() + DAY);
+    return date.getTime();
+  };
 }
 
 function onSpecialDay(term: string, months: Field): DayFinder[] {

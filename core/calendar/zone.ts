@@ -30,6 +30,11 @@ const ABBREVIATIONS = new Map(
   }),
 );
 
+/** No zone changes its offset twice in this time. */
+const STEP = 3 * DAY;
+/** Changes are looked for, and remembered, in spans of this length. */
+const SEASON = 30 * STEP;
+
 /** A zone's UTC offsets around one day. `at` is the instant of the change, or Infinity without one. */
 export interface Offsets {
   before: number;
@@ -41,6 +46,7 @@ export interface Offsets {
 export class Zone {
   private static readonly known = new Map<string, Zone>();
   private readonly days = new LRUCache<number, Offsets>({ max: 64 });
+  private readonly seasons = new LRUCache<number, Offsets[]>({ max: 512 });
 
   private constructor(
     readonly name: string,
@@ -70,9 +76,8 @@ export class Zone {
 
   changesIn(from: number, to: number): Offsets[] {
     const changes: Offsets[] = [];
-    for (let start = floorTo(SECOND, from); start < to; start += 3 * DAY)
-      changes.push(this.findChange(start, start + 3 * DAY));
-    return changes.filter(({ at }) => at <= to);
+    for (let start = floorTo(SEASON, from); start < to; start += SEASON) changes.push(...this.changesOfSeason(start));
+    return changes.filter(({ at }) => from < at && at <= to);
   }
 
   /** RFC 3339, with the zone's offset. */
@@ -82,6 +87,16 @@ export class Zone {
       "Z",
       `${offset < 0 ? "-" : "+"}${formatTime(Math.abs(offset)).slice(11, 16)}`,
     );
+  }
+
+  private changesOfSeason(start: number): Offsets[] {
+    const changes =
+      this.seasons.get(start) ??
+      Array.from({ length: SEASON / STEP }, (_, index) => start + index * STEP)
+        .map((from) => this.findChange(from, from + STEP))
+        .filter(({ at }) => at < Infinity);
+    this.seasons.set(start, changes);
+    return changes;
   }
 
   private findChange(from: number, to: number): Offsets {

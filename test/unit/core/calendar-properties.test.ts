@@ -99,6 +99,31 @@ test("several expressions run at the union of their times, and so does the nativ
   fc.assert(property, { seed: 5, numRuns: 150 });
 });
 
+test("a series has the occurrences that going through them one by one gives", () => {
+  const dense = fc.constantFrom("* * * * *", "*/7 0-3,23 * * *", "30 2 * * *", "0 0 L * *", "15 1 * * SUN#1", "manual");
+  const schedule = fc.oneof(
+    dense,
+    fc.array(line, { minLength: 1, maxLength: 3 }).map((lines) => lines.map((fields) => fields.join(" ")).join("\n")),
+  );
+  // Changes of half an hour, of two hours, at midnight, and of a whole day.
+  const zones = ["UTC", "Europe/Berlin", "Australia/Lord_Howe", "Antarctica/Troll", "America/Santiago", "Pacific/Apia"];
+  const span = fc.oneof(fc.integer({ min: 0, max: 3 * HOUR }), fc.integer({ min: 0, max: 3 * DAY }));
+  const property = fc.property(schedule, fc.constantFrom(...zones), fc.nat(), span, span, (...given) => {
+    const [schedule, timeZone, pick, before, after] = given;
+    const calendar = Calendar.of({ schedule, timeZone });
+    const changes = calendar.zone.changesIn(Date.UTC(2011, 8), Date.UTC(2012, 11));
+    const middle = changes[pick % changes.length]?.at ?? Date.UTC(2028, 2);
+    const scale = schedule === "* * * * *" ? 1 : 1 + (pick % 3) * 30;
+    const from = middle - (pick % 5 === 0 ? -1 : scale) * before;
+    const to = Math.max(from, middle) + scale * after;
+    const [series, expected] = [calendar.series(from, to), [...calendar.occurrences(from, to)]];
+    expect([series.length, series.slice(0).join()]).toEqual([expected.length, expected.join()]);
+    const index = pick % (expected.length + 1);
+    expect(series.slice(index, index + 30)).toEqual(expected.slice(index, index + 30));
+  });
+  fc.assert(property, { seed: 5, numRuns: 300 });
+});
+
 const spread = (schedule: string, name: string) =>
   timingOf({ metadata: { namespace: "shop", name }, spec: { schedule, timeZone: "UTC" } }).schedule;
 
