@@ -1,4 +1,4 @@
-import { tally } from "../core/decision/report/outbox.js";
+import { tally } from "../core/policy/outbox.js";
 import type { Outgoing } from "../core/decision/report/test-alert.js";
 import { describeDuration } from "../core/resource/runs.js";
 import type { Notification } from "../core/resource/status.js";

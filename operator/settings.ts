@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Installation } from "../core/decision/observation.js";
 import { withoutEmpty } from "../core/environment.js";
-import { CHANNEL_TYPES, type ChannelSettings } from "../notify/channel.js";
+import { channelsOf, channelVariables, json } from "../notify/channel-variables.js";
+import type { ChannelSettings } from "../notify/channel.js";
 import { secretIn, type Secret } from "../notify/secret.js";
 import { loginOf, loginVariables } from "../notify/smtp-login.js";
 import { TLS_MODES, type SmtpSettings } from "../notify/smtp.js";
@@ -30,19 +31,6 @@ export interface Settings {
   heartbeat?: { secret: Secret; intervalSeconds: number };
 }
 
-const channelsSchema = z.record(
-  z.string(),
-  z.object({
-    type: z.enum(CHANNEL_TYPES),
-    events: z.enum(["alerts", "runs"]).default("alerts"),
-    namespaces: z.array(z.string()).optional(),
-  }),
-);
-
-function json<T>(schema: z.ZodType<T>): z.ZodType<T> {
-  return z.preprocess((text) => JSON.parse(text as string) as unknown, schema);
-}
-
 const list = z
   .string()
   .transform((text) => text.split(","))
@@ -61,8 +49,7 @@ const environmentSchema = z.object({
   CRONWARD_INCLUDE_LOGS: z.stringbool().default(true),
   CRONWARD_MAIL_RATE: json(z.object({ mails: z.int(), seconds: z.int() })).optional(),
   CRONWARD_PER_JOB_METRICS: z.stringbool().default(true),
-  CRONWARD_CHANNELS: json(channelsSchema).default({}),
-  CHANNEL_SECRETS_DIR: z.string().default(""),
+  ...channelVariables.shape,
   HEARTBEAT_SECRET_DIR: z.string().optional(),
   HEARTBEAT_SECONDS: z.coerce.number().default(60),
   LOG_LEVEL: z.string().default("info"),
@@ -80,7 +67,7 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
   if (!parsed.success)
     throw new Error(`The environment is not as the chart sets it:\n${z.prettifyError(parsed.error)}`);
   const env = parsed.data;
-  const channels = Object.entries(env.CRONWARD_CHANNELS);
+  const channels = channelsOf(env);
   return {
     podName: env.POD_NAME,
     namespace: env.POD_NAMESPACE,
@@ -90,19 +77,12 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     includeLogs: env.CRONWARD_INCLUDE_LOGS,
     mailRate: env.CRONWARD_MAIL_RATE?.mails ? env.CRONWARD_MAIL_RATE : undefined,
     perJobMetrics: env.CRONWARD_PER_JOB_METRICS,
-    channels: Object.fromEntries(
-      channels.map(([name, { type }]) => [name, { type, secret: secretIn(join(env.CHANNEL_SECRETS_DIR, name)) }]),
-    ),
+    channels,
     heartbeat: env.HEARTBEAT_SECRET_DIR
       ? { secret: secretIn(env.HEARTBEAT_SECRET_DIR), intervalSeconds: env.HEARTBEAT_SECONDS }
       : undefined,
     installation: {
-      channels: Object.fromEntries(
-        channels.map(([name, { type, events, namespaces }]) => [
-          name,
-          { hears: type === "heartbeat" ? type : events, namespaces },
-        ]),
-      ),
+      channels,
       allowedDomains: env.CRONWARD_ALLOWED_DOMAINS.map((domain) => domain.toLowerCase()),
       runner: {
         image: env.CRONWARD_RUNNER_IMAGE,

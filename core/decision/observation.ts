@@ -1,5 +1,7 @@
 import type { RunnerImage } from "../cronjob/pod.js";
 import type { CronJob, Job, Lease, Pod } from "../kubernetes.js";
+import type { Hearing } from "../policy/notifications.js";
+import type { Reached } from "../policy/outbox.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
 import type { Disabled } from "../toggle.js";
 import type { Refusal } from "./refusals.js";
@@ -73,16 +75,12 @@ export interface Installation {
 }
 
 export interface ChannelPolicy {
-  /** `alerts` are what emailOnFailure gets. `runs` adds every other verdict but a skip. `heartbeat` is those verdicts alone. */
-  hears: "alerts" | "runs" | "heartbeat";
+  hears: Hearing;
   /** The namespaces whose jobs may use it. Without a list, all may. */
   namespaces?: string[];
 }
 
-export interface Receipt {
-  delivered: string[];
-  /** Refused for good. */
-  refused: string[];
+export interface Receipt extends Reached {
   /** Why the last attempt did not reach everyone. */
   error?: string;
   /** It was not tried, but waits for a digest. */

@@ -68,7 +68,8 @@ function addFailure(
 ): { failures: Failures; isAlert: boolean } {
   const { afterFailures, repeatSeconds } = alertsOf(spec);
   const consecutiveFailures = before + count;
-  const isTooSoon = lastAlert !== undefined && now < Date.parse(lastAlert) + repeatSeconds * SECOND;
+  // An alert that a wrong clock dated ahead must not silence the job until then.
+  const isTooSoon = lastAlert !== undefined && Math.abs(now - Date.parse(lastAlert)) < repeatSeconds * SECOND;
   const isAlert = consecutiveFailures >= afterFailures && !isTooSoon;
   return { failures: { consecutiveFailures, lastAlert: isAlert ? formatTime(now) : lastAlert }, isAlert };
 }

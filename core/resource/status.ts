@@ -38,7 +38,7 @@ export const runSchema = z.object({
   firstScheduledTime: time("With a count, the first of the occurrences.").optional(),
 });
 
-const notificationSchema = z.object({
+export const notificationSchema = z.object({
   id: z.string().describe("Stays the same over every attempt to deliver; a mail's Message-ID is made from it."),
   channel: z.string().describe("The channel that it goes to. Without one it is a mail.").optional(),
   to: z.array(z.string()).describe("The recipients who do not have it yet. For a channel, its name."),

@@ -1,5 +1,5 @@
 import type { Receipt } from "../../core/decision/observation.js";
-import { stillOwed } from "../../core/decision/report/outbox.js";
+import { stillOwed } from "../../core/policy/outbox.js";
 import { samplesOf, type Outgoing } from "../../core/decision/report/test-alert.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Store } from "../../kube/store.js";

@@ -1,10 +1,9 @@
-// Who is told of what.
+// The channels that a namespace may use.
 import { InputError } from "../../errors.js";
 import type { Tidings } from "../../policy/alerts.js";
-import { addressesFor, mayMail } from "../../policy/recipients.js";
+import { notificationsFor } from "../../policy/notifications.js";
 import type { ScheduledJob } from "../../resource/scheduled-job.js";
 import type { Notification } from "../../resource/status.js";
-import { shortHash } from "../../text.js";
 import type { ChannelPolicy, Installation } from "../observation.js";
 
 export function channelPolicy(
@@ -26,23 +25,11 @@ export function checkChannels(scheduledJob: ScheduledJob, installation: Installa
   );
 }
 
-/** One mail, and one notification for each channel that hears of it. */
-export function notificationsOf(
-  scheduledJob: ScheduledJob,
-  installation: Installation,
-  { isAlert, isOfThePast, ...news }: Tidings,
-): Notification[] {
-  const { metadata, spec } = scheduledJob;
-  const isHeartbeat = news.notice !== "Overrun" && !isOfThePast;
-  const hears = (channel: string): boolean => {
-    const policy = channelPolicy(scheduledJob, installation, channel)?.hears;
-    return policy === "runs" || (policy === "alerts" && isAlert) || (policy === "heartbeat" && isHeartbeat);
+export function notificationsOf(job: ScheduledJob, installation: Installation, tidings: Tidings): Notification[] {
+  const audience = {
+    uid: job.metadata.uid,
+    hearingOf: (channel: string) => channelPolicy(job, installation, channel)?.hears,
+    allowedDomains: installation.allowedDomains,
   };
-  const destinations = [
-    { channel: undefined, to: addressesFor(spec, isAlert).filter((to) => mayMail(to, installation.allowedDomains)) },
-    ...[...new Set(spec.alerts?.channels)].filter(hears).map((channel) => ({ channel, to: [channel] })),
-  ];
-  return destinations
-    .filter(({ to }) => to.length > 0)
-    .map(({ channel, to }) => ({ id: shortHash([metadata.uid, channel, news], 32), channel, to, ...news }));
+  return notificationsFor(job.spec, audience, tidings);
 }

@@ -5,7 +5,7 @@ import type { Spec } from "../../resource/spec.js";
 import type { Notification } from "../../resource/status.js";
 import { shortHash, truncate } from "../../text.js";
 import type { Announcement } from "../plan.js";
-import { fold } from "./outbox.js";
+import { fold } from "../../policy/outbox.js";
 
 export const OUTBOX_BYTES = 192 * 1024;
 /** With this, an entry for each of the most recipients that a spec can have is sure to fit. */

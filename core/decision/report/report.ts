@@ -18,7 +18,7 @@ import type { Situation } from "../situation.js";
 import { readiness, updateConditions, type ConditionsInput } from "./conditions.js";
 import { notificationsOf } from "./notifications.js";
 import { fitOutbox } from "./outbox-size.js";
-import { owe, withoutDelivered } from "./outbox.js";
+import { owe, withoutDelivered } from "../../policy/outbox.js";
 import { watchForOverrun, type Blocking, type OverrunInput } from "./overrun.js";
 import { keepTestAlert } from "./test-alert.js";
 import { recordVerdicts } from "./verdicts.js";

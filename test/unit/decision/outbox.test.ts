@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { notificationsOf } from "../../../core/decision/report/notifications.js";
-import { OUTBOX_LIMIT, owe, withoutDelivered } from "../../../core/decision/report/outbox.js";
+import { OUTBOX_LIMIT, owe, withoutDelivered } from "../../../core/policy/outbox.js";
 import { mayMail } from "../../../core/policy/recipients.js";
 
 const notification = (id: number, verdict = "Failed") => ({

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decide } from "../../../core/decision/decide.js";
 import { fitOutbox, OUTBOX_BYTES } from "../../../core/decision/report/outbox-size.js";
-import { owe, tally } from "../../../core/decision/report/outbox.js";
+import { owe, tally } from "../../../core/policy/outbox.js";
 import { storedSize } from "../../../core/json.js";
 import { formatTime, MINUTE } from "../../../core/time.js";
 import { NOON, observationOf, scheduledJob, stored } from "../../support/objects.js";

@@ -1,7 +1,14 @@
-import { mayMail } from "../../policy/recipients.js";
-import type { Notification } from "../../resource/status.js";
-import { shortHash } from "../../text.js";
-import type { Receipt } from "../observation.js";
+// The notifications that are owed.
+import type { Notification } from "../resource/status.js";
+import { shortHash } from "../text.js";
+import { mayMail } from "./recipients.js";
+
+/** What has become of a notification so far. */
+export interface Reached {
+  delivered: string[];
+  /** Refused for good. */
+  refused: string[];
+}
 
 /** Beyond this many notifications waiting for one destination, further runs fold into a digest. */
 export const OUTBOX_LIMIT = 50;
@@ -34,14 +41,14 @@ export function tally(counts: Record<string, number>, { run, digest }: Notificat
 }
 
 /** The recipients who have neither got a notification nor refused it for good. */
-export function stillOwed({ to }: Notification, receipt: Receipt | undefined): string[] {
+export function stillOwed({ to }: Notification, receipt: Reached | undefined): string[] {
   return receipt ? to.filter((address) => ![...receipt.delivered, ...receipt.refused].includes(address)) : to;
 }
 
 /** Leaves in the outbox what is still owed, and may still be sent. */
 export function withoutDelivered(
   outbox: Notification[],
-  receipts: ReadonlyMap<string, Receipt>,
+  receipts: ReadonlyMap<string, Reached>,
   allowedDomains?: string[],
 ): Notification[] {
   const recipients = (notification: Notification): string[] =>
