@@ -1,9 +1,22 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError, messageOf } from "../core/errors.js";
-import { identityOf } from "./process-identity.js";
+import { isAlive, ownIdentity } from "./process-identity.js";
 
 export type LockAttempt = { release: () => void } | { heldBy: string };
+
+/** Takes the lock of a job's key, in a state directory's `locks`. */
+export function takeFileLock(directory: string, key: string, holder: string): LockAttempt {
+  try {
+    return takeLockAt(lockPathOf(directory, key), holder);
+  } catch (error) {
+    throw new InputError(`cannot take a lock in ${directory}: ${messageOf(error)}; choose another --state-dir`);
+  }
+}
+
+export function lockPathOf(directory: string, key: string): string {
+  return resolve(directory, directoryNameOf(key));
+}
 
 /**
  * Takes a lock among the processes of one machine. It ends with its process and never on a timer.
@@ -11,38 +24,35 @@ export type LockAttempt = { release: () => void } | { heldBy: string };
  * The lock is a directory with one file, named after the holder. Renaming a directory onto another succeeds only while
  * that is empty, so one contender wins; and removing a dead holder's file by its name cannot remove a successor's.
  */
-export async function takeFileLock(directory: string, key: string, holder: string): Promise<LockAttempt> {
-  const lock = resolve(directory, directoryNameOf(key));
+export function takeLockAt(lock: string, holder: string): LockAttempt {
   const claim = `${lock}.${process.pid}`;
-  const identity = (await identityOf(process.pid))!;
+  const identity = ownIdentity();
   const vacate = (path: string): void => {
     tolerating(["ENOENT"], () => unlinkSync(join(path, identity)));
     tolerating(["ENOENT", ...NOT_EMPTY], () => rmdirSync(path));
   };
 
+  mkdirSync(claim, { recursive: true });
+  let isOurs = false;
   try {
-    mkdirSync(claim, { recursive: true });
     writeFileSync(join(claim, identity), `${holder} (process ${process.pid}, since ${new Date().toISOString()})`);
-    while (!tolerating(NOT_EMPTY, () => (renameSync(claim, lock), true))) {
-      const heldBy = await livingHolderOf(lock);
-      if (heldBy === undefined) continue;
-      vacate(claim);
-      return { heldBy };
+    while (!(isOurs = tolerating(NOT_EMPTY, () => (renameSync(claim, lock), true)) ?? false)) {
+      const heldBy = livingHolderOf(lock);
+      if (heldBy !== undefined) return { heldBy };
     }
     return { release: () => vacate(lock) };
-  } catch (error) {
-    throw new InputError(`cannot take a lock in ${directory}: ${messageOf(error)}; choose another --state-dir`);
+  } finally {
+    if (!isOurs) vacate(claim);
   }
 }
 
 const NOT_EMPTY = ["ENOTEMPTY", "EEXIST"];
 
 /** Clears away a holder that has died. */
-async function livingHolderOf(lock: string): Promise<string | undefined> {
+function livingHolderOf(lock: string): string | undefined {
   for (const identity of tolerating(["ENOENT"], () => readdirSync(lock)) ?? []) {
     const file = join(lock, identity);
-    const isAlive = identity === (await identityOf(Number.parseInt(identity)));
-    if (isAlive) return tolerating(["ENOENT"], () => readFileSync(file, "utf8"));
+    if (isAlive(identity)) return tolerating(["ENOENT"], () => readFileSync(file, "utf8"));
     tolerating(["ENOENT"], () => unlinkSync(file));
   }
   return undefined;
@@ -55,7 +65,8 @@ function directoryNameOf(key: string): string {
   return [...(key.slice(0, 100).match(/\w+/g) ?? []), hash.toString(16)].join("-");
 }
 
-function tolerating<T>(codes: string[], act: () => T): T | undefined {
+/** Gives `undefined` for an error with one of these codes. */
+export function tolerating<T>(codes: string[], act: () => T): T | undefined {
   try {
     return act();
   } catch (error) {

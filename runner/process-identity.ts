@@ -1,30 +1,54 @@
 import { readKernelFile } from "./kernel-files.js";
 
-/** A process's ID and its start, so that a later process with the ID is not taken for it. Undefined once it has ended. */
-export async function identityOf(pid: number): Promise<string | undefined> {
-  const start = process.platform === "linux" ? startFromProc(pid) : await startFromPs(pid);
-  return start && `${pid}-${start}`;
+/** This process's ID, its start and the boot, so that no later process with the ID is taken for it. */
+export function ownIdentity(): string {
+  return `${process.pid}-${startOf(process.pid)}`;
 }
 
-function startFromProc(pid: number): string | undefined {
+/** In doubt a process counts as alive, since what it holds must never be taken from it. */
+export function isAlive(identity: string): boolean {
+  const pid = Number.parseInt(identity);
+  if (!exists(pid)) return false;
+  const start = startOf(pid);
+  // /proc may hide other users' processes.
+  return start === undefined ? identity.endsWith(bootId()) : identity === `${pid}-${start}`;
+}
+
+export function exists(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+const ENDED = "ended";
+
+function startOf(pid: number): string | undefined {
+  if (process.platform !== "linux") return startFromPs(pid);
   const ticks = startTicksOf(pid);
-  return ticks && `${ticks}-${readKernelFile("/proc/sys/kernel/random/boot_id").trim()}`;
+  return ticks && `${ticks}-${bootId()}`;
 }
 
-/** On Linux, when a process that has not ended started, counted from the boot. */
+function bootId(): string {
+  return readKernelFile("/proc/sys/kernel/random/boot_id").trim();
+}
+
+/** On Linux, when a process started, counted from the boot. */
 export function startTicksOf(pid: number): string | undefined {
   const stat = readKernelFile(`/proc/${pid}/stat`);
   // The command's name comes before these fields, and may hold anything.
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   const [state, ticksSinceBoot] = [fields[0], fields[19]];
-  return state === "Z" ? undefined : ticksSinceBoot;
+  return state === "Z" ? ENDED : ticksSinceBoot;
 }
 
-async function startFromPs(pid: number): Promise<string | undefined> {
-  const { spawnSync } = await import("node:child_process");
+function startFromPs(pid: number): string | undefined {
+  // Not imported, which would slow every start on Linux.
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
   const env = { LC_ALL: "C", TZ: "UTC" };
   const { stdout, error } = spawnSync("/bin/ps", ["-o", "stat=,lstart=", "-p", String(pid)], { encoding: "utf8", env });
   if (error) throw error;
   const [state, ...start] = stdout.trim().split(/[\s:]+/);
-  return !state || state.startsWith("Z") ? undefined : start.join("-");
+  return !state || state.startsWith("Z") ? ENDED : start.join("-");
 }

@@ -42,7 +42,7 @@ export async function runInProcess(loaded: LoadedJob, request: JobRequest, repor
   const isLockedForUs = runsInPod() || process.env[LOCAL_ENVIRONMENT.lockedJob] === resourceNameOf(name);
   if (options.lock !== false && !isLockedForUs) {
     const key = lockKeyOf(resourceNameOf(name), { lockName: options.lockName, tenant: inputs.tenant });
-    const lock = await takeFileLock(join(request.stateDirectory, "locks"), key, inputs.runId);
+    const lock = takeFileLock(join(request.stateDirectory, "locks"), key, inputs.runId);
     if ("heldBy" in lock) return reporter.ended({ exitCode: 0, lockHeldBy: lock.heldBy });
     process.once("exit", lock.release);
   }
