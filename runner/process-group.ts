@@ -2,6 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { log } from "./log.js";
 import { livingDescendants } from "./process-tree.js";
 
+export { killGroupIfWeDie } from "./guard.js";
+
 const GRACE_MS = 5000;
 const POLL_MS = 20;
 
