@@ -3,7 +3,7 @@ import type { SpecInput } from "./resource/spec.js";
 
 export type CatchUp = NonNullable<SpecInput["catchUp"]>;
 
-export type JobOptions = Omit<SpecInput, "job" | "bundle" | "command" | "args">;
+export type JobOptions = Omit<SpecInput, "job" | "bundle" | "command" | "script" | "args">;
 
 /** A job of a jobs file, as data. */
 export interface JobDescription {

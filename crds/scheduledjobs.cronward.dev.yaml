@@ -80,11 +80,16 @@ spec:
                   items:
                     type: string
                   description: The program and its arguments, with no shell around them. Without an image it runs on the runner's.
+                script:
+                  type: string
+                  minLength: 1
+                  description: "A script of at most 64 KB, run by its #! line or else with sh. It arrives as written. Without an image it
+                    runs on the runner's. Not for secrets."
                 args:
                   type: array
                   items:
                     type: string
-                  description: Further arguments for the command, or for the image's entry point.
+                  description: Further arguments for the command, the script or the image's entry point.
                 image:
                   type: string
                   minLength: 1
@@ -290,12 +295,16 @@ spec:
               required:
                 - schedule
               x-kubernetes-validations:
-                - rule: has(self.job) || has(self.command) || has(self.image) || (has(self.podTemplate) && has(self.podTemplate.spec) &&
-                    has(self.podTemplate.spec.containers) && self.podTemplate.spec.containers.exists(c, has(c.image) ||
-                    has(c.command)))
-                  message: "there is nothing to run: set command, image or job"
+                - rule: has(self.job) || has(self.command) || has(self.script) || has(self.image) || (has(self.podTemplate) &&
+                    has(self.podTemplate.spec) && has(self.podTemplate.spec.containers) &&
+                    self.podTemplate.spec.containers.exists(c, has(c.image) || has(c.command)))
+                  message: "there is nothing to run: set command, script, image or job"
                 - rule: "!(has(self.job) && has(self.command))"
                   message: "job and command exclude each other: remove one"
+                - rule: "!(has(self.script) && has(self.command))"
+                  message: "script and command exclude each other: remove one, and name the interpreter in the script's #! line"
+                - rule: "!(has(self.script) && has(self.job))"
+                  message: "script and job exclude each other: remove one"
                 - rule: "!(has(self.job) && has(self.args))"
                   message: "a job takes no args: give it a payload instead"
                 - rule: "!has(self.bundle) || has(self.job)"

@@ -2,6 +2,7 @@
 import { InputError } from "../errors.js";
 import { httpPayloadProblem } from "../http-payload.js";
 import { HTTP_JOB } from "../runner-contract.js";
+import { checkScript } from "../script.js";
 import type { Spec } from "./spec.js";
 
 const PAYLOAD_LIMIT_BYTES = 64 * 1024;
@@ -11,6 +12,7 @@ const NESTING_LIMIT = 64;
 export function checkSize(spec: Spec): void {
   checkNesting(spec);
   checkPayload(spec);
+  if (spec.script !== undefined) checkScript(spec.script);
   const bytes = Buffer.byteLength(JSON.stringify(spec));
   if (bytes > SPEC_LIMIT_BYTES)
     throw new InputError(`spec: it is ${bytes} bytes, over the limit of 256 KB. Move scripts and data to a ConfigMap.`);

@@ -10,17 +10,27 @@ export interface SpecRule {
 export const SPEC_RULES: SpecRule[] = [
   {
     cel:
-      "has(self.job) || has(self.command) || has(self.image) || " +
+      "has(self.job) || has(self.command) || has(self.script) || has(self.image) || " +
       "(has(self.podTemplate) && has(self.podTemplate.spec) && has(self.podTemplate.spec.containers) && " +
       "self.podTemplate.spec.containers.exists(c, has(c.image) || has(c.command)))",
-    holds: ({ job, command, image, podTemplate }) =>
-      Boolean(job ?? command ?? image ?? podTemplate?.spec?.containers?.some((c) => c.image ?? c.command)),
-    message: "there is nothing to run: set command, image or job",
+    holds: ({ job, command, script, image, podTemplate }) =>
+      Boolean(job ?? command ?? script ?? image ?? podTemplate?.spec?.containers?.some((c) => c.image ?? c.command)),
+    message: "there is nothing to run: set command, script, image or job",
   },
   {
     cel: "!(has(self.job) && has(self.command))",
     holds: ({ job, command }) => !(job && command),
     message: "job and command exclude each other: remove one",
+  },
+  {
+    cel: "!(has(self.script) && has(self.command))",
+    holds: ({ script, command }) => !(script && command),
+    message: "script and command exclude each other: remove one, and name the interpreter in the script's #! line",
+  },
+  {
+    cel: "!(has(self.script) && has(self.job))",
+    holds: ({ script, job }) => !(script && job),
+    message: "script and job exclude each other: remove one",
   },
   {
     cel: "!(has(self.job) && has(self.args))",

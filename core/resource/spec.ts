@@ -104,7 +104,17 @@ export const specSchema = z.strictObject({
     .min(1)
     .describe("The program and its arguments, with no shell around them. Without an image it runs on the runner's.")
     .optional(),
-  args: z.array(z.string()).describe("Further arguments for the command, or for the image's entry point.").optional(),
+  script: z
+    .string()
+    .min(1)
+    .describe(
+      "A script of at most 64 KB, run by its #! line or else with sh. It arrives as written. Without an image it runs on the runner's. Not for secrets.",
+    )
+    .optional(),
+  args: z
+    .array(z.string())
+    .describe("Further arguments for the command, the script or the image's entry point.")
+    .optional(),
   image: z
     .string()
     .min(1)
