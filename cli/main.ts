@@ -8,9 +8,16 @@ const USAGE_EXIT_CODE = 2;
 
 const isClosedPipe = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === "EPIPE";
 
-// `cronward apply | head` closes the pipe. That is no error, and no reason to stop halfway.
-for (const stream of [process.stdout, process.stderr])
-  stream.on("error", (error) => isClosedPipe(error) || process.exit(1));
+// `cronward apply | head` closes the pipe. That is no error. A full disk is, but neither is a reason to stop halfway.
+for (const stream of [process.stdout, process.stderr]) {
+  let isReported = false;
+  stream.on("error", (error: Error) => {
+    if (isClosedPipe(error) || isReported) return;
+    isReported = true;
+    process.once("exit", (code) => (process.exitCode = code || 1));
+    if (stream === process.stdout) process.stderr.write(`cronward: Some output is lost: ${error.message}\n`);
+  });
+}
 
 // kubectl finds a plugin, and its completion, by these names.
 const [calledAs, args] = [basename(process.argv[1] ?? ""), process.argv.slice(2)];

@@ -1,5 +1,5 @@
-import { isFailure } from "../core/resource/runs.js";
-import type { Verdict } from "../core/resource/status.js";
+import { describeDuration, isFailure } from "../core/resource/runs.js";
+import type { Run, Verdict } from "../core/resource/status.js";
 import type { Cell } from "./output.js";
 
 /** With a remark in brackets, if there is one. */
@@ -7,4 +7,19 @@ export function verdictCell(verdict: Verdict | undefined, remark?: string | numb
   if (!verdict) return undefined;
   const color = isFailure({ verdict }) ? "red" : verdict === "Skipped" ? "yellow" : "green";
   return { text: remark ? `${verdict} (${remark})` : verdict, color };
+}
+
+/** The columns of `history`. */
+export function runHeadings(idHeading: string): string[] {
+  return ["SCHEDULED", "TRIGGER", "VERDICT", "REASON", "DURATION", idHeading, "MESSAGE"];
+}
+
+export function runCells(run: Partial<Run>): Cell[] {
+  const { scheduledTime, trigger, verdict, count, reason, jobName, message } = run;
+  return [scheduledTime, trigger, verdictCell(verdict, count), reason, describeDuration(run), jobName, message];
+}
+
+/** For a command that has waited for the run. */
+export function exitCodeOf({ verdict, exitCode }: Run): number {
+  return verdict === "Succeeded" ? 0 : exitCode || 1;
 }

@@ -79,3 +79,11 @@ function readJson<T>(text: string, schema: z.ZodType<T>, form: string): T {
     throw new InputError(`The annotation must be ${form}.`);
   }
 }
+
+const WAITING_TRIGGERS_LIMIT = 10;
+
+/** Why a job with this many manual runs waiting takes no further one. */
+export function refusalOfTrigger(waiting: number): string | undefined {
+  if (waiting < WAITING_TRIGGERS_LIMIT) return undefined;
+  return `${WAITING_TRIGGERS_LIMIT} manual runs are waiting already. Trigger it again when they have run.`;
+}

@@ -1,5 +1,5 @@
 export interface LocalOptions {
-  jobs: string;
+  jobs?: string;
   stateDir: string;
 }
 
@@ -7,4 +7,5 @@ export interface TickerOptions extends LocalOptions {
   maxJobs?: number;
   maxRuntime?: number;
   workers?: number;
+  stopTimeout: number;
 }

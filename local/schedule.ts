@@ -1,78 +1,68 @@
 // `local run` and `local ticker`.
-import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../core/errors.js";
-import type { LocalJob } from "./rules/job.js";
-import { recordOf } from "./rules/state.js";
+import { counted } from "../core/counted.js";
 import { floorTo, MINUTE, SECOND } from "../core/time.js";
 import { log } from "../runner/log.js";
-import { onSignals, STOP_SIGNALS } from "../runner/signals.js";
-import { Announcer } from "./announcer.js";
+import { Destinations } from "./delivery/destinations.js";
+import { JobsFileWatch, type JobsFile } from "./jobs-file.js";
+import { Lifetime } from "./lifetime.js";
 import type { LocalOptions, TickerOptions } from "./options.js";
-import { loadJobs } from "./jobs.js";
-import { Scheduler } from "./scheduler.js";
-import { smtpSettingsOf } from "./smtp-url.js";
-import { describeDisabled, StateDirectory } from "./state-directory.js";
+import type { LocalJob } from "./rules/job.js";
+import { recordOf } from "./rules/state.js";
+import { StateDirectory } from "./store/state-directory.js";
+import { Toggle } from "./store/toggle.js";
 
-export async function runOnce(options: LocalOptions): Promise<void> {
-  const directory = new StateDirectory(options.stateDir);
-  if (await isPaused(directory)) return;
-  await withScheduler(directory, options, (scheduler) => scheduler.tick());
+export async function runOnce(file: JobsFile, { stateDir }: LocalOptions): Promise<void> {
+  const [directory, destinations] = [new StateDirectory(stateDir), new Destinations(process.env)];
+  // A pause may be for a deployment, during which the file does not load. What is owed is still sent.
+  const isDisabled = new Toggle(directory).disabled() !== undefined;
+  const jobs = isDisabled ? [] : await file.load();
+  warnOfGaps(jobs, destinations);
+
+  const lifetime = new Lifetime(jobs, directory, destinations, { jobsFile: file.path });
+  lifetime.scheduler.beginMinute();
+  await lifetime.live();
+  if (lifetime.scheduler.isClosed) tellWhatWaits(jobs, directory);
 }
 
-export async function runTicker(options: TickerOptions): Promise<void> {
-  const directory = new StateDirectory(options.stateDir);
-  await withScheduler(directory, options, async (scheduler) => {
-    // On the monotonic clock, which setting the time does not move.
-    const end = performance.now() + (options.maxRuntime ?? Infinity) * SECOND;
-    const tick = async (): Promise<void> => {
-      if (!(await isPaused(directory))) await scheduler.tick();
-    };
+export async function runTicker(file: JobsFile, options: TickerOptions): Promise<void> {
+  const [directory, destinations] = [new StateDirectory(options.stateDir), new Destinations(process.env)];
+  const watch = new JobsFileWatch(file);
+  const jobs = await watch.load();
+  warnOfGaps(jobs, destinations);
+  log("info", `Scheduling ${counted(jobs.length, "job")} of ${file.path}, with the state in ${directory.path}.`);
 
-    // A fault at the start is likely one of the setup, and ends the command. A later one, such as a full disk, may pass.
-    let minute = floorTo(MINUTE, Date.now());
-    await tick();
-    while (!scheduler.closed.aborted && performance.now() < end) {
-      const wait = Math.min(minute + MINUTE - Date.now(), MINUTE, end - performance.now());
-      await sleep(Math.max(0, wait), undefined, { signal: scheduler.closed }).catch(() => {});
-      if (scheduler.closed.aborted || floorTo(MINUTE, Date.now()) === minute) continue;
+  const lifetime = new Lifetime(jobs, directory, destinations, { ...options, jobsFile: file.path, isTicker: true });
+  const { scheduler } = lifetime;
+  const onEdit = (edited: LocalJob[]): void => {
+    log("info", `${file.path} has changed, and now has ${counted(edited.length, "job")}.`);
+    warnOfGaps(edited, destinations);
+    scheduler.jobs = edited;
+    scheduler.beginMinute();
+    lifetime.wake();
+  };
+
+  // On the monotonic clock, which setting the time does not move.
+  const end = performance.now() + (options.maxRuntime ?? Infinity) * SECOND;
+  let minute = floorTo(MINUTE, Date.now());
+  scheduler.beginMinute();
+  await lifetime.live({
+    staysOn: () => true,
+    beforeEachLook() {
+      if (performance.now() >= end) return void (scheduler.isClosed = true);
+      watch.check(onEdit);
+      const last = minute;
       minute = floorTo(MINUTE, Date.now());
-      await tick().catch((error: unknown) => scheduler.reportTrouble(messageOf(error)));
-    }
-    scheduler.close();
+      if (minute !== last) scheduler.beginMinute();
+    },
   });
+  tellWhatWaits(scheduler.jobs, directory);
 }
 
-async function isPaused(directory: StateDirectory): Promise<boolean> {
-  const disabled = await directory.notePause();
-  if (disabled) log("info", describeDisabled(disabled));
-  return disabled !== undefined;
-}
-
-/** Returns when `drive` has, and the runs and their mails are done. */
-async function withScheduler(
-  directory: StateDirectory,
-  options: TickerOptions,
-  drive: (scheduler: Scheduler) => Promise<void>,
-): Promise<void> {
-  const announcer = new Announcer(smtpSettingsOf(process.env), directory.path);
-  const jobs = await loadJobs(options.jobs);
-  jobs.forEach(warnOfIgnoredOptions);
-
-  const scheduler = new Scheduler(jobs, directory, announcer, options);
-  const stopHandlingSignals = onSignals(STOP_SIGNALS, () => scheduler.stop());
-  try {
-    await drive(scheduler);
-  } finally {
-    await scheduler.idle();
-    stopHandlingSignals();
-    await announcer.close();
+export function warnOfGaps(jobs: LocalJob[], destinations: Destinations): void {
+  for (const { name, ignored } of jobs) {
+    if (ignored.length > 0) log("warn", `${name} sets what only applies on a cluster: ${ignored.join(", ")}.`);
   }
-  if (scheduler.closed.aborted) tellWhatWaits(jobs, directory);
-  if (scheduler.hadTrouble) process.exitCode = 1;
-}
-
-function warnOfIgnoredOptions({ name, ignored }: LocalJob): void {
-  if (ignored.length > 0) log("warn", `${name} sets what only applies on a cluster: ${ignored.join(", ")}.`);
+  for (const gap of destinations.gapsFor(jobs)) log("warn", gap);
 }
 
 function tellWhatWaits(jobs: LocalJob[], directory: StateDirectory): void {

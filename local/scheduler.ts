@@ -1,126 +1,226 @@
-import { setMaxListeners } from "node:events";
 import { messageOf } from "../core/errors.js";
+import { describeEnd, isFailure } from "../core/resource/runs.js";
+import type { Run } from "../core/resource/status.js";
+import { HOUR, MINUTE, SECOND } from "../core/time.js";
+import { log } from "../runner/log.js";
+import type { Courier } from "./delivery/courier.js";
+import type { Destinations } from "./delivery/destinations.js";
+import { pruneLogs } from "./logs/prune.js";
 import { Books, type Start } from "./rules/books.js";
 import type { LocalJob } from "./rules/job.js";
-import { formatTime } from "../core/time.js";
-import { log } from "../runner/log.js";
-import type { Announcer } from "./announcer.js";
-import type { TickerOptions } from "./options.js";
-import { execute } from "./execute.js";
-import { isAlive, ownerName } from "./owner.js";
-import type { StateDirectory } from "./state-directory.js";
+import type { Turn } from "./rules/queue.js";
+import { runIdOf } from "./rules/run-id.js";
+import { notePause, type State } from "./rules/state.js";
+import { Runs } from "./runs.js";
+import { fingerprintOf } from "./store/files.js";
+import { removeSettledRunFolders } from "./store/run-folder.js";
+import type { StateDirectory } from "./store/state-directory.js";
+import { describeDisabled, Toggle } from "./store/toggle.js";
+
+/** After a start that came to nothing, as when a run-job by hand holds the lock. */
+const POSTPONEMENT_MS = 5 * SECOND;
+
+export interface SchedulerOptions {
+  jobsFile: string;
+  /** It stays, so manual runs can be left to it. */
+  isTicker?: boolean;
+  workers?: number;
+  maxJobs?: number;
+  /** The ID of the one run that it may start. The caller shows that run's log and verdict. */
+  only?: string;
+}
+
+/** What a step has stored, and what is to be done about it. */
+interface Step {
+  state: State;
+  books: Books;
+  starts: Start[];
+  settled: Start[];
+  hasClaimed: boolean;
+  /** The logs of all jobs are due to be pruned. */
+  isSpringClean: boolean;
+}
 
 /** Carries out what the books say. A run starts only once it is on disk as started, so none starts twice. */
 export class Scheduler {
   /** Something went wrong with scheduling itself. A job that fails is not that. */
   hadTrouble = false;
+  /** It starts no further run. */
+  isClosed = false;
+  /** Since when no step could be stored, on the monotonic clock. */
+  failingSince?: number;
+  readonly runs: Runs;
 
-  private readonly owner = ownerName();
-  private readonly runs = new Set<Promise<void>>();
-  /** Jobs whose file lock was found held. They try again with the next minute. */
-  private readonly postponed = new Set<LocalJob>();
-  private readonly closing = new AbortController();
-  private readonly stopping = new AbortController();
-  private freeWorkers: number;
+  private readonly toggle: Toggle;
   private startsLeft: number;
+  private isClaimDue = false;
+  private isNewMinute = false;
+  /** By job, on the monotonic clock. */
+  private readonly postponedUntil = new Map<string, number>();
+  /** What the last step saw. Another is needed when any of it has changed. */
+  private seen = { fingerprint: "", running: [] as Start[], wakeTime: Infinity };
+  private lastTrouble?: { message: string; time: number };
+  private pruning = Promise.resolve();
 
+  /** @param onNews Told when `attend` should be called at once. */
   constructor(
-    private readonly jobs: LocalJob[],
+    public jobs: LocalJob[],
     private readonly directory: StateDirectory,
-    private readonly announcer: Announcer,
-    private readonly options: TickerOptions,
+    private readonly delivery: { destinations: Destinations; courier: Courier },
+    private readonly options: SchedulerOptions,
+    onNews: () => void,
   ) {
-    this.freeWorkers = options.workers ?? Infinity;
+    this.toggle = new Toggle(directory);
+    this.runs = new Runs(directory, { jobsFile: options.jobsFile, isQuiet: options.only !== undefined }, onNews);
     this.startsLeft = options.maxJobs ?? Infinity;
-    setMaxListeners(0, this.stopping.signal);
   }
 
-  /** Aborts when this scheduler will start no further run. */
-  get closed(): AbortSignal {
-    return this.closing.signal;
+  /** Whether a run that it started has no stored verdict yet. */
+  get hasOpenRuns(): boolean {
+    return this.seen.running.some(({ run }) => run.owner === this.runs.owner);
   }
 
-  close(): void {
-    this.closing.abort();
+  /** Has the next step claim what is due. */
+  beginMinute(): void {
+    this.isClaimDue = this.isNewMinute = true;
   }
 
-  /** Closes, and asks the running jobs to end. */
-  stop(): void {
-    this.close();
-    this.stopping.abort();
+  /** Takes a step if there is anything to do. A fault, such as a full disk, is reported, and the next call tries again. */
+  async attend(): Promise<void> {
+    try {
+      if (this.hasWork()) await this.step();
+      this.failingSince = undefined;
+    } catch (error) {
+      this.failingSince ??= performance.now();
+      this.reportTrouble(messageOf(error));
+    }
+    this.delivery.courier.attend();
   }
 
-  /** Claims what is due and starts what it can, without waiting for any run. */
-  async tick(): Promise<void> {
-    this.postponed.clear();
-    await this.keepBooks((books) => {
-      books.closeAbandoned(isAlive);
-      books.claimDue();
-      const watermark = books.watermarkAhead();
-      if (watermark) log("warn", `The clock was set back. Minutes up to ${formatTime(watermark)} will not run again.`);
+  /** Gives verdicts, claims what is due and starts what it can, in one write. It waits for no run. */
+  async step(): Promise<void> {
+    let damage: string | undefined;
+    let stored: State;
+    const step = await this.directory.update((state) => this.keepBooks((stored = state)), {
+      onDamage: (report) => (damage = report),
+      onStored: () => {
+        this.seen.fingerprint = this.fingerprint();
+        this.tidy(stored);
+      },
     });
-    await this.startWaiting();
+    if (damage) this.reportTrouble(damage);
+    this.carryOut(step);
   }
 
-  /** Resolves when the runs have ended, and those that took their place. */
-  async idle(): Promise<void> {
-    while (this.runs.size > 0) await Promise.all(this.runs);
+  /** Resolves when the work in the background is done. */
+  finish(): Promise<void> {
+    return this.pruning;
   }
 
-  reportTrouble(message: string): void {
+  private hasWork(): boolean {
+    const { fingerprint, running, wakeTime } = this.seen;
+    return (
+      this.isNewMinute ||
+      this.failingSince !== undefined ||
+      Date.now() >= wakeTime ||
+      fingerprint !== this.fingerprint() ||
+      [...this.postponedUntil.values()].some((time) => time <= performance.now()) ||
+      running.some((start) => this.runs.progressOf(start).is !== "running")
+    );
+  }
+
+  private fingerprint(): string {
+    return fingerprintOf(this.directory.stateFile) + this.toggle.fingerprint();
+  }
+
+  private keepBooks(state: State): Step {
+    // A step that could not be stored has left the folders of runs that never began.
+    this.tidy(state);
+    const [now, { owner }, disabled] = [Date.now(), this.runs, this.toggle.disabled()];
+    const ids = new Set(this.jobs.map(({ id }) => id));
+    const books = new Books(state, this.jobs, now, {
+      audience: this.delivery.destinations.audienceFor(this.directory.path),
+      disabledJobs: this.toggle.disabledJobs(),
+      departed: [...new Set(this.seen.running.map(({ job }) => job))].filter(({ id }) => !ids.has(id)),
+    });
+
+    for (const [id, time] of this.postponedUntil) if (time <= performance.now()) this.postponedUntil.delete(id);
+    const settled: Start[] = [];
+    books.settle((start) => {
+      const progress = this.runs.progressOf(start);
+      if (progress.is !== "running") settled.push(start);
+      if (start.run.owner === owner && (progress.is === "lockedOut" || progress.is === "withdrawn")) {
+        this.postponedUntil.set(start.job.id, performance.now() + POSTPONEMENT_MS);
+      }
+      return progress;
+    });
+
+    const hasClaimed = this.isClaimDue && !disabled;
+    if (hasClaimed) books.claimDue();
+    if (disabled && this.isNewMinute) notePause(state, { from: disabled.since, until: now });
+    if (this.options.isTicker && this.isNewMinute) books.signAsTicker(owner);
+
+    const busy = books.running().filter(({ run }) => run.owner === owner).length;
+    const limit = this.isClosed ? 0 : Math.min((this.options.workers ?? Infinity) - busy, this.startsLeft);
+    const starts = books.start(limit, owner, (job, turn) => this.mayStart(job, turn, disabled !== undefined));
+    books.watchForOverruns();
+    for (const start of starts) this.runs.prepare(start);
+
+    const isSpringClean = hasClaimed && Math.abs(now - (state.logsPrunedAt ?? 0)) >= HOUR;
+    if (isSpringClean) state.logsPrunedAt = now;
+    return { state, books, starts, settled, hasClaimed, isSpringClean };
+  }
+
+  private mayStart({ id }: LocalJob, turn: Turn, isDisabled: boolean): boolean {
+    if (this.postponedUntil.has(id)) return false;
+    const { only } = this.options;
+    return only === undefined ? turn.trigger === "Manual" || !isDisabled : runIdOf(id, turn) === only;
+  }
+
+  private carryOut({ state, books, starts, settled, hasClaimed, isSpringClean }: Step): void {
+    const { only } = this.options;
+    const disabled = this.isNewMinute && !hasClaimed && this.toggle.disabled();
+    this.isNewMinute = false;
+    this.isClaimDue &&= !hasClaimed;
+    this.seen = { ...this.seen, running: books.running(), wakeTime: books.wakeTime() };
+    this.startsLeft -= starts.length;
+    this.isClosed ||= this.startsLeft === 0;
+    for (const start of settled) this.runs.forget(start);
+    for (const start of starts) this.runs.launch(start);
+
+    if (disabled) log("info", describeDisabled(disabled));
+    for (const warning of books.warnings) log("warn", warning);
+    for (const { job, run } of books.verdicts) if (!only || run.jobName !== only) logVerdict(job, run);
+    this.delivery.courier.review(state);
+
+    const ids = isSpringClean ? undefined : [...new Set(settled.map(({ job }) => job.id))];
+    this.pruning = this.pruning
+      .then(() => pruneLogs(this.directory.logs, state, ids))
+      .catch((error: unknown) => this.reportTrouble(`Old logs cannot be removed: ${messageOf(error)}`));
+  }
+
+  /** What cannot be cleared away must not keep the runs from starting. */
+  private tidy(stored: State): void {
+    try {
+      removeSettledRunFolders(this.directory.runs, stored);
+    } catch (error) {
+      this.reportTrouble(`A finished run's folder cannot be removed: ${messageOf(error)}`);
+    }
+  }
+
+  /** A fault that lasts is logged once a minute. */
+  private reportTrouble(message: string): void {
     this.hadTrouble = true;
+    const time = performance.now();
+    if (this.lastTrouble?.message === message && time - this.lastTrouble.time < MINUTE) return;
+    this.lastTrouble = { message, time };
     log("error", message);
   }
+}
 
-  private async startWaiting(): Promise<void> {
-    let starts: Start[] = [];
-    try {
-      await this.keepBooks((books) => {
-        if (this.closed.aborted || this.directory.disabled()) return;
-        starts = books.start(Math.min(this.freeWorkers, this.startsLeft), this.owner, this.postponed);
-        // Counted under the lock, or two calls could both take the last worker.
-        this.freeWorkers -= starts.length;
-        this.startsLeft -= starts.length;
-      });
-    } catch (error) {
-      this.freeWorkers += starts.length;
-      this.startsLeft += starts.length;
-      throw error;
-    }
-    if (this.startsLeft === 0) this.close();
-    for (const start of starts) {
-      const run: Promise<void> = this.run(start)
-        .catch((error: unknown) => this.reportTrouble(messageOf(error)))
-        .finally(() => this.runs.delete(run));
-      this.runs.add(run);
-    }
-  }
-
-  private async run(start: Start): Promise<void> {
-    const result = await execute(start, this.options, this.stopping.signal);
-    this.freeWorkers++;
-    if (result) {
-      await this.keepBooks((books) => books.finish(start, result.outcome), result.logTail);
-    } else {
-      this.postponed.add(start.job);
-      await this.keepBooks((books) => books.turnBack(start));
-    }
-    await this.startWaiting();
-  }
-
-  /** Stores a change, and then announces the verdicts that it gave. */
-  private async keepBooks(change: (books: Books) => void, logTail?: string): Promise<void> {
-    let damage: string | undefined;
-    const verdicts = await this.directory.update(
-      (state) => {
-        const books = new Books(state, this.jobs, Date.now());
-        if (damage) books.forgoThisMinute();
-        change(books);
-        return books.verdicts;
-      },
-      (report) => (damage = report),
-    );
-    if (damage) this.reportTrouble(damage);
-    for (const { job, run } of verdicts) this.announcer.announce(job, run, logTail);
-  }
+function logVerdict({ name }: LocalJob, run: Run): void {
+  const { verdict, reason, scheduledTime, count, jobName: runId } = run;
+  const what = count ? `${count} runs up to ${scheduledTime}` : `run of ${scheduledTime}`;
+  const fields = { job: name, verdict, reason, scheduledTime, count, runId };
+  log(isFailure(run) ? "error" : "info", `${name}, ${what}: ${describeEnd(run)}`, fields);
 }

@@ -11,6 +11,7 @@ import { PATHS } from "../../kube/resources.js";
 import { plainLine } from "../../notify/plain-text.js";
 import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";
+import { exitCodeOf } from "../verdicts.js";
 import { Cluster } from "./cluster.js";
 import { Commentary } from "./commentary.js";
 import { followJob } from "./logs.js";
@@ -41,7 +42,7 @@ export async function trigger(name: string, { wait, payload, ...options }: Trigg
     : verdictIn(await cluster.refresh(scheduledJob), jobName);
   if (!run) return;
   tell(plainLine(describeEnd(run)));
-  process.exitCode = run.verdict === "Succeeded" ? 0 : run.exitCode || 1;
+  process.exitCode = exitCodeOf(run);
 }
 
 async function follow(

@@ -6,8 +6,11 @@ import { formatTime } from "../../core/time.js";
 import type { OutputOptions } from "../options.js";
 import { printData, printTable, tell, type Cell } from "../output.js";
 import type { LocalOptions } from "../../local/options.js";
-import { loadJobs } from "../../local/jobs.js";
-import { describeDisabled, StateDirectory } from "../../local/state-directory.js";
+import { StateDirectory } from "../../local/store/state-directory.js";
+import { describeDisabled, Toggle } from "../../local/store/toggle.js";
+import { counted } from "../../core/counted.js";
+import { describeReason } from "../../core/toggle.js";
+import { jobsFileOf } from "./jobs.js";
 import { verdictCell } from "../verdicts.js";
 
 interface Listing extends Pick<Status, "state" | "nextRunTime"> {
@@ -20,20 +23,30 @@ interface Listing extends Pick<Status, "state" | "nextRunTime"> {
   waiting: string[];
   running: string[];
   runs: Run[];
+  /** How many notifications are owed. */
+  unsent: number;
 }
 
 const HEADINGS = ["NAME", "SCHEDULE", "LOCK", "LOCK NAME", "STATE", "LAST VERDICT", "NEXT RUN"];
 
-export async function list({ jobs: jobsFile, stateDir, output }: LocalOptions & OutputOptions): Promise<void> {
-  const jobs = await loadJobs(jobsFile);
-  const directory = new StateDirectory(stateDir);
-  const state = directory.read();
-  const disabled = directory.disabled();
-  const listings = jobs.map((job) => listingOf(job, recordOf(state, job.id), disabled !== undefined));
+export async function list(options: LocalOptions & OutputOptions): Promise<void> {
+  const jobs = await jobsFileOf(options).load();
+  const directory = new StateDirectory(options.stateDir);
+  const [state, toggle] = [directory.read(), new Toggle(directory)];
+  const forAll = toggle.disabled();
+  const notes = forAll ? [describeDisabled(forAll)] : [];
+  const listings = jobs.map((job) => {
+    const annotated = job.disabledReason === undefined ? undefined : { reason: describeReason(job.disabledReason) };
+    const disabled = toggle.disabled(job.id) ?? annotated;
+    const listing = listingOf(job, recordOf(state, job.id), (forAll ?? disabled) !== undefined);
+    if (disabled) notes.push(describeDisabled(disabled, job.name));
+    if (listing.unsent > 0) notes.push(`${job.name} has ${counted(listing.unsent, "notification")} still to send.`);
+    return listing;
+  });
 
-  if (output) printData(listings, output);
+  if (options.output) printData(listings, options.output);
   else printTable(HEADINGS, listings.map(rowOf));
-  if (disabled) tell(describeDisabled(disabled));
+  notes.forEach((note) => tell(note));
 }
 
 function listingOf({ name, options, calendar }: LocalJob, record: JobRecord | undefined, isDisabled: boolean): Listing {
@@ -49,9 +62,12 @@ function listingOf({ name, options, calendar }: LocalJob, record: JobRecord | un
     tenant,
     state,
     nextRunTime: Number.isFinite(next) ? formatTime(next) : undefined,
-    waiting: record?.waiting.map(formatTime) ?? [],
+    waiting: [...(record?.waiting ?? []), ...(record?.requests?.map(({ scheduledTime }) => scheduledTime) ?? [])].map(
+      formatTime,
+    ),
     running: record?.running.map(({ scheduledTime }) => formatTime(scheduledTime)) ?? [],
     runs: record?.runs ?? [],
+    unsent: record?.outbox?.notifications.length ?? 0,
   };
 }
 

@@ -1,16 +1,28 @@
 import { catchUpRule } from "../../core/policy/catch-up.js";
 import { addToHistory } from "../../core/policy/history.js";
-import { lockHeld, type Outcome } from "../../core/policy/outcomes.js";
-import type { Run } from "../../core/resource/status.js";
-import { MINUTE } from "../../core/time.js";
+import type { Audience } from "../../core/policy/notifications.js";
+import { lockHeld } from "../../core/policy/outcomes.js";
+import { RUN_HISTORY_LIMIT, type Run } from "../../core/resource/status.js";
+import { formatTime, SECOND } from "../../core/time.js";
+import { overrunTimeOf, tellOverrun, tellVerdict } from "./alerts.js";
 import { claim, firstRecord } from "./claim.js";
 import type { LocalJob } from "./job.js";
+import { dequeue, nextOccurrenceOf, requeue, requestsOf, type Turn } from "./queue.js";
+import { runIdOf } from "./run-id.js";
 import { recordOf, type JobRecord, type StartedRun, type State } from "./state.js";
-import { ABANDONED, endedRun, unstartedRun } from "./verdicts.js";
+import { ABANDONED, endedRun, REQUEST_EXPIRED, unstartedRun, type Progress } from "./verdicts.js";
 
 export interface Start {
   job: LocalJob;
   run: StartedRun;
+}
+
+export interface Surroundings {
+  audience: Audience;
+  /** The jobs that the toggle disables one by one, each with the time since when. */
+  disabledJobs: ReadonlyMap<string, { since: number }>;
+  /** Jobs that have left the file while a run of theirs goes on. */
+  departed: LocalJob[];
 }
 
 /**
@@ -19,108 +31,162 @@ export interface Start {
  */
 export class Books {
   readonly verdicts: { job: LocalJob; run: Run }[] = [];
+  readonly warnings: string[] = [];
 
   constructor(
     private readonly state: State,
     private readonly jobs: LocalJob[],
     private readonly now: number,
+    private readonly surroundings: Surroundings,
   ) {}
 
-  /** For a state that replaces a lost one: this minute may have run already. */
-  forgoThisMinute(): void {
-    for (const job of this.jobs) this.recordOf(job).watermark = this.now;
-  }
-
-  /** Gives a verdict to the runs whose scheduler is gone. */
-  closeAbandoned(isAlive: (owner: string) => boolean): void {
-    for (const job of this.jobs) {
-      for (const run of this.recordOf(job).running.filter(({ owner }) => !isAlive(owner))) {
-        this.release({ job, run });
-        this.enter(job, endedRun(run, ABANDONED));
-      }
+  /** Gives a verdict to each run that has ended, and puts one that never began back in the queue. */
+  settle(progressOf: (start: Start) => Progress): void {
+    for (const start of this.running()) {
+      const progress = progressOf(start);
+      if (progress.is === "running") continue;
+      const { job, run } = start;
+      const record = this.recordOf(job);
+      record.running = record.running.filter((other) => other !== run);
+      if (progress.is === "ended") this.enter(job, endedRun(job.id, run, progress.outcome, progress.endTime));
+      else if (progress.is === "lost") this.enter(job, endedRun(job.id, run, ABANDONED));
+      else if (progress.is === "lockedOut") this.holdBack(job, run, progress.holder);
+      else requeue(record, run);
     }
   }
 
   claimDue(): void {
+    let latest = 0;
     for (const job of this.jobs) {
-      const { record, verdicts } = claim(job, this.recordOf(job), this.state.pauses, this.now);
+      const stored = recordOf(this.state, job.id) ?? firstRecord(job, this.now, this.state.resetAt);
+      const since = this.disabledSince(job);
+      const ownPause = since === undefined ? [] : [{ from: since, until: this.now }];
+      const pauses = [...this.state.pauses, ...(stored.pauses ?? []), ...ownPause];
+      const { record, verdicts } = claim(job, stored, pauses, this.now);
       this.state.jobs[job.id] = record;
       for (const run of verdicts) this.enter(job, run);
+      if (record.watermark < stored.watermark) this.warnings.push(`The clock was ahead. ${job.name} runs again.`);
+      latest = Math.max(latest, record.watermark);
     }
-    this.state.pauses = [];
+    if (this.jobs.length > 0) this.state.pauses = [];
+    if (latest <= this.now) return;
+    this.warnings.push(`The clock was set back. Minutes up to ${formatTime(latest)} will not run again.`);
   }
 
-  /** The last minute that was claimed, if the clock has since been set back before it. */
-  watermarkAhead(): number | undefined {
-    const latest = Math.max(...this.jobs.map((job) => this.recordOf(job).watermark));
-    return latest > this.now ? latest : undefined;
+  /** Says that this ticker takes the manual runs of its jobs. */
+  signAsTicker(ticker: string): void {
+    for (const record of Object.values(this.state.jobs)) if (record.ticker === ticker) record.ticker = undefined;
+    for (const job of this.known(this.jobs)) this.recordOf(job).ticker = ticker;
   }
 
-  /** Takes up to `limit` runs from the queue, those of the jobs that have waited longest first. */
-  start(limit: number, owner: string, postponed: ReadonlySet<LocalJob> = new Set()): Start[] {
+  /** Takes up to `limit` runs from the queue: manual ones first, and then those of the jobs that have waited longest. */
+  start(limit: number, owner: string, mayStart: (job: LocalJob, turn: Turn) => boolean = () => true): Start[] {
     const starts: Start[] = [];
-    const queue = this.jobs.toSorted((a, b) => this.recordOf(a).queuedAt - this.recordOf(b).queuedAt);
-    for (const job of queue) {
+    for (const { job, turn } of this.queue()) {
       const record = this.recordOf(job);
-      const [scheduledTime] = record.waiting;
-      if (starts.length >= limit || scheduledTime === undefined || postponed.has(job)) continue;
-      record.waiting.shift();
-      const blocker = this.blockerOf(job);
-      if (blocker) {
-        this.holdBack(job, scheduledTime, `a run of ${blocker.name}`);
-        continue;
+      const isExpired = turn.trigger === "Manual" && this.now >= expiryOf(job, turn);
+      if (!isExpired && (starts.length >= limit || !mayStart(job, turn))) continue;
+      dequeue(record, turn);
+      const blocker = this.blockerOf(job, turn);
+      if (isExpired) {
+        const request = { scheduledTime: formatTime(turn.scheduledTime), trigger: turn.trigger };
+        this.enter(job, { ...request, jobName: runIdOf(job.id, turn), ...REQUEST_EXPIRED });
+      } else if (blocker) {
+        this.noteBlocked(record, blocker, turn);
+        this.holdBack(job, turn, `a run of ${blocker.job.name}`);
+      } else {
+        const run = { ...turn, startTime: this.now, owner };
+        record.running.push(run);
+        record.queuedAt = this.now;
+        starts.push({ job, run });
       }
-      const isCatchUp = job.options.catchUp !== "None" && this.now - scheduledTime >= MINUTE;
-      const run: StartedRun = {
-        scheduledTime,
-        trigger: isCatchUp ? "CatchUp" : "Schedule",
-        startTime: this.now,
-        owner,
-      };
-      record.running.push(run);
-      record.queuedAt = this.now;
-      starts.push({ job, run });
     }
     return starts;
   }
 
-  finish(start: Start, outcome: Outcome): void {
-    this.release(start);
-    this.enter(start.job, endedRun(start.run, outcome, this.now));
+  /** Warns once of a run that has blocked a job for too long. */
+  watchForOverruns(): void {
+    const running = new Set(this.running().map(({ job, run }) => runIdOf(job.id, run)));
+    for (const job of this.known(this.jobs)) {
+      const record = this.recordOf(job);
+      if (record.blocked && !running.has(record.blocked.holder)) record.blocked = undefined;
+      if (overrunTimeOf(job, record) > this.now) continue;
+      this.warnings.push(`${job.name}: ${tellOverrun(job, record, this.surroundings.audience)}`);
+    }
   }
 
-  /** The job did not run after all: someone outside these books, such as a run-job by hand, holds its lock. */
-  turnBack(start: Start): void {
-    this.release(start);
-    this.holdBack(start.job, start.run.scheduledTime, "another run-job process");
+  /** When something is next due that is neither a new minute nor the end of a run. */
+  wakeTime(): number {
+    return this.known(this.jobs).reduce((earliest, job) => {
+      const record = this.recordOf(job);
+      const expiries = requestsOf(record).map((turn) => expiryOf(job, turn));
+      return Math.min(earliest, overrunTimeOf(job, record), ...expiries);
+    }, Infinity);
   }
 
-  /** A run holds its key here also between its attempts, when the file lock is free. */
-  private blockerOf(job: LocalJob): LocalJob | undefined {
-    const isRunning = (other: LocalJob): boolean => this.recordOf(other).running.length > 0;
-    if (job.lockKey === undefined) return job.options.catchUp === "All" && isRunning(job) ? job : undefined;
-    return this.jobs.find((other) => other.lockKey === job.lockKey && isRunning(other));
+  running(): Start[] {
+    const jobs = this.known([...this.jobs, ...this.surroundings.departed]);
+    return jobs.flatMap((job) => this.recordOf(job).running.map((run) => ({ job, run })));
   }
 
-  private holdBack(job: LocalJob, time: number, holder: string): void {
-    const { waiting } = this.recordOf(job);
+  /** Every manual run that waits, and the oldest occurrence of each job that is not disabled. */
+  private queue(): { job: LocalJob; turn: Turn }[] {
+    const jobs = this.known(this.jobs).toSorted((a, b) => this.recordOf(a).queuedAt - this.recordOf(b).queuedAt);
+    const manual = jobs.flatMap((job) => requestsOf(this.recordOf(job)).map((turn) => ({ job, turn })));
+    const scheduled = jobs.flatMap((job) => {
+      const turn = nextOccurrenceOf(job, this.recordOf(job), this.now);
+      return turn && !job.options.suspend && this.disabledSince(job) === undefined ? { job, turn } : [];
+    });
+    return [...manual, ...scheduled];
+  }
+
+  private blockerOf(job: LocalJob, { trigger }: Turn): Start | undefined {
+    const takesTurns = job.options.catchUp === "All" && trigger !== "Manual";
+    const blocks = (other: LocalJob): boolean =>
+      job.lockKey === undefined ? takesTurns && other === job : other.lockKey === job.lockKey;
+    for (const other of this.known([...this.jobs, ...this.surroundings.departed].filter(blocks))) {
+      const [run] = this.recordOf(other).running;
+      if (run) return { job: other, run };
+    }
+    return undefined;
+  }
+
+  private noteBlocked(record: JobRecord, { job, run }: Start, { scheduledTime }: Turn): void {
+    const holder = runIdOf(job.id, run);
+    // Count from when the holder started: a queued occurrence may be days older.
+    if (record.blocked?.holder !== holder) record.blocked = { holder, since: Math.max(scheduledTime, run.startTime) };
+  }
+
+  private holdBack(job: LocalJob, turn: Turn, holder: string): void {
     const { runs, rest } = catchUpRule(job.options.catchUp, lockHeld(holder));
-    if (waiting.length < runs) waiting.unshift(time);
+    const [record, time] = [this.recordOf(job), turn.scheduledTime];
+    if (turn.trigger === "Manual" || record.waiting.length < runs) requeue(record, turn);
     else this.enter(job, unstartedRun({ first: time, last: time, count: 1, fate: rest }));
-  }
-
-  private release({ job, run }: Start): void {
-    const record = this.recordOf(job);
-    record.running = record.running.filter(({ scheduledTime }) => scheduledTime !== run.scheduledTime);
   }
 
   private enter(job: LocalJob, run: Run): void {
     const record = this.recordOf(job);
-    record.runs = addToHistory(record.runs, run);
+    // A verdict from when the clock was ahead must not stay the last one until that time comes.
+    const isLastAhead = Date.parse(record.runs[0]?.scheduledTime ?? "") > this.now;
+    record.runs = isLastAhead ? [run, ...record.runs].slice(0, RUN_HISTORY_LIMIT) : addToHistory(record.runs, run);
+    tellVerdict(job, record, run, this.surroundings.audience, this.now);
     this.verdicts.push({ job, run });
   }
 
-  private recordOf(job: LocalJob): JobRecord {
-    return recordOf(this.state, job.id) ?? (this.state.jobs[job.id] = firstRecord(job, this.now));
+  private disabledSince({ id, disabledReason }: LocalJob): number | undefined {
+    return disabledReason === undefined ? this.surroundings.disabledJobs.get(id)?.since : 0;
   }
+
+  /** Those that have a record. */
+  private known(jobs: LocalJob[]): LocalJob[] {
+    return jobs.filter(({ id }) => recordOf(this.state, id));
+  }
+
+  private recordOf({ id }: LocalJob): JobRecord {
+    return recordOf(this.state, id)!;
+  }
+}
+
+function expiryOf({ options }: LocalJob, { scheduledTime }: Turn): number {
+  return scheduledTime + options.startingDeadlineSeconds * SECOND;
 }

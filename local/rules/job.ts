@@ -1,10 +1,12 @@
 import { Calendar } from "../../core/calendar/calendar.js";
 import { timingOf } from "../../core/calendar/spread.js";
-import { inField } from "../../core/errors.js";
-import { lockKeyOf, resourceNameOf, type JobDescription, type JobOptions } from "../../core/job-options.js";
+import { inField, InputError } from "../../core/errors.js";
+import { lockKeyOf, resourceNameOf, type JobDescription } from "../../core/job-options.js";
 import { checkSize } from "../../core/resource/limits.js";
 import { parseSpec } from "../../core/resource/parse.js";
-import type { Spec } from "../../core/resource/spec.js";
+import type { Spec, SpecInput } from "../../core/resource/spec.js";
+import { HTTP_JOB } from "../../core/runner-contract.js";
+import { disabledReason } from "../../core/toggle.js";
 
 const CLUSTER_OPTIONS = [
   "image",
@@ -13,7 +15,7 @@ const CLUSTER_OPTIONS = [
   "serviceAccountName",
   "podTemplate",
   "pendingTimeoutSeconds",
-] satisfies (keyof JobOptions)[];
+] satisfies (keyof Spec)[];
 
 /** A job of a jobs file, checked and with its defaults filled in. */
 export interface LocalJob {
@@ -24,33 +26,55 @@ export interface LocalJob {
   calendar: Calendar;
   /** Absent when its runs may overlap. */
   lockKey?: string;
-  environment: Record<string, string>;
+  /** Why an annotation of its manifest disables it. */
+  disabledReason?: string;
   /** The options that it sets and that only a cluster can honour. */
   ignored: string[];
 }
 
-export function localJobOf({ name, options: given }: JobDescription): LocalJob {
-  return inField(`job ${name}`, () => {
-    const id = resourceNameOf(name);
-    const spec = parseSpec({ job: name, ...given });
-    checkSize(spec);
-    const options = { ...spec, ...timingOf({ metadata: { name: id }, spec }) };
-    const { env = [] } = options;
-    const literals = env.filter(({ valueFrom }) => !valueFrom);
-    return {
-      name,
-      id,
-      options,
-      calendar: Calendar.of(options),
-      lockKey: options.lock ? lockKeyOf(id, options) : undefined,
-      environment: Object.fromEntries(literals.map(({ name, value = "" }) => [name, value])),
-      ignored: [
-        ...CLUSTER_OPTIONS.filter((option) => given[option] !== undefined),
-        ...Object.keys(given.alerts ?? {})
-          .filter((field) => field !== "includeLog")
-          .map((field) => `alerts.${field}`),
-        ...env.filter(({ valueFrom }) => valueFrom).map(({ name }) => `the valueFrom of ${name}`),
-      ],
-    };
-  });
+interface Metadata {
+  name: string;
+  annotations?: Record<string, string>;
+}
+
+/** Whether it is written as code, and not as a manifest. */
+export function isCode({ options: { job } }: LocalJob): boolean {
+  return job !== undefined && job !== HTTP_JOB;
+}
+
+export function localJobOf({ name, options }: JobDescription): LocalJob {
+  return inField(`job ${name}`, () => checked({ name }, { job: name, ...options }));
+}
+
+export function localJobOfManifest({ metadata, spec }: { metadata: Metadata; spec: unknown }): LocalJob {
+  const job = checked(metadata, spec);
+  const { job: handler, command, script } = job.options;
+  if (isCode(job)) {
+    throw new InputError(
+      `job: only "${HTTP_JOB}" is built in. To run "${handler}", give --jobs the file with its code.`,
+    );
+  }
+  if (!(handler ?? command ?? script)) {
+    throw new InputError(`spec: local mode runs no containers. Set command, script or job: ${HTTP_JOB}.`);
+  }
+  return job;
+}
+
+function checked({ name, annotations }: Metadata, given: unknown): LocalJob {
+  const id = resourceNameOf(name);
+  const spec = parseSpec(given);
+  checkSize(spec);
+  const options = { ...spec, ...timingOf({ metadata: { name: id }, spec }) };
+  return {
+    name,
+    id,
+    options,
+    calendar: Calendar.of(options),
+    lockKey: options.lock ? lockKeyOf(id, options) : undefined,
+    disabledReason: disabledReason(annotations),
+    ignored: [
+      ...CLUSTER_OPTIONS.filter((option) => (given as SpecInput)[option] !== undefined),
+      ...(options.env ?? []).filter(({ valueFrom }) => valueFrom).map(({ name }) => `the valueFrom of ${name}`),
+    ],
+  };
 }

@@ -1,7 +1,7 @@
 // What local mode stores. Later releases must open it, so a change that this schema would refuse needs a new version.
 import { z } from "zod";
 import { InputError, messageOf } from "../../core/errors.js";
-import { runSchema } from "../../core/resource/status.js";
+import { notificationSchema, runSchema } from "../../core/resource/status.js";
 
 const STATE_VERSION = 1;
 
@@ -12,12 +12,19 @@ const startedRunSchema = z.object({
   scheduledTime: time,
   trigger: runSchema.shape.trigger,
   startTime: time,
-  /** The process that waits for the result. */
+  /** The scheduler that started it. While that lives, no other gives the verdict. */
   owner: z.string(),
+  /** The JSON that replaces the job's payload, in a manual run. */
+  payload: z.string().optional(),
 });
 
+/** Both ends are included. */
+const spanSchema = z.object({ from: time, until: time });
+
+const streakSchema = z.object({ consecutiveFailures: z.int().optional(), lastAlert: z.string().optional() });
+
 const recordSchema = z.object({
-  /** Up to here, each occurrence is waiting, is running or has had its verdict. It never moves back. */
+  /** Up to here, each occurrence is waiting, is running or has had its verdict. */
   watermark: time,
   /** The schedule that holds from the watermark on, until an edit is seen. */
   timing: z.object({ schedule: z.string(), timeZone: z.string() }),
@@ -28,20 +35,41 @@ const recordSchema = z.object({
   running: z.array(startedRunSchema),
   /** The last verdicts, newest first. */
   runs: z.array(runSchema),
-});
 
-const pauseSchema = z.object({ from: time, until: time });
+  /** Manual runs that wait, oldest first. */
+  requests: z.array(startedRunSchema.pick({ scheduledTime: true, payload: true })).optional(),
+  /** The ticker that last had the job. While that lives, it starts the manual runs. */
+  ticker: z.string().optional(),
+  /** When this job alone was disabled, since its minutes were last claimed. */
+  pauses: z.array(spanSchema).optional(),
+  /** The last long span that was claimed at once. Nothing in it has run. */
+  leap: spanSchema.optional(),
+  /** What was claimed while the clock was ahead, and must not run again. */
+  claimedAhead: z.array(spanSchema).optional(),
+
+  streak: streakSchema.optional(),
+  /** The run that keeps this job's occurrences from starting. */
+  blocked: z.object({ holder: z.string(), since: time, warned: z.boolean().optional() }).optional(),
+  /** What is owed, with all that it takes to send it once the job has left the file. */
+  outbox: z
+    .object({ jobName: z.string(), withoutLog: z.boolean(), notifications: z.array(notificationSchema) })
+    .optional(),
+});
 
 const stateSchema = z.object({
   version: z.literal(STATE_VERSION),
   /** When scheduling was seen to be disabled, since minutes were last claimed. */
-  pauses: z.array(pauseSchema),
+  pauses: z.array(spanSchema),
   jobs: z.record(z.string(), recordSchema),
+  /** When this state replaced a damaged one. */
+  resetAt: time.optional(),
+  /** When the logs of all jobs were last checked for their age. */
+  logsPrunedAt: time.optional(),
 });
 
 export type StartedRun = z.infer<typeof startedRunSchema>;
 export type JobRecord = z.infer<typeof recordSchema>;
-export type Pause = z.infer<typeof pauseSchema>;
+export type Span = z.infer<typeof spanSchema>;
 export type State = z.infer<typeof stateSchema>;
 
 export class DamagedState extends InputError {}
@@ -74,6 +102,10 @@ export function recordOf({ jobs }: State, id: string): JobRecord | undefined {
 }
 
 /** Seeing the same pause again extends it. */
-export function notePause(state: State, pause: Pause): void {
-  state.pauses = [...state.pauses.filter(({ from }) => from !== pause.from), pause];
+export function notePause(holder: { pauses?: Span[] }, pause: Span): void {
+  holder.pauses = [...(holder.pauses ?? []).filter(({ from }) => from !== pause.from), pause];
+}
+
+export function isWithin(spans: Span[] = [], time: number): boolean {
+  return spans.some(({ from, until }) => from <= time && time <= until);
 }

@@ -4,6 +4,7 @@ import type { Reason, Run } from "../../core/resource/status.js";
 import type { RunSummary } from "../../core/runner-contract.js";
 import { truncate } from "../../core/text.js";
 import { formatTime } from "../../core/time.js";
+import { runIdOf } from "./run-id.js";
 import type { StartedRun } from "./state.js";
 
 export const NOT_IN_TIME = missed(
@@ -11,8 +12,20 @@ export const NOT_IN_TIME = missed(
 );
 
 export const ABANDONED = lostResult(
-  "The scheduler was killed during the run, so its result is not known. It is not run again.",
+  "The machine went down during the run, or what watched it was killed, so its result is not known. It is not run again.",
 );
+
+export const REQUEST_EXPIRED = missed("It could not start within its startingDeadlineSeconds.");
+
+/** What can be seen of a run that the state has as running. */
+export type Progress =
+  | { is: "running" }
+  | { is: "ended"; outcome: Outcome; endTime: number }
+  /** Someone outside the state, such as a run-job by hand, holds the job's lock. */
+  | { is: "lockedOut"; holder: string }
+  /** It has not begun, and never will. */
+  | { is: "withdrawn" }
+  | { is: "lost" };
 
 /** Consecutive occurrences that did not start, for one cause. */
 export interface Stretch {
@@ -29,20 +42,24 @@ export function unstartedRun({ first, last, count, fate }: Stretch): Run {
   return { scheduledTime: formatTime(last), trigger: "Schedule", ...outcome, ...several };
 }
 
-export function endedRun({ scheduledTime, trigger, startTime }: StartedRun, outcome: Outcome, endTime?: number): Run {
+export function endedRun(id: string, run: StartedRun, outcome: Outcome, endTime?: number): Run {
   return {
-    scheduledTime: formatTime(scheduledTime),
-    trigger,
-    startTime: formatTime(startTime),
+    scheduledTime: formatTime(run.scheduledTime),
+    trigger: run.trigger,
+    jobName: runIdOf(id, run),
+    startTime: formatTime(run.startTime),
     endTime: endTime === undefined ? undefined : formatTime(endTime),
     ...outcome,
   };
 }
 
-export function outcomeOf({ exitCode, timedOut, outOfMemory, signal, error }: Omit<RunSummary, "durationMs">): Outcome {
-  if (exitCode === 0) return { verdict: "Succeeded", exitCode };
+export function outcomeOf(summary: Omit<RunSummary, "durationMs">): Outcome {
+  const { exitCode, timedOut, stopped, outOfMemory, signal, error } = summary;
   const failed = (reason: Reason, message: string): Outcome => ({ verdict: "Failed", reason, exitCode, message });
+  // A job that is told to stop may well exit with 0.
   if (timedOut) return failed("Timeout", "The job ran for longer than its timeoutSeconds.");
+  if (stopped) return failed("Evicted", "It was told to stop before it had ended.");
+  if (exitCode === 0) return { verdict: "Succeeded", exitCode };
   if (outOfMemory) return failed("OOMKilled", "The job ran out of memory.");
   if (error) return failed("ExitCode", truncate(error));
   return failed("ExitCode", signal ? `The job was ended by ${signal}.` : `The job exited with code ${exitCode}.`);

@@ -7,7 +7,7 @@ import { endWithParent, startHelper, tellParent } from "./helper-process.js";
 import { loadJobs } from "./load.js";
 import { runJobPath } from "./run-job-path.js";
 
-const LOAD_LIMIT_SECONDS = 60;
+export const LOAD_LIMIT_SECONDS = 60;
 
 type Answer = { jobs: JobDescription[] } | { problem: string };
 

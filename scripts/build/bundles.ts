@@ -62,6 +62,7 @@ const BUNDLES: Record<string, BuildOptions> = {
   // The image has no node_modules. These two read TypeScript, which only a laptop does.
   "run-job.cjs": { ...COMMAND, entryPoints: ["runner/main.ts"], external: ["esbuild", "tsx"] },
   "cli.cjs": { ...COMMAND, entryPoints: ["cli/main.ts"], external: LARGE_LIBRARIES },
+  "shim.cjs": { ...COMMAND, entryPoints: ["local/shim/main.ts"] },
   [PROXY_AGENTS]: { entryPoints: ["net/proxy-agents.ts"], format: "cjs" },
   "dashboard.js": { ...PAGE, entryPoints: ["dashboard/page/main.tsx"] },
   "dashboard.css": { ...PAGE, entryPoints: ["dashboard/page/style.css"] },

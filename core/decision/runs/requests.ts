@@ -6,7 +6,14 @@ import { attempt, InputError } from "../../errors.js";
 import { storedSize } from "../../json.js";
 import { ANNOTATIONS, runJobName } from "../../names.js";
 import { neverStarted } from "../../policy/outcomes.js";
-import { backfillRange, backfillTimes, requestHash, requestOn, triggerPayload } from "../../requests.js";
+import {
+  backfillRange,
+  backfillTimes,
+  refusalOfTrigger,
+  requestHash,
+  requestOn,
+  triggerPayload,
+} from "../../requests.js";
 import type { Ledger } from "../../resource/ledger.js";
 import { truncate } from "../../text.js";
 import { formatTime, SECOND } from "../../time.js";
@@ -16,7 +23,6 @@ import type { Situation } from "../situation.js";
 import { transition, type RunState } from "./run.js";
 
 const REMEMBERED_REQUESTS = 50;
-const WAITING_TRIGGERS_LIMIT = 10;
 /** The status holds a payload until its run has a Job. This is room for three of the largest. */
 const WAITING_PAYLOADS_BYTES = 200 * 1024;
 
@@ -70,9 +76,8 @@ function manualRun({ scheduledJob: { metadata, spec }, now }: Input, value: stri
   const waiting = others.filter(
     ({ trigger, state }) => trigger === "Manual" && (state === "queued" || state === "atGate"),
   );
-  if (waiting.length >= WAITING_TRIGGERS_LIMIT) {
-    return refuse(`${WAITING_TRIGGERS_LIMIT} manual runs are waiting already. Trigger it again when they have run.`);
-  }
+  const refusal = refusalOfTrigger(waiting.length);
+  if (refusal) return refuse(refusal);
   const payloads = waiting.flatMap((other) => (other.state === "queued" ? (other.payload ?? []) : []));
   if (payload !== undefined && payloads.length > 0 && storedSize([...payloads, payload]) > WAITING_PAYLOADS_BYTES) {
     return refuse("The waiting runs' payloads would pass 200 KB. Trigger it again when they have run.");

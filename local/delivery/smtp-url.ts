@@ -1,9 +1,9 @@
 import { hostname } from "node:os";
 import { z } from "zod";
-import { withoutEmpty } from "../core/environment.js";
-import { InputError } from "../core/errors.js";
-import { loginOf, loginVariables, type SmtpLogin } from "../notify/smtp-login.js";
-import type { SmtpSettings } from "../notify/smtp.js";
+import { withoutEmpty } from "../../core/environment.js";
+import { InputError } from "../../core/errors.js";
+import { loginOf, loginVariables, type SmtpLogin } from "../../notify/smtp-login.js";
+import type { SmtpSettings } from "../../notify/smtp.js";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "::1"];
 const DEFAULT_PORTS = { starttls: 587, tls: 465, none: 25 };

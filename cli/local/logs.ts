@@ -1,0 +1,60 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { InputError } from "../../core/errors.js";
+import { logFolderOf } from "../../local/logs/layout.js";
+import { WHAT_IS_KEPT } from "../../local/logs/prune.js";
+import { LogReader } from "../../local/logs/read.js";
+import type { LocalOptions } from "../../local/options.js";
+import { runIdOf } from "../../local/rules/run-id.js";
+import { recordOf, type State } from "../../local/rules/state.js";
+import { isOwnerAlive } from "../../local/store/owner.js";
+import { RunFolder } from "../../local/store/run-folder.js";
+import { StateDirectory } from "../../local/store/state-directory.js";
+import { tell } from "../output.js";
+import { idOf } from "./jobs.js";
+
+export const FOLLOW_MS = 250;
+
+export interface LogsOptions extends LocalOptions {
+  follow?: boolean;
+  run?: string;
+}
+
+export async function logs(name: string, options: LogsOptions): Promise<void> {
+  const directory = new StateDirectory(options.stateDir);
+  const id = await idOf(name, directory.read(), options);
+  let runId = options.run ?? latestRunOf(directory.read(), id);
+  if (!runId && !options.follow) throw new InputError(`${name} has no run with a log. Wait for one with -f.`);
+  if (!runId) tell(`Waiting for ${name} to run.`);
+  for (; !runId; runId = latestRunOf(directory.read(), id)) await sleep(FOLLOW_MS);
+
+  const printMore = logPrinter(directory, id, runId);
+  for (; options.follow && goesOn(directory, id, runId); await sleep(FOLLOW_MS)) printMore();
+  if (printMore()) return;
+  if (goesOn(directory, id, runId)) return tell(`${runId} is starting, and has no log yet.`);
+  throw new InputError(`${name} has no log of the run "${runId}". ${WHAT_IS_KEPT}`);
+}
+
+/** Each call prints what has come since the last, and says whether there is a log. */
+export function logPrinter(directory: StateDirectory, id: string, runId: string): () => boolean {
+  const folder = logFolderOf(directory.logs, id, runId);
+  const reader = folder ? new LogReader(folder) : undefined;
+  return () => {
+    const news = reader?.read();
+    if (news?.length) process.stdout.write(news);
+    return news !== undefined;
+  };
+}
+
+function latestRunOf(state: State, id: string): string | undefined {
+  const { running = [], runs = [] } = recordOf(state, id) ?? {};
+  const last = running.at(-1);
+  if (last) return runIdOf(id, last);
+  const started = runs.filter(({ jobName, startTime }) => jobName && startTime);
+  return started.toSorted((a, b) => b.startTime!.localeCompare(a.startTime!))[0]?.jobName;
+}
+
+/** It may have ended with no scheduler there to say so. */
+function goesOn(directory: StateDirectory, id: string, runId: string): boolean {
+  const run = recordOf(directory.read(), id)?.running.find((run) => runIdOf(id, run) === runId);
+  return run !== undefined && (isOwnerAlive(run) || RunFolder.of(directory.runs, id, run).hasLivingShim());
+}

@@ -1,0 +1,104 @@
+import { Readable } from "node:stream";
+import { messageOf } from "../../core/errors.js";
+import { stillOwed, withoutDelivered, type Reached } from "../../core/policy/outbox.js";
+import type { Notification } from "../../core/resource/status.js";
+import { SECOND } from "../../core/time.js";
+import type { Delivery, Sender } from "../../notify/delivery.js";
+import { readLogTail } from "../../notify/log-tail.js";
+import { log } from "../../runner/log.js";
+import { logFolderOf } from "../logs/layout.js";
+import { LogReader } from "../logs/read.js";
+import type { JobRecord, State } from "../rules/state.js";
+import type { StateDirectory } from "../store/state-directory.js";
+
+/** One notification of one job. */
+export interface Parcel extends Omit<NonNullable<JobRecord["outbox"]>, "notifications"> {
+  id: string;
+  notification: Notification;
+}
+
+export function parcelsIn({ jobs }: State): Parcel[] {
+  return Object.entries(jobs).flatMap(
+    ([id, { outbox }]) => outbox?.notifications.map((notification) => ({ ...outbox, id, notification })) ?? [],
+  );
+}
+
+/** Tries once what the state owes to one destination, and stores what came of it. */
+export class Rounds {
+  /** Kept until they are stored, so this process sends nothing twice even while the disk is full. */
+  private readonly receipts = new Map<string, Reached>();
+  private storedAt = -Infinity;
+
+  /** @param channel `undefined` for mail. */
+  constructor(
+    private readonly directory: StateDirectory,
+    private readonly channel: string | undefined,
+    private readonly sender: Sender,
+  ) {}
+
+  /** Gives the last attempt that left something owed. The caller holds the destination's lock. */
+  async make(isCutOff: () => boolean): Promise<Delivery | undefined> {
+    let failure: Delivery | undefined;
+    // After a failure, a job's later notifications to the same recipients wait. That keeps their order.
+    const held = new Set<string>();
+    for (const parcel of parcelsIn(this.directory.read())) {
+      if (isCutOff() || failure?.outage) break;
+      const { id, notification } = parcel;
+      const to = stillOwed(notification, this.receipts.get(notification.id));
+      const line = [id, ...to].join();
+      if (notification.channel !== this.channel || to.length === 0 || held.has(line)) continue;
+
+      const delivery = await this.send({ ...parcel, notification: { ...notification, to } });
+      if (stillOwed({ ...notification, to }, delivery).length > 0) {
+        failure = delivery;
+        held.add(line);
+      }
+      if (performance.now() - this.storedAt > SECOND) await this.storeReceipts();
+    }
+    await this.storeReceipts();
+    return failure;
+  }
+
+  private async send(parcel: Parcel): Promise<Delivery> {
+    const { jobName: name, withoutLog, notification } = parcel;
+    const content = withoutLog ? { withoutLog } : { log: await this.logOf(parcel) };
+    const delivery = await this.sender.send({ job: { name }, notification, ...content });
+
+    const { delivered, refused, error } = delivery;
+    const { delivered: before = [], refused: refusedBefore = [] } = this.receipts.get(notification.id) ?? {};
+    if (delivered.length + refused.length > 0) {
+      this.receipts.set(notification.id, {
+        delivered: [...before, ...delivered],
+        refused: [...refusedBefore, ...refused],
+      });
+    }
+    if (error) {
+      const what = this.channel === undefined ? "mail" : "notification";
+      const next = stillOwed(notification, delivery).length > 0 ? "It will be tried again." : "It is given up.";
+      log("error", `The ${what} about ${name} did not reach everyone: ${error} ${next}`, { job: name });
+    }
+    return delivery;
+  }
+
+  private async logOf({ id, jobName, notification }: Parcel): Promise<string | undefined> {
+    const folder = logFolderOf(this.directory.logs, id, notification.run.jobName ?? "");
+    try {
+      const content = folder && new LogReader(folder).read();
+      return content ? await readLogTail(Readable.from([content])) : undefined;
+    } catch (error) {
+      return void log("error", `A log of ${jobName} cannot be read: ${messageOf(error)}`, { job: jobName });
+    }
+  }
+
+  private async storeReceipts(): Promise<void> {
+    if (this.receipts.size === 0) return;
+    await this.directory.update(({ jobs }) => {
+      for (const record of Object.values(jobs)) {
+        const notifications = withoutDelivered(record.outbox?.notifications ?? [], this.receipts);
+        record.outbox = record.outbox && notifications.length > 0 ? { ...record.outbox, notifications } : undefined;
+      }
+    });
+    this.receipts.clear();
+    this.storedAt = performance.now();
+  }
+}

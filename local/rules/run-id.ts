@@ -1,0 +1,13 @@
+import { MINUTE } from "../../core/time.js";
+import type { StartedRun } from "./state.js";
+
+/** A run's CRONWARD_RUN_ID. As on a cluster, that of an occurrence ends in its epoch minutes. */
+export function runIdOf(id: string, { scheduledTime, trigger }: Pick<StartedRun, "scheduledTime" | "trigger">): string {
+  return `${id}-${trigger === "Manual" ? `m${scheduledTime.toString(36)}` : scheduledTime / MINUTE}`;
+}
+
+/** The part after the job's name. `undefined` if it is no ID of that job's. */
+export function suffixOf(id: string, runId: string): string | undefined {
+  const suffix = runId.slice(id.length + 1);
+  return runId.startsWith(`${id}-`) && /^\w+$/.test(suffix) ? suffix : undefined;
+}

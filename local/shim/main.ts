@@ -1,0 +1,47 @@
+// The shim: the process that sees one run through, and keeps its log and its result. It outlives its scheduler, as a
+// pod outlives the operator.
+import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../core/errors.js";
+import { SECOND } from "../../core/time.js";
+import { log } from "../../runner/log.js";
+import { onSignals, STOP_SIGNALS } from "../../runner/signals.js";
+import { isDiskFull } from "../store/files.js";
+import { RunFolder, type Result } from "../store/run-folder.js";
+import type { Orders } from "./orders.js";
+import { run } from "./run.js";
+
+/** How long a reader has for the last of the output, once we are told to stop. */
+const FLUSH_MS = 2 * SECOND;
+
+async function main(): Promise<void> {
+  // The scheduler reads these, and may die.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  const orders = (await json(process.stdin)) as Orders;
+  const folder = new RunFolder(orders.runFolder);
+
+  const stopping = new AbortController();
+  const { signal: stop } = stopping;
+  onSignals(STOP_SIGNALS, () => stopping.abort());
+  if (folder.takeTicket()) await leave(folder, await run(orders, folder, stop), stop);
+
+  const exitSoon = (): unknown => setTimeout(() => process.exit(), FLUSH_MS).unref();
+  if (stop.aborted) exitSoon();
+  else stop.addEventListener("abort", exitSoon);
+}
+
+/** The result has its room reserved, but a file system that copies on write may still want more. */
+async function leave(folder: RunFolder, result: Result, stop: AbortSignal): Promise<void> {
+  for (; ; await sleep(SECOND)) {
+    try {
+      return folder.leaveResult(result);
+    } catch (error) {
+      if (!isDiskFull(error) || stop.aborted) throw error;
+    }
+  }
+}
+
+main().catch((error: unknown) => {
+  log("error", `A run's shim failed: ${messageOf(error)}`);
+  process.exitCode = 1;
+});

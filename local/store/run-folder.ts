@@ -1,0 +1,93 @@
+// How a scheduler and a run's shim agree on what has happened, whichever of them dies and whenever.
+//
+// The folder has one ticket, whose name says how far the run has come. A rename has one winner, and needs no disk space.
+//
+//   ticket ──the shim──> taken-by-IDENTITY ──the shim──> result
+//      └──a scheduler, if the shim may never come──> withdrawn
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { shortHash } from "../../core/text.js";
+import { isAlive, ownIdentity } from "../../runner/process-identity.js";
+import type { Unsaved } from "../logs/write.js";
+import type { StartedRun, State } from "../rules/state.js";
+import type { Progress } from "../rules/verdicts.js";
+import { syncFolder, unlessAbsent } from "./files.js";
+
+const PREFIX = "cronward-";
+const [TICKET, TAKEN, RESULT, WITHDRAWN] = ["ticket", "taken-by-", "result", "withdrawn"];
+
+/** The result is written over the ticket, so it has its room also when the disk has filled up meanwhile. */
+const TICKET_BYTES = 16 * 1024;
+
+export type Result = Progress & { unsavedLog?: Unsaved };
+
+export class RunFolder {
+  readonly script: string;
+  readonly summary: string;
+
+  constructor(readonly path: string) {
+    this.script = join(path, "script");
+    this.summary = join(path, "summary.json");
+  }
+
+  /** Each start has its own, also a second start of one occurrence. */
+  static of(parent: string, id: string, { scheduledTime, trigger, startTime, owner }: StartedRun): RunFolder {
+    return new RunFolder(join(parent, PREFIX + shortHash([id, scheduledTime, trigger, startTime, owner])));
+  }
+
+  /** Before the run is stored as started. */
+  create(script: string | undefined): void {
+    mkdirSync(this.path, { recursive: true });
+    writeFileSync(join(this.path, TICKET), " ".repeat(TICKET_BYTES), { mode: 0o600 });
+    if (script !== undefined) writeFileSync(this.script, script, { mode: 0o700 });
+  }
+
+  /** For the shim, which may run the job only if this returns true. */
+  takeTicket(): boolean {
+    const isTaken = this.rename(TICKET, TAKEN + ownIdentity());
+    if (isTaken) syncFolder(this.path);
+    return isTaken;
+  }
+
+  /** For the shim that has taken the ticket. */
+  leaveResult(result: Result): void {
+    const taken = TAKEN + ownIdentity();
+    writeFileSync(join(this.path, taken), JSON.stringify(result), { flag: "r+", flush: true });
+    this.rename(taken, RESULT);
+    syncFolder(this.path);
+  }
+
+  result(): Result | undefined {
+    return unlessAbsent(() => JSON.parse(readFileSync(join(this.path, RESULT), "utf8")) as Result);
+  }
+
+  /** For a run whose shim is not known to be on its way. If that has not begun, it now never will. */
+  conclude(): Result {
+    this.rename(TICKET, WITHDRAWN);
+    if (this.names().includes(WITHDRAWN)) return { is: "withdrawn" };
+    // The shim first: it may leave its result and end between the two looks.
+    return this.hasLivingShim() ? { is: "running" } : (this.result() ?? { is: "lost" });
+  }
+
+  hasLivingShim(): boolean {
+    return this.names().some((name) => name.startsWith(TAKEN) && isAlive(name.slice(TAKEN.length)));
+  }
+
+  private names(): string[] {
+    return unlessAbsent(() => readdirSync(this.path)) ?? [];
+  }
+
+  private rename(from: string, to: string): boolean {
+    return unlessAbsent(() => (renameSync(join(this.path, from), join(this.path, to)), true)) ?? false;
+  }
+}
+
+/** Removes the folders of runs that the state does not have. Call it under the lock, with the state as it is stored. */
+export function removeSettledRunFolders(parent: string, { jobs }: State): void {
+  const kept = Object.entries(jobs).flatMap(([id, { running }]) => running.map((run) => RunFolder.of(parent, id, run)));
+  const names = new Set(kept.map(({ path }) => basename(path)));
+  for (const name of unlessAbsent(() => readdirSync(parent)) ?? []) {
+    // The state directory may be one that holds a `runs` of the user's own.
+    if (name.startsWith(PREFIX) && !names.has(name)) rmSync(join(parent, name), { recursive: true, force: true });
+  }
+}

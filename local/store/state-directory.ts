@@ -1,0 +1,88 @@
+import { copyFileSync, mkdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { attempt, InputError, messageOf } from "../../core/errors.js";
+import { DamagedState, emptyState, parseState, type State } from "../rules/state.js";
+import { isDiskFull, replaceFile, unlessAbsent } from "./files.js";
+import { withLock } from "./state-lock.js";
+
+export interface UpdateHooks {
+  /** With it, a damaged file is copied aside and the change gets an empty state. Without, that is an error. */
+  onDamage?: (report: string) => void;
+  /** Called once the change is on disk, still under the lock. */
+  onStored?: () => void;
+}
+
+/** Where local mode keeps everything, and the state file in it. */
+export class StateDirectory {
+  readonly path: string;
+  readonly stateFile: string;
+  /** run-job keeps its locks here too. */
+  readonly locks: string;
+  readonly runs: string;
+  readonly logs: string;
+
+  constructor(path: string) {
+    this.path = resolve(path);
+    this.stateFile = join(this.path, "state.json");
+    this.locks = join(this.path, "locks");
+    this.runs = join(this.path, "runs");
+    this.logs = join(this.path, "logs");
+  }
+
+  /** Needs no lock, since the file is only ever replaced whole. */
+  read(): State {
+    return this.parse(this.readText());
+  }
+
+  /** Changes the state under its lock, and returns once the change is on disk. */
+  update<T>(change: (state: State) => T, { onDamage, onStored }: UpdateHooks = {}): Promise<T> {
+    return this.withLock(() => {
+      const before = this.readText();
+      const state = onDamage ? this.parseOrSetAside(before, onDamage) : this.parse(before);
+      const result = change(state);
+      const after = `${JSON.stringify(state, null, 2)}\n`;
+      if (after !== before) replaceFile(this.stateFile, after);
+      onStored?.();
+      return result;
+    });
+  }
+
+  /** An error of the file system comes out with its fix. */
+  async withLock<T>(work: () => T): Promise<T> {
+    try {
+      mkdirSync(this.path, { recursive: true });
+      return await withLock(`${this.stateFile}.lock`, work);
+    } catch (error) {
+      throw (error as NodeJS.ErrnoException).syscall ? this.unusable(error) : error;
+    }
+  }
+
+  private unusable(error: unknown): InputError {
+    const problem = isDiskFull(error)
+      ? "its disk is full. Free some space: no run starts until then."
+      : `${messageOf(error)}. Let this user write there, or give another --state-dir.`;
+    return new InputError(`Cannot keep the state in ${this.path}: ${problem}`);
+  }
+
+  private readText(): string | undefined {
+    try {
+      return unlessAbsent(() => new TextDecoder().decode(readFileSync(this.stateFile)));
+    } catch (error) {
+      throw new InputError(`Cannot read the state: ${messageOf(error)}. Run this as the scheduler's user.`);
+    }
+  }
+
+  private parse(text: string | undefined): State {
+    return text === undefined ? emptyState() : parseState(text, this.stateFile);
+  }
+
+  private parseOrSetAside(text: string | undefined, onDamage: (report: string) => void): State {
+    const state = attempt(() => this.parse(text));
+    if (!(state instanceof InputError)) return state;
+    if (!(state instanceof DamagedState)) throw state;
+    const copy = `${this.stateFile}.damaged-${Date.now()}`;
+    copyFileSync(this.stateFile, copy);
+    onDamage(`${state.message} It is kept as ${copy}, and scheduling starts afresh with the next minute.`);
+    return { ...emptyState(), resetAt: Date.now() };
+  }
+}
