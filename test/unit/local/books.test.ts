@@ -1,54 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import type { JobOptions } from "../../../core/job-options.js";
-import { Books, type Start } from "../../../local/rules/books.js";
-import { localJobOf, type LocalJob } from "../../../local/rules/job.js";
-import { emptyState, notePause, parseState } from "../../../local/rules/state.js";
-import type { Run } from "../../../core/resource/status.js";
-import { DAY, formatTime, MINUTE, SECOND } from "../../../core/time.js";
-
-const NOON = Date.UTC(2027, 0, 4, 12);
-const at = (minutes: number): number => NOON + minutes * MINUTE;
-const jobOf = (options: Partial<JobOptions> = {}, name = "sync"): LocalJob =>
-  localJobOf({ name, options: { schedule: "* * * * *", ...options } });
-
-/** Keeps the books as a scheduler does, with each change passing through the stored form. */
-class Machine {
-  state = emptyState();
-  verdicts: Run[] = [];
-
-  constructor(public jobs: LocalJob[]) {}
-
-  change<T>(now: number, change: (books: Books) => T): T {
-    const books = new Books(this.state, this.jobs, now);
-    const result = change(books);
-    this.verdicts.push(...books.verdicts.map(({ run }) => run));
-    this.state = parseState(JSON.stringify(this.state), "state.json");
-    return result;
-  }
-
-  tick(now: number, workers = Infinity): Start[] {
-    this.change(now, (books) => books.claimDue());
-    return this.change(now, (books) => books.start(workers, "me"));
-  }
-
-  finish(now: number, starts: Start[]): void {
-    this.change(now, (books) => starts.forEach((start) => books.finish(start, { verdict: "Succeeded" })));
-  }
-
-  /** Ticks until nothing more starts, and gives the minutes that ran. */
-  drain(now: number): number[] {
-    const starts = this.tick(now);
-    this.finish(now, starts);
-    return starts.length > 0
-      ? [...starts.map(({ run }) => (run.scheduledTime - NOON) / MINUTE), ...this.drain(now)]
-      : [];
-  }
-
-  get passed(): string[] {
-    return this.verdicts.filter((run) => !run.startTime).map(({ reason, count = 1 }) => `${count} ${reason}`);
-  }
-}
+import { DAY, formatTime, HOUR, MINUTE, SECOND } from "../../../core/time.js";
+import { addRequest } from "../../../local/rules/queue.js";
+import { notePause } from "../../../local/rules/state.js";
+import { at, jobOf, Machine, NOON } from "./machine.js";
 
 describe("the books of local mode", () => {
   it("catch up nothing on a first start", () => {
@@ -168,9 +123,38 @@ describe("the books of local mode", () => {
 
   it("do not call a run failed whose result is lost, nor run it again", () => {
     const machine = new Machine([jobOf({ catchUp: "All" })]);
-    machine.tick(at(0));
-    machine.change(at(0.5), (books) => books.closeAbandoned(() => false));
+    machine.settle(at(0.5), machine.tick(at(0)), { is: "lost" });
     expect([machine.drain(at(0.5)), machine.verdicts]).toMatchObject([[], [{ verdict: "Unknown", reason: "JobGone" }]]);
+  });
+
+  it("start a run again that was stored as started, and never began", () => {
+    const machine = new Machine([jobOf({ schedule: "0 * * * *" })]);
+    machine.settle(at(1), machine.tick(at(0)), { is: "withdrawn" });
+    expect([machine.drain(at(1)), machine.passed]).toEqual([[0], []]);
+  });
+
+  it("skip only what fell in a pause within an outage", () => {
+    const machine = new Machine([jobOf({ schedule: "*/10 * * * *", timeZone: "Europe/Berlin" })]);
+    machine.drain(at(0));
+    notePause(machine.state, { from: at(0) + 70 * DAY, until: at(0) + 90 * DAY });
+    expect(machine.drain(at(0) + 100 * DAY)).toEqual([100 * 1440]);
+    expect(machine.passed).toEqual([
+      `${70 * 144 - 1} DeadlinePassed`,
+      `${20 * 144 + 1} SchedulingDisabled`,
+      `${10 * 144 - 1} DeadlinePassed`,
+    ]);
+  });
+
+  it.each([
+    ["None", [], ["1 SchedulingDisabled", "1 SchedulingDisabled"]],
+    ["Latest", [2], ["1 Coalesced"]],
+  ] as const)("disable one job and no other, with catchUp %s", (catchUp, ran, passed) => {
+    const machine = new Machine([jobOf({ catchUp }), jobOf({}, "other")]);
+    machine.drain(at(0));
+    machine.disabledJobs.set("sync", { since: at(0.5) });
+    expect([machine.drain(at(1)), machine.drain(at(2))]).toEqual([[1], [2]]);
+    machine.disabledJobs.clear();
+    expect([machine.drain(at(2.5)), machine.passed]).toEqual([ran, passed]);
   });
 
   it("do not apply an edited schedule to the past", () => {
@@ -184,7 +168,7 @@ describe("the books of local mode", () => {
     const step = fc.record({
       seconds: fc.oneof(fc.integer({ min: -300, max: 300 }), fc.integer({ min: 0, max: 9000 })),
       workers: fc.nat(1),
-      event: fc.constantFrom("none", "finish", "lock held", "kill", "pause"),
+      event: fc.constantFrom("none", "finish", "lock held", "withdraw", "kill", "pause"),
     });
     const options = fc.record({ catchUp: fc.constantFrom("None", "Latest", "All"), lock: fc.boolean() });
     const property = fc.property(options, fc.array(step, { maxLength: 25, size: "max" }), (options, steps) => {
@@ -196,8 +180,9 @@ describe("the books of local mode", () => {
         latest = Math.max(latest, now);
         if (event === "pause") notePause(machine.state, { from: now - 3 * MINUTE, until: now });
         if (event === "finish") machine.finish(now, running);
-        if (event === "lock held") machine.change(now, (books) => running.forEach((start) => books.turnBack(start)));
-        if (event === "kill") machine.change(now, (books) => books.closeAbandoned(() => false));
+        if (event === "lock held") machine.settle(now, running, { is: "lockedOut", holder: "a run by hand" });
+        if (event === "withdraw") machine.settle(now, running, { is: "withdrawn" });
+        if (event === "kill") machine.settle(now, running, { is: "lost" });
         if (event !== "none" && event !== "pause") running = [];
         running.push(...machine.tick(now, workers));
         if (options.lock) expect(running.length).toBeLessThanOrEqual(1);
@@ -210,5 +195,74 @@ describe("the books of local mode", () => {
       expect(accounted).toBe(Math.floor((latest - NOON) / MINUTE) + 1);
     });
     fc.assert(property, { seed: 20270104, numRuns: 100 });
+  });
+});
+
+describe("a manual run", () => {
+  const request = (machine: Machine, now: number) => addRequest(machine.state, machine.jobs[0], now, '{"a":1}');
+
+  it("waits for the lock, and then goes first", () => {
+    const machine = new Machine([jobOf({ catchUp: "Latest" })]);
+    const slow = machine.tick(at(0));
+    request(machine, at(1.5));
+    expect(machine.tick(at(1.6))).toEqual([]);
+    machine.finish(at(1.7), slow);
+    expect(machine.tick(at(1.7))).toMatchObject([{ run: { trigger: "Manual", payload: '{"a":1}' } }]);
+  });
+
+  it("is missed when its deadline passes", () => {
+    const machine = new Machine([jobOf({ schedule: "0 * * * *" })]);
+    machine.tick(at(0));
+    request(machine, at(1));
+    expect(machine.change(at(1), (books) => books.wakeTime())).toBe(at(6));
+    machine.tick(at(6));
+    expect(machine.verdicts).toMatchObject([{ trigger: "Manual", verdict: "Missed" }]);
+  });
+
+  it("runs for a suspended job, each request once, and ten at most", () => {
+    const machine = new Machine([jobOf({ schedule: "0 0 * * *", suspend: true })]);
+    for (let count = 0; count < 10; count++) request(machine, at(0));
+    expect(() => request(machine, at(0))).toThrow("10 manual runs are waiting");
+    machine.drain(at(1));
+    expect(new Set(machine.verdicts.map(({ jobName }) => jobName)).size).toBe(10);
+  });
+
+  it("does not begin the schedule of a job that no scheduler has seen", () => {
+    const machine = new Machine([jobOf({ catchUp: "All" })]);
+    request(machine, at(0));
+    machine.finish(
+      at(0),
+      machine.change(at(0), (books) => books.start(1, "me")),
+    );
+    expect([machine.drain(at(90)), machine.passed]).toEqual([[90], []]);
+  });
+});
+
+describe("a clock that was ahead", () => {
+  it("stops no job once it is put right, and what ran meanwhile does not run again", () => {
+    const machine = new Machine([jobOf()]);
+    const ahead = 365 * 1440;
+    const ran = [0, ahead, ahead + 1, 3, 4, ahead - 1, ahead, ahead + 1, ahead + 2].flatMap((minute) => {
+      const ran = machine.drain(at(minute));
+      if (minute === 4) expect(machine.state.jobs.sync.runs[0].scheduledTime).toBe(formatTime(at(4)));
+      return ran;
+    });
+    expect(ran).toEqual([0, ahead, ahead + 1, 3, 4, ahead - 1, ahead + 2]);
+  });
+
+  it("never has a minute start twice, however it jumps", () => {
+    const time = fc.tuple(fc.constantFrom(0, 2 * HOUR, 5 * HOUR, DAY, 400 * DAY), fc.nat(4));
+    const catchUp = fc.constantFrom("None", "Latest", "All");
+    const property = fc.property(catchUp, fc.array(time, { maxLength: 20, size: "max" }), (catchUp, times) => {
+      const machine = new Machine([jobOf({ catchUp, schedule: catchUp === "All" ? "0,2 * * * *" : "* * * * *" })]);
+      const started = [[0, 0], ...times].flatMap(([leap, minutes]) => {
+        const now = at(minutes) + leap;
+        const starts = machine.tick(now);
+        machine.finish(now, starts);
+        return starts.map(({ run }) => run.scheduledTime);
+      });
+      expect(new Set(started).size).toBe(started.length);
+    });
+    fc.assert(property, { seed: 20270104, numRuns: 300 });
   });
 });

@@ -1,19 +1,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { formatTime, HOUR, MINUTE } from "../../../core/time.js";
-import { startSmtpServer, type TestSmtpServer } from "../../support/smtp.js";
-import { Project } from "./project.js";
+import { HOLD, PATIENCE, Project } from "./project.js";
 
-const PATIENCE = { timeout: 30_000 };
 const SLOW = { execute: "await untilAborted(context.signal);" };
-
-async function mailServerOf(project: Project): Promise<TestSmtpServer> {
-  const server = await startSmtpServer();
-  onTestFinished(() => server.close());
-  project.environment = { SMTP_URL: `smtp://${server.host}:${server.port}`, SMTP_FROM: "jobs@example.com" };
-  return server;
-}
 
 describe("cronward local run", () => {
   it("runs a minute once, also when called twice at once, and lists the verdict", async () => {
@@ -27,7 +18,7 @@ describe("cronward local run", () => {
   it("retries, and sends one mail with the log", async () => {
     const configure = `.retries(1).emailOnFailure(["oncall@example.com"]).env([{ name: "WHO", value: "north" }])`;
     const project = new Project({ sync: { configure, execute: `throw new Error(process.env.WHO + " is closed");` } });
-    const { mails } = await mailServerOf(project);
+    const { mails } = await project.startMailServer();
     await project.local("run");
     expect(project.notes).toEqual(["sync", "sync"]);
     expect(mails).toMatchObject([
@@ -39,7 +30,7 @@ describe("cronward local run", () => {
   it("logs and mails the runs that an outage took", async () => {
     const project = new Project({ sync: { configure: `.emailOnFailure(["oncall@example.com"])` } });
     project.lastSeen(["sync"], project.minute - 4 * HOUR);
-    const { mails } = await mailServerOf(project);
+    const { mails } = await project.startMailServer();
     expect((await project.local("run")).stderr).toContain(`3 runs up to ${formatTime(project.minute - HOUR)}: Missed`);
     expect(project.notes).toEqual(["sync"]);
     expect(mails).toMatchObject([{ subject: "[cronward] sync: 3 runs Missed (DeadlinePassed)" }]);
@@ -49,7 +40,7 @@ describe("cronward local run", () => {
   it("logs a failed mail and an option that needs a cluster, and gives a timeout its reason", async () => {
     const configure = `.email(["oncall@example.com"]).timeoutSeconds(1).serviceAccountName("shop")`;
     const project = new Project({ sync: { ...SLOW, configure } });
-    (await mailServerOf(project)).faults.message = "451 Try later";
+    (await project.startMailServer()).faults.message = "451 Try later";
     const { stderr } = await project.local("run");
     expect(stderr).toContain("only applies on a cluster: serviceAccountName");
     expect(stderr).toContain("Failed (Timeout)");
@@ -107,27 +98,44 @@ describe("cronward local ticker", () => {
     expect(project.notes).toEqual(["a", "a ends", "b", "c"]);
   });
 
-  it("holds up no other scheduler with a slow job, and ends it on SIGTERM", async () => {
+  it("holds up no other scheduler with a slow job, and ends it after --stop-timeout", async () => {
     const project = new Project({ slow: SLOW, quick: {} });
-    const ticker = project.start("ticker", "--workers", "1");
+    const ticker = project.start("ticker", "--workers", "1", "--stop-timeout", "1");
     await expect.poll(() => project.notes, PATIENCE).toContain("waiting");
     await project.local("run");
     expect(project.notes).toEqual(["slow", "waiting", "quick"]);
     ticker.process.kill("SIGTERM");
     expect(await ticker.finished).toMatchObject({ code: 0 });
-    expect(project.state.jobs.slow).toMatchObject({ running: [], runs: [{ verdict: "Failed" }] });
+    expect(project.state.jobs.slow).toMatchObject({ running: [], runs: [{ verdict: "Failed", reason: "Evicted" }] });
   });
 
-  it("leaves no run without a verdict when it is killed", async () => {
-    const execute = `const { existsSync } = await import("node:fs");
-      while (existsSync("hold")) await new Promise((resolve) => setTimeout(resolve, 50));`;
-    const project = new Project({ first: { execute }, second: {} });
+  it("starts nothing after SIGTERM, and lets a running job finish", async () => {
+    const project = Project.ofManifests({
+      first: { script: `echo first >> notes; ${HOLD}` },
+      second: { command: ["true"] },
+    });
     project.write("hold", "");
     const ticker = project.start("ticker", "--workers", "1");
     await expect.poll(() => project.notes, PATIENCE).toContain("first");
-    ticker.process.kill("SIGKILL");
-    await ticker.finished;
-    expect((await project.local("run")).stderr).toMatch(/first, run of .*Unknown \(JobGone\)/);
-    expect(project.notes).toEqual(["first", "second"]);
+    ticker.process.kill("SIGTERM");
+    await expect.poll(ticker.said, PATIENCE).toContain("have 60 s to finish");
+    project.remove("hold");
+    expect(await ticker.finished).toMatchObject({ code: 0 });
+    expect(project.state.jobs).toMatchObject({ first: { runs: [{ verdict: "Succeeded" }] }, second: { runs: [] } });
+  });
+
+  it("picks up an edited file, and keeps its jobs while the file is faulty", async () => {
+    const project = Project.ofManifests({ leaving: { script: `echo leaving >> notes; ${HOLD}` } });
+    project.write("hold", "");
+    const ticker = project.start("ticker");
+    await expect.poll(() => project.notes, PATIENCE).toContain("leaving");
+    project.writeManifests({ leaving: { command: ["true"], retries: "many" } });
+    await expect.poll(ticker.said, PATIENCE).toMatch(/The jobs stay as they were.*jobs.yaml:\d+: retries/);
+    project.writeManifests({ coming: { schedule: "* * * * *", script: "echo coming >> notes" } });
+    await expect.poll(() => project.notes, PATIENCE).toContain("coming");
+    project.remove("hold");
+    await expect.poll(() => project.state.jobs.leaving.runs, PATIENCE).toMatchObject([{ verdict: "Succeeded" }]);
+    ticker.process.kill();
+    expect(await ticker.finished).toMatchObject({ code: 0 });
   });
 });

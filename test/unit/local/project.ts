@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import { spawn, type ChildProcess, type StdioOptions } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,10 +6,18 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { stringify } from "yaml";
+import { API_VERSION, KIND } from "../../../core/names.js";
+import { startSmtpServer, type TestSmtpServer } from "../../support/smtp.js";
 import type { State } from "../../../local/rules/state.js";
 import { floorTo, MINUTE } from "../../../core/time.js";
 
 const CLI = fileURLToPath(new URL("../../../dist/cli.cjs", import.meta.url));
+
+export const PATIENCE = { timeout: 30_000 };
+
+/** A line of shell that waits until the test removes the file `hold`. */
+export const HOLD = "while [ -e hold ]; do sleep 0.05; done";
 
 export interface Finished {
   code: number | null;
@@ -69,6 +77,10 @@ export class Project {
     writeFileSync(join(this.path, file), content);
   }
 
+  remove(file: string): void {
+    rmSync(join(this.path, file));
+  }
+
   read(file: string): string {
     return readFileSync(join(this.path, file), "utf8");
   }
@@ -81,15 +93,61 @@ export class Project {
     return JSON.parse(this.read("var/state.json"));
   }
 
-  start(...args: string[]): { process: ChildProcess; finished: Promise<Finished> } {
+  /** Replaces the jobs file with ScheduledJobs, which are due as the others are. */
+  writeManifests(specs: Record<string, object>): void {
+    rmSync(join(this.path, "jobs.ts"), { force: true });
+    const manifests = Object.entries(specs).map(([name, spec]) =>
+      stringify({
+        apiVersion: API_VERSION,
+        kind: KIND,
+        metadata: { name },
+        spec: { schedule: this.schedule, ...spec },
+      }),
+    );
+    this.write("jobs.yaml", manifests.join("---\n"));
+  }
+
+  static ofManifests(specs: Record<string, object>): Project {
+    const project = new Project({});
+    project.writeManifests(specs);
+    project.lastSeen(Object.keys(specs), project.minute - MINUTE);
+    return project;
+  }
+
+  async startMailServer(options = {}): Promise<TestSmtpServer> {
+    const server = await startSmtpServer(options);
+    onTestFinished(() => server.close());
+    Object.assign(this.environment, {
+      SMTP_URL: `smtp://${server.host}:${server.port}`,
+      SMTP_FROM: "jobs@example.com",
+    });
+    return server;
+  }
+
+  spawn(args: string[], stdio: StdioOptions = "pipe"): ChildProcess {
     const env = { ...process.env, SMTP_URL: "", ...this.environment };
-    const child = spawn(process.execPath, [this.cli, "local", ...args], { cwd: this.path, env });
-    onTestFinished(() => void child.kill());
-    const finished = Promise.all([once(child, "exit"), text(child.stdout), text(child.stderr)]);
-    return { process: child, finished: finished.then(([[code], stdout, stderr]) => ({ code, stdout, stderr })) };
+    const child = spawn(process.execPath, [this.cli, "local", ...args], { cwd: this.path, env, stdio });
+    onTestFinished(() => void child.kill("SIGINT"));
+    return child;
+  }
+
+  start(...args: string[]): { process: ChildProcess; finished: Promise<Finished>; said: () => string } {
+    const child = this.spawn(args);
+    let stderr = "";
+    child.stderr.on("data", (chunk) => (stderr += chunk));
+    const finished = Promise.all([once(child, "close"), text(child.stdout)]);
+    return {
+      process: child,
+      finished: finished.then(([[code], stdout]) => ({ code, stdout, stderr })),
+      said: () => stderr,
+    };
   }
 
   local(...args: string[]): Promise<Finished> {
     return this.start(...args).finished;
+  }
+
+  async history(name: string) {
+    return JSON.parse((await this.local("history", name, "-o", "json")).stdout);
   }
 }

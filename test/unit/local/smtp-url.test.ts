@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { smtpSettingsOf } from "../../../local/smtp-url.js";
+import { smtpSettingsOf } from "../../../local/delivery/smtp-url.js";
 
 it.each([
   ["smtp://mail.example.com", { host: "mail.example.com", port: 587, tls: "starttls" }],

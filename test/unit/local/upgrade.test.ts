@@ -14,7 +14,7 @@ const LOCKED = `${MAILED}.lockName("ledger").catchUp("Latest")`;
 const whileThereIs = (file: string) => `const { existsSync } = await import("node:fs");
   while (existsSync("${file}")) await new Promise((resolve) => setTimeout(resolve, 50));`;
 
-// Local mode has no outbox. The mail that it owes is that of a run whose scheduler died before it could give a verdict.
+// That release has no outbox. The mail that it owes is that of a run whose scheduler died before it could give a verdict.
 test.skipIf(!hasOldRelease())(
   `a state directory of ${OLD_RELEASE} loses and repeats no run and no mail`,
   { timeout: 180_000 },
