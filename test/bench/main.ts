@@ -4,7 +4,7 @@ import { exec, isRunning, withCluster } from "../harness/cluster.js";
 import { run, runAttached } from "../harness/commands.js";
 
 /** Each is a module beside this one, and runs in a process of its own. */
-const OFFLINE = ["startup", "import"];
+const OFFLINE = ["startup", "import", "outage"];
 const ON_CLUSTER = ["scale", "mail", "log", "crowd", "gate", "dashboard", "contended", "busy", "soak"];
 const ALL = [...OFFLINE, ...ON_CLUSTER];
 
