@@ -5,7 +5,9 @@ import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { RUN_ENVIRONMENT } from "../../core/runner-contract.js";
+import { isOnPath } from "../harness/commands.js";
 import { ROOT } from "../harness/paths.js";
+import { installSystemPackages } from "../harness/system-packages.js";
 import { cronward, folderWith, run } from "../support/cli.js";
 import { PAGES, SAMPLES, samplesIn, tokensOf } from "../support/samples.js";
 
@@ -32,9 +34,19 @@ test("the README links to every page", () => {
 });
 
 test("every sample is of a kind that a test checks, or one of the two diagrams", () => {
-  const checked = ["yaml", "sh", "ts", "crontab", "console", "dockerfile"];
+  const checked = ["yaml", "sh", "ts", "crontab", "console", "dockerfile", "ini"];
   expect(SAMPLES.filter(({ lang }) => !checked.includes(lang))).toMatchObject(Array(2).fill({ lang: "mermaid" }));
   expect(samplesIn("ts")).toHaveLength(2);
+});
+
+test("the sample systemd unit passes systemd-analyze verify, and a typo in it would not", async () => {
+  if (!isOnPath("systemd-analyze")) await installSystemPackages(["systemd"]);
+  const verify = async (unit: string) =>
+    run(["systemd-analyze", "verify", join(await folderWith({ "cronward.service": unit }), "cronward.service")]);
+  const [{ text }] = samplesIn("ini");
+  // An unknown key only gives a warning.
+  expect(await verify(text)).toMatchObject({ code: 0, stderr: expect.not.stringContaining("cronward") });
+  expect((await verify(text.replace("KillMode", "Killmode"))).stderr).toContain("cronward.service");
 });
 
 describe("the sample jobs", () => {
