@@ -3,6 +3,7 @@ import cronstrue from "cronstrue";
 import { DAY, floorTo, formatTime, HOUR, MINUTE } from "../time.js";
 import type { Calendar } from "./calendar.js";
 import type { Expression } from "./expression.js";
+import { describeStep, unevenStepsIn, withStepsListed } from "./steps.js";
 
 export function inWords({ expressions }: Calendar): string {
   return expressions.map(describeExpression).join("; ") || "Only when triggered";
@@ -10,7 +11,7 @@ export function inWords({ expressions }: Calendar): string {
 
 function describeExpression({ fields, days, weekdays }: Expression): string {
   const needsBoth = fields[4]?.startsWith("+") || days.star || weekdays.star;
-  const text = fields.join(" ").replace("+", "").toUpperCase();
+  const text = withStepsListed(fields).join(" ").replace("+", "").toUpperCase();
   const words = cronstrue.toString(text, {
     use24HourTimeFormat: true,
     logicalAndDayFields: needsBoth,
@@ -23,23 +24,13 @@ export function trapsOf(calendar: Calendar, after: number): string[] {
   return [...new Set([...calendar.expressions.flatMap(trapsIn), ...trapsAtChanges(calendar, after)])];
 }
 
-function trapsIn({ fields: [minute = "", hour = "", day = "", , weekday = ""], days, weekdays }: Expression): string[] {
-  const uneven = (text: string, size: number, unit: string, whole: string): string[] => {
-    const [, first = 0, last = size - 1, stride = 1] = /^(?:\*|(\d+)(?:-(\d+))?)\/(\d+)$/.exec(text) ?? [];
-    const step = Number(stride);
-    // A range that stops early is meant to leave a gap.
-    if (text.includes("-") && (Number(first) >= step || Number(last) + step < size)) return [];
-    if (size % step === 0) return [];
-    return [
-      `A step of ${step} ${unit} does not divide the ${whole}. It starts afresh each ${whole}, so not every gap is that long.`,
-    ];
-  };
+function trapsIn({ fields, days, weekdays }: Expression): string[] {
+  const [, , day = "", , weekday = ""] = fields;
   const plusHint = /#|L|\dW/i.test(day + weekday) ? "" : " To ask for both, put + before the weekday.";
   const hasBothDays = !days.star && !weekdays.star && !weekday.startsWith("+");
   return [
     ...(hasBothDays ? [`Both day fields are set, so it runs when either matches.${plusHint}`] : []),
-    ...uneven(minute, 60, "minutes", "hour"),
-    ...uneven(hour, 24, "hours", "day"),
+    ...unevenStepsIn(fields).map(describeStep),
   ];
 }
 
