@@ -5,6 +5,7 @@ import { customResourceDefinition } from "../../core/resource/crd.js";
 import { specSchema } from "../../core/resource/spec.js";
 import { statusSchema } from "../../core/resource/status.js";
 import { chartValuesSchema } from "./chart-values.js";
+import { podFields } from "./pod-fields.js";
 import { commentedDefaults, fieldTable } from "./reference.js";
 
 const [RESOURCE, VALUES] = ["core/resource", "scripts/generate/chart-values.ts"];
@@ -46,6 +47,7 @@ export function generatedFiles(): Record<string, string> {
     "charts/cronward/templates/crd.yaml": crdFile({ "helm.sh/resource-policy": "keep" }),
     "charts/cronward/values.yaml": `# ${notice(VALUES)}\n\n${commentedDefaults(values)}`,
     "charts/cronward/values.schema.json": jsonFile(VALUES, values),
+    "core/resource/pod-fields.json": jsonFile("@kubernetes/client-node", podFields()),
     "docs/values.md": page(
       VALUES,
       "# The chart's values",
