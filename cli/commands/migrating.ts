@@ -13,9 +13,9 @@ export function addMigratingCommands(program: Command): void {
     .option("-f, --filename <file>", "a manifest, or - for standard input; may be repeated", repeated)
     .option("--adopt", "mark each to take over the live CronJob in place when it is applied")
     .addOption(new Option("--crontab <file>", "a crontab, or - for standard input").conflicts(["filename", "adopt"]))
-    .option("--image <image>", "with --crontab: the image that holds the commands")
+    .option("--image <image>", "with --crontab: the image that holds the commands (default: none, for local mode)")
     .option("--system", "with --crontab: it has a user column, as /etc/crontab does")
-    .option("--time-zone <zone>", "with --crontab: the machine's zone, for lines without CRON_TZ")
+    .option("--time-zone <zone>", "with --crontab: the machine's zone (default: this one's, or UTC with --image)")
     .addOption(allNamespacesOption())
     .addOption(outputOption())
     .addHelpText(
@@ -23,12 +23,13 @@ export function addMigratingCommands(program: Command): void {
       examples(
         "cronward import -f cronjobs.yaml > jobs.yaml",
         "cronward import backup -n shop --adopt | kubectl apply -f -",
+        "crontab -l | cronward import --crontab - > jobs.yaml",
         "crontab -l | cronward import --crontab - --image registry.example.com/tools:1",
       ),
     )
     .action(async (names: string[], options: ImportOptions, command: Command) => {
       const { crontab, filename, image, system, timeZone } = options;
-      if (crontab && !image) command.error("error: --crontab needs --image, the image that holds the commands");
+      if (image === "") command.error("error: --image is empty. Leave it out to get jobs for local mode");
       if (!crontab && (image ?? system ?? timeZone))
         command.error("error: --image, --system and --time-zone need --crontab");
       if (names.length > 0 && (crontab ?? filename))

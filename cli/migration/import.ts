@@ -1,75 +1,55 @@
-import { attempt, InputError } from "../../core/errors.js";
+import { Zone } from "../../core/calendar/zone.js";
+import { attempt, inField, InputError } from "../../core/errors.js";
 import type { CronJob } from "../../core/kubernetes.js";
-import { importCronJob, type Warn } from "../../core/migration/cronjob.js";
+import { importCronJob } from "../../core/migration/cronjob.js";
 import { CrontabImport, type CrontabOptions } from "../../core/migration/crontab-jobs.js";
 import { KIND } from "../../core/names.js";
-import type { ScheduledJobManifest } from "../../core/manifest.js";
 import { keyOf, PATHS } from "../../kube/resources.js";
-import { plainLine } from "../../notify/plain-text.js";
-import { fieldIn, passedOver, readManifests, type Manifest } from "../manifests/documents.js";
+import { passedOver, readManifests, type Manifest } from "../manifests/documents.js";
 import { displayName, readUserFile } from "../manifests/read-file.js";
 import type { ClusterOptions, OutputOptions } from "../options.js";
 import { printObjects, tell } from "../output.js";
+import { machineAccounts, machineZone } from "./machine.js";
+import { Results } from "./results.js";
 
-export interface ImportOptions extends ClusterOptions, OutputOptions, CrontabOptions {
+export interface ImportOptions extends ClusterOptions, OutputOptions, Omit<CrontabOptions, "accounts"> {
   filename?: string[];
   crontab?: string;
   adopt?: boolean;
 }
 
-type Locate = (path?: string[]) => string;
-
-/** What has been converted so far. One that fails is reported, and stops no other. */
-class Results {
-  readonly jobs = new Map<string, ScheduledJobManifest>();
-  failures = 0;
-
-  add(locate: Locate, subject: string, convert: (warn: Warn) => ScheduledJobManifest | undefined): void {
-    const warnings: string[] = [];
-    const say = (kind: string, complaint: string): string =>
-      plainLine(`${kind}: ${locate(fieldIn(complaint))}: ${subject}${complaint}`);
-    const job = attempt(() => convert((field, message) => warnings.push(say("Warning", `${field}: ${message}`))));
-    if (job instanceof InputError) return this.fail(say("Error", job.message));
-    if (job && this.jobs.has(keyOf(job.metadata)))
-      return this.fail(say("Error", "metadata.name: an earlier one has this name. Rename one."));
-    if (warnings.length > 0) tell(warnings.join("\n"));
-    if (job) this.jobs.set(keyOf(job.metadata), job);
-  }
-
-  fail(message: string): void {
-    this.failures++;
-    tell(message);
-  }
-}
-
 export async function importJobs(names: string[], options: ImportOptions): Promise<void> {
   const results = new Results();
-  if (options.crontab) await addCrontab(results, options.crontab, options);
-  else if (options.filename) await addFiles(results, options.filename, options);
-  else for (const manifest of await liveCronJobs(names, options)) addCronJob(results, manifest, options);
-
-  if (results.jobs.size > 0) printObjects([...results.jobs.values()], options.output);
+  try {
+    if (options.crontab) await addCrontab(results, options.crontab, options);
+    else if (options.filename) await addFiles(results, options.filename, options);
+    else for (const manifest of await liveCronJobs(names, options)) addCronJob(results, manifest, options);
+    if (results.jobs.size > 0) printObjects([...results.jobs.values()], options.output);
+  } finally {
+    for (const message of results.messages()) tell(message);
+  }
   if (results.failures > 0) throw new InputError(`${results.jobs.size} imported, and ${results.failures} not.`);
   if (results.jobs.size === 0) throw new InputError("There is no job to import.");
 }
 
-async function addCrontab(results: Results, file: string, options: CrontabOptions): Promise<void> {
-  const crontab = new CrontabImport(options);
-  for (const [index, line] of (await readUserFile(file)).split(/\r\n?|\n/).entries()) {
-    results.add(
-      () => `${displayName(file)}:${index + 1}`,
-      "",
-      (warn) => crontab.read(line, warn),
-    );
-  }
+async function addCrontab(results: Results, file: string, options: ImportOptions): Promise<void> {
+  const { timeZone: given, image } = options;
+  const timeZone = given === undefined ? undefined : inField("--time-zone", () => Zone.named(given).name);
+  const crontab = new CrontabImport(
+    image === undefined
+      ? { ...options, timeZone: timeZone ?? machineZone(), accounts: await machineAccounts() }
+      : { ...options, timeZone },
+  );
+  for (const [index, line] of (await readUserFile(file)).split(/\r\n?|\n/).entries())
+    results.add({ locate: () => `${displayName(file)}:${index + 1}` }, (warn) => crontab.read(line, warn));
 }
 
 async function addFiles(results: Results, files: string[], options: ImportOptions): Promise<void> {
   for (const file of files) {
-    const onInvalid = ({ message }: InputError): void => results.fail(plainLine(`Error: ${message}`));
+    const onInvalid = ({ message }: InputError): void => results.fail(message);
     for (const manifest of readManifests(await readUserFile(file), displayName(file), onInvalid)) {
       if (manifest.object.kind === "CronJob") addCronJob(results, manifest, options);
-      else tell(passedOver(manifest));
+      else results.passOver(passedOver(manifest));
     }
   }
 }
@@ -77,17 +57,23 @@ async function addFiles(results: Results, files: string[], options: ImportOption
 function addCronJob(results: Results, { object, locate }: Manifest, { adopt, namespace }: ImportOptions): void {
   const { name = "CronJob", ownerReferences } = (object.metadata ?? {}) as Partial<CronJob["metadata"]>;
   if (Array.isArray(ownerReferences) && ownerReferences.some((owner) => owner?.kind === KIND)) {
-    return tell(`${locate()}: passed over, as it is a ${KIND}'s already.`);
+    return results.passOver(`${locate()}: passed over, as it is a ${KIND}'s already.`);
   }
-  const inSpec: Locate = (path = []) =>
-    locate(["spec", "metadata"].includes(path[0] ?? "spec") ? path : ["spec", ...path]);
-  results.add(inSpec, `${name}: `, (warn) => {
+  results.add({ locate: (complaint) => locate(pathIn(complaint)), name }, (warn) => {
     const job = attempt(() => importCronJob(object, { adopt }, warn));
     if (job instanceof InputError)
       throw new InputError(job.message.replaceAll("podTemplate.", "spec.jobTemplate.spec.template."));
     job.metadata.namespace ??= namespace;
     return job;
   });
+}
+
+/** The path in a CronJob of the field that a complaint starts with. The key of a label may hold dots itself. */
+function pathIn(complaint: string): string[] {
+  const [, field = "", key] =
+    /^([\w.]+?)(?:(?<=labels|annotations|Labels|nodeSelector|limits|requests)\.(\S+))?: /.exec(complaint) ?? [];
+  const path = [...(field.match(/\w+/g) ?? []), ...(key ? [key] : [])];
+  return ["spec", "metadata"].includes(path[0] ?? "spec") ? path : ["spec", ...path];
 }
 
 async function liveCronJobs(names: string[], options: ClusterOptions): Promise<Manifest[]> {

@@ -11,8 +11,7 @@ import { checkedManifest, type ScheduledJobManifest } from "../manifest.js";
 import { describeIssues } from "../resource/parse.js";
 import { DEADLINE_SECONDS, MAX_RETRIES, type SpecInput } from "../resource/spec.js";
 import { withoutOwnershipMarks } from "./ownership-marks.js";
-
-export type Warn = (field: string, message: string) => void;
+import type { Warn } from "./warn.js";
 
 const strings = z.record(z.string(), z.string()).optional();
 const container = z.looseObject({ name: z.string().min(1), image: z.string().min(1) });
@@ -101,8 +100,9 @@ function withoutNulls(object: object): unknown {
 function warnOfDropped(places: Record<string, object>, warn: Warn): void {
   for (const [place, fields] of Object.entries(places)) {
     for (const [field, value] of Object.entries(fields)) {
-      if (value !== HARMLESS[field])
-        warn(`${place}.${field}`, `it is dropped. ${INSTEAD[field] ?? "A ScheduledJob has no such field."}`);
+      if (value === HARMLESS[field]) continue;
+      const instead = INSTEAD[field] ?? "A ScheduledJob has no such field.";
+      warn(`${place}.${field}`, `it is dropped. ${instead}`, instead === WHAT_IS_KEPT ? "Note" : "Warning");
     }
   }
 }
@@ -138,7 +138,8 @@ function importedTiming(
 ): Pick<SpecInput, "schedule" | "timeZone"> {
   const [, inlineZone, schedule = text] = /^\s*(?:CRON_)?TZ=(\S+)\s+(.*)$/.exec(text) ?? [];
   if (inlineZone) warn("spec.schedule", "its zone has moved to timeZone.");
-  else if (!timeZone) warn("spec.timeZone", "it was unset, which means the controller manager's zone. It is now UTC.");
+  else if (!timeZone)
+    warn("spec.timeZone", "it was unset, which means the controller manager's zone. It is now UTC.", "Note");
   return { schedule, timeZone: inlineZone ?? timeZone ?? "UTC" };
 }
 
@@ -154,7 +155,11 @@ function lockOf(policy: Source["spec"]["concurrencyPolicy"], warn: Warn): boolea
 
 function deadlineOf(seconds: number | undefined, warn: Warn): number | undefined {
   if (seconds === undefined)
-    warn("spec.startingDeadlineSeconds", `it was unset. A run that is ${DEADLINE_SECONDS.usual} s late is now Missed.`);
+    warn(
+      "spec.startingDeadlineSeconds",
+      `it was unset. A run that is ${DEADLINE_SECONDS.usual} s late is now Missed.`,
+      "Note",
+    );
   else if (seconds < DEADLINE_SECONDS.least)
     warn("spec.startingDeadlineSeconds", `it is raised to ${DEADLINE_SECONDS.least}, the least that there can be.`);
   return seconds === undefined ? undefined : Math.max(seconds, DEADLINE_SECONDS.least);
@@ -162,7 +167,7 @@ function deadlineOf(seconds: number | undefined, warn: Warn): number | undefined
 
 function retriesOf(backoffLimit: number | undefined, warn: Warn): number {
   if (backoffLimit === undefined)
-    warn(`${JOB}.backoffLimit`, "it was unset, so retries is Kubernetes' 6. Set 0 to run only once.");
+    warn(`${JOB}.backoffLimit`, "it was unset, so retries is Kubernetes' 6. Set 0 to run only once.", "Note");
   else if (backoffLimit > MAX_RETRIES)
     warn(`${JOB}.backoffLimit`, `retries is ${MAX_RETRIES}, the most that there can be.`);
   return Math.min(backoffLimit ?? 6, MAX_RETRIES);
@@ -181,11 +186,16 @@ function podOf(template: Source["spec"]["jobTemplate"]["spec"]["template"], warn
     warn(
       `${pod}.restartPolicy`,
       `it was ${restartPolicy ?? "missing"}, and is now Never. Each retry gets a new pod, and keeps its log.`,
+      "Note",
     );
   }
   if (hasSidecars(spec.containers)) {
     warn(`${pod}.containers`, `those beside "${MAIN_CONTAINER}" are now sidecars, which are stopped when it ends.`);
   }
-  warn(`${pod}.containers`, "the main one's env gains CRONWARD_NAME, CRONWARD_RUN_ID and CRONWARD_SCHEDULED_TIME.");
+  warn(
+    `${pod}.containers`,
+    "the main one's env gains CRONWARD_NAME, CRONWARD_RUN_ID and CRONWARD_SCHEDULED_TIME.",
+    "Note",
+  );
   return { ...template, spec };
 }

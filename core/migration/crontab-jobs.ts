@@ -1,32 +1,32 @@
-// The entries of one crontab as ScheduledJobs. A variable holds for the lines after it.
+// The entries of one crontab as ScheduledJobs, for pods or for local mode.
+import { MAIN_CONTAINER } from "../cronjob/pod.js";
 import { InputError } from "../errors.js";
-import { asName } from "../names.js";
 import { checkedManifest, type ScheduledJobManifest } from "../manifest.js";
-import { specSchema } from "../resource/spec.js";
-import { shortHash } from "../text.js";
-import type { Warn } from "./cronjob.js";
+import type { SpecInput } from "../resource/spec.js";
+import { localLaunch, podLaunch } from "./crontab-launch.js";
+import { nameOf } from "./crontab-names.js";
+import { warnOfSchedule } from "./crontab-schedule.js";
+import { checkUserColumn } from "./crontab-users.js";
+import { addressesIn, filledIn, setVariable } from "./crontab-variables.js";
 import { readLine, type Entry } from "./crontab.js";
+import { LOCKERS, warnOfPod } from "./pod-differences.js";
+import { commandsIn } from "./shell-commands.js";
+import type { Warn } from "./warn.js";
 
 export interface CrontabOptions {
-  image: string;
+  /** Without one, the jobs are for local mode. */
+  image?: string;
   system?: boolean;
   namespace?: string;
+  /** The machine's zone. */
   timeZone?: string;
+  /** The machine's users, in local mode. */
+  accounts?: Set<string>;
 }
-
-const UNDERSTOOD = ["MAILTO", "CRON_TZ", "SHELL"];
-const IGNORED = ["MAILFROM", "RANDOM_DELAY", "CONTENT_TYPE", "CONTENT_TRANSFER_ENCODING", "MLS_LEVEL"];
-/** Each job gets a copy of all of them. */
-const VARIABLE_LIMIT = 200;
-const STEM_LENGTH = 40;
-const WRAPPERS = /^(cd \S+|test .*|\[ .*|sleep .*|umask .*)$/;
-const NOISE =
-  /^(-.*|\w+=.*|\$\w+|\d+|.*\.lock|env|nice|ionice|nohup|flock|exec|timeout|if|then|fi|(ba)?sh|python3?|php|perl|node)$/;
 
 export class CrontabImport {
   private readonly variables = new Map<string, string>();
   private readonly names = new Map<string, number>();
-  private hasWarnedOfZone = false;
 
   constructor(private readonly options: CrontabOptions) {}
 
@@ -34,99 +34,107 @@ export class CrontabImport {
   read(text: string, warn: Warn): ScheduledJobManifest | undefined {
     const line = readLine(text, this.options.system ?? false);
     if (!line) return undefined;
-    if ("variable" in line) return void this.set(line.variable, line.value, warn);
+    if ("value" in line) return void setVariable(this.variables, line, warn);
     if (line.schedule.toLowerCase() !== "@reboot") return this.jobOf(line, warn);
-    return void warn("@reboot", "a cluster has no boot, so this line is left out.");
-  }
-
-  private set(name: string, value: string, warn: Warn): void {
-    if (IGNORED.includes(name)) return warn(name, "it is dropped, as it is a setting of cron itself.");
-    if (this.variables.size >= VARIABLE_LIMIT)
-      throw new InputError(`${name}: ${VARIABLE_LIMIT} variables are the most. Put some in a ConfigMap.`);
-    if (name !== name.toUpperCase() && UNDERSTOOD.includes(name.toUpperCase())) {
-      warn(name, `to cron this is an ordinary variable, and so it is here. Did you mean ${name.toUpperCase()}?`);
-    }
-    if (name === "MAILTO" && value) {
-      const local = recipientsIn(value).filter((recipient) => !isAddress(recipient));
-      if (local.length > 0) warn(name, `${local.join(", ")} is no mail address, and is dropped. Set emailOnFailure.`);
-      if (recipientsIn(value).some(isAddress))
-        warn(name, "it becomes emailOnFailure. Cron mailed any output; for every run, use email.");
-    }
-    this.variables.set(name, value);
+    return void warn("@reboot", "nothing is run at boot, so this line is left out. Make a service of it.");
   }
 
   private jobOf(entry: Entry, warn: Warn): ScheduledJobManifest {
-    const { schedule, user, command, input } = entry;
-    const { MAILTO = "", CRON_TZ, ...environment } = Object.fromEntries(this.variables);
-    const timeZone = CRON_TZ || this.options.timeZone;
-    if (!timeZone && !this.hasWarnedOfZone)
-      warn("CRON_TZ", "it is unset, so times are UTC. Give the machine's zone with --time-zone.");
-    this.hasWarnedOfZone ||= !timeZone;
-    if (user)
-      warn(
-        "user",
-        `it ran as ${user}, and now runs as the image's user. Set podTemplate.spec.securityContext if that matters.`,
-      );
-    else if (/^root\s/.test(command))
-      warn("command", 'it starts with "root". If that is a user column, pass --system.');
-    if (input !== undefined)
-      warn("%", "it ends the command, and the rest is standard input, as in cron. For the sign itself, write \\%.");
-
-    const shell = environment.SHELL || "/bin/sh";
-    const words = input === undefined ? [command] : ['printf %s "$1" | "$0" -c "$2"', shell, input, command];
-    const recipients = recipientsIn(MAILTO).filter(isAddress);
-    const env = Object.entries(environment).map(([name, value]) => ({ name, value: unexpanded(value) }));
-    return checkedManifest(
-      { name: this.nameOf(entry), namespace: this.options.namespace },
+    const { image, namespace, accounts } = this.options;
+    checkUserColumn(entry, accounts, warn);
+    checkCommand(entry, warn);
+    const job = checkedManifest(
+      { name: this.uniqueName(nameOf(entry)), namespace },
       {
-        schedule,
-        timeZone: timeZone ?? "UTC",
-        image: this.options.image,
-        command: [shell, "-c", ...words].map(unexpanded),
-        // Cron lets runs overlap.
-        lock: false,
-        env: env.length > 0 ? env : undefined,
-        emailOnFailure: recipients.length > 0 ? recipients : undefined,
+        schedule: entry.schedule,
+        timeZone: this.timeZone(warn),
+        ...(image === undefined ? this.onMachine(entry, warn) : this.inPod(entry, image, warn)),
+        emailOnFailure: this.recipients(warn),
       },
     );
+    warnOfSchedule(entry.fields, warn);
+    return job;
   }
 
-  /** It rests on the entry alone, so adding or moving lines renames no job. */
-  private nameOf(entry: Entry): string {
-    const name = `${stemOf(entry.command) || stemOf(entry.input ?? "") || "job"}-${shortHash(entry, 5)}`;
+  private onMachine(entry: Entry, warn: Warn): Partial<SpecInput> {
+    const launch = { entry, commands: commandsIn(entry.command), variables: this.variables };
+    return { ...localLaunch(launch, warn), lock: isSingle(entry) };
+  }
+
+  private inPod(entry: Entry, image: string, warn: Warn): Partial<SpecInput> {
+    const { variables } = this;
+    const text = filledIn(entry.command, variables);
+    const commands = commandsIn(text);
+    const { command, env } = podLaunch({ entry, commands, variables }, this.options.timeZone, warn);
+    warnOfPod(
+      { commands, text, variables, user: entry.user, zone: variables.get("TZ") ?? this.options.timeZone },
+      warn,
+    );
+    const workingDir = variables.get("HOME");
+    return {
+      image,
+      command,
+      lock: isSingle(entry) || commands.some(({ programs }) => programs.some((program) => LOCKERS.test(program))),
+      env: env.length > 0 ? env : undefined,
+      podTemplate: workingDir ? { spec: { containers: [{ name: MAIN_CONTAINER, workingDir }] } } : undefined,
+    };
+  }
+
+  private timeZone(warn: Warn): string {
+    const [ofTable, ofCommands] = [this.variables.get("CRON_TZ"), this.variables.get("TZ")];
+    const { timeZone: ofMachine } = this.options;
+    const zone = ofTable || ofMachine || "UTC";
+    if (!ofTable && !ofMachine)
+      warn("CRON_TZ", "it is unset, so times are UTC. Give the machine's zone with --time-zone.");
+    else if (!ofTable) warn("timeZone", `it is ${zone}, the machine's. Choose another with --time-zone.`, "Note");
+    else if (ofTable !== ofMachine)
+      warn("CRON_TZ", "it is now timeZone. Debian's cron and busybox ignore it, and go by the machine's zone.", "Note");
+    if (!ofTable && ofCommands && ofCommands !== zone)
+      warn(
+        "TZ",
+        `as in cron, it is the command's zone, and the schedule stays in ${zone}. For the schedule, set CRON_TZ.`,
+      );
+    return zone;
+  }
+
+  private recipients(warn: Warn): string[] | undefined {
+    const addresses = addressesIn(this.variables);
+    if (addresses.length > 0)
+      warn(
+        "MAILTO",
+        "it is now emailOnFailure, which goes by the exit code. Cron mailed any output; for every run, use email.",
+        "Note",
+      );
+    else if (!this.variables.has("MAILTO"))
+      warn(
+        "MAILTO",
+        "it is unset. Cron mailed any output to the user, and now nobody is told. Set emailOnFailure.",
+        "Note",
+      );
+    return addresses.length > 0 ? addresses : undefined;
+  }
+
+  private uniqueName(name: string): string {
     const count = (this.names.get(name) ?? 0) + 1;
     this.names.set(name, count);
     return count > 1 ? `${name}-${count}` : name;
   }
 }
 
-/** The program and its first arguments, without paths, options and what merely wraps it. */
-function stemOf(command: string): string {
-  const parts = command
-    .slice(0, 2000)
-    .split(/&&|\|\||[;|'"]/)
-    .map((part) => part.replace(/\d?>.*|^[\s({]+/g, "").trim());
-  const words = parts
-    .filter((part) => !WRAPPERS.test(part.replace(/^if /, "")))
-    .flatMap((part) => part.split(/\s+/))
-    .map((word) => (word.includes("=") ? word : word.slice(word.lastIndexOf("/") + 1)))
-    .filter((word) => asName(word) && !NOISE.test(word));
-  const stem = words
-    .slice(0, 3)
-    .map((word) => word.replace(/\.(sh|py|pl|php|js|rb)$/, ""))
-    .join(" ");
-  return `${asName(stem)}-`.slice(0, STEM_LENGTH + 1).replace(/-[^-]*$/, "");
+/** Cron lets runs overlap, unless the line has -s. Its -n is what emailOnFailure does, and -q only quietens cron's log. */
+function isSingle({ options }: Entry): boolean {
+  return options.includes("s");
 }
 
-function recipientsIn(mailTo: string): string[] {
-  return mailTo.split(/[\s,]+/).filter(Boolean);
-}
-
-function isAddress(recipient: string): boolean {
-  return specSchema.shape.email.safeParse([recipient]).success;
-}
-
-/** The kubelet would expand $(NAME) and $$ before the shell sees them. */
-function unexpanded(text: string): string {
-  return text.replace(/\$(?=[$(])/g, "$$$$");
+function checkCommand({ command, input }: Entry, warn: Warn): void {
+  if (command.startsWith("-"))
+    throw new InputError("command: it starts with an option. Cron's own are -n, -q and -s, each before a command.");
+  if (/^(#|$)/.test(command)) throw new InputError("command: there is none before the # or the %. Add one.");
+  if (input !== undefined)
+    warn(
+      "%",
+      "it ends the command, and the rest is standard input, as in cron but not in supercronic. For the sign itself, write \\%.",
+    );
+  if (command.includes("\\\\"))
+    warn("command", "\\\\ reaches the shell as two backslashes, as in cronie. Debian's cron makes one of them.");
 }

@@ -1,57 +1,98 @@
-// Reads a crontab as Vixie cron and its heirs do. Nothing in it is ever run or expanded.
+// Reads a line of a crontab as Vixie cron and its heirs do. Nothing in it is ever run or expanded.
 import { InputError } from "../errors.js";
+import { checkNoFurtherField, scheduleOf, startsWithSchedule } from "./crontab-schedule.js";
 
 export interface Entry {
+  /** The time fields as they were written. */
+  fields: string[];
   /** In our syntax, with cron's meaning. */
   schedule: string;
   user?: string;
+  /** Such as -n, which cron takes off the command. With the blanks after it. */
+  options: string;
   command: string;
   /** What follows an unescaped %. */
   input?: string;
 }
 
-export type Line = { variable: string; value: string } | Entry;
+export interface Variable {
+  name: string;
+  value: string;
+  quote?: string;
+}
+
+/** Linux passes no longer argument to a shell. */
+const LINE_LIMIT = 128 * 1024;
 
 const VARIABLE = /^(?<quote>["']?)(?<name>[A-Za-z_][\w.-]*)\k<quote>\s*=(?<value>.*)$/s;
 
-/** Unmistakably a weekday field, and so neither a command nor a user. */
-const FIELD = /^([*?]|[0-7]|SUN|MON|TUE|WED|THU|FRI|SAT)([-,/#]([0-7]|SUN|MON|TUE|WED|THU|FRI|SAT))*$/;
+/** A period, a delay in minutes and a job's name. L, LW and H would be a day of the month. */
+const ANACRON_JOB = /^(\d+|@\w+)\s+\d+\s+(?!(LW?|H)\b)[A-Za-z][\w.-]*\s+\S/;
 
 /** `undefined` for a blank line or a comment. */
-export function readLine(text: string, hasUserColumn: boolean): Line | undefined {
+export function readLine(text: string, hasUserColumn: boolean): Variable | Entry | undefined {
   const line = text.trim();
   if (line === "" || line.startsWith("#")) return undefined;
+  if (Buffer.byteLength(line) > LINE_LIMIT) throw new InputError("the line is over 128 KB. Put its work in a script.");
+  checkCharacters(text);
+  if (line.replaceAll("\\\\", "").endsWith("\\"))
+    throw new InputError("it ends with a backslash, but cron joins no lines. Write the whole of it on one.");
   const { name, value = "" } = VARIABLE.exec(line)?.groups ?? {};
-  if (name) return { variable: name, value: value.trim().replace(/^(["'])(.*)\1$/s, "$2") };
-
   // A leading hyphen only keeps the job out of the system log.
-  const words = line.replace(/^-/, "");
-  const timeFields = words.startsWith("@") ? 1 : 5;
-  const columns = timeFields + Number(hasUserColumn);
-  const head = new RegExp(`^(?:\\S+\\s+){${columns}}`).exec(words)?.[0];
+  return name ? variableOf(name, value.trim()) : entryOf(line.replace(/^-/, ""), hasUserColumn);
+}
+
+/** A web page or a word processor leaves characters that look like a blank or like nothing. In quotes they are meant. */
+function checkCharacters(text: string): void {
+  const unquoted = text.replace(/"[^"]*"|'[^']*'|[ \t]#.*|(?<!\\)%.*/gs, "");
+  const [odd] = /\0/.exec(text) ?? /[^\S \t\r]|[\u200b\u2060]/.exec(unquoted) ?? [];
+  if (!odd) return;
+  const code = `U+${odd.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
+  const kind = odd === "\u00a0" ? "a no-break space" : "an invisible character";
+  throw new InputError(
+    `column ${text.indexOf(odd) + 1} holds ${kind} (${code}), which is no blank to cron or a shell. Retype it.`,
+  );
+}
+
+function variableOf(name: string, text: string): Variable {
+  const [, quote, value] = /^(["'])((?:(?!\1).)*)\1$/s.exec(text) ?? [];
+  if (value !== undefined) return { name, value, quote };
+  const words = text.split(/\s+/);
+  if (words.some((_, index) => startsWithSchedule(words.slice(index, index + 6)))) {
+    const instead = /^(CRON_)?TZ$/.test(name) ? "CRON_TZ" : name;
+    throw new InputError(
+      `${name}: a job follows it on the same line, so cron takes that for its value and never runs it. Set ${instead} on a line of its own, above the job.`,
+    );
+  }
+  if (/^["']/.test(text))
+    throw new InputError(`${name}: its closing quote must end the line. Not even a comment may follow it.`);
+  return { name, value: text };
+}
+
+function entryOf(line: string, hasUserColumn: boolean): Entry {
+  if (/^export\s/.test(line)) throw new InputError('a crontab is no shell script. Leave out "export".');
+  if (ANACRON_JOB.test(line)) {
+    throw new InputError(
+      "this is an anacrontab's period, delay and name. Write five time fields instead, and give the job catchUp: Latest to make up for missed runs.",
+    );
+  }
+  const timeFields = line.startsWith("@") ? 1 : 5;
+  const head = new RegExp(`^(?:\\S+\\s+){${timeFields + Number(hasUserColumn)}}`).exec(line)?.[0];
   if (!head) {
     const user = hasUserColumn ? ", a user" : "";
     throw new InputError(`this is neither NAME=value nor a job. Write five time fields${user} and a command.`);
   }
-  if (timeFields === 5 && FIELD.test(words.split(/\s+/, 6)[5] ?? "")) {
-    throw new InputError("it has six time fields, and seconds are not supported. Remove the first.");
-  }
-  const fields = head.trim().split(/\s+/);
+  const words = line.split(/\s+/, timeFields + 1);
+  const [fields, next = ""] = [words.slice(0, timeFields), words[timeFields]];
+  checkNoFurtherField(fields, next);
+  const options = /^(?:-[nqs]+\s+)*/.exec(line.slice(head.length))?.[0] ?? "";
   return {
-    schedule: scheduleOf(fields.slice(0, timeFields)),
-    user: fields[timeFields],
-    ...splitAtPercent(words.slice(head.length)),
+    fields,
+    schedule: scheduleOf(fields),
+    user: hasUserColumn ? next : undefined,
+    options,
+    ...splitAtPercent(line.slice(head.length + options.length)),
   };
-}
-
-/** To cron, a day field that starts with * asks for both to match. To Kubernetes, one that holds a bare * does. */
-function scheduleOf(fields: string[]): string {
-  const [minute, hour, day, month, weekday] = fields;
-  if (day === undefined || weekday === undefined) return fields.join(" ");
-  const isStar = (field: string): boolean => field.split(",").some((term) => /^\*(\/0*1)?$/.test(term));
-  const cronNeedsBoth = day.startsWith("*") || weekday.startsWith("*");
-  if (cronNeedsBoth === (isStar(day) || isStar(weekday))) return fields.join(" ");
-  return [minute, hour, ...(cronNeedsBoth ? [day, month, `+${weekday}`] : ["*", month, "*"])].join(" ");
 }
 
 function splitAtPercent(text: string): Pick<Entry, "command" | "input"> {

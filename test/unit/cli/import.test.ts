@@ -43,6 +43,25 @@ describe.concurrent("import", () => {
     expect(stderr).not.toContain("completions");
   });
 
+  test("says once what holds for several jobs, and real changes last", async () => {
+    const documents = ["a", "b", "c"].map((name) => cronJob(name, name === "b" ? "" : "concurrencyPolicy: Forbid"));
+    const lines = (await importing(documents.join("---\n"))).stderr.trimEnd().split("\n");
+    expect(lines.slice(0, -2)).toEqual(Array(6).fill(expect.stringMatching(/^Note: all 3 jobs: /)));
+    expect(lines.slice(-2)).toEqual([expect.stringMatching(/^Warning: 2 jobs: spec.concurrencyP/), "  at stdin:7, 49"]);
+  });
+
+  test("without an image, gives jobs for this machine and its zone", async () => {
+    const input = "0 3 * * * flock -n /tmp/a.lock ./sync.sh >> sync.log\n";
+    const env = { ...process.env, TZ: "Asia/Tokyo" };
+    const { code, stdout, stderr } = await cronward(["import", "--crontab=-", "--output=json"], { input, env });
+    expect([code, JSON.parse(stdout).spec.timeZone, JSON.parse(stdout).spec.image]).toEqual([
+      0,
+      "Asia/Tokyo",
+      undefined,
+    ]);
+    expect(stderr).not.toMatch(/Warning|pod|image/);
+  });
+
   test("drops the marks by which Argo CD, Flux and Helm would prune the new object", async () => {
     const labels = {
       "app.kubernetes.io/name": "backup",
@@ -111,7 +130,7 @@ describe.concurrent("import", () => {
 
 test("next gives words, both times and the traps", async () => {
   const { stdout } = await cronward(["next", "*/7 2 28 * MON", "--time-zone=europe/berlin", "--after=2027-01-01"]);
-  expect(stdout).toMatch(/^Every 7 minutes.*\(Europe\/Berlin\)/);
+  expect(stdout).toMatch(/^At 0, 7, 14, .* and 56 minutes past the hour.*\(Europe\/Berlin\)/);
   expect(stdout).toMatch(/Mon +2027-01-04T02:00:00\+01:00 +2027-01-04T01:00:00Z/);
   expect(stdout).toMatch(/Both day fields[^]*does not divide the hour[^]*2027-03-28 the clocks skip 02:00/);
 });
@@ -145,6 +164,22 @@ describe("import reads", () => {
     expect((await read(withArgs("1.5"))).stderr).toContain(
       "stdin:13: a: spec.jobTemplate.spec.template.spec.containers.0.args.0",
     );
+  });
+
+  test.for([
+    [
+      "        spec:\n",
+      '          securityContext:\n            fsGroup: 1\n            runAsUser: "1000"\n',
+      /stdin:12: a: .*spec.securityContext.runAsUser: .* Remove the quotes/,
+    ],
+    [
+      "      template:\n",
+      "        metadata:\n          labels:\n            a: b\n            app.kubernetes.io/version: 2\n",
+      /stdin:12: a: .*labels.app.kubernetes.io\/version: .* Put it in quotes/,
+    ],
+  ])("up to a value of the wrong type %#", async ([after, added, message]) => {
+    const { code, stderr } = await read(withArgs("a").replace(after, after + added));
+    expect([code, stderr]).toEqual([1, expect.stringMatching(message)]);
   });
 
   test("no crontab line with seconds", async () => {
