@@ -5,7 +5,7 @@ import { checkedManifest, type ScheduledJobManifest } from "../manifest.js";
 import type { SpecInput } from "../resource/spec.js";
 import { localLaunch, podLaunch } from "./crontab-launch.js";
 import { nameOf } from "./crontab-names.js";
-import { warnOfSchedule } from "./crontab-schedule.js";
+import { REBOOT, warnOfSchedule } from "./crontab-schedule.js";
 import { checkUserColumn } from "./crontab-users.js";
 import { addressesIn, filledIn, setVariable } from "./crontab-variables.js";
 import { readLine, type Entry } from "./crontab.js";
@@ -35,8 +35,8 @@ export class CrontabImport {
     const line = readLine(text, this.options.system ?? false);
     if (!line) return undefined;
     if ("value" in line) return void setVariable(this.variables, line, warn);
-    if (line.schedule.toLowerCase() !== "@reboot") return this.jobOf(line, warn);
-    return void warn("@reboot", "nothing is run at boot, so this line is left out. Make a service of it.");
+    if (line.schedule.toLowerCase() !== REBOOT) return this.jobOf(line, warn);
+    return void warn(REBOOT, "nothing is run at boot, so this line is left out. Make a service of it.");
   }
 
   private jobOf(entry: Entry, warn: Warn): ScheduledJobManifest {

@@ -1,11 +1,13 @@
 // A crontab's time fields, and where the programs that read crontabs disagree about them.
-import { parseExpression } from "../calendar/expression.js";
+import { parseExpression, splitFields } from "../calendar/expression.js";
 import { DAYS, HOURS, MINUTES, MONTHS, parseField, parseValue, WEEKDAYS, type FieldKind } from "../calendar/field.js";
 import { expandShorthand } from "../calendar/shorthands.js";
 import { timingOf } from "../calendar/spread.js";
 import { describeStep, unevenStepsIn } from "../calendar/steps.js";
 import { inField, InputError } from "../errors.js";
 import type { Warn } from "./warn.js";
+
+export const REBOOT = "@reboot";
 
 const KINDS = [MINUTES, HOURS, DAYS, MONTHS, WEEKDAYS];
 
@@ -27,7 +29,7 @@ function isPiece(word: string): boolean {
 
 /** Whether these words are a schedule and the start of a command. */
 export function startsWithSchedule([first = "", ...rest]: string[]): boolean {
-  if (first.startsWith("@")) return rest.length > 0 && (first === "@reboot" || expandShorthand(first) !== undefined);
+  if (first.startsWith("@")) return rest.length > 0 && (first === REBOOT || expandShorthand(first) !== undefined);
   return rest.length === 5 && [first, ...rest.slice(0, 4)].every(isField) && !isField(rest[4] ?? "");
 }
 
@@ -53,7 +55,11 @@ export function checkNoFurtherField(fields: string[], next: string): void {
 
 /** To cron, a day field that starts with * asks for both to match. To Kubernetes, one that holds a bare * does. */
 export function scheduleOf(written: string[]): string {
-  if (written.length === 1) return written.join();
+  if (written.length === 1) {
+    const macro = written.join();
+    if (macro.toLowerCase() !== REBOOT) inField("schedule", () => splitFields(macro));
+    return macro;
+  }
   const fields = inField("schedule", () => KINDS.map((kind, index) => fieldOf(written[index] ?? "", kind)));
   const [minute, hour, day = "", month, weekday = ""] = fields;
   const isStar = (field: string): boolean => field.split(",").some((term) => /^\*(\/0*1)?$/.test(term));

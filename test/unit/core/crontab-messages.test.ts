@@ -47,6 +47,10 @@ test.for(["/usr/bin/backup db", "php cron.php", "cd /srv && make", "report --all
   (command) => expect(() => imported(`0 3 * * * ${command}`, { system: true })).toThrow(/--system expects a user/),
 );
 
+test("an unknown macro is the cause, and not the user after it", () => {
+  expect(() => imported("@every 5m root poll", { system: true })).toThrow(/"@every" is not a schedule/);
+});
+
 test.for([
   ["*/90 * * * * poll", /just minute 0/],
   ["0 */7 * * * poll", /does not divide the day/],
