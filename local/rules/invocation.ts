@@ -19,7 +19,9 @@ export interface Paths {
 export function invocationOf(start: Start, paths: Paths, inherited: Variables): { args: string[]; env: Variables } {
   const { name, options } = start.job;
   const own = variablesOf(start, inherited);
-  const env = { ...inherited, ...Object.fromEntries(own), [LOCAL_ENVIRONMENT.lockedJob]: start.job.id };
+  const env: Variables = { ...inherited, ...Object.fromEntries(own), [LOCAL_ENVIRONMENT.lockedJob]: start.job.id };
+  // It may hold a password, and a crontab's line may run as another user.
+  if (!isCode(start.job)) env.SMTP_URL = own.get("SMTP_URL");
   if (isCode(start.job)) return { args: [name, "--jobs", paths.jobsFile, "--state-dir", paths.stateDirectory], env };
   if (options.job === HTTP_JOB) return { args: [HTTP_JOB], env };
 

@@ -52,6 +52,13 @@ describe("a YAML jobs file", () => {
     expect(() => localJobOfManifest(manifest)).toThrow(message);
   });
 
+  it("keeps the mail server's password from a command", async () => {
+    const project = Project.ofManifests({ sync: { command: ["env"] } });
+    project.environment = { SMTP_URL: "smtp://user:hunter2@127.0.0.1:1", REGION: "north" };
+    const { stdout } = await project.local("run");
+    expect([stdout.includes("REGION=north"), stdout.includes("hunter2")]).toEqual([true, false]);
+  });
+
   it("refuses two jobs of one name, and heeds the toggle's annotation", async () => {
     const project = Project.ofManifests({ sync: { command: ["true"] } });
     const one = project.read("jobs.yaml");
