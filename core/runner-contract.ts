@@ -9,7 +9,7 @@ export const RUN_ENVIRONMENT = {
   /** `spec.payload`, as JSON. */
   payload: "CRONWARD_PAYLOAD",
   tenant: "CRONWARD_TENANT",
-  /** RFC 3339. Where it is unset or empty, the run ID gives the time. */
+  /** RFC 3339. Where it is unset or empty, run-job fills it in from the run ID. */
   scheduledTime: "CRONWARD_SCHEDULED_TIME",
   /** The path of the jobs file or the bundle, in place of `--jobs`. */
   jobsFile: "CRONWARD_JOBS",
@@ -23,6 +23,8 @@ export const LOCAL_ENVIRONMENT = {
   summaryFile: "CRONWARD_SUMMARY_FILE",
   /** The resource name of the job whose lock local mode holds for this run. */
   lockedJob: "CRONWARD_LOCKED_JOB",
+  /** Set by run-job on the processes that a job starts, to find them again. */
+  processMark: "CRONWARD_PROCESS_MARK",
 } as const;
 
 /** Where a pod finds its bundle's ConfigMap, and the one key in that: JavaScript, compressed with Brotli. */

@@ -7,14 +7,21 @@ export const USAGE = `Usage:
   run-job ${HTTP_JOB} [--payload JSON]   Call the payload's url, and fail on an unexpected status.
 
 Options:
-  --jobs FILE       The jobs file or its bundle. The default is $${RUN_ENVIRONMENT.jobsFile}, or jobs.ts.
-  --payload JSON    The job's payload. The default is $${RUN_ENVIRONMENT.payload}, or the registered one.
-  --state-dir DIR   Where the locks are. The default is $${LOCAL_ENVIRONMENT.stateDirectory}, or var.
-  -h, --help        Show this help.
+  --jobs FILE             The jobs file or its bundle. The default is $${RUN_ENVIRONMENT.jobsFile}, or jobs.ts.
+  --payload JSON          The job's payload. The default is $${RUN_ENVIRONMENT.payload}, or the registered one.
+  --scheduled-time TIME   When the run was due, such as 2030-01-31T08:00:00Z. The default is
+                          $${RUN_ENVIRONMENT.scheduledTime}, the time in the run ID, or now.
+                          For a command, put it before the "--".
+  --state-dir DIR         Where the locks are. The default is $${LOCAL_ENVIRONMENT.stateDirectory}, or var.
+  -h, --help              Show this help.
 `;
 
 /** The first arguments with which run-job is started as a helper process. They are not for users. */
-export const HELPER_FLAG = { describe: "--internal-describe", execute: "--internal-execute" } as const;
+export const HELPER_FLAG = {
+  describe: "--internal-describe",
+  execute: "--internal-execute",
+  sweep: "--internal-sweep",
+} as const;
 
 export interface JobRequest {
   name: string;
@@ -23,17 +30,24 @@ export interface JobRequest {
   stateDirectory: string;
 }
 
-export type Request =
-  | { kind: "job" | "execute"; job: JobRequest }
-  | { kind: "describe"; jobsFile: string }
+export type RunRequest = { scheduledTime?: string } & (
+  | { kind: "job"; job: JobRequest }
   | { kind: "command"; program: string; args: string[] }
   | { kind: "http"; payload: string | undefined }
+);
+
+export type Request =
+  | RunRequest
+  | { kind: "execute"; job: JobRequest }
+  | { kind: "describe"; jobsFile: string }
+  | { kind: "sweep"; mark: string; session: number }
   | { kind: "help" }
   | { kind: "invalid"; problem: string };
 
 const OPTIONS = {
   jobs: { type: "string" },
   payload: { type: "string" },
+  "scheduled-time": { type: "string" },
   "state-dir": { type: "string" },
   help: { type: "boolean", short: "h" },
 } as const;
@@ -41,10 +55,8 @@ const OPTIONS = {
 export function parseArguments(args: string[]): Request {
   if (args[0] === HELPER_FLAG.describe) return { kind: "describe", jobsFile: args[1]! };
   if (args[0] === HELPER_FLAG.execute) return { kind: "execute", job: JSON.parse(args[1]!) as JobRequest };
-  if (args[0] === "--") {
-    const [, program, ...rest] = args;
-    return program ? { kind: "command", program, args: rest } : invalid('a command must follow "--"');
-  }
+  if (args[0] === HELPER_FLAG.sweep) return { kind: "sweep", mark: args[1]!, session: Number(args[2]) };
+  if (args[0] === "--") return commandOf(args.slice(1));
 
   let parsed;
   try {
@@ -53,16 +65,23 @@ export function parseArguments(args: string[]): Request {
     return invalid((error as Error).message);
   }
 
-  const { help, payload = process.env[RUN_ENVIRONMENT.payload] } = parsed.values;
+  const { help, "scheduled-time": scheduledTime, payload = process.env[RUN_ENVIRONMENT.payload] } = parsed.values;
   const [job, ...extra] = parsed.positionals;
   if (help) return { kind: "help" };
+  const followsDashes = args.indexOf("--") === args.length - parsed.positionals.length - 1;
+  const hasOnlyTime = scheduledTime !== undefined && Object.keys(parsed.values).length === 1;
+  if (followsDashes && hasOnlyTime) return commandOf(parsed.positionals, scheduledTime);
   if (job === undefined) return invalid("nothing to run");
   if (extra.length > 0) return invalid('a job takes a payload, not arguments; to run a command, put "--" before it');
-  if (job === HTTP_JOB) return { kind: "http", payload };
+  if (job === HTTP_JOB) return { kind: "http", payload, scheduledTime };
 
   const jobsFile = parsed.values.jobs ?? (process.env[RUN_ENVIRONMENT.jobsFile] || "jobs.ts");
   const stateDirectory = parsed.values["state-dir"] ?? (process.env[LOCAL_ENVIRONMENT.stateDirectory] || "var");
-  return { kind: "job", job: { name: job, jobsFile, payload, stateDirectory } };
+  return { kind: "job", job: { name: job, jobsFile, payload, stateDirectory }, scheduledTime };
+}
+
+function commandOf([program, ...args]: string[], scheduledTime?: string): Request {
+  return program ? { kind: "command", program, args, scheduledTime } : invalid('a command must follow "--"');
 }
 
 function invalid(problem: string): Request {

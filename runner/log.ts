@@ -1,4 +1,5 @@
 import { inspect } from "node:util";
+import { plainJson, plainText } from "../core/plain-text.js";
 import type { LogEntry } from "./api/job.js";
 import { stderrIsTerminal, writeToStderr } from "./standard-streams.js";
 
@@ -7,7 +8,9 @@ type Level = LogEntry["level"];
 /** Writes to standard error, which leaves standard output to the job: text on a terminal, and else a JSON line. */
 export function log(level: Level, msg: string, fields: object = {}, channel = "scheduling"): void {
   const details = fields instanceof Error ? { error: fields } : fields;
-  const line = stderrIsTerminal() ? asText(level, msg, details) : asJson(level, msg, details, channel);
+  const line = stderrIsTerminal()
+    ? plainText(asText(level, msg, details))
+    : plainJson(asJson(level, msg, details, channel));
   writeToStderr(`${line}\n`);
 }
 

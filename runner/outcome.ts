@@ -1,4 +1,4 @@
-import { constants } from "node:os";
+import type { InputError } from "../core/errors.js";
 import type { RunSummary } from "../core/runner-contract.js";
 
 /** What the work itself knows about its end. The supervisor adds the rest of the summary. */
@@ -15,7 +15,13 @@ export const EXIT_CODE = {
 } as const;
 
 export function endedBy(signal: NodeJS.Signals): Outcome {
+  // Loaded only now: few runs need it.
+  const { constants } = process.getBuiltinModule("node:os");
   return { exitCode: EXIT_CODE.signalBase + constants.signals[signal], signal };
+}
+
+export function refusal({ message }: InputError): Outcome {
+  return { exitCode: EXIT_CODE.usage, error: message };
 }
 
 /** An exit code has eight bits, so 256 would pass for success. */

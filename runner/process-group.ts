@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { log } from "./log.js";
-import { livingDescendants } from "./process-tree.js";
+import { isWorthReporting, logLeftovers } from "./leftovers.js";
+import { livingProcesses, type LivingProcess } from "./process-tree.js";
 
 export { killGroupIfWeDie } from "./guard.js";
 
@@ -26,28 +25,30 @@ export class ProcessGroup {
     }
   }
 
-  /** Ends the processes that outlived the leader: politely, then by force. */
-  async clear(): Promise<void> {
+  /** Ends the processes that outlived the leader, and logs that. By default it asks before it uses force. */
+  async clear(first: "SIGTERM" | "SIGKILL" = "SIGTERM"): Promise<void> {
+    if (!this.signal(0)) return;
+    const leftovers = this.#members()?.filter(isWorthReporting);
     // Many programs take a second SIGTERM as an order to drop their clean-up.
-    if (!this.#askedToTerminate) this.signal("SIGTERM");
+    if (first === "SIGKILL" || !this.#askedToTerminate) this.signal(first);
     const emptied = await this.#empties();
     // Also when it looks empty: a look at /proc can miss a process that is just being forked.
     this.signal("SIGKILL");
-    if (emptied) return;
-    log("warn", "Killed the processes that outlived the command");
-    await this.#empties();
+    if (!emptied) await this.#empties();
+    logLeftovers(leftovers, emptied ? first : "SIGKILL");
   }
 
   async #empties(): Promise<boolean> {
-    for (let waitedMs = 0; waitedMs < GRACE_MS; waitedMs += POLL_MS) {
-      if (this.#isEmpty()) return true;
-      await sleep(POLL_MS);
+    for (const deadline = process.uptime() + GRACE_MS / 1000; process.uptime() < deadline;) {
+      // A zombie still takes signals, and as PID 1 Node cannot reap the orphans that it inherits.
+      if (!this.signal(0) || this.#members()?.length === 0) return true;
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     }
     return false;
   }
 
-  #isEmpty(): boolean {
-    // Node cannot reap the orphans that PID 1 inherits, and their zombies still count as members.
-    return !this.signal(0) || (process.pid === 1 && livingDescendants().length === 0);
+  /** Only Linux tells. */
+  #members(): LivingProcess[] | undefined {
+    return process.platform === "linux" ? livingProcesses().filter(({ group }) => group === this.#leader) : undefined;
   }
 }

@@ -1,14 +1,16 @@
 import { once } from "node:events";
 import { InputError } from "../../core/errors.js";
 import { HELPER_FLAG, type JobRequest } from "../arguments.js";
+import { startGroupGuard } from "../guard.js";
 import { endWithParent, startHelper, tellParent } from "../jobs-file/helper-process.js";
-import { endedBy, EXIT_CODE, type Exit, type Outcome } from "../outcome.js";
+import { endedBy, EXIT_CODE, refusal, type Exit, type Outcome } from "../outcome.js";
 import { watchPeakMemory } from "../peak-memory.js";
 import { ProcessGroup } from "../process-group.js";
 import { onSignals, STOP_SIGNALS } from "../signals.js";
 import { findJob } from "./find.js";
-import { refusal, runInProcess, type Reporter, type RunStart } from "./in-process.js";
-import { killTrees, stopGraceMs } from "./stopping.js";
+import { runInProcess, type Reporter, type RunStart } from "./in-process.js";
+import { JobProcesses } from "./processes.js";
+import { stopGraceMs } from "./stopping.js";
 
 /** A longer delay would make a timer fire at once. */
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
@@ -20,13 +22,16 @@ type Report = { runStarted?: RunStart; runEnded?: Outcome };
 /** Runs the job in a child process, which holds the lock. This one keeps the time, and stops it by force if need be. */
 export async function runInChild(request: JobRequest, reporter: Reporter): Promise<number> {
   const child = startHelper(__filename, request.jobsFile, [HELPER_FLAG.execute, JSON.stringify(request)], "inherit");
+  await once(child, "spawn");
+  const guard = startGroupGuard();
+  guard.tell(String(child.pid));
   const timers: NodeJS.Timeout[] = [];
   let reported: Outcome | undefined;
   let stopped: Outcome | undefined;
 
   function stop(signal: NodeJS.Signals, outcome: Outcome): void {
     if (!reported) stopped ??= outcome;
-    if (child.kill(signal)) timers.push(setTimeout(killTrees, stopGraceMs() + KILL_MARGIN_MS, [child.pid!]));
+    if (child.kill(signal)) timers.push(setTimeout(() => child.kill("SIGKILL"), stopGraceMs() + KILL_MARGIN_MS));
   }
 
   function stopAfter(seconds: number): void {
@@ -42,11 +47,13 @@ export async function runInChild(request: JobRequest, reporter: Reporter): Promi
     if (report.runStarted.timeoutSeconds) stopAfter(report.runStarted.timeoutSeconds);
   });
 
-  const memory = watchPeakMemory();
+  const memory = watchPeakMemory(child.pid!);
   const exit = (await once(child, "close")) as Exit;
   timers.forEach(clearTimeout);
   const peakMemoryBytes = Math.max(memory.stop() ?? 0, reported?.peakMemoryBytes ?? 0) || undefined;
-  await new ProcessGroup(child.pid!).clear();
+  // A child that was killed has lost the lock, so its processes get no time in which to meet the next run's.
+  await new ProcessGroup(child.pid!).clear(reported ? "SIGTERM" : "SIGKILL");
+  await guard.dismiss();
   return reporter.ended({ ...(stopped ?? reported ?? unreportedOutcome(exit)), peakMemoryBytes });
 }
 
@@ -66,8 +73,9 @@ export async function executeForParent(request: JobRequest): Promise<number> {
       return outcome.exitCode;
     },
   };
+  const processes = new JobProcesses();
   try {
-    return await runInProcess(await findJob(request), request, reporter);
+    return await runInProcess(await findJob(request), request, reporter, processes);
   } catch (error) {
     if (error instanceof InputError) return reporter.ended(refusal(error));
     throw error;

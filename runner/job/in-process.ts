@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { messageOf, type InputError } from "../../core/errors.js";
+import { messageOf } from "../../core/errors.js";
 import { lockKeyOf, resourceNameOf } from "../../core/job-options.js";
 import { LOCAL_ENVIRONMENT } from "../../core/runner-contract.js";
 import { execute, type RunInputs } from "../api/execute.js";
@@ -12,8 +12,10 @@ import { endedBy, EXIT_CODE, exitCodeFor, type Outcome } from "../outcome.js";
 import { residentMemoryOf } from "../process-tree.js";
 import { onSignals, STOP_SIGNALS, wasToldToStop } from "../signals.js";
 import { unlessStranded } from "../stranded.js";
+import { logRunStart } from "../supervise.js";
 import { inputsOf } from "./inputs.js";
-import { endDescendants, stopGraceMs } from "./stopping.js";
+import type { JobProcesses } from "./processes.js";
+import { stopGraceMs } from "./stopping.js";
 
 export interface RunStart {
   job: string;
@@ -28,12 +30,13 @@ export interface Reporter {
   ended(outcome: Outcome): number;
 }
 
-export function refusal({ message }: InputError): Outcome {
-  return { exitCode: EXIT_CODE.usage, error: message };
-}
-
 /** Runs the job in this process, which must exit afterwards: it keeps the lock until then. */
-export async function runInProcess(loaded: LoadedJob, request: JobRequest, reporter: Reporter): Promise<number> {
+export async function runInProcess(
+  loaded: LoadedJob,
+  request: JobRequest,
+  reporter: Reporter,
+  processes: JobProcesses,
+): Promise<number> {
   const { name, options } = loaded;
   // In a pod the kubelet has set them, and here a variable from the shell wins.
   for (const { name, value } of options.env ?? []) if (value !== undefined) process.env[name] ??= value;
@@ -48,18 +51,22 @@ export async function runInProcess(loaded: LoadedJob, request: JobRequest, repor
   }
 
   const end = (outcome: Outcome): number => reporter.ended({ ...outcome, peakMemoryBytes: ownPeakMemory() });
+  let outcome: Outcome | undefined = undefined;
+  // The listeners before this one have ended the job's processes, and then released the lock.
   const onExitByJob = (code: number): void => {
-    process.exitCode = end({ ...outcomeOfCode(Number(code)), stopped: wasToldToStop() });
+    process.exitCode = end(outcome ?? { ...outcomeOfCode(Number(code)), stopped: wasToldToStop() });
   };
 
   reporter.started({ job: name, runId: inputs.runId, timeoutSeconds: options.timeoutSeconds });
+  // Logged here, so that it precedes the job's output, and a paused reader cannot hold up a parent that keeps the time.
+  logRunStart({ job: name, runId: inputs.runId });
   process.once("exit", onExitByJob);
-  const outcome = await executeUntilStopped(loaded, inputs);
-  process.off("exit", onExitByJob);
+  outcome = await executeUntilStopped(loaded, inputs);
 
-  // The outcome stands, whatever the job's leftovers do while they are ended.
+  // The outcome stands, whatever the job's handlers do when they see its processes end.
   process.on("uncaughtException", (error) => log("warn", "An error followed the job's end", { error }));
-  await endDescendants();
+  await processes.end();
+  process.off("exit", onExitByJob);
   return end(outcome);
 }
 

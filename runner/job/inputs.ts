@@ -3,9 +3,6 @@ import { resourceNameOf, type JobDescription } from "../../core/job-options.js";
 import { RUN_ENVIRONMENT } from "../../core/runner-contract.js";
 import type { RunInputs } from "../api/execute.js";
 
-/** Eight digits last until the year 2160. */
-const EPOCH_MINUTES = /-(\d{8})$/;
-
 /** What the run is given: by the command line, else by the environment, else by the jobs file. */
 export function inputsOf({ name, options }: JobDescription, payload: string | undefined): Omit<RunInputs, "signal"> {
   const runId = process.env[RUN_ENVIRONMENT.runId] || `${resourceNameOf(name)}-local-${Date.now()}.${process.pid}`;
@@ -13,7 +10,7 @@ export function inputsOf({ name, options }: JobDescription, payload: string | un
     runId,
     payload: payload === undefined ? options.payload : parsePayload(payload),
     tenant: process.env[RUN_ENVIRONMENT.tenant] || options.tenant,
-    scheduledTime: scheduledTimeOf(runId),
+    scheduledTime: new Date(process.env[RUN_ENVIRONMENT.scheduledTime]!),
   };
 }
 
@@ -24,16 +21,4 @@ function parsePayload(json: string): unknown {
     // The parser's own message quotes the text.
     throw new InputError(`the payload is not valid JSON; write it as in --payload '{"key": "value"}'`);
   }
-}
-
-function scheduledTimeOf(runId: string): Date {
-  const given = process.env[RUN_ENVIRONMENT.scheduledTime];
-  if (given) {
-    if (Number.isNaN(Date.parse(given))) {
-      throw new InputError(`${RUN_ENVIRONMENT.scheduledTime} must be a time such as 2030-01-31T08:00:00Z`);
-    }
-    return new Date(given);
-  }
-  const minutes = EPOCH_MINUTES.exec(runId)?.[1];
-  return minutes ? new Date(Number(minutes) * 60_000) : new Date();
 }

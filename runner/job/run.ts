@@ -2,9 +2,11 @@ import { InputError } from "../../core/errors.js";
 import type { JobRequest } from "../arguments.js";
 import { runsInPod } from "../in-pod.js";
 import { formatOf } from "../jobs-file/format.js";
+import { refusal } from "../outcome.js";
 import { beginRun, declineRun } from "../supervise.js";
 import { findJob } from "./find.js";
-import { refusal, runInProcess, type Reporter } from "./in-process.js";
+import { runInProcess, type Reporter } from "./in-process.js";
+import { JobProcesses } from "./processes.js";
 
 /**
  * Runs a job of the jobs file, and returns the exit code.
@@ -16,8 +18,12 @@ export async function runNamedJob(request: JobRequest): Promise<number> {
   const reporter = accountingReporter();
   try {
     if (formatOf(request.jobsFile) !== "source") {
+      const processes = new JobProcesses();
       const job = await findJob(request);
-      if (runsInPod() || job.options.timeoutSeconds === undefined) return await runInProcess(job, request, reporter);
+      if (runsInPod() || job.options.timeoutSeconds === undefined) {
+        return await runInProcess(job, request, reporter, processes);
+      }
+      await processes.close();
     }
     const { runInChild } = await import("./in-child.js");
     return await runInChild(request, reporter);

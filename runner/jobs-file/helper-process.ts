@@ -16,7 +16,7 @@ export function startHelper(
   });
 }
 
-/** For the helper: a parent that is killed takes the helper's whole group with it. */
+/** For the helper: ends its whole group with a parent that was killed before it had started its guard. */
 export function endWithParent(): void {
   const end = (): void => void process.kill(-process.pid, "SIGKILL");
   if (!process.connected) end();

@@ -1,0 +1,23 @@
+/* eslint-disable no-control-regex */
+// The ranges are spelled out: run-job parses this at every start, and \p{…} is slow to compile.
+
+/** ECMA-48's control sequences (colours, cursor movements), control strings (titles, links) and short escapes. */
+const ESCAPE_CODE =
+  /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|(?:\x1b[\]PX^_]|\x9d)[^\0-\x1f\x80-\x9f]*(?:\x07|\x1b\\|\x9c)|\x1b[ -/]*[0-~]/g;
+
+/** Control characters other than tab and newline, and the marks that reorder text on screen. */
+const INVISIBLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Makes a job's output safe to show: no colours, cursor movements or other control characters. */
+export function plainText(text: string): string {
+  return text.replace(ESCAPE_CODE, "").replace(/\r\n?/g, "\n").replace(INVISIBLE, "");
+}
+
+export function plainLine(text: string): string {
+  return plainText(text).replace(/\s+/g, " ").trim();
+}
+
+/** Makes JSON safe to show, and keeps its value. JSON.stringify escapes only the control characters below the space. */
+export function plainJson(json: string): string {
+  return json.replace(INVISIBLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
