@@ -52,15 +52,17 @@ const OPTIONS = {
   help: { type: "boolean", short: "h" },
 } as const;
 
+type Parsed = ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>>;
+
 export function parseArguments(args: string[]): Request {
   if (args[0] === HELPER_FLAG.describe) return { kind: "describe", jobsFile: args[1]! };
   if (args[0] === HELPER_FLAG.execute) return { kind: "execute", job: JSON.parse(args[1]!) as JobRequest };
   if (args[0] === HELPER_FLAG.sweep) return { kind: "sweep", mark: args[1]!, session: Number(args[2]) };
   if (args[0] === "--") return commandOf(args.slice(1));
 
-  let parsed;
+  let parsed: Parsed;
   try {
-    parsed = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+    parsed = parsePlainForm(args) ?? parseArgs({ args, options: OPTIONS, allowPositionals: true });
   } catch (error) {
     return invalid((error as Error).message);
   }
@@ -78,6 +80,20 @@ export function parseArguments(args: string[]): Request {
   const jobsFile = parsed.values.jobs ?? (process.env[RUN_ENVIRONMENT.jobsFile] || "jobs.ts");
   const stateDirectory = parsed.values["state-dir"] ?? (process.env[LOCAL_ENVIRONMENT.stateDirectory] || "var");
   return { kind: "job", job: { name: job, jobsFile, payload, stateDirectory }, scheduledTime };
+}
+
+/** Reads `NAME --option VALUE…`, as programs write it: loading parseArgs takes a twentieth of the start. */
+function parsePlainForm([name, ...rest]: string[]): Parsed | undefined {
+  const isValue = (arg: string | undefined): arg is string => arg !== undefined && !arg.startsWith("-");
+  if (!isValue(name)) return undefined;
+  const values: Record<string, string> = {};
+  for (let index = 0; index < rest.length; index += 2) {
+    const option = Object.entries(OPTIONS).find(([option]) => rest[index] === `--${option}`);
+    const value = rest[index + 1];
+    if (option?.[1].type !== "string" || !isValue(value)) return undefined;
+    values[option[0]] = value;
+  }
+  return { values, positionals: [name] };
 }
 
 function commandOf([program, ...args]: string[], scheduledTime?: string): Request {

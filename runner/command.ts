@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { startGroupGuard, type Guard } from "./guard.js";
+import { guardGroup, type DismissGuard } from "./guard.js";
 import { runsInPod } from "./in-pod.js";
 import { endedBy, EXIT_CODE, type Exit, type Outcome } from "./outcome.js";
 import { watchPeakMemory } from "./peak-memory.js";
@@ -12,24 +12,23 @@ const FORWARDED_SIGNALS = [...STOP_SIGNALS, "SIGUSR1", "SIGUSR2", "SIGWINCH"] as
 /** Runs a command on run-job's own standard streams, and returns once its whole process group has gone. */
 export async function runCommand(program: string, args: string[]): Promise<Outcome> {
   let group: ProcessGroup | undefined;
-  let guard: Guard | undefined;
+  let dismissGuard: DismissGuard | undefined;
   // Listen first, so that there is no moment at which a signal ends run-job and leaves the command running.
   const stopForwarding = onSignals(FORWARDED_SIGNALS, (signal) => group?.signal(signal));
   try {
-    // In a pod, the kubelet ends what a killed run-job leaves.
-    if (!runsInPod()) guard = startGroupGuard();
     // `detached` makes the command the leader of a new process group.
     const child = spawn(program, args, { stdio: "inherit", detached: true });
     if (child.pid !== undefined) {
-      guard?.tell(String(child.pid));
       group = new ProcessGroup(child.pid);
+      // In a pod, the kubelet ends what a killed run-job leaves.
+      if (!runsInPod()) dismissGuard = guardGroup(child.pid);
     }
     return await outcomeOf(child);
   } catch (error) {
     return failedToStart(program, error as NodeJS.ErrnoException);
   } finally {
     await group?.clear();
-    await guard?.dismiss();
+    await dismissGuard?.();
     stopForwarding();
   }
 }

@@ -3,58 +3,48 @@
 import { log } from "./log.js";
 import { argumentsOf } from "./process-tree.js";
 
-const NAME = "cronward-guard";
+const SHELL_ARGUMENTS = ["-c", 'read -r _; "$@"', "cronward-guard"];
 
-export interface Guard {
-  /** Gives the guard a line to read. */
-  tell(line: string): void;
-  /** Takes effect at once. Await it before exiting, or a PID 1 that reaps no orphans is left with a zombie. */
-  dismiss(): Promise<void>;
-}
+/** Takes effect at once. Await it before exiting, or a PID 1 that reaps no orphans is left with a zombie. */
+export type DismissGuard = () => Promise<void>;
 
 /** Kills the leader's process group if this process ends, in any way, before the returned function is called. */
 export function killGroupIfWeDie(leaderPid: number): () => void {
-  const guard = startGroupGuard();
-  guard.tell(String(leaderPid));
-  return () => void guard.dismiss();
+  const dismiss = guardGroup(leaderPid);
+  return () => void dismiss();
 }
 
-/** For a group that is yet to be started: tell the guard the ID of its leader. */
-export function startGroupGuard(): Guard {
-  return startGuard('read -r leader && { read -r _; kill -s KILL -- "-$leader"; }');
+/** As `killGroupIfWeDie`, for a process that exits right after the dismissal. */
+export function guardGroup(leaderPid: number): DismissGuard {
+  return runIfWeDie(["kill", "-s", "KILL", "--", `-${leaderPid}`]);
 }
 
-/** Runs the command if this process ends before it has dismissed the guard. */
-export function runIfWeDie(command: string[]): Guard {
-  return startGuard('read -r _; exec "$@"', command);
-}
-
-export function isGuard(pid: number): boolean {
-  return argumentsOf(pid)[3] === NAME;
-}
-
-function startGuard(script: string, args: string[] = []): Guard {
+export function runIfWeDie(command: string[]): DismissGuard {
   // With PID 1, the kernel ends every other process.
-  if (process.pid === 1) return { tell() {}, dismiss: () => Promise.resolve() };
+  if (process.pid === 1) return () => Promise.resolve();
 
   // Loaded only now: a job that starts no process does not pay for it.
   const { spawn } = process.getBuiltinModule("node:child_process");
-  const shell = spawn("/bin/sh", ["-c", script, NAME, ...args], {
-    stdio: ["pipe", "ignore", "ignore"],
+  const shell = spawn("/bin/sh", [...SHELL_ARGUMENTS, ...command], {
+    // Nothing is ever sent. Unlike "pipe", this makes no stream, which is slow.
+    stdio: ["ipc", "ignore", "ignore"],
     detached: true,
     cwd: "/",
-    env: {},
+    // Some builds of Node need this to start.
+    env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
   });
-  const warn = (error: Error): void => log("warn", "No guard will end the run's processes after a kill", { error });
-  shell.on("error", warn).unref();
-  // There is no pipe if we are out of file descriptors.
-  shell.stdin?.on("error", warn);
-  return {
-    tell: (line) => void (shell.pid && shell.stdin.write(`${line}\n`)),
-    dismiss: () =>
-      new Promise((resolve) => {
-        shell.once("exit", () => resolve()).ref();
-        if (!shell.pid || !shell.kill("SIGKILL")) resolve();
-      }),
-  };
+  shell.on("error", (error) => log("warn", "No guard will end the run's processes after a kill", { error }));
+  shell.unref();
+  shell.channel?.unref();
+
+  return () =>
+    new Promise((resolve) => {
+      shell.once("exit", () => resolve()).ref();
+      if (shell.pid === undefined || !shell.kill("SIGKILL")) resolve();
+    });
+}
+
+export function isGuard(pid: number): boolean {
+  const [, ...args] = argumentsOf(pid);
+  return SHELL_ARGUMENTS.every((argument, index) => args[index] === argument);
 }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { InputError } from "../../core/errors.js";
 import { HELPER_FLAG, type JobRequest } from "../arguments.js";
-import { startGroupGuard } from "../guard.js";
+import { guardGroup } from "../guard.js";
 import { endWithParent, startHelper, tellParent } from "../jobs-file/helper-process.js";
 import { endedBy, EXIT_CODE, refusal, type Exit, type Outcome } from "../outcome.js";
 import { watchPeakMemory } from "../peak-memory.js";
@@ -23,8 +23,7 @@ type Report = { runStarted?: RunStart; runEnded?: Outcome };
 export async function runInChild(request: JobRequest, reporter: Reporter): Promise<number> {
   const child = startHelper(__filename, request.jobsFile, [HELPER_FLAG.execute, JSON.stringify(request)], "inherit");
   await once(child, "spawn");
-  const guard = startGroupGuard();
-  guard.tell(String(child.pid));
+  const dismissGuard = guardGroup(child.pid!);
   const timers: NodeJS.Timeout[] = [];
   let reported: Outcome | undefined;
   let stopped: Outcome | undefined;
@@ -53,7 +52,7 @@ export async function runInChild(request: JobRequest, reporter: Reporter): Promi
   const peakMemoryBytes = Math.max(memory.stop() ?? 0, reported?.peakMemoryBytes ?? 0) || undefined;
   // A child that was killed has lost the lock, so its processes get no time in which to meet the next run's.
   await new ProcessGroup(child.pid!).clear(reported ? "SIGTERM" : "SIGKILL");
-  await guard.dismiss();
+  await dismissGuard();
   return reporter.ended({ ...(stopped ?? reported ?? unreportedOutcome(exit)), peakMemoryBytes });
 }
 

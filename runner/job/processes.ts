@@ -2,7 +2,7 @@
 // They are told from others by a mark in their environment, which stays when their parent has gone.
 import { LOCAL_ENVIRONMENT } from "../../core/runner-contract.js";
 import { HELPER_FLAG } from "../arguments.js";
-import { isGuard, runIfWeDie, type Guard } from "../guard.js";
+import { isGuard, runIfWeDie, type DismissGuard } from "../guard.js";
 import { runsInPod } from "../in-pod.js";
 import { readKernelFile } from "../kernel-files.js";
 import { isWorthReporting, logLeftovers } from "../leftovers.js";
@@ -20,7 +20,7 @@ export class JobProcesses {
   readonly #inherited = childrenOf(process.pid, [process.pid]);
   /** In a pod, the kubelet ends them all. */
   #isWatching = process.platform === "linux" && !runsInPod();
-  #guard: Guard | undefined;
+  #dismissGuard: DismissGuard | undefined;
   readonly #onExit = (): void => void this.end();
 
   constructor() {
@@ -43,9 +43,9 @@ export class JobProcesses {
       killAll(() => this.#find(stubborn));
       logLeftovers(leftovers, stubborn.length > 0 ? "SIGKILL" : "SIGTERM");
     }
-    const guard = this.#guard;
-    this.#guard = undefined;
-    await guard?.dismiss();
+    const dismissGuard = this.#dismissGuard;
+    this.#dismissGuard = undefined;
+    await dismissGuard?.();
     if (found.length > 0) await new Promise(setImmediate);
   }
 
@@ -57,7 +57,7 @@ export class JobProcesses {
 
   #find(known: LivingProcess[] = []): LivingProcess[] {
     const children = childrenOf(process.pid).filter((pid) => !this.#inherited.includes(pid));
-    const marked = this.#guard ? markedWith(this.#mark, ownSession()) : [];
+    const marked = this.#dismissGuard ? markedWith(this.#mark, ownSession()) : [];
     return treesOf([...children, ...marked, ...known.map(({ pid }) => pid)]);
   }
 
@@ -71,11 +71,17 @@ export class JobProcesses {
   }
 
   #startGuard(): void {
-    if (this.#guard || !this.#isWatching) return;
+    if (this.#dismissGuard || !this.#isWatching) return;
     // The guard is a process too, but not the job's.
     this.#isWatching = false;
     try {
-      this.#guard = runIfWeDie([process.execPath, __filename, HELPER_FLAG.sweep, this.#mark, String(ownSession())]);
+      this.#dismissGuard = runIfWeDie([
+        process.execPath,
+        __filename,
+        HELPER_FLAG.sweep,
+        this.#mark,
+        String(ownSession()),
+      ]);
     } finally {
       this.#isWatching = true;
     }

@@ -50,6 +50,9 @@ const LARGE_LIBRARIES = [
   "zod",
 ];
 
+/** Less to parse. The names stay and the lines are short, for the sake of stack traces. */
+const COMPACT: BuildOptions = { minifyWhitespace: true, minifySyntax: true, lineLimit: 120 };
+
 const PAGE: BuildOptions = { platform: "browser", format: "esm", target: "es2023", minify: true };
 
 const BUNDLES: Record<string, BuildOptions> = {
@@ -60,7 +63,7 @@ const BUNDLES: Record<string, BuildOptions> = {
   },
   [OPERATOR_MAIN]: { entryPoints: ["operator/main.ts"], format: "esm", banner: { js: DEFINE_REQUIRE } },
   // The image has no node_modules. These two read TypeScript, which only a laptop does.
-  "run-job.cjs": { ...COMMAND, entryPoints: ["runner/main.ts"], external: ["esbuild", "tsx"] },
+  "run-job.cjs": { ...COMMAND, entryPoints: ["runner/main.ts"], external: ["esbuild", "tsx"], ...COMPACT },
   "cli.cjs": { ...COMMAND, entryPoints: ["cli/main.ts"], external: LARGE_LIBRARIES },
   "shim.cjs": { ...COMMAND, entryPoints: ["local/shim/main.ts"] },
   [PROXY_AGENTS]: { entryPoints: ["net/proxy-agents.ts"], format: "cjs" },
