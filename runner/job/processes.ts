@@ -37,9 +37,10 @@ export class JobProcesses {
     process.off("exit", this.#onExit);
     const found = this.#find();
     if (found.length > 0) {
-      const leftovers = found.filter(isWorthReporting);
-      signalAll(found, "SIGTERM");
-      const stubborn = survivorsOf(found);
+      const worthReporting = found.filter(isWorthReporting);
+      const signalled = signalAll(found, "SIGTERM");
+      const leftovers = worthReporting.filter((one) => signalled.includes(one));
+      const stubborn = survivorsOf(signalled);
       killAll(() => this.#find(stubborn));
       logLeftovers(leftovers, stubborn.length > 0 ? "SIGKILL" : "SIGTERM");
     }

@@ -20,6 +20,7 @@ try {
   const contenders = [
     ["-e", "0"],
     ["dist/run-job.cjs", "empty", "--jobs", bundle, "--state-dir", directory],
+    ["dist/run-job.cjs", "--", "true"],
     ["dist/cli.cjs", "--help"],
   ];
   // A variable such as NODE_EXTRA_CA_CERTS slows Node's own start, which would flatter the ratios.
@@ -32,8 +33,9 @@ try {
     }
   }
 
-  const [baseline, runJob, help] = times;
+  const [baseline, runJob, command, help] = times;
   report("run-job on an empty bundled job, against node -e 0", { ours: runJob, baseline, unit: "ms", target: 1.5 });
+  report("run-job -- true, against node -e 0", { ours: command, baseline, unit: "ms" });
   report("cronward --help, against node -e 0", { ours: help, baseline, unit: "ms", target: 2 });
 } finally {
   rmSync(directory, { recursive: true });
