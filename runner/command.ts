@@ -5,16 +5,18 @@ import { runsInPod } from "./in-pod.js";
 import { endedBy, EXIT_CODE, type Exit, type Outcome } from "./outcome.js";
 import { watchPeakMemory } from "./peak-memory.js";
 import { ProcessGroup } from "./process-group.js";
-import { onSignals, STOP_SIGNALS, wasToldToStop } from "./signals.js";
+import { ABORT_SIGNAL, onSignals, STOP_SIGNALS, wasToldToStop } from "./signals.js";
 
-const FORWARDED_SIGNALS = [...STOP_SIGNALS, "SIGUSR1", "SIGUSR2", "SIGWINCH"] as const;
+const FORWARDED_SIGNALS = [...STOP_SIGNALS, "SIGUSR1", "SIGUSR2", "SIGWINCH", ABORT_SIGNAL] as const;
 
 /** Runs a command on run-job's own standard streams, and returns once its whole process group has gone. */
 export async function runCommand(program: string, args: string[]): Promise<Outcome> {
   let group: ProcessGroup | undefined;
   let dismissGuard: DismissGuard | undefined;
   // Listen first, so that there is no moment at which a signal ends run-job and leaves the command running.
-  const stopForwarding = onSignals(FORWARDED_SIGNALS, (signal) => group?.signal(signal));
+  const stopForwarding = onSignals(FORWARDED_SIGNALS, (signal) =>
+    group?.signal(signal === ABORT_SIGNAL ? "SIGKILL" : signal),
+  );
   try {
     // `detached` makes the command the leader of a new process group.
     const child = spawn(program, args, { stdio: "inherit", detached: true });

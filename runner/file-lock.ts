@@ -1,6 +1,7 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, unlinkSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError, messageOf } from "../core/errors.js";
+import { makeFolder, tolerating } from "./files.js";
 import { isAlive, ownIdentity } from "./process-identity.js";
 
 export type LockAttempt = { release: () => void } | { heldBy: string };
@@ -32,7 +33,7 @@ export function takeLockAt(lock: string, holder: string): LockAttempt {
     tolerating(["ENOENT", ...NOT_EMPTY], () => rmdirSync(path));
   };
 
-  mkdirSync(claim, { recursive: true });
+  makeFolder(claim);
   let isOurs = false;
   try {
     writeFileSync(join(claim, identity), `${holder} (process ${process.pid}, since ${new Date().toISOString()})`);
@@ -63,14 +64,4 @@ function directoryNameOf(key: string): string {
   let hash = 0xcbf29ce484222325n;
   for (const byte of Buffer.from(key)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
   return [...(key.slice(0, 100).match(/\w+/g) ?? []), hash.toString(16)].join("-");
-}
-
-/** Gives `undefined` for an error with one of these codes. */
-export function tolerating<T>(codes: string[], act: () => T): T | undefined {
-  try {
-    return act();
-  } catch (error) {
-    if (codes.includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
-    throw error;
-  }
 }

@@ -8,15 +8,9 @@ const SHELL_ARGUMENTS = ["-c", 'read -r _; "$@"', "cronward-guard"];
 /** Takes effect at once. Await it before exiting, or a PID 1 that reaps no orphans is left with a zombie. */
 export type DismissGuard = () => Promise<void>;
 
-/** Kills the leader's process group if this process ends, in any way, before the returned function is called. */
-export function killGroupIfWeDie(leaderPid: number): () => void {
-  const dismiss = guardGroup(leaderPid);
-  return () => void dismiss();
-}
-
-/** As `killGroupIfWeDie`, for a process that exits right after the dismissal. */
-export function guardGroup(leaderPid: number): DismissGuard {
-  return runIfWeDie(["kill", "-s", "KILL", "--", `-${leaderPid}`]);
+/** Kills the leader's process group if this process ends, in any way, before the guard is dismissed. */
+export function guardGroup(leaderPid: number, signal: NodeJS.Signals = "SIGKILL"): DismissGuard {
+  return runIfWeDie(["kill", "-s", signal.slice("SIG".length), "--", `-${leaderPid}`]);
 }
 
 export function runIfWeDie(command: string[]): DismissGuard {

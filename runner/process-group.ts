@@ -1,8 +1,6 @@
 import { isWorthReporting, logLeftovers } from "./leftovers.js";
 import { livingProcesses, type LivingProcess } from "./process-tree.js";
 
-export { killGroupIfWeDie } from "./guard.js";
-
 const GRACE_MS = 5000;
 const POLL_MS = 20;
 

@@ -1,5 +1,11 @@
 export const STOP_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"] as const;
 
+/**
+ * Ends run-job and its work at once. SIGKILL could fall between a command's start and its guard's, and leave the command
+ * running. Like it, this signal ends a process that does not listen for it.
+ */
+export const ABORT_SIGNAL = "SIGVTALRM";
+
 let hasStopSignalCome = false;
 
 /** Whether a stop signal has come while `onSignals` listened for it. */

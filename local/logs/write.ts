@@ -1,4 +1,5 @@
-import { closeSync, mkdirSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { closeSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { makeFolder } from "../../runner/files.js";
 import { partPath } from "./layout.js";
 
 /** A log keeps its first part and its last three: at most 1 MiB. */
@@ -77,6 +78,6 @@ export function saveEndOfLog(folder: string, { offset, base64 }: Unsaved): void 
 
 /** What a job prints may be secret, so only the scheduler's user can read it. */
 function newPart(folder: string, offset: number): string {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makeFolder(folder, 0o700);
   return partPath(folder, offset);
 }

@@ -4,8 +4,9 @@ import { readFile, rm } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LOCAL_ENVIRONMENT, type RunSummary } from "../../core/runner-contract.js";
 import { SECOND } from "../../core/time.js";
-import { startGroupGuard } from "../../runner/guard.js";
+import { guardGroup, type DismissGuard } from "../../runner/guard.js";
 import { endedBy, type Exit } from "../../runner/outcome.js";
+import { ABORT_SIGNAL } from "../../runner/signals.js";
 import type { LogWriter } from "../logs/write.js";
 import { forward } from "./forward.js";
 import type { Orders } from "./orders.js";
@@ -27,11 +28,11 @@ export async function runAttempt(
   stop: AbortSignal,
 ): Promise<Summary> {
   await rm(summaryFile, { force: true });
-  const guard = startGroupGuard();
+  let dismissGuard: DismissGuard | undefined;
   try {
     const env = { ...orders.env, [LOCAL_ENVIRONMENT.summaryFile]: summaryFile };
     const child = spawn(process.execPath, orders.args, { env, stdio: ["ignore", "pipe", "pipe"], detached: true });
-    if (child.pid) guard.tell(String(child.pid));
+    if (child.pid) dismissGuard = guardGroup(child.pid, ABORT_SIGNAL);
     const closed = new Promise((resolve) => child.once("close", resolve));
     await once(child, "spawn");
 
@@ -71,7 +72,7 @@ export async function runAttempt(
     const hadEnded = summary?.stopped === false;
     return { ...summary, ...(signal ? endedBy(signal) : { exitCode: code }), ...(!hadEnded && interruption) };
   } finally {
-    guard.dismiss();
+    await dismissGuard?.();
   }
 }
 

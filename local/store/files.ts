@@ -1,7 +1,7 @@
 import { chownSync, closeSync, fsyncSync, openSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { dirname } from "node:path";
-import { tolerating } from "../../runner/file-lock.js";
+import { tolerating } from "../../runner/files.js";
 
 export function unlessAbsent<T>(act: () => T): T | undefined {
   return tolerating(["ENOENT", "ENOTDIR"], act);

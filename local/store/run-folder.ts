@@ -4,9 +4,10 @@
 //
 //   ticket ──the shim──> taken-by-IDENTITY ──the shim──> result
 //      └──a scheduler, if the shim may never come──> withdrawn
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { shortHash } from "../../core/text.js";
+import { makeFolder } from "../../runner/files.js";
 import { isAlive, ownIdentity } from "../../runner/process-identity.js";
 import type { Unsaved } from "../logs/write.js";
 import type { StartedRun, State } from "../rules/state.js";
@@ -37,7 +38,7 @@ export class RunFolder {
 
   /** Before the run is stored as started. */
   create(script: string | undefined): void {
-    mkdirSync(this.path, { recursive: true });
+    makeFolder(this.path);
     writeFileSync(join(this.path, TICKET), " ".repeat(TICKET_BYTES), { mode: 0o600 });
     if (script !== undefined) writeFileSync(this.script, script, { mode: 0o700 });
   }

@@ -1,6 +1,7 @@
-import { copyFileSync, mkdirSync, readFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { attempt, InputError, messageOf } from "../../core/errors.js";
+import { makeFolder } from "../../runner/files.js";
 import { DamagedState, emptyState, parseState, type State } from "../rules/state.js";
 import { isDiskFull, replaceFile, unlessAbsent } from "./files.js";
 import { withLock } from "./state-lock.js";
@@ -50,7 +51,7 @@ export class StateDirectory {
   /** An error of the file system comes out with its fix. */
   async withLock<T>(work: () => T): Promise<T> {
     try {
-      mkdirSync(this.path, { recursive: true });
+      makeFolder(this.path);
       return await withLock(`${this.stateFile}.lock`, work);
     } catch (error) {
       throw (error as NodeJS.ErrnoException).syscall ? this.unusable(error) : error;

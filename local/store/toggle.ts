@@ -1,5 +1,6 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { makeFolder } from "../../runner/files.js";
 import { DamagedState, notePause, recordOf } from "../rules/state.js";
 import { fingerprintOf, replaceFile, unlessAbsent } from "./files.js";
 import type { StateDirectory } from "./state-directory.js";
@@ -46,7 +47,7 @@ export class Toggle {
     // Writing the file again moves its time, so a pause that is under way is noted first.
     await this.notePause(id);
     await this.directory.withLock(() => {
-      mkdirSync(dirname(this.fileOf(id)), { recursive: true });
+      makeFolder(dirname(this.fileOf(id)));
       replaceFile(this.fileOf(id), reason && `${reason}\n`);
     });
   }

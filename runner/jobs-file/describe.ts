@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { InputError, messageOf } from "../../core/errors.js";
 import type { JobDescription } from "../../core/job-options.js";
 import { HELPER_FLAG } from "../arguments.js";
-import { killGroupIfWeDie, ProcessGroup } from "../process-group.js";
+import { guardGroup } from "../guard.js";
+import { ProcessGroup } from "../process-group.js";
 import { endWithParent, startHelper, tellParent } from "./helper-process.js";
 import { loadJobs } from "./load.js";
 import { runJobPath } from "./run-job-path.js";
@@ -15,7 +16,7 @@ type Answer = { jobs: JobDescription[] } | { problem: string };
 export async function describeJobsFile(path: string): Promise<JobDescription[]> {
   const helper = startHelper(runJobPath(), path, [HELPER_FLAG.describe, path], "ignore");
   await once(helper, "spawn");
-  const dismissGuard = killGroupIfWeDie(helper.pid!);
+  const dismissGuard = guardGroup(helper.pid!);
 
   let deadline: NodeJS.Timeout | undefined;
   const answer = await new Promise<Answer>((resolve) => {
@@ -27,7 +28,7 @@ export async function describeJobsFile(path: string): Promise<JobDescription[]> 
   });
   clearTimeout(deadline);
   new ProcessGroup(helper.pid!).signal("SIGKILL");
-  dismissGuard();
+  await dismissGuard();
 
   if ("problem" in answer) throw new InputError(answer.problem);
   return answer.jobs;

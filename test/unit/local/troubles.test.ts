@@ -8,8 +8,8 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { lockKeyOf } from "../../../core/job-options.js";
 import { DAY } from "../../../core/time.js";
 import { takeFileLock, takeLockAt } from "../../../runner/file-lock.js";
-import { exists, isAlive, ownIdentity } from "../../../runner/process-identity.js";
-import { descendantsOf, residentMemoryOf } from "../../../runner/process-tree.js";
+import { isAlive, ownIdentity } from "../../../runner/process-identity.js";
+import { residentMemoryOf } from "../../../runner/process-tree.js";
 import { HOLD, PATIENCE, Project } from "./project.js";
 import { canMount, smallDisk } from "./small-disk.js";
 
@@ -59,7 +59,7 @@ describe.skipIf(!canMount())("the disk", () => {
     project.remove("hold");
     await expect.poll(ticker.said, PATIENCE).toContain("disk is full");
     disk.free();
-    await expect.poll(() => mails, PATIENCE).toMatchObject([{ text: expect.stringContaining("2000\nthe cause") }]);
+    await expect.poll(() => mails, PATIENCE).toMatchObject([{ text: expect.stringMatching(/2000\n +the cause/) }]);
     expect((await project.local("trigger", "sync", "--wait")).code).toBe(3);
     ticker.process.kill();
     expect((await ticker.finished).code).toBe(1);
@@ -159,7 +159,7 @@ describe("the output", () => {
     const project = new Project({ sync: { execute, configure: `.emailOnFailure("oncall@example.com")` } });
     const { mails } = await project.startMailServer();
     expect((await project.local("run")).stdout).toMatch(/line 19999 -+\nthe cause\n$/);
-    expect(mails).toMatchObject([{ text: expect.stringMatching(/line 19999 -+\nthe cause/) }]);
+    expect(mails).toMatchObject([{ text: expect.stringMatching(/line 19999 -+\n +the cause/) }]);
   });
 });
 
@@ -208,12 +208,11 @@ describe("kill -9", () => {
   });
 
   it("of the shim ends the job, whose result is then unknown", async () => {
-    const project = Project.ofManifests({ sync: FAILS_LATER });
+    // The job does it first thing, which is the hardest moment. Its parent is run-job.
+    const killShim = "read -r _ _ _ shim _ < /proc/$PPID/stat; kill -9 $shim";
+    const project = Project.ofManifests({ sync: { script: `echo $$ >> notes; ${killShim}; ${HOLD}` } });
     const scheduler = await startHeld(project, "run");
-    const [shim] = descendantsOf(scheduler.process.pid);
-    process.kill(shim, "SIGKILL");
     expect((await scheduler.finished).stderr).toContain("Unknown (JobGone)");
     await expect.poll(() => residentMemoryOf(Number(project.notes[0])), PATIENCE).toBeUndefined();
-    expect(exists(shim)).toBe(false);
   });
 });

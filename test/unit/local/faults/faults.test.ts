@@ -2,7 +2,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFailed, test } from "vitest";
 import { MINUTE, SECOND } from "../../../../core/time.js";
-import { descendantsOf } from "../../../../runner/process-tree.js";
 import { Dice } from "../../../simulation/dice.js";
 import { PATIENCE } from "../project.js";
 import { canMount } from "../small-disk.js";
@@ -22,12 +21,13 @@ const FAULTS: Record<string, (server: Server, dice: Dice) => Promise<unknown>> =
     server.startTicker();
   },
   async "every process is killed"(server) {
-    server.killWithAllTheyStarted([server.ticker.process.pid]);
-    await server.ticker.finished;
+    await server.killRuns();
+    await server.endTicker("SIGKILL");
     server.startTicker();
   },
   async "the runs are killed"(server) {
-    server.killWithAllTheyStarted(descendantsOf(server.ticker.process.pid));
+    await server.killRuns();
+    server.ticker.process.kill("SIGCONT");
   },
   async "the ticker freezes while two others run"(server) {
     server.ticker.process.kill("SIGSTOP");

@@ -1,6 +1,7 @@
 // A machine that has moved its crontab to a ticker, with the means to hurt it.
 import { renameSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { stringify } from "yaml";
@@ -8,7 +9,8 @@ import { API_VERSION, KIND } from "../../../../core/names.js";
 import { floorTo, MINUTE, SECOND } from "../../../../core/time.js";
 import { runIdOf } from "../../../../local/rules/run-id.js";
 import { StateDirectory } from "../../../../local/store/state-directory.js";
-import { killTrees } from "../../../../runner/job/stopping.js";
+import { tolerating } from "../../../../runner/files.js";
+import { treeOf } from "../../../../runner/process-tree.js";
 import { cronward } from "../../../support/cli.js";
 import { PATIENCE, Project } from "../project.js";
 import { smallDisk } from "../small-disk.js";
@@ -38,7 +40,7 @@ export class Server {
   last = this.first;
   /** The minutes that the clock leapt over. */
   readonly leapt: number[] = [];
-  /** The runs that were open when their processes were killed or stopped. */
+  /** The runs that were open when their processes were killed. */
   readonly hit = new Set<string>();
 
   disk: Awaited<ReturnType<typeof smallDisk>>;
@@ -97,16 +99,17 @@ export class Server {
     await this.ticker.finished;
   }
 
-  killWithAllTheyStarted(pids: number[]) {
-    // Frozen, the ticker starts nothing between the look at the state and the kill.
-    this.ticker.process.kill("SIGSTOP");
-    this.noteOpenRuns();
-    killTrees(pids);
-    this.ticker.process.kill("SIGCONT");
-  }
-
-  noteOpenRuns() {
+  /** Kills the ticker's descendants in one instant, as a power failure does. The ticker itself is left frozen. */
+  async killRuns() {
+    const frozen = new Set<number>();
+    const signal = (pid: number, name: string) => tolerating(["ESRCH"], () => process.kill(pid, name));
+    // A process may start another just before it freezes.
+    for (let size = -1; size < frozen.size; await sleep(20)) {
+      size = frozen.size;
+      for (const pid of treeOf(this.ticker.process.pid)) if (signal(pid, "SIGSTOP")) frozen.add(pid);
+    }
     for (const [id, { running }] of this.records) for (const run of running) this.hit.add(runIdOf(id, run));
+    for (const pid of frozen) if (pid !== this.ticker.process.pid) signal(pid, "SIGKILL");
   }
 
   /** Until the latest minute is claimed, and its runs have ended. */
