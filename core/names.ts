@@ -36,6 +36,10 @@ export const ANNOTATIONS = {
   testAlert: `${GROUP}/test-alert`,
   /** On a ScheduledJob: with `true`, it takes over the CronJob that has its name. */
   adopt: `${GROUP}/adopt`,
+  /** On what `cronward apply` makes: which of the project's jobs files it came from. */
+  jobsFile: `${GROUP}/jobs-file`,
+  /** On a pod: `spec.script`, which a volume turns into a file. */
+  script: `${GROUP}/script`,
   /** On a Job that was running when its CronJob was adopted. */
   inherited: `${GROUP}/inherited`,
   /** On a CronJob: the era that it is in, as JSON. */

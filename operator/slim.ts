@@ -37,7 +37,7 @@ function only(keys: string[], annotations: Record<string, string> = {}): Record<
 function withinLimits(spec: Spec): Pick<ScheduledJob, "spec" | "refusal"> {
   const refusal = attempt(() => checkSize(spec));
   if (!refusal) return { spec };
-  const bulk = ["payload", "podTemplate", "command", "args", "env", "envFrom", "resources"];
+  const bulk = ["payload", "podTemplate", "command", "script", "args", "env", "envFrom", "resources"];
   return {
     spec: Object.fromEntries(Object.entries(spec).filter(([field]) => !bulk.includes(field))) as Spec,
     refusal: refusal.message,

@@ -3,6 +3,7 @@ import type { Container, EnvVar, PodSpec, PodTemplate } from "../kubernetes.js";
 import { ANNOTATIONS, LABELS } from "../names.js";
 import type { Spec } from "../resource/spec.js";
 import { BUNDLE_DIRECTORY, BUNDLE_KEY, HTTP_JOB, RUN_ENVIRONMENT } from "../runner-contract.js";
+import { scriptCommand } from "../script.js";
 import { labelsOf } from "./labels.js";
 
 /** The image that runs jobs which name none. */
@@ -33,7 +34,18 @@ export function serviceAccountOf(spec: Spec): string {
 
 export const MAIN_CONTAINER = "job";
 
-const BUNDLE_MOUNT = { name: "cronward-bundle", mountPath: BUNDLE_DIRECTORY, readOnly: true };
+const SCRIPT_FILE = "script";
+
+type Volume = NonNullable<PodSpec["volumes"]>[number];
+
+/** What brings the job's code into the pod: a bundle or a script, never both. */
+function codeVolume({ bundle, script }: Spec): Volume | undefined {
+  if (bundle) return { name: "cronward-bundle", configMap: { name: bundle } };
+  if (script === undefined) return undefined;
+  // Kubernetes expands nothing in an annotation, and a run keeps its pod's copy when the job is edited.
+  const fieldRef = { fieldPath: `metadata.annotations['${ANNOTATIONS.script}']` };
+  return { name: "cronward-script", downwardAPI: { items: [{ path: SCRIPT_FILE, fieldRef, mode: 0o555 }] } };
+}
 
 export function mainContainer<T extends { name: string }>(containers: T[] = []): T | undefined {
   return containers.find(({ name }) => name === MAIN_CONTAINER) ?? containers[0];
@@ -50,6 +62,8 @@ export function renderPod(name: string, spec: Spec, { runner, accountPullSecrets
   const main = mainContainer(containers);
   const ownImage = spec.image ?? main?.image;
   const usesRunJob = spec.job !== undefined || ownImage === undefined;
+  const code = codeVolume(spec);
+  const codeMount = code && { name: code.name, mountPath: BUNDLE_DIRECTORY, readOnly: true };
 
   const renderMain = (container: Container): Container => ({
     ...container,
@@ -60,7 +74,7 @@ export function renderPod(name: string, spec: Spec, { runner, accountPullSecrets
     env: environment(name, spec, container),
     envFrom: spec.envFrom ? [...(container.envFrom ?? []), ...spec.envFrom] : container.envFrom,
     resources: spec.resources ?? container.resources ?? (ownImage || base?.resources ? undefined : runner.resources),
-    volumeMounts: spec.bundle ? [...(container.volumeMounts ?? []), BUNDLE_MOUNT] : container.volumeMounts,
+    volumeMounts: codeMount ? [...(container.volumeMounts ?? []), codeMount] : container.volumeMounts,
     securityContext: usesRunJob ? restricted(container, base) : container.securityContext,
   });
 
@@ -72,11 +86,13 @@ export function renderPod(name: string, spec: Spec, { runner, accountPullSecrets
     restartPolicy: "Never",
     activeDeadlineSeconds: spec.timeoutSeconds ?? base?.activeDeadlineSeconds,
   };
-  if (spec.bundle)
-    pod.volumes = [...(base?.volumes ?? []), { name: BUNDLE_MOUNT.name, configMap: { name: spec.bundle } }];
+  if (code) pod.volumes = [...(base?.volumes ?? []), code];
   if (usesRunJob && !pod.serviceAccountName) pod.automountServiceAccountToken ??= false;
   pod.imagePullSecrets = pullSecrets(base?.imagePullSecrets, ownImage ? [] : runner.pullSecrets, accountPullSecrets);
-  return { metadata: { ...metadata, labels: { ...metadata?.labels, ...labelsOf(name, spec) } }, spec: pod };
+  const podMetadata = { ...metadata, labels: { ...metadata?.labels, ...labelsOf(name, spec) } };
+  if (spec.script !== undefined)
+    podMetadata.annotations = { ...metadata?.annotations, [ANNOTATIONS.script]: spec.script };
+  return { metadata: podMetadata, spec: pod };
 }
 
 /** Kubernetes gives a pod its service account's only if it lists none. So a pod that lists any lists those too. */
@@ -102,17 +118,26 @@ function entryPoint(spec: Spec, container: Container, ownImage?: string): Pick<C
     }
     return { command: ["run-job", spec.job], args: undefined };
   }
-  const command = spec.command ?? container.command;
+  const command =
+    spec.script === undefined
+      ? (spec.command ?? container.command)
+      : scriptCommand(spec.script, `${BUNDLE_DIRECTORY}/${SCRIPT_FILE}`).map(unexpanded);
   const args = spec.args ?? container.args;
   if (ownImage) return { command, args };
   if (!command)
-    throw new InputError(`podTemplate: container "${container.name}" has nothing to run. Set command or image.`);
+    throw new InputError(
+      `podTemplate: container "${container.name}" has nothing to run. Set command, script or image.`,
+    );
   return { command: ["run-job", "--", ...command], args };
 }
 
-/** The kubelet expands $(NAME) and $$ in values. */
+/** The kubelet expands $(NAME) and $$ in commands and values. */
+function unexpanded(text: string): string {
+  return text.replaceAll("$", "$$$$");
+}
+
 export function literal(name: string, value: string): EnvVar {
-  return { name, value: value.replaceAll("$", "$$$$") };
+  return { name, value: unexpanded(value) };
 }
 
 /** Ours come first, so that the user's can refer to them as $(NAME). */
