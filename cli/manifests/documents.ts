@@ -1,6 +1,9 @@
-import { Composer, isMap, isNode, isSeq, LineCounter, Parser, type Document, type ErrorCode, type Tags } from "yaml";
+import { Composer, isMap, isNode, isSeq, LineCounter, Parser, type Document } from "yaml";
 import { attempt, InputError, messageOf } from "../../core/errors.js";
 import { isObject } from "../../core/json.js";
+import { AS_KUBECTL } from "./dialect.js";
+import { kindMistakeIn } from "./kinds.js";
+import { mistakeIn } from "./mistakes.js";
 import { templateActionIn } from "./templates.js";
 
 /** One object of a manifest. */
@@ -10,54 +13,45 @@ export interface Manifest {
   locate: (path?: PropertyKey[]) => string;
 }
 
-/** Kubernetes reads YAML 1.1, but leaves as strings dates, 12:30, and what has no digit before an exponent: . or e10. */
-const AS_KUBERNETES = {
-  version: "1.1",
-  customTags: (tags: Tags): Tags =>
-    tags
-      .filter((tag) => typeof tag === "string" || !(tag.tag.endsWith(":timestamp") || tag.format === "TIME"))
-      .map((tag) =>
-        typeof tag === "object" && tag.tag.endsWith(":float") && "test" in tag && tag.test
-          ? { ...tag, test: new RegExp(`^(?![-+]?\\.?_*([eE]|$))(?:${tag.test.source})`) }
-          : tag,
-      ),
-} as const;
-
-const QUOTE = " Put a value that starts with * or @, such as a schedule, in quotes.";
-const FIXES: Partial<Record<ErrorCode, string>> = {
-  TAB_AS_INDENT: " Indent with spaces.",
-  BAD_ALIAS: QUOTE,
-  BAD_SCALAR_START: QUOTE,
-  UNEXPECTED_TOKEN: QUOTE,
-};
-
 /** The objects in YAML or JSON text, one at a time. Lists are opened, and empty documents passed over. */
-export function* readManifests(text: string, file: string, onInvalid = rethrow): Generator<Manifest> {
+export function* readManifests(saved: string, file: string, onInvalid = rethrow): Generator<Manifest> {
+  const text = withPlainLines(saved);
   const lines = new LineCounter();
   const at = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
   const mayBeTemplate = text.includes("{{");
-  for (const document of new Composer(AS_KUBERNETES).compose(new Parser(lines.addNewLine).parse(text))) {
+  for (const document of new Composer({ ...AS_KUBECTL, logLevel: "error" }).compose(
+    new Parser(lines.addNewLine).parse(text),
+  )) {
     const template = mayBeTemplate ? templateActionIn(document, text) : undefined;
     if (template !== undefined) {
       throw new InputError(
         `${at(template)}: this is a Helm template. Render it first: helm template CHART | cronward … -f -`,
       );
     }
-    const value = attempt(() => valueOf(document, at));
+    const value = attempt(() => valueOf(document, text, at));
     if (value instanceof InputError) onInvalid(value);
     if (value instanceof InputError || value === null) continue;
 
-    const isList = isObject(value) && String(value.kind).endsWith("List") && Array.isArray(value.items);
+    const isList =
+      isObject(value) && String(value.kind).endsWith("List") && Array.isArray(value.items) && !kindMistakeIn(value);
     // The API server leaves the kind out of the items of a typed list.
     const implied = isList &&
       value.kind !== "List" && { apiVersion: value.apiVersion, kind: String(value.kind).slice(0, -"List".length) };
-    for (const [index, object] of (isList ? (value.items as unknown[]) : [value]).entries()) {
+    for (const [index, item] of (isList ? (value.items as unknown[]) : [value]).entries()) {
       const locate = (path: PropertyKey[] = []): string =>
         at(offsetOf(document, isList ? ["items", index, ...path] : path));
-      if (isObject(object)) yield { object: { ...implied, ...object }, locate };
-      else onInvalid(new InputError(`${locate()}: this is not a Kubernetes object, with a kind and metadata.`));
+      const object = isObject(item) ? { ...implied, ...item } : undefined;
+      const mistake = object ? kindMistakeIn(object) : "this is not a Kubernetes object, with a kind and metadata.";
+      if (mistake) onInvalid(new InputError(`${locate(fieldIn(mistake))}: ${mistake}`));
+      else if (object) yield { object, locate };
     }
   }
+}
+
+/** Every line ends in LF, as kubectl has it. Files that were joined with cat each bring a byte-order mark. */
+function withPlainLines(saved: string): string {
+  const text = saved.replace(/\r\n?/g, "\n").replace(/(?<=^|\n)\uFEFF/g, "");
+  return text.endsWith("\n") ? text : `${text}\n`;
 }
 
 function rethrow(error: InputError): void {
@@ -74,20 +68,17 @@ export function fieldIn(complaint: string): string[] | undefined {
 }
 
 /** Runs `read`, and puts the place of the field that a complaint starts with in front of it. */
-export function locating<T>({ locate }: Manifest, read: () => T): T {
+export function locating<T>({ object, locate }: Manifest, read: () => T): T {
   const result = attempt(read);
   if (!(result instanceof InputError)) return result;
   const field = fieldIn(result.message) ?? [];
-  const isFromRoot = ["apiVersion", "metadata", "spec"].includes(field[0] ?? "");
+  const isFromRoot = ["apiVersion", "metadata", "spec", ...Object.keys(object)].includes(field[0] ?? "");
   throw new InputError(`${locate(isFromRoot ? field : ["spec", ...field])}: ${result.message}`);
 }
 
-function valueOf(document: Document.Parsed, at: (offset: number) => string): unknown {
-  const [error] = document.errors;
-  if (error) {
-    const fix = FIXES[error.code] ?? "";
-    throw new InputError(`${at(error.pos[0])}: this is not valid YAML: ${error.message}.${fix}`);
-  }
+function valueOf(document: Document.Parsed, text: string, at: (offset: number) => string): unknown {
+  const mistake = mistakeIn(document, text);
+  if (mistake) throw new InputError(`${at(mistake.offset)}: ${mistake.message}`);
   try {
     return document.toJS();
   } catch (thrown) {

@@ -1,15 +1,15 @@
-import { z } from "zod";
 import { InputError } from "../../core/errors.js";
 import { API_VERSION, KIND } from "../../core/names.js";
 import { tell } from "../output.js";
 import { locating, passedOver, readManifests, type Manifest } from "./documents.js";
+import { checkMetadata } from "./metadata.js";
 import { displayName, readUserFile } from "./read-file.js";
 
-const metadataSchema = z.object({ name: z.string().min(1), namespace: z.string().optional() });
+const FIELDS = ["apiVersion", "kind", "metadata", "spec", "status"];
 
 /** A ScheduledJob of a file. Its spec is as it was written, and not yet checked. */
 export interface WrittenJob {
-  metadata: z.infer<typeof metadataSchema>;
+  metadata: { name: string; namespace?: string };
   spec: unknown;
 }
 
@@ -26,7 +26,8 @@ export async function readScheduledJobs<T>(file: string, convert: (job: WrittenJ
 
 function writtenJobOf({ object }: Manifest): WrittenJob {
   if (object.apiVersion !== API_VERSION) throw new InputError(`apiVersion: it must be ${API_VERSION}`);
-  const { data: metadata } = metadataSchema.safeParse(object.metadata);
-  if (!metadata) throw new InputError("metadata.name: it is required, as a string");
-  return { metadata, spec: object.spec };
+  const unknown = Object.keys(object).find((field) => !FIELDS.includes(field));
+  if (unknown)
+    throw new InputError(`${unknown}: a ${KIND} has no such field at the top. Indent it under spec or metadata.`);
+  return { metadata: checkMetadata(object.metadata), spec: object.spec };
 }

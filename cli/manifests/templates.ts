@@ -1,4 +1,5 @@
-import { isMap, isScalar, visit, type Document } from "yaml";
+import { isScalar, visit, type Document } from "yaml";
+import { isOfOtherKind } from "./kinds.js";
 
 /** Braces in these cannot be a script's own. */
 const NEVER_SCRIPTS = ["name", "namespace", "schedule", "timeZone", "image", "serviceAccountName"];
@@ -6,8 +7,7 @@ const NEVER_SCRIPTS = ["name", "namespace", "schedule", "timeZone", "image", "se
 /** The offset of a Helm template's action in a document, if it has one. */
 export function templateActionIn(document: Document.Parsed, text: string): number | undefined {
   // Other kinds have templates of their own, as Argo's and Grafana's do.
-  const kind = isMap(document.contents) ? document.get("kind") : undefined;
-  const isForeign = typeof kind === "string" && !/CronJob|ScheduledJob|List$/.test(kind);
+  const isForeign = isOfOtherKind(document);
   let found: number | undefined;
   visit(document, {
     Map(_key, { range }) {

@@ -34,6 +34,10 @@ describe.concurrent("offline", () => {
     [MANIFEST.replace("email:", "mail:"), /stdin:8: mail: a ScheduledJob has no such field/],
     [MANIFEST.replace("/v1", "/v2"), /stdin:1: apiVersion/],
     [MANIFEST.replace("  schedule", "\tschedule"), /stdin:6: .*Indent with spaces/],
+    [MANIFEST.replace(/name: .*/, "name: My_Job"), /stdin:4: metadata.name: .*Try "my-job"/],
+    [MANIFEST.replace("metadata:", "metadata:\n  namespace: a.b"), /stdin:4: metadata.namespace: .*Try "a-b"/],
+    [MANIFEST.replace("metadata:", "metadata:\n  labels: { v: 1 }"), /stdin:4: metadata.labels.v: .*in quotes/],
+    [MANIFEST.replace("spec:", "suspend: true\nspec:"), /stdin:5: suspend: .*Indent it/],
     [Buffer.from(`\uFEFF${MANIFEST}`, "utf16le"), /not UTF-8/],
   ])("render names mistake %#", async ([input, message]) => {
     expect(await render(input)).toMatchObject({ code: 1, stdout: "", stderr: expect.stringMatching(message) });
