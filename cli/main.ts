@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { CommanderError } from "commander";
+import { CommanderError, type Command } from "commander";
+import { plainText } from "../notify/plain-text.js";
 import { commandFirst } from "./command-first.js";
 import { explain } from "./explain.js";
 import { createProgram } from "./program.js";
@@ -19,15 +20,21 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+/** A complaint about the usage quotes what was typed. */
+function withPlainErrors(command: Command): Command {
+  command.commands.forEach(withPlainErrors);
+  return command.configureOutput({ outputError: (message, write) => write(plainText(message)) });
+}
+
 // kubectl finds a plugin, and its completion, by these names.
 const [calledAs, args] = [basename(process.argv[1] ?? ""), process.argv.slice(2)];
-const program = createProgram(calledAs === "kubectl-cronward" ? "kubectl cronward" : "cronward");
+const program = withPlainErrors(createProgram(calledAs === "kubectl-cronward" ? "kubectl cronward" : "cronward"));
 const words = calledAs === "kubectl_complete-cronward" ? ["__complete", "--", ...args] : commandFirst(program, args);
 program.parseAsync(words, { from: "user" }).catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : USAGE_EXIT_CODE;
   } else if (!isClosedPipe(error)) {
-    process.stderr.write(`cronward: ${explain(error)}\n`);
+    process.stderr.write(`cronward: ${plainText(explain(error))}\n`);
     process.exitCode = 1;
   }
 });

@@ -1,14 +1,15 @@
 import spinner, { type Spinner } from "yocto-spinner";
+import { plainLine } from "../notify/plain-text.js";
 
 const shown = new Set<Spinner>();
 
 /** Says what is going on while work lasts, on a terminal only. The work can change the words. */
 export async function withProgress<T>(text: string, work: (say: (text: string) => void) => Promise<T>): Promise<T> {
   if (!process.stderr.isTTY) return work(() => {});
-  const progress = spinner({ text }).start();
+  const progress = spinner({ text: plainLine(text) }).start();
   shown.add(progress);
   try {
-    return await work((text) => (progress.text = text));
+    return await work((text) => (progress.text = plainLine(text)));
   } finally {
     shown.delete(progress);
     progress.stop();

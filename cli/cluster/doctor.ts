@@ -1,7 +1,7 @@
 import { hasCode } from "../../kube/api-error.js";
 import { plainLine } from "../../notify/plain-text.js";
 import type { InstallationOptions, OutputOptions } from "../options.js";
-import { paint, print, printData } from "../output.js";
+import { print, printData } from "../output.js";
 import { withProgress } from "../progress.js";
 import { checksOf, type Finding } from "./checks.js";
 import { Cluster } from "./cluster.js";
@@ -18,7 +18,7 @@ export async function doctor(options: InstallationOptions & OutputOptions): Prom
   if (findings.some(({ level }) => level === "problem")) process.exitCode = 1;
   if (options.output) return printData(findings, options.output);
   for (const { level, check, message } of findings) {
-    print(`${paint(COLORS[level], level.padEnd(8))} ${check.padEnd(9)} ${plainLine(message)}`);
+    print({ text: level.padEnd(8), color: COLORS[level] }, ` ${check.padEnd(9)} ${plainLine(message)}`);
   }
 }
 
