@@ -32,8 +32,8 @@ export function addShippingCommands(program: Command): void {
 
   withClusterOptions(withReleaseOptions(program.command("apply")))
     .description("put the jobs file on the cluster")
-    .option("--prune", "delete this project's jobs that left the file, and its unused bundles")
-    .option("--dry-run", "have the API server check everything, and change nothing")
-    .addHelpText("after", examples("cronward apply -n shop --prune"))
+    .option("--prune", "delete the jobs that left this file, and its unused bundles")
+    .option("--dry-run", "show what would change, and change nothing")
+    .addHelpText("after", examples("cronward apply -n shop --prune --dry-run", "cronward apply -n shop --prune"))
     .action(async (options: ApplyOptions) => (await import("../shipping/apply.js")).apply(options));
 }

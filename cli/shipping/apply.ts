@@ -1,88 +1,70 @@
-import { InputError } from "../../core/errors.js";
-import { LABELS } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
-import { PATHS, type KubeObject, type Paths } from "../../kube/resources.js";
+import { PATHS } from "../../kube/resources.js";
 import { Cluster, scheduledJobPaths } from "../cluster/cluster.js";
 import { waitFor } from "../cluster/poll.js";
 import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";
 import { withProgress } from "../progress.js";
+import { markJob, putBundle, putJob, remove, type Change } from "./changes.js";
+import { describeStray, ownershipOf } from "./ownership.js";
 import { unusedBundles } from "./prune.js";
-import { prepareRelease, type Release, type ReleaseOptions, type Resource } from "./release.js";
+import { prepareRelease, type ReleaseOptions } from "./release.js";
+import { unmarkedDeparted } from "./unmarked.js";
 
 export interface ApplyOptions extends ReleaseOptions, ClusterOptions {
   prune?: boolean;
   dryRun?: boolean;
 }
 
-/** One write, which can be rehearsed. It resolves to a line for the user. */
-type Change = (dryRun: boolean) => Promise<string>;
-
 const READY_SECONDS = 15;
 
-export async function apply(options: ApplyOptions): Promise<void> {
+export async function apply({ prune, dryRun, ...options }: ApplyOptions): Promise<void> {
   const cluster = new Cluster(options);
   const release = await prepareRelease({ ...options, namespace: cluster.namespace });
-  const existing = new Map((await cluster.scheduledJobs(cluster.namespace)).map((job) => [job.metadata.name, job]));
-  const names = new Set(release.scheduledJobs.map(({ metadata }) => metadata.name));
-  const isOurs = ({ metadata }: ScheduledJob): boolean => metadata.labels?.[LABELS.project] === release.project;
+  const ownership = ownershipOf(await cluster.scheduledJobs(cluster.namespace), release);
+  const unmarked = await unmarkedDeparted(cluster, ownership, release.origin);
+  const departed = [...ownership.departed, ...unmarked];
+  const strays = ownership.strays.filter((job) => !unmarked.includes(job));
+  const stored = new Map(ownership.kept.map((job) => [job.metadata.name, job]));
 
-  const foreign = [...existing.values()].find((job) => names.has(job.metadata.name) && !isOurs(job));
-  if (foreign) throw takenName(foreign, release);
-  const departed = [...existing.values()].filter((job) => isOurs(job) && !names.has(job.metadata.name));
-  const pruneBundles = async (): Promise<Change[]> =>
-    options.prune
-      ? (await unusedBundles(cluster, release)).map((bundle) => remove(cluster, PATHS.configMaps, "configmap", bundle))
-      : [];
   const changes = [
-    ...(release.bundle ? [put(cluster, PATHS.configMaps, release.bundle)] : []),
-    ...release.scheduledJobs.map((job) => put(cluster, scheduledJobPaths, job, existing)),
-    ...(options.prune ? departed.map((job) => remove(cluster, scheduledJobPaths, "scheduledjob", job)) : []),
+    ...(release.bundle ? [putBundle(cluster, release.bundle)] : []),
+    // First, since only the bundle that they share with the kept jobs shows whose the unmarked ones are.
+    ...(prune
+      ? departed.map((job) => remove(cluster, scheduledJobPaths, "scheduledjob", job))
+      : unmarked.map((job) => markJob(cluster, job, release.origin))),
+    ...release.scheduledJobs.map((job) => putJob(cluster, job, stored.get(job.metadata.name))),
   ];
+  const pruneBundles = async (replaced: ScheduledJob[]): Promise<Change[]> => {
+    const bundles = prune ? await unusedBundles(cluster, release, replaced) : [];
+    return bundles.map((bundle) => remove(cluster, PATHS.configMaps, "configmap", bundle));
+  };
 
   // The API server checks every write first, so that a refusal leaves nothing half applied.
-  const rehearsals = [...changes, ...(await pruneBundles())];
-  await withProgress("Checking", async (say) => {
-    for (const [index, change] of rehearsals.entries()) {
-      say(`Checking ${index + 1} of ${rehearsals.length}`);
-      const line = await change(true);
-      if (options.dryRun) print(`${line} (dry run)`);
-    }
-  });
-  if (options.dryRun) return;
-  for (const change of changes) print(await change(false));
-  if (!options.prune)
+  const rehearsal = await rehearse([...changes, ...(await pruneBundles([...ownership.kept, ...departed]))]);
+  if (dryRun) print(rehearsal.join("\n"));
+  else for (const change of changes) print((await change(false)).summary);
+  for (const job of strays) tell(describeStray(job, release));
+  if (!prune)
     for (const job of departed) tell(`${job.metadata.name} has left the file, but still runs. --prune deletes it.`);
+  if (dryRun) return;
 
-  await reportReadiness(cluster, names);
+  await reportReadiness(cluster, new Set(release.scheduledJobs.map(({ metadata }) => metadata.name)));
   // Only now have the CronJobs let go of the previous bundle.
-  for (const change of await pruneBundles()) print(await change(false));
+  for (const change of await pruneBundles(departed)) print((await change(false)).summary);
 }
 
-function put(
-  { client, namespace }: Cluster,
-  paths: Paths,
-  resource: Resource,
-  existing?: Map<string, ScheduledJob>,
-): Change {
-  return async (dryRun) => {
-    const { name } = resource.metadata;
-    const { metadata } = await client.apply<ScheduledJob>(
-      paths(namespace, name),
-      resource,
-      dryRun ? { dryRun: "All" } : {},
-    );
-    const before = existing?.get(name)?.metadata.generation;
-    const outcome = before === undefined ? "created" : before === metadata.generation ? "unchanged" : "configured";
-    return `${resource.kind.toLowerCase()}/${name} ${existing ? outcome : "applied"}`;
-  };
-}
-
-function remove({ client, namespace }: Cluster, paths: Paths, kind: string, { metadata }: KubeObject): Change {
-  return async (dryRun) => {
-    await client.delete(paths(namespace, metadata.name), metadata.uid, dryRun ? { dryRun: ["All"] } : {});
-    return `${kind}/${metadata.name} pruned`;
-  };
+/** Resolves to the lines that say what would change. */
+function rehearse(changes: Change[]): Promise<string[]> {
+  return withProgress("Checking", async (say) => {
+    const lines: string[] = [];
+    for (const [index, change] of changes.entries()) {
+      say(`Checking ${index + 1} of ${changes.length}`);
+      const { summary, details = [] } = await change(true);
+      lines.push(`${summary} (dry run)`, ...details.map((detail) => `  ${detail}`));
+    }
+    return lines;
+  });
 }
 
 async function reportReadiness(cluster: Cluster, names: Set<string>): Promise<void> {
@@ -97,12 +79,4 @@ async function reportReadiness(cluster: Cluster, names: Set<string>): Promise<vo
     tell(`${metadata.name} is not Ready: ${ready.message}`);
     process.exitCode = 1;
   }
-}
-
-function takenName({ metadata: { name, labels } }: ScheduledJob, { project }: Release): InputError {
-  const owner = labels?.[LABELS.project];
-  return new InputError(
-    `The ScheduledJob ${name} exists, and belongs to ${owner ? `the project ${owner}` : "no project"}. Nothing was applied. ` +
-      `Rename the job, or take it over with: kubectl label --overwrite sj ${name} ${LABELS.project}=${project}`,
-  );
 }

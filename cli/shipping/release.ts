@@ -1,11 +1,12 @@
 import { resourceNameOf } from "../../core/job-options.js";
-import { API_VERSION, KIND, LABELS } from "../../core/names.js";
+import { ANNOTATIONS, API_VERSION, KIND, LABELS } from "../../core/names.js";
 import type { SpecInput } from "../../core/resource/spec.js";
 import { BUNDLE_KEY } from "../../core/runner-contract.js";
 import { shortHash } from "../../core/text.js";
 import { describeJobsFile } from "../../runner/jobs-file/describe.js";
 import { withProgress } from "../progress.js";
 import { shippableBundle } from "./bundle.js";
+import { Origin } from "./origin.js";
 import { projectName } from "./project.js";
 import { specOf } from "./specs.js";
 
@@ -19,12 +20,13 @@ export interface ReleaseOptions {
 export interface Resource {
   apiVersion: string;
   kind: string;
-  metadata: { name: string; namespace?: string; labels: Record<string, string> };
+  metadata: { name: string; namespace?: string; labels: Record<string, string>; annotations: Record<string, string> };
 }
 
 /** What a jobs file becomes on a cluster. */
 export interface Release {
   project: string;
+  origin: Origin;
   bundle?: Resource & { immutable: true; binaryData: Record<string, string> };
   scheduledJobs: (Resource & { spec: SpecInput })[];
 }
@@ -32,7 +34,13 @@ export interface Release {
 export async function prepareRelease({ jobs: file, image, namespace, ...options }: ReleaseOptions): Promise<Release> {
   const jobs = await withProgress(`Reading ${file}`, () => describeJobsFile(file));
   const project = projectName(options.project, file);
-  const metadata = (name: string): Resource["metadata"] => ({ name, namespace, labels: { [LABELS.project]: project } });
+  const origin = new Origin(file);
+  const metadata = (name: string): Resource["metadata"] => ({
+    name,
+    namespace,
+    labels: { [LABELS.project]: project },
+    annotations: { [ANNOTATIONS.jobsFile]: origin.name },
+  });
 
   let bundle: Release["bundle"];
   if (!image && jobs.some((job) => !job.options.image)) {
@@ -52,5 +60,5 @@ export async function prepareRelease({ jobs: file, image, namespace, ...options 
     metadata: metadata(resourceNameOf(job.name)),
     spec: specOf(job, { bundle: bundle?.metadata.name, image }),
   }));
-  return { project, bundle, scheduledJobs };
+  return { project, origin, bundle, scheduledJobs };
 }

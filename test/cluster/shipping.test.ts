@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { buildImage } from "../harness/cluster.js";
+import { buildOldRelease, hasOldRelease } from "../harness/old-release.js";
 import { api, at, comingTick, kubectl, paths, succeed } from "../support/api.js";
 import { cronward, folderWith, jobSource, writeFiles } from "../support/cli.js";
 import { test } from "../support/fixture.js";
@@ -88,5 +89,66 @@ export default [register(sync, { name: "sync_north", payload: { warehouse: "nort
     await apply("shop", [idle("kept")], "--prune");
     expect(await bundles("shop")).toEqual([(await tenant.get("kept")).spec.bundle]);
     expect(await bundles("other")).toHaveLength(1);
+  });
+
+  test("--dry-run says what an apply then does, and one file leaves another's jobs alone", async ({ tenant }) => {
+    const checkout = (...jobs: string[]) =>
+      folderWith({
+        "package.json": '{ "name": "shop" }',
+        ...jobsFile(...jobs),
+        "billing/jobs.ts": jobsFile(idle("invoice"))["jobs.ts"],
+      });
+    const apply = (cwd: string, ...flags: string[]) => cronward(["apply", "-n", tenant.namespace, ...flags], { cwd });
+    const stored = async () => [
+      ...(await api.list(paths.scheduledJobs(tenant.namespace))).map(({ metadata, spec }) => [metadata.name, spec]),
+      await namesOf(paths.configMaps(tenant.namespace), "cronward.dev/project"),
+    ];
+    const first = await checkout(idle("kept"), idle("gone"));
+    await apply(first);
+    const second = await checkout(jobSource("kept", `cron("${NOT_DUE}").retries(2)`), idle("added"));
+    await apply(join(second, "billing"), "--prune");
+    const [before, oldBundle] = [await stored(), (await tenant.get("kept")).spec.bundle];
+
+    const dryRun = await apply(second, "--prune", "--dry-run");
+    expect(await stored()).toEqual(before);
+    const real = await apply(second, "--prune");
+    const { bundle } = (await tenant.get("kept")).spec;
+    expect(dryRun).toEqual({
+      code: 0,
+      stderr: "",
+      stdout: `configmap/${bundle} created (dry run)
+scheduledjob/gone pruned (dry run)
+scheduledjob/kept configured (dry run)
+  spec.bundle: "${oldBundle}" -> "${bundle}"
+  spec.retries: 0 -> 2
+scheduledjob/added created (dry run)
+configmap/${oldBundle} pruned (dry run)
+`,
+    });
+    expect(real.stdout).toBe(dryRun.stdout.replace(/ \(dry run\)|^ .*\n/gm, "").replace("created", "applied"));
+    expect((await apply(first, "--jobs=billing/jobs.ts", "--prune", "--dry-run")).stdout).toMatch(
+      /^configmap\/\S+ unchanged \(dry run\)\nscheduledjob\/invoice unchanged \(dry run\)\n$/,
+    );
+  });
+
+  test.skipIf(!hasOldRelease())("what the last release applied is pruned only by its own file", async ({ tenant }) => {
+    const file = (...names: string[]) => jobsFile(...names.map((name) => idle(name)))["jobs.ts"];
+    const cwd = await folderWith({
+      "package.json": '{ "name": "shop" }',
+      "jobs.ts": file("kept", "moved", "gone"),
+      "billing.ts": file("invoice"),
+    });
+    const apply = (...flags: string[]) => cronward(["apply", "-n", tenant.namespace, ...flags], { cwd });
+    const jobs = () => namesOf(paths.scheduledJobs(tenant.namespace));
+    const oldCli = join(await buildOldRelease(), "dist/cli.cjs");
+    for (const name of ["jobs.ts", "billing.ts"])
+      await succeed([process.execPath, oldCli, "apply", "-n", tenant.namespace, "--jobs", name], { cwd });
+
+    await writeFiles(cwd, { "jobs.ts": file("kept"), "split.ts": file("moved") });
+    expect((await apply("--jobs=split.ts", "--prune")).stderr).toContain("invoice does not say which jobs file");
+    expect((await apply()).stderr).toContain("gone has left the file");
+    expect(await jobs()).toEqual(["gone", "invoice", "kept", "moved"]);
+    await apply("--prune");
+    expect(await jobs()).toEqual(["invoice", "kept", "moved"]);
   });
 });

@@ -19,7 +19,11 @@ describe.concurrent("manifests", () => {
     expect(second).toEqual(first);
     const [bundle, job] = objectsIn(first);
     expect(bundle).toMatchObject({ kind: "ConfigMap", immutable: true });
-    expect(job.metadata).toEqual({ name: "daily-report", labels: { "cronward.dev/project": "acme-shop" } });
+    expect(job.metadata).toEqual({
+      name: "daily-report",
+      labels: { "cronward.dev/project": "acme-shop" },
+      annotations: { "cronward.dev/jobs-file": "@acme/Shop/jobs.ts" },
+    });
     expect(job.spec).toEqual({ job: "daily_report", bundle: bundle.metadata.name, schedule: "0 8 * * *", retries: 2 });
     expect(objectsIn(third)[0].metadata.name).not.toBe(bundle.metadata.name);
   });
