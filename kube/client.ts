@@ -106,7 +106,7 @@ export class Client {
       path: path + queryString(query),
       // The API server names the field manager after the user agent.
       headers: { accept: "application/json, */*", "content-type": contentType, "user-agent": this.manager },
-      body: JSON.stringify(options.body),
+      body: options.body === undefined ? undefined : serialize(options.body),
       signal,
       silenceMs,
     };
@@ -129,4 +129,12 @@ function queryString(query: Query): string {
     value === undefined ? [] : [[name, String(value)]],
   );
   return pairs.length > 0 ? `?${new URLSearchParams(pairs).toString()}` : "";
+}
+
+/** The server reads an apply's body as YAML, which refuses or changes some characters that JSON lets stand. */
+function serialize(body: unknown): string {
+  return JSON.stringify(body).replace(
+    /[\x7F-\x9F\u2028\u2029\uFEFF\uFFFE\uFFFF]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }

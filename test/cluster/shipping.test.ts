@@ -69,6 +69,13 @@ export default [register(sync, { name: "sync_north", payload: { warehouse: "nort
     expect((await cronward(["logs", "greet", "-n", tenant.namespace])).stdout).toContain("hello from a file");
   });
 
+  test("a payload arrives with the characters that YAML would change", async ({ tenant }) => {
+    const payload = "a\u0085b\u007f\u009b\u2028\uffff";
+    const cwd = await folderWith(jobsFile(jobSource("odd", `cron("manual").payload(${JSON.stringify(payload)})`)));
+    expect(await cronward(["apply", "--project=shop", "-n", tenant.namespace], { cwd })).toMatchObject({ code: 0 });
+    expect((await tenant.get("odd")).spec.payload).toBe(payload);
+  });
+
   test("--prune removes this project's departed jobs and unused bundles, and nothing else", async ({ tenant }) => {
     const apply = async (project: string, jobs: string[], ...flags: string[]) =>
       cronward(["apply", `--project=${project}`, "-n", tenant.namespace, ...flags], {

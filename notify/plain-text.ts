@@ -1,1 +1,0 @@
-export { plainLine, plainText } from "../core/plain-text.js";
