@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { CommanderError, type Command } from "commander";
-import { plainText } from "../notify/plain-text.js";
+import { plainText } from "../core/plain-text.js";
 import { commandFirst } from "./command-first.js";
 import { explain } from "./explain.js";
 import { createProgram } from "./program.js";

@@ -2,7 +2,7 @@
 // the terminal: text loses them, and data has them escaped.
 import { styleText } from "node:util";
 import { getBorderCharacters, table } from "table";
-import { plainLine, plainText } from "../notify/plain-text.js";
+import { plainLine, plainText } from "../core/plain-text.js";
 import { toJson, toYaml } from "./manifests/serialize.js";
 import type { OutputOptions } from "./options.js";
 

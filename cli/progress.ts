@@ -1,5 +1,5 @@
 import spinner, { type Spinner } from "yocto-spinner";
-import { plainLine } from "../notify/plain-text.js";
+import { plainLine } from "../core/plain-text.js";
 
 const shown = new Set<Spinner>();
 

@@ -8,6 +8,9 @@ const ESCAPE_CODE =
 /** Control characters other than tab and newline, and the marks that reorder text on screen. */
 const INVISIBLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 
+/** JSON lets these stand. A terminal obeys some, and kubectl's YAML refuses others or takes them for line ends. */
+const UNSAFE_IN_JSON = /[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/g;
+
 /** Makes a job's output safe to show: no colours, cursor movements or other control characters. */
 export function plainText(text: string): string {
   return text.replace(ESCAPE_CODE, "").replace(/\r\n?/g, "\n").replace(INVISIBLE, "");
@@ -17,7 +20,7 @@ export function plainLine(text: string): string {
   return plainText(text).replace(/\s+/g, " ").trim();
 }
 
-/** Makes JSON safe to show, and keeps its value. JSON.stringify escapes only the control characters below the space. */
+/** Makes JSON safe to show, and keeps its value. */
 export function plainJson(json: string): string {
-  return json.replace(INVISIBLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return json.replace(UNSAFE_IN_JSON, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -1,7 +1,7 @@
 import { WHAT_IS_KEPT } from "../core/cronjob/jobs.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { LOG_TAIL_LINES, readLogTail } from "../notify/log-tail.js";
-import { plainText } from "../notify/plain-text.js";
+import { plainText } from "../core/plain-text.js";
 import type { Source } from "./source.js";
 import type { RunLog } from "./views.js";
 

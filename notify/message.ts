@@ -2,7 +2,7 @@ import { tally } from "../core/policy/outbox.js";
 import type { Outgoing } from "../core/decision/report/test-alert.js";
 import { describeDuration } from "../core/resource/runs.js";
 import type { Notification } from "../core/resource/status.js";
-import { plainLine, plainText } from "./plain-text.js";
+import { plainLine, plainText } from "../core/plain-text.js";
 
 /** Everything that is known about a notification when it is sent. */
 export interface Report {

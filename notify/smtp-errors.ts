@@ -1,6 +1,6 @@
 // What a mail server's reply means, and how it may be shown.
 import type { NodemailerError } from "nodemailer";
-import { plainLine } from "./plain-text.js";
+import { plainLine } from "../core/plain-text.js";
 import type { Credentials } from "./smtp-login.js";
 
 const MAX_DESCRIPTION_LENGTH = 400;

@@ -1,6 +1,6 @@
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
-import { plainLine } from "../../notify/plain-text.js";
+import { plainLine } from "../../core/plain-text.js";
 import { tell } from "../output.js";
 import type { Cluster } from "./cluster.js";
 import { describeRefusedStatus, statusRefusals } from "./refusals.js";

@@ -1,5 +1,5 @@
 import { hasCode } from "../../kube/api-error.js";
-import { plainLine } from "../../notify/plain-text.js";
+import { plainLine } from "../../core/plain-text.js";
 import type { InstallationOptions, OutputOptions } from "../options.js";
 import { print, printData } from "../output.js";
 import { withProgress } from "../progress.js";

@@ -8,7 +8,7 @@ import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { hasCode } from "../../kube/api-error.js";
 import type { Query } from "../../kube/client.js";
 import { PATHS } from "../../kube/resources.js";
-import { plainLine } from "../../notify/plain-text.js";
+import { plainLine } from "../../core/plain-text.js";
 import type { ClusterOptions } from "../options.js";
 import { tell } from "../output.js";
 import { Cluster } from "./cluster.js";

@@ -8,7 +8,7 @@ import { describeEnd } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Run } from "../../core/resource/status.js";
 import { PATHS } from "../../kube/resources.js";
-import { plainLine } from "../../notify/plain-text.js";
+import { plainLine } from "../../core/plain-text.js";
 import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";
 import { exitCodeOf } from "../verdicts.js";

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../../core/errors.js";
 import { isValidName, resourceNameOf } from "../../core/job-options.js";
+import { checkPodTypes } from "../../core/resource/pod-types.js";
 import type { JobsFile } from "../../local/jobs-file.js";
 import type { LocalOptions } from "../../local/options.js";
 import { localJobOf, localJobOfManifest, type LocalJob } from "../../local/rules/job.js";
@@ -24,6 +25,7 @@ async function loadManifests(path: string): Promise<LocalJob[]> {
   const { readScheduledJobs } = await import("../manifests/scheduled-jobs.js");
   const ids = new Set<string>();
   return readScheduledJobs(path, (written) => {
+    checkPodTypes(written.spec);
     const job = localJobOfManifest(written);
     if (ids.has(job.id)) {
       throw new InputError(

@@ -62,16 +62,18 @@ export function passedOver({ object, locate }: Manifest): string {
   return `${locate()}: passed over, as its kind is ${JSON.stringify(object.kind) ?? "missing"}.`;
 }
 
-/** The path of the field that a complaint starts with. */
-export function fieldIn(complaint: string): string[] | undefined {
-  return /^[\w.]+(?=:)/.exec(complaint)?.[0].split(".");
+/** The path of the field that a complaint starts with. The key of a label may hold dots itself. */
+export function fieldIn(complaint: string): string[] {
+  const [, field = "", key] =
+    /^([\w.]+?)(?:(?<=labels|annotations|Labels|nodeSelector|limits|requests)\.(\S+))?: /.exec(complaint) ?? [];
+  return [...(field.match(/\w+/g) ?? []), ...(key ? [key] : [])];
 }
 
 /** Runs `read`, and puts the place of the field that a complaint starts with in front of it. */
 export function locating<T>({ object, locate }: Manifest, read: () => T): T {
   const result = attempt(read);
   if (!(result instanceof InputError)) return result;
-  const field = fieldIn(result.message) ?? [];
+  const field = fieldIn(result.message);
   const isFromRoot = ["apiVersion", "metadata", "spec", ...Object.keys(object)].includes(field[0] ?? "");
   throw new InputError(`${locate(isFromRoot ? field : ["spec", ...field])}: ${result.message}`);
 }

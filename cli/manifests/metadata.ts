@@ -103,10 +103,18 @@ const metadataSchema = z.strictObject({
 
 const objectSchema = z.object({ metadata: metadataSchema });
 
+export interface WrittenMetadata {
+  name: string;
+  namespace?: string;
+  annotations: Record<string, string>;
+}
+
 /** Throws an InputError for metadata that the API server would refuse. */
-export function checkMetadata(metadata: unknown): { name: string; namespace?: string } {
+export function checkMetadata(metadata: unknown): WrittenMetadata {
   const { data, error } = objectSchema.safeParse({ metadata: metadata ?? {} }, { reportInput: true });
   if (!data) throw new InputError(describeIssues(error));
-  const { name, namespace } = data.metadata;
-  return namespace ? { name, namespace } : { name };
+  const { name, namespace, annotations } = data.metadata;
+  // The API server stores a key without a value as an empty string.
+  const entries = Object.entries(annotations ?? {}).map(([key, value]) => [key, value ?? ""] as const);
+  return { name, namespace: namespace || undefined, annotations: Object.fromEntries(entries) };
 }

@@ -4,6 +4,7 @@ import { RUNNER_RESOURCES } from "../../core/cronjob/pod.js";
 import { renderCronJob, type CronJobManifest } from "../../core/cronjob/render.js";
 import { pinnedTicking } from "../../core/cronjob/ticking.js";
 import { parseSpec } from "../../core/resource/parse.js";
+import { checkPodTypes } from "../../core/resource/pod-types.js";
 import type { OutputOptions } from "../options.js";
 import { printObjects } from "../output.js";
 import { readScheduledJobs, type WrittenJob } from "./scheduled-jobs.js";
@@ -22,7 +23,8 @@ function renderOne(
   { metadata, spec }: WrittenJob,
   { runnerImage, namespace }: Pick<RenderOptions, "runnerImage" | "namespace">,
 ): CronJobManifest {
-  const job = { metadata: { namespace, ...metadata }, spec: parseSpec(spec) };
+  checkPodTypes(spec);
+  const job = { metadata: { name: metadata.name, namespace: metadata.namespace ?? namespace }, spec: parseSpec(spec) };
   const cronJob = renderCronJob(job, { runner: { image: runnerImage, resources: RUNNER_RESOURCES } });
   const [calendar, now] = [Calendar.of(timingOf(job)), Date.now()];
   const pin = !job.spec.suspend && calendar.needsPin(now) && pinnedTicking(calendar.next(now), now);

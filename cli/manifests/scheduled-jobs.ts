@@ -2,14 +2,14 @@ import { InputError } from "../../core/errors.js";
 import { API_VERSION, KIND } from "../../core/names.js";
 import { tell } from "../output.js";
 import { locating, passedOver, readManifests, type Manifest } from "./documents.js";
-import { checkMetadata } from "./metadata.js";
+import { checkMetadata, type WrittenMetadata } from "./metadata.js";
 import { displayName, readUserFile } from "./read-file.js";
 
 const FIELDS = ["apiVersion", "kind", "metadata", "spec", "status"];
 
 /** A ScheduledJob of a file. Its spec is as it was written, and not yet checked. */
 export interface WrittenJob {
-  metadata: { name: string; namespace?: string };
+  metadata: WrittenMetadata;
   spec: unknown;
 }
 

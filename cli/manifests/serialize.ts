@@ -1,18 +1,13 @@
 // Data as text that kubectl reads back the same, and that a terminal only shows.
 import { stringify, type ScalarTag, type Tags } from "yaml";
-
-/** JSON lets these stand. A terminal obeys some, and kubectl's YAML refuses others or takes them for line ends. */
-const TO_ESCAPE = /[\x7F-\x9F\u2028\u2029\uFEFF\uFFFE\uFFFF\p{Bidi_Control}]/gu;
+import { plainJson } from "../../core/plain-text.js";
 
 /** What may stand unquoted, unless YAML itself objects. Readers differ on what a digit or a sign can start. */
 const WORDS = /^(?![-+]?[._]*\d|<<$|=$)[ -~]*$/;
 const UNPRINTABLE = /[^\P{Cc}\t\n]|\p{Surrogate}/u;
 
 export function toJson(data: unknown): string {
-  return JSON.stringify(data, null, 2).replace(
-    TO_ESCAPE,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return plainJson(JSON.stringify(data, null, 2));
 }
 
 /** Like `toJson`, it leaves out the last line end. */
@@ -41,5 +36,5 @@ function quotingMore(tags: Tags): Tags {
 /** Whether it may stand as a block of lines. Readers differ on white space at a block's ends. */
 function isBlock(text: string): boolean {
   const hasFirmEnds = /^\S/.test(text) && /[\S\n]$/.test(text);
-  return text.includes("\n") && hasFirmEnds && !UNPRINTABLE.test(text) && text.search(TO_ESCAPE) < 0;
+  return text.includes("\n") && hasFirmEnds && !UNPRINTABLE.test(text) && plainJson(text) === text;
 }

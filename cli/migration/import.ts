@@ -5,7 +5,7 @@ import { importCronJob } from "../../core/migration/cronjob.js";
 import { CrontabImport, type CrontabOptions } from "../../core/migration/crontab-jobs.js";
 import { KIND } from "../../core/names.js";
 import { keyOf, PATHS } from "../../kube/resources.js";
-import { passedOver, readManifests, type Manifest } from "../manifests/documents.js";
+import { fieldIn, passedOver, readManifests, type Manifest } from "../manifests/documents.js";
 import { displayName, readUserFile } from "../manifests/read-file.js";
 import type { ClusterOptions, OutputOptions } from "../options.js";
 import { printObjects, tell } from "../output.js";
@@ -68,11 +68,9 @@ function addCronJob(results: Results, { object, locate }: Manifest, { adopt, nam
   });
 }
 
-/** The path in a CronJob of the field that a complaint starts with. The key of a label may hold dots itself. */
+/** The path in a CronJob of the field that a complaint starts with. */
 function pathIn(complaint: string): string[] {
-  const [, field = "", key] =
-    /^([\w.]+?)(?:(?<=labels|annotations|Labels|nodeSelector|limits|requests)\.(\S+))?: /.exec(complaint) ?? [];
-  const path = [...(field.match(/\w+/g) ?? []), ...(key ? [key] : [])];
+  const path = fieldIn(complaint);
   return ["spec", "metadata"].includes(path[0] ?? "spec") ? path : ["spec", ...path];
 }
 

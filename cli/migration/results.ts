@@ -4,7 +4,7 @@ import { attempt, InputError } from "../../core/errors.js";
 import type { ScheduledJobManifest } from "../../core/manifest.js";
 import type { Level, Warn } from "../../core/migration/warn.js";
 import { keyOf } from "../../kube/resources.js";
-import { plainLine } from "../../notify/plain-text.js";
+import { plainLine } from "../../core/plain-text.js";
 
 /** Where a job comes from. */
 export interface Source {

@@ -38,6 +38,7 @@ describe.concurrent("offline", () => {
     [MANIFEST.replace("metadata:", "metadata:\n  namespace: a.b"), /stdin:4: metadata.namespace: .*Try "a-b"/],
     [MANIFEST.replace("metadata:", "metadata:\n  labels: { v: 1 }"), /stdin:4: metadata.labels.v: .*in quotes/],
     [MANIFEST.replace("spec:", "suspend: true\nspec:"), /stdin:5: suspend: .*Indent it/],
+    [MANIFEST.replace("spec:", "spec:\n  env: [{ name: PORT, value: 80 }]"), /stdin:6: env.0.value: .*string/],
     [Buffer.from(`\uFEFF${MANIFEST}`, "utf16le"), /not UTF-8/],
   ])("render names mistake %#", async ([input, message]) => {
     expect(await render(input)).toMatchObject({ code: 1, stdout: "", stderr: expect.stringMatching(message) });
