@@ -60,7 +60,8 @@ export class Runs {
       shim.on("exit", (code) => onEnd(code ? `it exited with code ${code}` : undefined));
       if (shim.pid === undefined) return;
       this.shims.set(path, shim);
-      for (const name of ["stdout", "stderr"] as const) forward(shim[name], process[name]);
+      // A reader that never returns must not leave us with the pipes of every run since.
+      for (const name of ["stdout", "stderr"] as const) shim.once("exit", forward(shim[name], process[name]));
       // A shim that dies before it has read its orders has not taken the ticket, which tells.
       shim.stdin.on("error", () => {}).end(JSON.stringify(this.ordersFor(start)));
     } catch (error) {

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 
-const BACKLOG_BYTES = 1024 * 1024;
+const BACKLOG_BYTES = 16 * 1024 * 1024;
 
 /**
  * Passes output on as fast as its reader takes it. Unlike `pipe`, it goes on reading when the reader has failed or gone.
