@@ -3,12 +3,11 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { counted } from "../../core/counted.js";
 import { InputError } from "../../core/errors.js";
-import { buildBundle } from "../../runner/jobs-file/bundle.js";
 import { describeJobsFile } from "../../runner/jobs-file/describe.js";
 import { formatOf } from "../../runner/jobs-file/format.js";
 import { print } from "../output.js";
 import { withProgress } from "../progress.js";
-import { BUNDLE_FILE, kilobytes, shippableBundle } from "./bundle.js";
+import { BUNDLE_FILE, imageBuild, kilobytes, shippableBundle } from "./bundle.js";
 import { specOf } from "./specs.js";
 
 export interface BuildOptions {
@@ -28,7 +27,7 @@ export async function build({
   const jobs = await withProgress(`Reading ${file}`, () => describeJobsFile(file));
   for (const job of jobs) specOf(job, { bundle: "bundle" });
   const { code, compressed } = await withProgress("Bundling", () =>
-    forImage ? buildBundle(file, { forImage, outfile: out }) : shippableBundle(file),
+    forImage ? imageBuild(file, out) : shippableBundle(file),
   );
   await mkdir(dirname(out), { recursive: true });
   await writeFile(out, code);

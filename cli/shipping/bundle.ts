@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError, messageOf } from "../../core/errors.js";
 import { BUNDLE_KEY } from "../../core/runner-contract.js";
-import { buildBundle, NeedsImageError } from "../../runner/jobs-file/bundle.js";
+import { buildBundle, NeedsImageError, type Bundle } from "../../runner/jobs-file/bundle.js";
 import { describeJobsFile } from "../../runner/jobs-file/describe.js";
 import { tell } from "../output.js";
 
@@ -31,12 +31,22 @@ export async function shippableBundle(jobsFile: string): Promise<{ code: string;
   const bundle = await buildBundle(jobsFile).catch((error: unknown) => {
     throw error instanceof NeedsImageError ? needsImage(error.message) : error;
   });
-  for (const warning of bundle.warnings) tell(`Warning: ${warning}`);
+  tellWarnings(bundle);
   const bytes = bundle.compressed.length;
   if (bytes > LIMIT_BYTES)
     throw needsImage(`The bundle is ${kilobytes(bytes)} compressed, and a ConfigMap holds ${kilobytes(LIMIT_BYTES)}.`);
   await tryLoading(bundle.compressed);
   return bundle;
+}
+
+export async function imageBuild(jobsFile: string, outfile: string): Promise<Bundle> {
+  const bundle = await buildBundle(jobsFile, { forImage: true, outfile });
+  tellWarnings(bundle);
+  return bundle;
+}
+
+function tellWarnings({ warnings }: Bundle): void {
+  for (const warning of warnings) tell(`Warning: ${warning}`);
 }
 
 /** From an empty folder, as in a pod. One that cannot load there would fail every job of the file. */

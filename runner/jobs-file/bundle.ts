@@ -1,19 +1,34 @@
 import { realpathSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname, relative, resolve } from "node:path";
 import { brotliCompressSync, constants } from "node:zlib";
-import type { BuildFailure, BuildOptions, Metafile } from "esbuild";
+import type { BuildFailure, BuildOptions } from "esbuild";
 import { InputError } from "../../core/errors.js";
+import { imagePackages } from "./bundler/image-packages.js";
+import { ownApi } from "./bundler/own-api.js";
+import { ownSources } from "./bundler/own-sources.js";
+import { withoutPinoTransports } from "./bundler/pino-transports.js";
+import { podPackages } from "./bundler/pod-packages.js";
+import {
+  checkBundle,
+  checkImageBuild,
+  LOCATION_STAND_INS,
+  UNFOLLOWED_IMPORTS,
+  type Built,
+} from "./bundler/portability.js";
+import { sequelizeDrivers } from "./bundler/sequelize-drivers.js";
+import { IMAGE_PRELUDE, sourceLocations } from "./bundler/source-locations.js";
+import { standIns } from "./bundler/stand-ins.js";
+import { TARGET } from "./compile/compile-file.js";
 import { formatOf, HEADER } from "./format.js";
-import { builtinsByRequire, IMAGE_PRELUDE, ownApi, sourceLocations } from "./plugins.js";
-import { checkPortability, LOCATION_STAND_INS, OPTIONAL_NATIVE_PACKAGES } from "./portability.js";
+import { IMPLIED_EXTENSIONS } from "./project-files.js";
 
-export { NeedsImageError } from "./portability.js";
+export { NeedsImageError } from "./bundler/needs-image.js";
 
 export interface Bundle {
   code: string;
   /** The content of the ConfigMap's key. */
   compressed: Buffer;
-  /** What might not work without an image. */
+  /** What might not work as it does from source. */
   warnings: string[];
 }
 
@@ -33,8 +48,9 @@ export async function buildBundle(path: string, options: BundleOptions = {}): Pr
   if (formatOf(path) !== "source") throw new InputError(`${path} is built already. Give --jobs its source.`);
   const entry = realpathSync(path);
 
-  const { code, metafile } = await compile(entry, forImage ? imageOptions(entry, resolve(outfile)) : podOptions(entry));
-  const warnings = forImage ? [] : checkPortability(code, metafile);
+  const built = await compile(entry, forImage ? imageOptions(entry, resolve(outfile)) : podOptions(entry));
+  const warnings = forImage ? checkImageBuild(built, relative(dirname(entry), dirname(outfile))) : checkBundle(built);
+  const { code } = built;
   const quality = code.length > BEST_COMPRESSION_LIMIT_BYTES ? 5 : constants.BROTLI_MAX_QUALITY;
   const compressed = brotliCompressSync(code, { params: { [constants.BROTLI_PARAM_QUALITY]: quality } });
   return { code, compressed, warnings };
@@ -54,10 +70,8 @@ function podOptions(entry: string): BuildOptions {
     },
     footer: { js: "return __cronwardJobs; })();" },
     define: LOCATION_STAND_INS.define,
-    external: OPTIONAL_NATIVE_PACKAGES,
     loader: { ".node": "empty" },
-    resolveExtensions: [".tsx", ".ts", ".jsx", ".js", ".json", ".node"],
-    plugins: [ownApi, builtinsByRequire],
+    plugins: [ownApi, standIns, ownSources(), podPackages, sequelizeDrivers, withoutPinoTransports],
   };
 }
 
@@ -65,22 +79,28 @@ function imageOptions(entry: string, outfile: string): BuildOptions {
   return {
     entryPoints: [entry],
     outfile,
-    packages: "external",
+    ignoreAnnotations: true,
+    define: { module: "__cronwardModule" },
     banner: { js: `${HEADER.image}\n${IMAGE_PRELUDE}` },
-    plugins: [ownApi, sourceLocations(outfile)],
+    plugins: [ownApi, standIns, ownSources(sourceLocations(outfile)), imagePackages(outfile)],
   };
 }
 
-async function compile(entry: string, options: BuildOptions): Promise<{ code: string; metafile: Metafile }> {
+async function compile(entry: string, options: BuildOptions): Promise<Built> {
   const { build } = await import("esbuild");
   try {
-    const { outputFiles, metafile } = await build({
+    const { outputFiles, metafile, warnings } = await build({
       ...options,
       absWorkingDir: dirname(entry),
       bundle: true,
       platform: "node",
       format: "esm",
-      target: "node20.19",
+      target: TARGET,
+      // As Node resolves. esbuild would also take a package's `module` field and condition.
+      mainFields: ["main"],
+      conditions: ["module-sync"],
+      resolveExtensions: [...IMPLIED_EXTENSIONS, ".node"],
+      logOverride: Object.fromEntries(UNFOLLOWED_IMPORTS.map((id) => [id, "warning"])),
       keepNames: true,
       sourcemap: "inline",
       sourcesContent: false,
@@ -88,10 +108,15 @@ async function compile(entry: string, options: BuildOptions): Promise<{ code: st
       metafile: true,
       write: false,
     });
-    return { code: outputFiles[0]!.text, metafile };
+    // From source, `import "x"` runs x even if its package claims to have no side effects.
+    if (!options.ignoreAnnotations && warnings.some(({ id }) => id === "ignored-bare-import")) {
+      return await compile(entry, { ...options, ignoreAnnotations: true });
+    }
+    return { code: outputFiles[0]!.text, metafile, messages: warnings };
   } catch (error) {
     const [first] = (error as Partial<BuildFailure>).errors ?? [];
     if (!first) throw error;
+    if (first.detail instanceof InputError) throw first.detail;
     throw new InputError(first.location ? `${first.location.file}:${first.location.line}: ${first.text}` : first.text);
   }
 }

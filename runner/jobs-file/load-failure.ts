@@ -26,7 +26,8 @@ async function syntaxErrorLineIn(path: string): Promise<string | undefined> {
 
 function usersLineIn(stack: string): string | undefined {
   for (const [, file = "", line] of stack.matchAll(PLACE)) {
-    if (!/\/node_modules\/|\/run-job(\.cjs)?$/.test(file)) return `${shorten(file)}:${line}`;
+    if (!/\/node_modules\/|\/run-job(\.cjs)?$|\/source-(hooks|preload)\.mjs$/.test(file))
+      return `${shorten(file)}:${line}`;
   }
   return undefined;
 }

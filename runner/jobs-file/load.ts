@@ -7,6 +7,7 @@ import { unlessStranded } from "../stranded.js";
 import { checkJobs, type LoadedJob } from "./check.js";
 import { formatOf, readJobsFile, type JobsFileFormat } from "./format.js";
 import { explainLoadFailure } from "./load-failure.js";
+import { readText } from "./project-files.js";
 
 /** Evaluates a jobs file in this process. Whatever goes wrong is an InputError. */
 export async function loadJobs(path: string): Promise<LoadedJob[]> {
@@ -16,6 +17,7 @@ export async function loadJobs(path: string): Promise<LoadedJob[]> {
   try {
     exported = await unlessStranded(evaluate(resolve(path), format));
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError(await explainLoadFailure(path, error));
   }
   return checkJobs(path, exported);
@@ -32,8 +34,11 @@ function importAs(format: JobsFileFormat, path: string): unknown {
       return runCommonJs(brotliDecompressSync(readJobsFile(path)).toString(), path);
     case "bundle":
       return runCommonJs(readJobsFile(path).toString(), path);
-    case "image":
     case "source":
+      // An image has none of the hooks that check each file.
+      readText(path);
+      return import(pathToFileURL(path).href);
+    case "image":
       return import(pathToFileURL(path).href);
   }
 }

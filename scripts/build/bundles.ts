@@ -66,6 +66,8 @@ const BUNDLES: Record<string, BuildOptions> = {
   "run-job.cjs": { ...COMMAND, entryPoints: ["runner/main.ts"], external: ["esbuild", "tsx"], ...COMPACT },
   "cli.cjs": { ...COMMAND, entryPoints: ["cli/main.ts"], external: LARGE_LIBRARIES },
   "shim.cjs": { ...COMMAND, entryPoints: ["local/shim/main.ts"] },
+  "source-preload.mjs": { entryPoints: ["runner/jobs-file/source/preload.ts"], format: "esm", packages: "external" },
+  "source-hooks.mjs": { entryPoints: ["runner/jobs-file/source/import-hooks.ts"], format: "esm", packages: "external" },
   [PROXY_AGENTS]: { entryPoints: ["net/proxy-agents.ts"], format: "cjs" },
   "dashboard.js": { ...PAGE, entryPoints: ["dashboard/page/main.tsx"] },
   "dashboard.css": { ...PAGE, entryPoints: ["dashboard/page/style.css"] },

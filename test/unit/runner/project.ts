@@ -27,6 +27,8 @@ export function useProjects() {
   beforeAll(async () => {
     for (const [entry, output, format] of [
       ["runner/main.ts", "run-job.cjs", "cjs"],
+      ["runner/jobs-file/source/preload.ts", "source-preload.mjs", "esm"],
+      ["runner/jobs-file/source/import-hooks.ts", "source-hooks.mjs", "esm"],
       ["runner/api/index.ts", "api.cjs", "cjs"],
       ["runner/api/index.ts", "api.mjs", "esm"],
     ] as const) {
@@ -36,18 +38,20 @@ export function useProjects() {
         outfile,
         format,
         bundle: true,
+        external: ["tsx"],
         platform: "node",
         target: "node20.19",
       });
     }
     const exports = { import: "./api.mjs", require: "./api.cjs" };
     writeFileSync(join(installed, "package.json"), JSON.stringify({ name: "cronward", exports }));
-    for (const name of ["tsx", "pino"]) symlinkSync(inRepository(`node_modules/${name}`), join(installed, "..", name));
+    for (const name of ["tsx", "esbuild", "es-module-lexer", "get-tsconfig", "typescript", "pino"])
+      symlinkSync(inRepository(`node_modules/${name}`), join(installed, "..", name));
     vi.mocked(runJobPath).mockReturnValue(runJob);
   });
   afterAll(() => rmSync(root, { recursive: true }));
 
-  return function project(files: Record<string, string>) {
+  return function project(files: Record<string, string | Buffer>) {
     const directory = mkdtempSync(join(root, "project-"));
     const path = (file: string) => join(directory, file);
     const write = (file: string, content: string | Buffer) => {

@@ -1,0 +1,121 @@
+// Finds what a build cannot take along from the sources.
+import type { Message, Metafile } from "esbuild";
+import { dependencyOf } from "../project-files.js";
+import { IMAGE_PACKAGES } from "./image-packages.js";
+import { NeedsImageError } from "./needs-image.js";
+import { checkPinoTransports } from "./pino-transports.js";
+import { searchIn, type Search } from "./search.js";
+import { checkSequelizeDialects } from "./sequelize-drivers.js";
+
+export interface Built {
+  code: string;
+  metafile: Metafile;
+  /** What esbuild warned of. */
+  messages: Message[];
+}
+
+/** Names for a module's location. Found in the output, they are real uses: no comments, and no code that was dropped. */
+export const LOCATION_STAND_INS = {
+  define: {
+    __dirname: "__cronwardHere.dirname",
+    __filename: "__cronwardHere.filename",
+    "import.meta": "__cronwardHere.meta",
+  },
+  declarations:
+    "const __cronwardHere = { dirname: __dirname, filename: __filename, " +
+    'meta: { dirname: __dirname, filename: __filename, url: require("node:url").pathToFileURL(__filename).href } };',
+};
+
+const LOCATION = /__cronwardHere\.(?:(dirname|filename)|meta\.(url|dirname|filename|resolve))/;
+const READS_FILE = /\b(readFile|readdir|createReadStream)(Sync)?\b/;
+const RELATIVE_FILE = /\b(?:readFile|readdir|createReadStream)(?:Sync)?\d*\)?\(["'`](?![/$])/;
+const NATIVE_PATH = /["'`][^"'`\s]*\/[^"'`\s]*\.node["'`]/;
+const NATIVE_LOADER = /node_modules\/(bindings|node-gyp-build[^/]*|(@mapbox\/)?node-pre-gyp)\//;
+const RELATIVE_PROGRAM = /\b(?:Worker|fork)\d*\)?\(["'`](?![/$])/;
+const TYPESCRIPT_FILE = /["'`][^"'`\s]*(?:\.[cm]?tsx?|\{[.\w,]*\bts\b[.\w,]*\})["'`](?!\()/;
+
+/** What esbuild reports of an import that it cannot follow, by the ID of its message. */
+export const UNFOLLOWED_IMPORTS = ["empty-glob", "unsupported-dynamic-import", "unsupported-require-call"];
+
+/** Throws where the code is sure to fail in a pod, and returns a warning for each place where it might. */
+export function checkBundle({ code, metafile, messages }: Built): string[] {
+  assertNoNativeImport(metafile);
+  const search = searchIn(code);
+  const [native] = search(NATIVE_PATH);
+  if (native) throw new NeedsImageError(`${native.place} needs the native module ${native.match[0]}`);
+
+  const warnings = [
+    ...checkPinoTransports(search, metafile),
+    ...checkSequelizeDialects(search),
+    ...search(RELATIVE_FILE).map(
+      ({ place }) => `${place} reads a file by a relative path, which a bundle does not hold`,
+    ),
+    ...search(RELATIVE_PROGRAM).map(
+      ({ place }) => `${place} runs a file by a relative path, which a bundle does not hold`,
+    ),
+    ...search(/\b__require\.resolve\(/)
+      .filter(({ dependency }) => !dependency)
+      .map(({ place }) => `${place} uses require.resolve to find a file, which a bundle does not hold`),
+    ...checkLocations(search),
+    ...unfollowedImports(messages).map(
+      (place) => `${place} imports by a computed name, and the bundle does not hold that module`,
+    ),
+  ];
+  return [...new Set(warnings)];
+}
+
+/** An image has every file, but nothing that compiles one. */
+export function checkImageBuild({ code, messages }: Built, outputFolder: string): string[] {
+  const warnings = [
+    ...messages
+      .filter(({ pluginName }) => pluginName === IMAGE_PACKAGES)
+      .map(({ location, text }) => `${location?.file}:${location?.line} ${text}`),
+    ...searchIn(
+      code,
+      outputFolder,
+    )(TYPESCRIPT_FILE)
+      .filter(({ lines, index }) => !lines[index]!.includes("__cronwardLocate("))
+      .map(
+        ({ place, match }) => `${place} names ${match[0]}; an image runs such a file without tsx, apart from the build`,
+      ),
+    ...unfollowedImports(messages).map(
+      (place) => `${place} imports by a computed name; an image looks for it from the built file, and without tsx`,
+    ),
+  ];
+  return [...new Set(warnings)];
+}
+
+function checkLocations(search: Search): string[] {
+  const warnings = new Map<string, string>();
+  for (const { match, place, dependency } of search(LOCATION)) {
+    const [, variable, property] = match;
+    const use = `${place} uses ${variable ? `__${variable}` : `import.meta.${property}`}`;
+    if (!dependency || READS_FILE.test(match.input)) {
+      throw new NeedsImageError(`${use} to find a file beside its source, and a bundle holds only code`);
+    }
+    if (!warnings.has(dependency)) {
+      warnings.set(dependency, `${use}; if the job makes ${dependency} read a file of its own, it needs an image`);
+    }
+  }
+  return [...warnings.values()];
+}
+
+/** In the project's own files. Many a package has one that no job reaches. */
+function unfollowedImports(messages: Message[]): string[] {
+  return messages.flatMap(({ id, location }) =>
+    UNFOLLOWED_IMPORTS.includes(id) && location && !dependencyOf(location.file)
+      ? `${location.file}:${location.line}`
+      : [],
+  );
+}
+
+function assertNoNativeImport({ inputs }: Metafile): void {
+  for (const [importer, { imports }] of Object.entries(inputs)) {
+    if (NATIVE_LOADER.test(importer)) continue;
+    const native = imports.find(
+      ({ path, external }) => !external && (path.endsWith(".node") || NATIVE_LOADER.test(path)),
+    );
+    if (native)
+      throw new NeedsImageError(`${importer} needs a native module (it loads ${native.original ?? native.path})`);
+  }
+}

@@ -1,0 +1,43 @@
+import { resolve } from "node:path";
+import { compileFile } from "../compile/compile-file.js";
+import { needsDecoratorMetadata } from "../compile/decorator-metadata.js";
+import { readTsconfig, tsconfigOf, type Tsconfig } from "../compile/tsconfig.js";
+import { dependencyOf, readText, SCRIPT } from "../project-files.js";
+import { markTextImports, pinImports } from "./rewrite-imports.js";
+import { mayImportText } from "./text-imports.js";
+
+/** The one tsconfig that tsx knows. It applies it only to the files that it includes. */
+export const TSX_TSCONFIG = process.env.TSX_TSCONFIG_PATH && resolve(process.env.TSX_TSCONFIG_PATH);
+
+const prepared = new Map<string, string | undefined>();
+
+/** Checks a file of the project. Returns code for tsx to take in its place, if tsx would get the source wrong. */
+export function prepare(file: string, format: "module" | "commonjs"): string | undefined {
+  if (dependencyOf(file) || !(SCRIPT.test(file) || file.endsWith(".json"))) return undefined;
+  const key = `${format} ${file}`;
+  if (!prepared.has(key)) prepared.set(key, compileIfNeeded(file, readText(file), format));
+  return prepared.get(key);
+}
+
+function compileIfNeeded(file: string, source: string, format: "module" | "commonjs"): string | undefined {
+  const tsconfig = tsconfigOf(file);
+  const losesText = format === "commonjs" && SCRIPT.test(file) && mayImportText(source);
+  if (!losesText && !(tsconfig && isMisreadByTsx(file, source, tsconfig))) return undefined;
+  const code = pinImports(compileFile(file, source));
+  return losesText ? markTextImports(code) : code;
+}
+
+function isMisreadByTsx(file: string, source: string, tsconfig: Tsconfig): boolean {
+  if (needsDecoratorMetadata(source, tsconfig)) return true;
+  const applied = TSX_TSCONFIG && readTsconfig(TSX_TSCONFIG).includes(file) ? readTsconfig(TSX_TSCONFIG) : undefined;
+  if (applied === tsconfig) return false;
+  return dependsOnClassOrJsxSettings(file, source) || keepsUnusedImports(applied) !== keepsUnusedImports(tsconfig);
+}
+
+function dependsOnClassOrJsxSettings(file: string, source: string): boolean {
+  return file.endsWith("x") || /\bclass\b/.test(source);
+}
+
+function keepsUnusedImports(tsconfig: Tsconfig | undefined): boolean {
+  return tsconfig?.options.verbatimModuleSyntax === true;
+}
