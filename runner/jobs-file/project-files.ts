@@ -20,6 +20,10 @@ export function dependencyOf(file: string): string | undefined {
   return /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file)?.[1];
 }
 
+export function isOwnCode(file: string): boolean {
+  return !dependencyOf(file) && (SCRIPT.test(file) || file.endsWith(".json"));
+}
+
 /** Without a byte-order mark. Node and esbuild would both put U+FFFD for what is not UTF-8, and say nothing. */
 export function readText(file: string): string {
   const bytes = readFileSync(file);

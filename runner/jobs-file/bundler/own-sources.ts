@@ -4,7 +4,15 @@ import type { Plugin, TransformOptions } from "esbuild";
 import { compileFile, loaderOf } from "../compile/compile-file.js";
 import { needsDecoratorMetadata } from "../compile/decorator-metadata.js";
 import { resolveAlias, tsconfigOf } from "../compile/tsconfig.js";
-import { dependencyOf, fileImportedAs, foldersAbove, readText, SCRIPT, TYPESCRIPT_OR_JSX } from "../project-files.js";
+import {
+  dependencyOf,
+  fileImportedAs,
+  foldersAbove,
+  isOwnCode,
+  readText,
+  SCRIPT,
+  TYPESCRIPT_OR_JSX,
+} from "../project-files.js";
 import { fileOf, onImport } from "./resolution.js";
 
 /** esbuild applies no tsconfig to such a file. */
@@ -33,7 +41,7 @@ export function ownSources(extraOptions?: ExtraOptions): Plugin {
 
       build.onLoad({ filter: /./, namespace: "file" }, ({ path: file, with: { type }, pluginData }) => {
         if (type === "text") return { contents: `export default ${JSON.stringify(readText(file))};` };
-        if (type === "bytes" || dependencyOf(file) || !(SCRIPT.test(file) || file.endsWith(".json"))) return undefined;
+        if (type === "bytes" || !isOwnCode(file)) return undefined;
 
         const source = readText(file);
         const extra = SCRIPT.test(file) ? extraOptions?.(file, source) : undefined;

@@ -12,13 +12,7 @@ export const resolve: ResolveHook = (specifier, context, next) => {
   const importer = fileURLToPath(context.parentURL);
   if (context.importAttributes.type === "text" || specifier.startsWith(TEXT_PREFIX)) {
     const file = specifier.startsWith("file:") ? fileURLToPath(specifier) : resolveText(specifier, importer);
-    // Node 20 would take a file that is imported as JSON too for one module.
-    return {
-      url: `${pathToFileURL(file).href}?text`,
-      format: "module",
-      importAttributes: { type: "text" },
-      shortCircuit: true,
-    };
+    return { url: pathToFileURL(file).href, format: "module", importAttributes: { type: "text" }, shortCircuit: true };
   }
   const aliased = resolveForeignAlias(specifier, importer);
   return next(aliased ? pathToFileURL(aliased).href : specifier, context);
@@ -31,9 +25,8 @@ export const load: LoadHook = (url, context, next) => {
   if (context.importAttributes.type === "text") {
     return { format: "module", source: `export default ${JSON.stringify(readText(file))};`, shortCircuit: true };
   }
-  const format = context.format === "module" ? "module" : "commonjs";
-  const source = prepare(file, format);
-  if (source !== undefined && format === "module") return { format, source, shortCircuit: true };
+  const source = prepare(file);
+  if (source !== undefined && context.format === "module") return { format: "module", source, shortCircuit: true };
   if (source !== undefined) handToTsx(file, source);
   return next(url, context);
 };

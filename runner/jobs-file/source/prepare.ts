@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { compileFile } from "../compile/compile-file.js";
 import { needsDecoratorMetadata } from "../compile/decorator-metadata.js";
 import { readTsconfig, tsconfigOf, type Tsconfig } from "../compile/tsconfig.js";
-import { dependencyOf, readText, SCRIPT } from "../project-files.js";
+import { isOwnCode, readText, SCRIPT } from "../project-files.js";
 import { markTextImports, pinImports } from "./rewrite-imports.js";
 import { mayImportText } from "./text-imports.js";
 
@@ -12,22 +12,22 @@ export const TSX_TSCONFIG = process.env.TSX_TSCONFIG_PATH && resolve(process.env
 const prepared = new Map<string, string | undefined>();
 
 /** Checks a file of the project. Returns code for tsx to take in its place, if tsx would get the source wrong. */
-export function prepare(file: string, format: "module" | "commonjs"): string | undefined {
-  if (dependencyOf(file) || !(SCRIPT.test(file) || file.endsWith(".json"))) return undefined;
-  const key = `${format} ${file}`;
-  if (!prepared.has(key)) prepared.set(key, compileIfNeeded(file, readText(file), format));
-  return prepared.get(key);
+export function prepare(file: string): string | undefined {
+  if (!isOwnCode(file)) return undefined;
+  if (!prepared.has(file)) {
+    const source = readText(file);
+    prepared.set(
+      file,
+      isMisreadByTsx(file, source) ? markTextImports(pinImports(compileFile(file, source))) : undefined,
+    );
+  }
+  return prepared.get(file);
 }
 
-function compileIfNeeded(file: string, source: string, format: "module" | "commonjs"): string | undefined {
+function isMisreadByTsx(file: string, source: string): boolean {
+  if (SCRIPT.test(file) && mayImportText(source)) return true;
   const tsconfig = tsconfigOf(file);
-  const losesText = format === "commonjs" && SCRIPT.test(file) && mayImportText(source);
-  if (!losesText && !(tsconfig && isMisreadByTsx(file, source, tsconfig))) return undefined;
-  const code = pinImports(compileFile(file, source));
-  return losesText ? markTextImports(code) : code;
-}
-
-function isMisreadByTsx(file: string, source: string, tsconfig: Tsconfig): boolean {
+  if (!tsconfig) return false;
   if (needsDecoratorMetadata(source, tsconfig)) return true;
   const applied = TSX_TSCONFIG && readTsconfig(TSX_TSCONFIG).includes(file) ? readTsconfig(TSX_TSCONFIG) : undefined;
   if (applied === tsconfig) return false;

@@ -26,7 +26,7 @@ export function hookRequire(): void {
     const evaluate = extensions[extension]!;
     extensions[extension] = (module, path) => {
       const file = path.replace(/\?.*/, "");
-      const code = prepare(file, "commonjs");
+      const code = prepare(file);
       if (code !== undefined) handToTsx(file, code);
       return evaluate(module, path);
     };

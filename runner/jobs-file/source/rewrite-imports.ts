@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import type * as Lexer from "es-module-lexer";
 import { TEXT_PREFIX } from "./text-imports.js";
 
-/** For CommonJS, where the attributes of an import statement are lost. */
+/** Moves `with { type: "text" }` of each import statement into its specifier. */
 export function markTextImports(code: string): string {
   return rewriteImports(code, (statement, { n: specifier, d, at, s, ss }) =>
     d === -1 && at?.some(([name, value]) => name === "type" && value === "text")

@@ -1,11 +1,11 @@
 import { createRequire } from "node:module";
 import { resolveAlias } from "../compile/tsconfig.js";
 
-/** A `require` has no attributes, so in CommonJS the specifier says that it wants text. */
+/** Starts a specifier that wants text. A `require` has no attributes, and Node 20 tells imports apart without them. */
 export const TEXT_PREFIX = "cronward-text:";
 
 export function mayImportText(source: string): boolean {
-  return /\bwith\b/.test(source) && /\btype["']?\s*:\s*["']text["']/.test(source);
+  return /\bwith\s*\{\s*["']?type["']?\s*:\s*["']text["']/.test(source);
 }
 
 export function resolveText(specifier: string, importer: string): string {

@@ -7,6 +7,8 @@ import { job, useProjects } from "./project.js";
 const project = useProjects();
 
 const SHOP = {
+  "tsconfig.json": '{ "references": [{ "path": "tsconfig.app.json" }], "files": [] }',
+  "tsconfig.app.json": "{}",
   "node_modules/legacy/package.json": "{}",
   "node_modules/legacy/index.js": 'module.exports = () => require("path").join("a", "b");',
   "jobs.ts": `import { defineJob } from "cronward";
@@ -57,14 +59,56 @@ test.each([
   expect(error.message).toContain(message);
 });
 
-test("pino gets a warning, and works", async () => {
-  const shop = project({
-    "jobs.ts": `import pino from "pino"; export default [${job("a", 'pino().info("hello");')}];`,
-  });
+const withPino = (body: string) =>
+  project({ "jobs.ts": `import pino from "pino";\nexport default [${job("a", body)}];` });
+
+test("plain pino works, and gets no warning", async () => {
+  const shop = withPino('pino().info({ transport: "truck" }, "hello");');
   const { code, warnings } = await buildBundle(shop.path("jobs.ts"));
-  expect(warnings).toContainEqual(expect.stringContaining("makes pino read a file"));
+  expect(warnings).toEqual([]);
   shop.write("built.js", code);
   expect((await shop.run(["a", "--jobs", "built.js"])).stdout).toContain("hello");
+});
+
+test.each(['pino({ transport: { target: "pino/file" } });', "pino(pino.transport(context.payload));"])(
+  "%s needs an image",
+  async (body) => {
+    const error = await buildBundle(withPino(body).path("jobs.ts")).catch((error) => error);
+    expect(error).toBeInstanceOf(NeedsImageError);
+    expect(error.message).toContain("jobs.ts:2 uses a pino transport");
+  },
+);
+
+test("a pino transport under a condition gets a warning, and fails with the cause if it is reached", async () => {
+  const shop = withPino('if (process.env.PRETTY) { pino({ transport: { target: "pino/file" } }); }');
+  const { code, warnings } = await buildBundle(shop.path("jobs.ts"));
+  expect(warnings).toEqual([expect.stringContaining("jobs.ts:2 may use a pino transport")]);
+  shop.write("built.js", code);
+  expect((await shop.run(["a", "--jobs", "built.js"])).exitCode).toBe(0);
+  expect((await shop.run(["a", "--jobs", "built.js"], { PRETTY: "1" })).stderr).toContain("uses a pino transport");
+});
+
+test.each(['import "absent";', 'await import("absent");', 'import "./absent.js";'])(
+  "the project's own %s fails the build",
+  async (source) => {
+    await expect(buildBundle(project({ "jobs.ts": source }).path("jobs.ts"))).rejects.toThrow(
+      /^jobs.ts:1: Could not resolve ".*absent/,
+    );
+  },
+);
+
+test.each([
+  ["await import(process.argv[2]);", false, "imports by a computed name"],
+  ["require(process.argv[2]);", true, "imports by a computed name"],
+  ['require.resolve("./a.sql");', false, "uses require.resolve"],
+  ['new Worker("./worker.js");', false, "runs a file by a relative path"],
+  ['new Worker(new URL("./worker.ts", import.meta.url));', true, 'names "./worker.ts"'],
+  ['await import("absent");', true, 'imports "absent", which is not installed'],
+  ['new Sequelize({ dialect: "sqlite" });', false, "names the dialect sqlite"],
+])("%s gets a warning (for an image: %s)", async (source, forImage, warning) => {
+  const { path } = project({ "jobs.ts": `\n${source}` });
+  const { warnings } = await buildBundle(path("jobs.ts"), { forImage, outfile: path("out/jobs.mjs") });
+  expect(warnings).toEqual([expect.stringContaining(`jobs.ts:2 ${warning}`)]);
 });
 
 test("a build for an image finds packages, and the files beside each source", async () => {

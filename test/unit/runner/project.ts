@@ -85,6 +85,20 @@ export function useProjects() {
         write(BUNDLE_KEY, (await buildBundle(path("jobs.ts"))).compressed);
         return ["--jobs", BUNDLE_KEY];
       },
+      /** What the job "a" prints from source, from a bundle with no file near it, and from an image build. */
+      async printedEveryWay(jobsFile = "jobs.ts") {
+        const [bundle, image] = [join(mkdtempSync(join(root, "pod-")), BUNDLE_KEY), path("out/jobs.mjs")];
+        const built = await buildBundle(path(jobsFile));
+        const builtForImage = await buildBundle(path(jobsFile), { forImage: true, outfile: image });
+        writeFileSync(bundle, built.compressed);
+        write("out/jobs.mjs", builtForImage.code);
+        const printed = [];
+        for (const file of [jobsFile, bundle, image]) {
+          const { exitCode, stdout, stderr } = await start(["a", "--jobs", file]).result;
+          printed.push(exitCode === 0 ? JSON.parse(stdout) : stderr);
+        }
+        return { printed, warnings: [...built.warnings, ...builtForImage.warnings] };
+      },
     };
   };
 }
