@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Plugin } from "esbuild";
-import { dependencyOf, foldersAbove } from "../project-files.js";
+import { resolveAlias } from "../compile/tsconfig.js";
+import { dependencyOf, foldersAbove, TYPESCRIPT_OR_JSX } from "../project-files.js";
 import { becomesRequire, fileOf, isUnwrapped, onImport, specifierFrom } from "./resolution.js";
 import { standIn } from "./stand-ins.js";
 
 /** The name that the plugin's warnings carry. */
 export const IMAGE_PACKAGES = "image-packages";
 
-/** Leaves installed packages and native modules out. A package of the workspace is the project's own code. */
+/** Leaves packages and native modules out, except a package of the workspace that is still to be compiled. */
 export function imagePackages(outfile: string): Plugin {
   const resolveDir = [...foldersAbove(outfile)].find(existsSync);
   return {
@@ -23,7 +24,8 @@ export function imagePackages(outfile: string): Plugin {
           if (!isPackage || args.kind === "import-statement") return undefined;
           return { external: true, warnings: [{ text: `imports "${args.path}", which is not installed here` }] };
         }
-        if (!dependencyOf(file) && !file.endsWith(".node")) return undefined;
+        const isBuiltPackage = isPackage && !TYPESCRIPT_OR_JSX.test(file) && !resolveAlias(args.path, args.importer);
+        if (!isBuiltPackage && !dependencyOf(file) && !file.endsWith(".node")) return undefined;
 
         // In a workspace, the name may mean another version of the package where the build lies, or none.
         const isNamedAlike = isPackage && (await fileOf(build, args, { kind, resolveDir })) === file;

@@ -40,49 +40,43 @@ export const UNFOLLOWED_IMPORTS = ["empty-glob", "unsupported-dynamic-import", "
 /** Throws where the code is sure to fail in a pod, and returns a warning for each place where it might. */
 export function checkBundle({ code, metafile, messages }: Built): string[] {
   assertNoNativeImport(metafile);
-  const search = searchIn(code);
+  const search = searchIn(code, metafile);
   const [native] = search(NATIVE_PATH);
   if (native) throw new NeedsImageError(`${native.place} needs the native module ${native.match[0]}`);
 
-  const warnings = [
+  const ownResolves = search(/\b__require\.resolve\(/).filter(({ dependency }) => !dependency);
+  return [
     ...checkPinoTransports(search, metafile),
     ...checkSequelizeDialects(search),
-    ...search(RELATIVE_FILE).map(
-      ({ place }) => `${place} reads a file by a relative path, which a bundle does not hold`,
-    ),
-    ...search(RELATIVE_PROGRAM).map(
-      ({ place }) => `${place} runs a file by a relative path, which a bundle does not hold`,
-    ),
-    ...search(/\b__require\.resolve\(/)
-      .filter(({ dependency }) => !dependency)
-      .map(({ place }) => `${place} uses require.resolve to find a file, which a bundle does not hold`),
+    ...warnAt(search(RELATIVE_FILE), "reads a file by a relative path, which a bundle does not hold"),
+    ...warnAt(search(RELATIVE_PROGRAM), "runs a file by a relative path, which a bundle does not hold"),
+    ...warnAt(ownResolves, "uses require.resolve to find a file, which a bundle does not hold"),
     ...checkLocations(search),
-    ...unfollowedImports(messages).map(
-      (place) => `${place} imports by a computed name, and the bundle does not hold that module`,
-    ),
+    ...warnAt(unfollowedImports(messages), "imports by a computed name, and the bundle does not hold that module"),
   ];
-  return [...new Set(warnings)];
 }
 
 /** An image has every file, but nothing that compiles one. */
-export function checkImageBuild({ code, messages }: Built, outputFolder: string): string[] {
-  const warnings = [
-    ...messages
-      .filter(({ pluginName }) => pluginName === IMAGE_PACKAGES)
-      .map(({ location, text }) => `${location?.file}:${location?.line} ${text}`),
-    ...searchIn(
-      code,
-      outputFolder,
-    )(TYPESCRIPT_FILE)
-      .filter(({ lines, index }) => !lines[index]!.includes("__cronwardLocate("))
-      .map(
-        ({ place, match }) => `${place} names ${match[0]}; an image runs such a file without tsx, apart from the build`,
-      ),
-    ...unfollowedImports(messages).map(
-      (place) => `${place} imports by a computed name; an image looks for it from the built file, and without tsx`,
+export function checkImageBuild({ code, metafile, messages }: Built, outputFolder: string): string[] {
+  const search = searchIn(code, metafile, outputFolder);
+  const typeScriptFiles = search(TYPESCRIPT_FILE).filter(({ match }) => !match.input.includes("__cronwardLocate("));
+  const missingPackages = messages.filter(({ pluginName }) => pluginName === IMAGE_PACKAGES);
+  return [
+    ...missingPackages.map((message) => `${placeOf(message)} ${message.text}`),
+    ...warnAt(typeScriptFiles, "names a TypeScript file; an image loads it without tsx, apart from the build"),
+    ...warnAt(
+      unfollowedImports(messages),
+      "imports by a computed name; an image looks from the built file, without tsx",
     ),
   ];
-  return [...new Set(warnings)];
+}
+
+function warnAt(places: { place: string }[], warning: string): string[] {
+  return [...new Set(places.map(({ place }) => `${place} ${warning}`))];
+}
+
+function placeOf({ location }: Message): string {
+  return `${location?.file}:${location?.line}`;
 }
 
 function checkLocations(search: Search): string[] {
@@ -101,12 +95,11 @@ function checkLocations(search: Search): string[] {
 }
 
 /** In the project's own files. Many a package has one that no job reaches. */
-function unfollowedImports(messages: Message[]): string[] {
-  return messages.flatMap(({ id, location }) =>
-    UNFOLLOWED_IMPORTS.includes(id) && location && !dependencyOf(location.file)
-      ? `${location.file}:${location.line}`
-      : [],
-  );
+function unfollowedImports(messages: Message[]): { place: string }[] {
+  return messages
+    .filter(({ id }) => UNFOLLOWED_IMPORTS.includes(id))
+    .map((message) => ({ place: placeOf(message) }))
+    .filter(({ place }) => !dependencyOf(place));
 }
 
 function assertNoNativeImport({ inputs }: Metafile): void {

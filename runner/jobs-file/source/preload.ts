@@ -25,7 +25,8 @@ node.registerHooks &&= (hooks) => {
   registerHooks!({ resolve });
   return handle;
 };
-await import("tsx" as string);
+// @ts-expect-error It has no types, and no exports that we use.
+await import("tsx");
 Object.assign(node, { register }, registerHooks && { registerHooks });
 
 hookRequire();

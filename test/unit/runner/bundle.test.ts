@@ -102,7 +102,7 @@ test.each([
   ["require(process.argv[2]);", true, "imports by a computed name"],
   ['require.resolve("./a.sql");', false, "uses require.resolve"],
   ['new Worker("./worker.js");', false, "runs a file by a relative path"],
-  ['new Worker(new URL("./worker.ts", import.meta.url));', true, 'names "./worker.ts"'],
+  ['new Worker(new URL("./worker.ts", import.meta.url));', true, "names a TypeScript file"],
   ['await import("absent");', true, 'imports "absent", which is not installed'],
   ['new Sequelize({ dialect: "sqlite" });', false, "names the dialect sqlite"],
 ])("%s gets a warning (for an image: %s)", async (source, forImage, warning) => {
@@ -153,6 +153,16 @@ test.for([
     stderr: expect.stringMatching(message),
   });
   expect(readFileSync(shop.path("jobs.ts"), "utf8")).toBe(source);
+});
+
+test("a package's code counts as its own wherever its source map points, and imported text as nobody's", async () => {
+  const map = btoa(JSON.stringify({ version: 3, sources: ["../../src/a.ts"], mappings: "AAAA" }));
+  const { path } = project({
+    "node_modules/dep/index.js": `console.log(__dirname);\n//# sourceMappingURL=data:application/json;base64,${map}`,
+    "snippet.js": "readFile('a.txt');",
+    "jobs.ts": 'import "dep"; import text from "./snippet.js" with { type: "text" }; console.log(text);',
+  });
+  expect((await buildBundle(path("jobs.ts"))).warnings).toEqual([expect.stringContaining("makes dep read a file")]);
 });
 
 test("reading a file by a relative path gets a warning", async () => {
