@@ -7,7 +7,7 @@ const TRANSPORTS = /node_modules\/pino\/lib\/transport\.js$/;
 const CAUSE = "a pino transport, which loads files in a worker thread, and a bundle holds only code";
 
 /** A call of `pino.transport`, or the option of that name. */
-const USE = /\w*pino\w*(?:\.default)?\.transport\)?\(|\btransport(?::| =) /i;
+const USE = /pino\d*(?:\.default)?\.transport\)?\(|\btransport(?::| =) /i;
 const NAMES_TARGET = /\b(?:targets?|pipeline)\b/;
 const CONDITION = / [?:] | && | \|\| | \?\? |\b(?:if|else|switch|try)\b/;
 
