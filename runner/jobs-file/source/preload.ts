@@ -1,4 +1,5 @@
 // Node imports this before a jobs file's source. It starts tsx, and adds what makes the source mean what a build does.
+// That rests on how tsx works inside, so package.json pins its version.
 import Module from "node:module";
 import { load, resolve } from "./import-hooks.js";
 import { hookRequire } from "./require-hooks.js";
