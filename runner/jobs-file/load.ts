@@ -1,4 +1,4 @@
-import Module from "node:module";
+import { Module } from "node:module";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { brotliDecompressSync } from "node:zlib";

@@ -64,7 +64,7 @@ const BUNDLES: Record<string, BuildOptions> = {
   [OPERATOR_MAIN]: { entryPoints: ["operator/main.ts"], format: "esm", banner: { js: DEFINE_REQUIRE } },
   // The image has no node_modules. These two read TypeScript, which only a laptop does.
   "run-job.cjs": { ...COMMAND, entryPoints: ["runner/main.ts"], external: ["esbuild", "tsx"], ...COMPACT },
-  "cli.cjs": { ...COMMAND, entryPoints: ["cli/main.ts"], external: LARGE_LIBRARIES },
+  "cli.cjs": { ...COMMAND, entryPoints: ["cli/main.ts"], external: LARGE_LIBRARIES, ...COMPACT },
   "shim.cjs": { ...COMMAND, entryPoints: ["local/shim/main.ts"] },
   "source-preload.mjs": { entryPoints: ["runner/jobs-file/source/preload.ts"], format: "esm", packages: "external" },
   "source-hooks.mjs": { entryPoints: ["runner/jobs-file/source/import-hooks.ts"], format: "esm", packages: "external" },
