@@ -48,14 +48,17 @@ function remember(options: Position["options"], option: Option, word: string): v
 
 async function everythingAt({ command, given, pending, options }: Position, typed: string): Promise<string[]> {
   const help = command.createHelp();
+  const isOnCluster = command.options.some(({ long }) => long === "--context");
   if (pending) {
-    const isNamespace = pending.long === "--namespace" && command.options.some(({ long }) => long === "--context");
+    const isNamespace = pending.long === "--namespace" && isOnCluster;
     return isNamespace ? namesOf("namespaces", options) : (pending.argChoices ?? []);
   }
   if (typed.startsWith("-")) return help.visibleOptions(command).flatMap(({ long }) => long ?? []);
   if (command.commands.length > 0) return help.visibleCommands(command).map((subcommand) => subcommand.name());
   const argument = command.registeredArguments[given];
-  return argument?.name() === "name" && !argument.variadic ? namesOf("jobs", options) : (argument?.argChoices ?? []);
+  return argument?.name() === "name" && !argument.variadic && isOnCluster
+    ? namesOf("jobs", options)
+    : (argument?.argChoices ?? []);
 }
 
 async function namesOf(kind: "namespaces" | "jobs", options: ClusterOptions): Promise<string[]> {

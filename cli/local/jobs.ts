@@ -7,13 +7,14 @@ import type { LocalOptions } from "../../local/options.js";
 import { localJobOf, localJobOfManifest, type LocalJob } from "../../local/rules/job.js";
 import { recordOf, type State } from "../../local/rules/state.js";
 import { describeJobsFile } from "../../runner/jobs-file/describe.js";
+import { MANIFESTS } from "../../runner/jobs-file/format.js";
 
 const [DEFAULT_CODE, DEFAULT_YAML] = ["jobs.ts", "jobs.yaml"];
 const NAMES_SHOWN = 20;
 
 export function jobsFileOf({ jobs }: LocalOptions): JobsFile {
   const path = jobs || (!existsSync(DEFAULT_CODE) && existsSync(DEFAULT_YAML) ? DEFAULT_YAML : DEFAULT_CODE);
-  const isCode = !/\.(ya?ml|json)$/i.test(path);
+  const isCode = !MANIFESTS.test(path);
   return { path, isCode, load: () => (isCode ? loadCode(path) : loadManifests(path)) };
 }
 

@@ -1,9 +1,9 @@
 // Which jobs file something on the cluster came from.
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { InputError, messageOf } from "../../core/errors.js";
 import type { ObjectMeta } from "../../core/kubernetes.js";
 import { ANNOTATIONS } from "../../core/names.js";
+import { readPackageJson } from "../../runner/jobs-file/project-files.js";
 
 /** A jobs file, by a name that is the same in every checkout and from every working directory. */
 export class Origin {
@@ -39,11 +39,6 @@ function nearest(folder: string, matches: (folder: string) => unknown): string |
 
 function packageNameIn(folder: string): string | undefined {
   const file = join(folder, "package.json");
-  if (!existsSync(file)) return undefined;
-  try {
-    const { name } = JSON.parse(new TextDecoder().decode(readFileSync(file))) as { name?: unknown };
-    return typeof name === "string" ? name : undefined;
-  } catch (error) {
-    throw new InputError(`Cannot read ${file}: ${messageOf(error)}`);
-  }
+  const name = existsSync(file) && readPackageJson(file).name;
+  return typeof name === "string" ? name : undefined;
 }

@@ -37,7 +37,10 @@ export function* foldersAbove(file: string): Generator<string> {
 
 export function packageJsonAbove(file: string): PackageJson | undefined {
   const path = [...foldersAbove(file)].map((folder) => join(folder, "package.json")).find(existsSync);
-  if (!path) return undefined;
+  return path ? readPackageJson(path) : undefined;
+}
+
+export function readPackageJson(path: string): PackageJson {
   try {
     return JSON.parse(new TextDecoder().decode(readFileSync(path))) as PackageJson;
   } catch (error) {
