@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { z } from "zod";
 import type { Installation } from "../core/decision/observation.js";
 import { withoutEmpty } from "../core/environment.js";

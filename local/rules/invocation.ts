@@ -34,8 +34,8 @@ export function invocationOf(start: Start, paths: Paths, inherited: Variables): 
 function variablesOf({ job, run }: Start, inherited: Variables): Map<string, string | undefined> {
   const { payload, tenant, env = [] } = job.options;
   // Code finds its payload and its tenant in the jobs file, as that is when it runs.
-  const variables = new Map([
-    [RUN_ENVIRONMENT.name as string, job.id],
+  const variables = new Map<string, string | undefined>([
+    [RUN_ENVIRONMENT.name, job.id],
     [RUN_ENVIRONMENT.runId, runIdOf(job.id, run)],
     [RUN_ENVIRONMENT.scheduledTime, formatTime(run.scheduledTime)],
     [RUN_ENVIRONMENT.tenant, isCode(job) ? undefined : tenant],

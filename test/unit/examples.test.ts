@@ -12,7 +12,7 @@ import { SendDailyReport } from "../../examples/shop/daily-report.js";
 import { expireCarts } from "../../examples/shop/expire-carts.js";
 import localJobs from "../../examples/local-jobs.js";
 import jobs from "../../examples/shop/jobs.js";
-import { loadJobs } from "../../local/jobs.js";
+import { jobsFileOf } from "../../cli/local/jobs.js";
 import { runJob, type Job } from "../../runner/api/index.js";
 import { ROOT } from "../harness/paths.js";
 
@@ -66,7 +66,7 @@ test("the HTTP call fails on an error status, and stops when its run does", asyn
 
 test("the local jobs begin with those of first-jobs.yaml", async () => {
   const manifests = parseAllDocuments(readFileSync(join(ROOT, "examples/first-jobs.yaml"), "utf8"));
-  const twins = (await loadJobs(join(ROOT, "examples/local-jobs.ts"))).slice(0, manifests.length);
+  const twins = (await jobsFileOf({ jobs: join(ROOT, "examples/local-jobs.ts") }).load()).slice(0, manifests.length);
   const essence = (name, { email, emailOnFailure }) => ({ name, email, emailOnFailure });
   expect(twins.map(({ name, options }) => essence(name, options))).toEqual(
     manifests.map((document) => document.toJS()).map(({ metadata, spec }) => essence(metadata.name, spec)),
@@ -80,7 +80,9 @@ test("no example that the demo schedules opens a connection", async () => {
     fetched.mockRestore();
     unsubscribe("net.client.socket", connected);
   });
-  const scheduled = (await loadJobs(join(ROOT, "examples/local-jobs.ts"))).filter(({ options }) => !options.suspend);
+  const scheduled = (await jobsFileOf({ jobs: join(ROOT, "examples/local-jobs.ts") }).load()).filter(
+    ({ options }) => !options.suspend,
+  );
   expect(scheduled).toHaveLength(5);
   for (const { name } of scheduled) await runJob(localJobs.find((job) => job.name === name) as Job);
   expect([fetched.mock.calls, connected.mock.calls]).toEqual([[], []]);

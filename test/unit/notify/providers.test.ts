@@ -2,7 +2,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { smtpSettingsOf } from "../../../local/smtp-url.js";
+import { smtpSettingsOf } from "../../../local/delivery/smtp-url.js";
 import { greetingName } from "../../../notify/smtp-greeting.js";
 import { clientCredentials } from "../../../notify/smtp-login.js";
 import { Mailer } from "../../../notify/smtp.js";
