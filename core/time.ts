@@ -13,3 +13,8 @@ export function formatTime(time: number): string {
 export function floorTo(unit: number, time: number): number {
   return Math.floor(time / unit) * unit;
 }
+
+/** In milliseconds. Beyond 24 days a timer would fire at once, so it gets no more than that. */
+export function timerDelayOf(seconds: number): number {
+  return Math.min(seconds * SECOND, 2 ** 31 - 1);
+}

@@ -29,8 +29,11 @@ export async function run(orders: Orders, folder: RunFolder, stop: AbortSignal):
     log("error", `Not all of the log of ${runId} can be kept: ${messageOf(error)}`, { job: name }),
   );
   try {
+    // A signal that came while we were busy is handled in the next turn. The run is then left to the next scheduler.
+    await new Promise(setImmediate);
+    if (stop.aborted) return { is: "withdrawn" };
     const outcome = await withRetries(orders, stop, () =>
-      runAttempt(orders, folder.summary, writer, stop).then(outcomeOf, (error) =>
+      runAttempt(orders, folder, writer, stop).then(outcomeOf, (error) =>
         cannotStart("run-job could not be started", error),
       ),
     );
@@ -58,8 +61,8 @@ async function withRetries(
 
 function cannotStart(what: string, error: unknown): Outcome {
   // Node quotes a value that it refuses, such as a variable with a NUL in it.
-  const { code = "", syscall } = error as NodeJS.ErrnoException;
-  return neverStarted(truncate(`${what}: ${syscall || !code ? messageOf(error) : code}`));
+  const { code } = error as NodeJS.ErrnoException;
+  return neverStarted(truncate(`${what}: ${String(code).startsWith("ERR_") ? code : messageOf(error)}`));
 }
 
 function ended(outcome: Outcome): Result {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { InputError } from "../../core/errors.js";
+import { timerDelayOf } from "../../core/time.js";
 import { HELPER_FLAG, type JobRequest } from "../arguments.js";
 import { guardGroup } from "../guard.js";
 import { endWithParent, startHelper, tellParent } from "../jobs-file/helper-process.js";
@@ -12,8 +13,6 @@ import { runInProcess, type Reporter, type RunStart } from "./in-process.js";
 import { JobProcesses } from "./processes.js";
 import { stopGraceMs } from "./stopping.js";
 
-/** A longer delay would make a timer fire at once. */
-const LONGEST_DELAY_MS = 2 ** 31 - 1;
 /** After its grace, a child that still answers ends the run itself. */
 const KILL_MARGIN_MS = 500;
 
@@ -35,7 +34,7 @@ export async function runInChild(request: JobRequest, reporter: Reporter): Promi
 
   function stopAfter(seconds: number): void {
     const outcome: Outcome = { exitCode: EXIT_CODE.timedOut, timedOut: true, error: `Timed out after ${seconds} s` };
-    timers.push(setTimeout(stop, Math.min(seconds * 1000, LONGEST_DELAY_MS), "SIGTERM", outcome));
+    timers.push(setTimeout(stop, timerDelayOf(seconds), "SIGTERM", outcome));
   }
 
   onSignals(STOP_SIGNALS, (signal) => stop(signal, { ...endedBy(signal), stopped: true }));

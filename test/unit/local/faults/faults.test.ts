@@ -25,7 +25,10 @@ const FAULTS: Record<string, (server: Server, dice: Dice) => Promise<unknown>> =
     await server.endTicker("SIGKILL");
     server.startTicker();
   },
-  async "the runs are killed"(server) {
+  async "the runs are killed while one is at work"(server) {
+    await expect
+      .poll(() => server.project.notes.join(), { ...PATIENCE, interval: 10 })
+      .toContain(`-${server.last / MINUTE}`);
     await server.killRuns();
     server.ticker.process.kill("SIGCONT");
   },
@@ -66,9 +69,10 @@ test.skipIf(!canMount()).for(Array.from({ length: ROUNDS }, (_, round) => FIRST_
     const names = Object.keys(FAULTS);
     while (names.length > 0) {
       const [name] = names.splice(dice.below(names.length), 1);
-      const delay = dice.below(1500);
+      const delay = dice.below(900);
       server.setClock(server.last + MINUTE);
-      await sleep(delay);
+      // From just before the ticker's next look.
+      await sleep(SECOND - (Date.now() % SECOND) - 50 + delay);
       told.push(`${delay} ms into minute ${server.last / MINUTE}: ${name}`);
       await FAULTS[name](server, dice);
       await server.untilQuiet();

@@ -17,7 +17,7 @@ import { smallDisk } from "../small-disk.js";
 
 const CRONTAB = `# m h dom mon dow command
 MAILTO=oncall@example.com
-* * * * * sh ./work.sh 0.3 0
+* * * * * sh ./work.sh 0.7 0
 */3 * * * * sh ./work.sh 0 3
 `;
 
@@ -79,7 +79,8 @@ export class Server {
   }
 
   setClock(minute: number) {
-    this.project.write("clock.new", String(minute + SECOND / 2 - Date.now()));
+    // In whole seconds, so that a ticker's next look, at the full second, comes no later for it.
+    this.project.write("clock.new", String(minute - floorTo(SECOND, Date.now())));
     renameSync(join(this.project.path, "clock.new"), join(this.project.path, "clock"));
     for (let time = this.last + MINUTE; time < minute; time += MINUTE) this.leapt.push(time);
     this.last = Math.max(this.last, minute);
