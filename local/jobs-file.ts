@@ -1,8 +1,10 @@
 import { messageOf } from "../core/errors.js";
-import { MINUTE } from "../core/time.js";
+import { MINUTE, SECOND } from "../core/time.js";
 import { log } from "../runner/log.js";
 import type { LocalJob } from "./rules/job.js";
 import { fingerprintOf } from "./store/files.js";
+
+const RELOAD_PATIENCE_MS = 10 * SECOND;
 
 export interface JobsFile {
   path: string;
@@ -19,15 +21,26 @@ export class JobsFileWatch {
   private isLoading = false;
   private content = "";
   private complaint?: string;
+  /** The edit that the jobs come from, or that was refused. */
+  private applied: string;
+  private outdatedSince?: number;
 
   constructor(private readonly file: JobsFile) {
     this.loaded = { fingerprint: this.fingerprint(), time: performance.now() };
+    this.applied = this.loaded.fingerprint;
   }
 
   async load(): Promise<LocalJob[]> {
     const jobs = await this.file.load();
     this.content = JSON.stringify(jobs.map((job) => ({ ...job, calendar: undefined })));
     return jobs;
+  }
+
+  /** Whether the file has just been edited, and is yet to be read. One that never comes to rest stops no job for long. */
+  isOutdated(): boolean {
+    if (this.fingerprint() === this.applied) this.outdatedSince = undefined;
+    else this.outdatedSince ??= performance.now();
+    return performance.now() - (this.outdatedSince ?? -Infinity) < RELOAD_PATIENCE_MS;
   }
 
   /** Call it every second. It loads in the background, so slow code holds up no minute. */
@@ -50,11 +63,15 @@ export class JobsFileWatch {
       if (this.content !== before || this.complaint) onEdit(jobs);
       this.complaint = undefined;
     } catch (error) {
-      const complaint = `The jobs stay as they were, since the file does not load: ${messageOf(error)}`;
+      // Each run of code loads the file itself.
+      const result = this.file.isCode ? "Runs fail" : "The jobs stay as they were";
+      const complaint = `${result} until the file loads again: ${messageOf(error)}`;
       if (complaint !== this.complaint) log("error", complaint);
       this.complaint = complaint;
     } finally {
       this.isLoading = false;
+      this.applied = this.loaded.fingerprint;
+      this.outdatedSince = undefined;
     }
   }
 

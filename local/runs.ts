@@ -9,7 +9,7 @@ import { log } from "../runner/log.js";
 import { ownIdentity } from "../runner/process-identity.js";
 import { logFolderOf } from "./logs/layout.js";
 import { saveEndOfLog, type Unsaved } from "./logs/write.js";
-import type { Start } from "./rules/books.js";
+import type { OpenRun, Start } from "./rules/books.js";
 import { invocationOf } from "./rules/invocation.js";
 import { isCode } from "./rules/job.js";
 import { runIdOf } from "./rules/run-id.js";
@@ -21,12 +21,18 @@ import { isOwnerAlive } from "./store/owner.js";
 import { RunFolder } from "./store/run-folder.js";
 import type { StateDirectory } from "./store/state-directory.js";
 
+interface Shim {
+  process: ChildProcess;
+  /** Stops waiting for the reader of its output. */
+  hurry: () => void;
+}
+
 /** A scheduler's view of the runs: it starts a shim for each of its own, and sees how far any has come. */
 export class Runs {
   readonly owner = ownIdentity();
 
   /** Both by the path of the run's folder. */
-  private readonly shims = new Map<string, ChildProcess>();
+  private readonly shims = new Map<string, Shim>();
   private readonly faults = new Map<string, string>();
 
   /** @param onExit Told when a shim has ended. */
@@ -59,9 +65,9 @@ export class Runs {
       shim.on("error", ({ message }) => onEnd(message));
       shim.on("exit", (code) => onEnd(code ? `it exited with code ${code}` : undefined));
       if (shim.pid === undefined) return;
-      this.shims.set(path, shim);
-      // A reader that never returns must not leave us with the pipes of every run since.
-      for (const name of ["stdout", "stderr"] as const) shim.once("exit", forward(shim[name], process[name]));
+      const hurries = [forward(shim.stdout, process.stdout), forward(shim.stderr, process.stderr)];
+      const hurry = (): void => hurries.forEach((act) => act());
+      this.shims.set(path, { process: shim.once("exit", hurry), hurry });
       // A shim that dies before it has read its orders has not taken the ticket, which tells.
       shim.stdin.on("error", () => {}).end(JSON.stringify(this.ordersFor(start)));
     } catch (error) {
@@ -71,14 +77,14 @@ export class Runs {
 
   /** Asks this scheduler's runs to end. */
   stop(): void {
-    for (const shim of this.shims.values()) shim.kill("SIGTERM");
+    for (const shim of this.shims.values()) shim.process.kill("SIGTERM");
   }
 
-  progressOf(start: Start): Progress {
-    if (start.run.owner !== this.owner && isOwnerAlive(start.run)) return { is: "running" };
-    const folder = this.folderOf(start);
+  progressOf(open: OpenRun): Progress {
+    if (open.run.owner !== this.owner && isOwnerAlive(open.run)) return { is: "running" };
+    const folder = this.folderOf(open);
     const result = this.shims.has(folder.path) ? (folder.result() ?? { is: "running" }) : folder.conclude();
-    if (result.unsavedLog) this.save(start, result.unsavedLog);
+    if (result.unsavedLog) this.save(open, result.unsavedLog);
 
     // A shim that was killed in time is tried again. One that cannot start would only fail again.
     const fault = result.is === "withdrawn" && this.faults.get(folder.path);
@@ -87,17 +93,20 @@ export class Runs {
   }
 
   /** Once the run's end is stored. */
-  forget(start: Start): void {
-    this.faults.delete(this.folderOf(start).path);
+  forget(open: OpenRun): void {
+    const { path } = this.folderOf(open);
+    this.faults.delete(path);
+    // A reader that never returns must not leave us with the shim of every run since.
+    this.shims.get(path)?.hurry();
   }
 
-  private save(start: Start, unsaved: Unsaved): void {
+  private save(open: OpenRun, unsaved: Unsaved): void {
     try {
-      saveEndOfLog(this.logFolderOf(start), unsaved);
+      saveEndOfLog(this.logFolderOf(open), unsaved);
     } catch (error) {
       // The verdict has to wait for room as well. Any other fault must not hold it up.
       if (isDiskFull(error)) throw error;
-      log("error", `The end of a log of ${start.job.name} is lost: ${messageOf(error)}`, { job: start.job.name });
+      log("error", `The end of a log of ${open.job.name} is lost: ${messageOf(error)}`, { job: open.job.name });
     }
   }
 
@@ -122,11 +131,11 @@ export class Runs {
     };
   }
 
-  private folderOf({ job, run }: Start): RunFolder {
+  private folderOf({ job, run }: OpenRun): RunFolder {
     return RunFolder.of(this.directory.runs, job.id, run);
   }
 
-  private logFolderOf({ job, run }: Start): string {
+  private logFolderOf({ job, run }: OpenRun): string {
     return logFolderOf(this.directory.logs, job.id, runIdOf(job.id, run))!;
   }
 }

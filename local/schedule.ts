@@ -14,14 +14,22 @@ import { Toggle } from "./store/toggle.js";
 export async function runOnce(file: JobsFile, { stateDir }: LocalOptions): Promise<void> {
   const [directory, destinations] = [new StateDirectory(stateDir), new Destinations(process.env)];
   // A pause may be for a deployment, during which the file does not load. What is owed is still sent.
-  const isDisabled = new Toggle(directory).disabled() !== undefined;
-  const jobs = isDisabled ? [] : await file.load();
+  const watch = new Toggle(directory).disabled() ? undefined : new JobsFileWatch(file);
+  const jobs = (await watch?.load()) ?? [];
   warnOfGaps(jobs, destinations);
 
-  const lifetime = new Lifetime(jobs, directory, destinations, { jobsFile: file.path });
-  lifetime.scheduler.beginMinute();
-  await lifetime.live();
-  if (lifetime.scheduler.isClosed) tellWhatWaits(jobs, directory);
+  const lifetime = new Lifetime(jobs, directory, destinations, {
+    jobsFile: file.path,
+    isOutdated: () => watch?.isOutdated() ?? false,
+  });
+  const { scheduler } = lifetime;
+  scheduler.beginMinute();
+  await lifetime.live({
+    staysOn: () => scheduler.awaitsReload && scheduler.failingSince === undefined,
+    // It starts what has waited for its runs, which may be hours later.
+    beforeEachLook: () => watch?.check((edited) => (scheduler.jobs = edited)),
+  });
+  if (scheduler.isClosed) tellWhatWaits(scheduler.jobs, directory);
 }
 
 export async function runTicker(file: JobsFile, options: TickerOptions): Promise<void> {
@@ -31,7 +39,12 @@ export async function runTicker(file: JobsFile, options: TickerOptions): Promise
   warnOfGaps(jobs, destinations);
   log("info", `Scheduling ${counted(jobs.length, "job")} of ${file.path}, with the state in ${directory.path}.`);
 
-  const lifetime = new Lifetime(jobs, directory, destinations, { ...options, jobsFile: file.path, isTicker: true });
+  const lifetime = new Lifetime(jobs, directory, destinations, {
+    ...options,
+    jobsFile: file.path,
+    isTicker: true,
+    isOutdated: () => watch.isOutdated(),
+  });
   const { scheduler } = lifetime;
   const onEdit = (edited: LocalJob[]): void => {
     log("info", `${file.path} has changed, and now has ${counted(edited.length, "job")}.`);
@@ -67,6 +80,10 @@ export function warnOfGaps(jobs: LocalJob[], destinations: Destinations): void {
 
 function tellWhatWaits(jobs: LocalJob[], directory: StateDirectory): void {
   const state = directory.read();
-  const names = jobs.filter(({ id }) => recordOf(state, id)?.waiting.length).map(({ name }) => name);
+  const hasWaiting = ({ id }: LocalJob): boolean => {
+    const { waiting = [], requests = [] } = recordOf(state, id) ?? {};
+    return waiting.length + requests.length > 0;
+  };
+  const names = jobs.filter(hasWaiting).map(({ name }) => name);
   if (names.length > 0) log("warn", `Runs of these jobs wait for the next scheduler: ${names.join(", ")}.`);
 }

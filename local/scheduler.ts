@@ -6,11 +6,11 @@ import { log } from "../runner/log.js";
 import type { Courier } from "./delivery/courier.js";
 import type { Destinations } from "./delivery/destinations.js";
 import { pruneLogs } from "./logs/prune.js";
-import { Books, type Start } from "./rules/books.js";
+import { Books, type OpenRun, type Start } from "./rules/books.js";
 import type { LocalJob } from "./rules/job.js";
 import type { Turn } from "./rules/queue.js";
 import { runIdOf } from "./rules/run-id.js";
-import { notePause, type State } from "./rules/state.js";
+import { addPause, type JobOutline, type State } from "./rules/state.js";
 import { Runs } from "./runs.js";
 import { fingerprintOf } from "./store/files.js";
 import { removeSettledRunFolders } from "./store/run-folder.js";
@@ -24,10 +24,12 @@ export interface SchedulerOptions {
   jobsFile: string;
   /** It stays, so manual runs can be left to it. */
   isTicker?: boolean;
+  /** While this says that the file has just been edited, nothing starts. */
+  isOutdated?: () => boolean;
   workers?: number;
   maxJobs?: number;
-  /** The ID of the one run that it may start. The caller shows that run's log and verdict. */
-  only?: string;
+  /** For `local trigger`: it starts only this run, and leaves showing its log and its verdict to the caller. */
+  triggeredRunId?: string;
 }
 
 /** What a step has stored, and what is to be done about it. */
@@ -35,10 +37,10 @@ interface Step {
   state: State;
   books: Books;
   starts: Start[];
-  settled: Start[];
+  settled: OpenRun[];
   hasClaimed: boolean;
-  /** The logs of all jobs are due to be pruned. */
-  isSpringClean: boolean;
+  isOutdated: boolean;
+  prunesAllLogs: boolean;
 }
 
 /** Carries out what the books say. A run starts only once it is on disk as started, so none starts twice. */
@@ -47,6 +49,8 @@ export class Scheduler {
   hadTrouble = false;
   /** It starts no further run. */
   isClosed = false;
+  /** The last step started nothing, since the jobs file had just been edited. */
+  awaitsReload = false;
   /** Since when no step could be stored, on the monotonic clock. */
   failingSince?: number;
   readonly runs: Runs;
@@ -58,7 +62,7 @@ export class Scheduler {
   /** By job, on the monotonic clock. */
   private readonly postponedUntil = new Map<string, number>();
   /** What the last step saw. Another is needed when any of it has changed. */
-  private seen = { fingerprint: "", running: [] as Start[], wakeTime: Infinity };
+  private seen = { fingerprint: "", running: [] as OpenRun[], wakeTime: Infinity, isClosed: false };
   private lastTrouble?: { message: string; time: number };
   private pruning = Promise.resolve();
 
@@ -71,7 +75,11 @@ export class Scheduler {
     onNews: () => void,
   ) {
     this.toggle = new Toggle(directory);
-    this.runs = new Runs(directory, { jobsFile: options.jobsFile, isQuiet: options.only !== undefined }, onNews);
+    this.runs = new Runs(
+      directory,
+      { jobsFile: options.jobsFile, isQuiet: options.triggeredRunId !== undefined },
+      onNews,
+    );
     this.startsLeft = options.maxJobs ?? Infinity;
   }
 
@@ -100,10 +108,9 @@ export class Scheduler {
   /** Gives verdicts, claims what is due and starts what it can, in one write. It waits for no run. */
   async step(): Promise<void> {
     let damage: string | undefined;
-    let stored: State;
-    const step = await this.directory.update((state) => this.keepBooks((stored = state)), {
+    const step = await this.directory.update((state) => this.keepBooks(state), {
       onDamage: (report) => (damage = report),
-      onStored: () => {
+      onStored: (stored) => {
         this.seen.fingerprint = this.fingerprint();
         this.tidy(stored);
       },
@@ -118,14 +125,16 @@ export class Scheduler {
   }
 
   private hasWork(): boolean {
-    const { fingerprint, running, wakeTime } = this.seen;
+    const { fingerprint, running, wakeTime, isClosed } = this.seen;
     return (
       this.isNewMinute ||
+      this.awaitsReload ||
+      this.isClosed !== isClosed ||
       this.failingSince !== undefined ||
       Date.now() >= wakeTime ||
       fingerprint !== this.fingerprint() ||
       [...this.postponedUntil.values()].some((time) => time <= performance.now()) ||
-      running.some((start) => this.runs.progressOf(start).is !== "running")
+      running.some((open) => this.runs.progressOf(open).is !== "running")
     );
   }
 
@@ -137,63 +146,67 @@ export class Scheduler {
     // A step that could not be stored has left the folders of runs that never began.
     this.tidy(state);
     const [now, { owner }, disabled] = [Date.now(), this.runs, this.toggle.disabled()];
-    const ids = new Set(this.jobs.map(({ id }) => id));
     const books = new Books(state, this.jobs, now, {
       audience: this.delivery.destinations.audienceFor(this.directory.path),
       disabledJobs: this.toggle.disabledJobs(),
-      departed: [...new Set(this.seen.running.map(({ job }) => job))].filter(({ id }) => !ids.has(id)),
     });
 
     for (const [id, time] of this.postponedUntil) if (time <= performance.now()) this.postponedUntil.delete(id);
-    const settled: Start[] = [];
-    books.settle((start) => {
-      const progress = this.runs.progressOf(start);
-      if (progress.is !== "running") settled.push(start);
-      if (start.run.owner === owner && (progress.is === "lockedOut" || progress.is === "withdrawn")) {
-        this.postponedUntil.set(start.job.id, performance.now() + POSTPONEMENT_MS);
+    const settled: OpenRun[] = [];
+    books.settle((open) => {
+      const progress = this.runs.progressOf(open);
+      if (progress.is !== "running") settled.push(open);
+      if (open.run.owner === owner && (progress.is === "lockedOut" || progress.is === "withdrawn")) {
+        this.postponedUntil.set(open.job.id, performance.now() + POSTPONEMENT_MS);
       }
       return progress;
     });
 
     const hasClaimed = this.isClaimDue && !disabled;
     if (hasClaimed) books.claimDue();
-    if (disabled && this.isNewMinute) notePause(state, { from: disabled.since, until: now });
-    if (this.options.isTicker && this.isNewMinute) books.signAsTicker(owner);
+    if (disabled && this.isNewMinute) addPause(state, { from: disabled.since, until: now });
+    if (this.options.isTicker && (this.isNewMinute || this.isClosed)) books.signAsTicker(owner, !this.isClosed);
 
     const busy = books.running().filter(({ run }) => run.owner === owner).length;
-    const limit = this.isClosed ? 0 : Math.min((this.options.workers ?? Infinity) - busy, this.startsLeft);
+    const isOutdated = this.options.isOutdated?.() ?? false;
+    const limit =
+      this.isClosed || isOutdated ? 0 : Math.min((this.options.workers ?? Infinity) - busy, this.startsLeft);
     const starts = books.start(limit, owner, (job, turn) => this.mayStart(job, turn, disabled !== undefined));
     books.watchForOverruns();
     for (const start of starts) this.runs.prepare(start);
 
-    const isSpringClean = hasClaimed && Math.abs(now - (state.logsPrunedAt ?? 0)) >= HOUR;
-    if (isSpringClean) state.logsPrunedAt = now;
-    return { state, books, starts, settled, hasClaimed, isSpringClean };
+    const prunesAllLogs = hasClaimed && Math.abs(now - (state.logsPrunedAt ?? 0)) >= HOUR;
+    if (prunesAllLogs) state.logsPrunedAt = now;
+    return { state, books, starts, settled, hasClaimed, isOutdated, prunesAllLogs };
   }
 
   private mayStart({ id }: LocalJob, turn: Turn, isDisabled: boolean): boolean {
     if (this.postponedUntil.has(id)) return false;
-    const { only } = this.options;
-    return only === undefined ? turn.trigger === "Manual" || !isDisabled : runIdOf(id, turn) === only;
+    const { triggeredRunId } = this.options;
+    return triggeredRunId === undefined
+      ? turn.trigger === "Manual" || !isDisabled
+      : runIdOf(id, turn) === triggeredRunId;
   }
 
-  private carryOut({ state, books, starts, settled, hasClaimed, isSpringClean }: Step): void {
-    const { only } = this.options;
+  private carryOut({ state, books, starts, settled, hasClaimed, isOutdated, prunesAllLogs }: Step): void {
+    const { triggeredRunId } = this.options;
     const disabled = this.isNewMinute && !hasClaimed && this.toggle.disabled();
     this.isNewMinute = false;
     this.isClaimDue &&= !hasClaimed;
-    this.seen = { ...this.seen, running: books.running(), wakeTime: books.wakeTime() };
+    this.seen = { ...this.seen, running: books.running(), wakeTime: books.wakeTime(), isClosed: this.isClosed };
+    this.awaitsReload = isOutdated;
     this.startsLeft -= starts.length;
     this.isClosed ||= this.startsLeft === 0;
-    for (const start of settled) this.runs.forget(start);
+    for (const open of settled) this.runs.forget(open);
     for (const start of starts) this.runs.launch(start);
 
     if (disabled) log("info", describeDisabled(disabled));
     for (const warning of books.warnings) log("warn", warning);
-    for (const { job, run } of books.verdicts) if (!only || run.jobName !== only) logVerdict(job, run);
+    for (const { job, run } of books.verdicts)
+      if (!triggeredRunId || run.jobName !== triggeredRunId) logVerdict(job, run);
     this.delivery.courier.review(state);
 
-    const ids = isSpringClean ? undefined : [...new Set(settled.map(({ job }) => job.id))];
+    const ids = prunesAllLogs ? undefined : [...new Set(settled.map(({ job }) => job.id))];
     this.pruning = this.pruning
       .then(() => pruneLogs(this.directory.logs, state, ids))
       .catch((error: unknown) => this.reportTrouble(`Old logs cannot be removed: ${messageOf(error)}`));
@@ -218,7 +231,7 @@ export class Scheduler {
   }
 }
 
-function logVerdict({ name }: LocalJob, run: Run): void {
+function logVerdict({ name }: JobOutline, run: Run): void {
   const { verdict, reason, scheduledTime, count, jobName: runId } = run;
   const what = count ? `${count} runs up to ${scheduledTime}` : `run of ${scheduledTime}`;
   const fields = { job: name, verdict, reason, scheduledTime, count, runId };

@@ -1,4 +1,5 @@
 import type { LocalJob } from "../../local/rules/job.js";
+import { describeSetBack } from "../../local/rules/leaps.js";
 import { recordOf, type JobRecord } from "../../local/rules/state.js";
 import { pauseOf, stateOf } from "../../core/policy/state.js";
 import type { Run, Status } from "../../core/resource/status.js";
@@ -43,6 +44,9 @@ export async function list(options: LocalOptions & OutputOptions): Promise<void>
     if (listing.unsent > 0) notes.push(`${job.name} has ${counted(listing.unsent, "notification")} still to send.`);
     return listing;
   });
+
+  const watermark = Math.max(0, ...jobs.map(({ id }) => recordOf(state, id)?.watermark ?? 0));
+  if (watermark > Date.now()) notes.push(describeSetBack(watermark));
 
   if (options.output) printData(listings, options.output);
   else printTable(HEADINGS, listings.map(rowOf));

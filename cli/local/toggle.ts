@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { LocalOptions } from "../../local/options.js";
 import { StateDirectory } from "../../local/store/state-directory.js";
 import { describeDisabled, Toggle } from "../../local/store/toggle.js";
@@ -14,6 +15,7 @@ export async function toggle(
   const id = name === undefined ? undefined : await idOf(name, directory.read(), options);
   await (position === "disable" ? files.disable(reason, id) : files.enable(id));
 
+  if (!existsSync(directory.stateFile)) tell(`No scheduler has used ${directory.path} yet. Is --state-dir right?`);
   const disabled = files.disabled(id);
   if (disabled) return tell(describeDisabled(disabled, name));
   tell(`Scheduling is enabled${name ? ` for ${name}` : ""}.`);

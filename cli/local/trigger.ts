@@ -62,7 +62,7 @@ export async function trigger(name: string, { wait, payload, ...options }: Trigg
   if (isOpen()) {
     assertMayRunHere(directory);
     warnOfGaps([job], destinations);
-    const settings = { jobsFile: jobsFileOf(options).path, only: runId };
+    const settings = { jobsFile: jobsFileOf(options).path, triggeredRunId: runId };
     await new Lifetime(jobs, directory, destinations, settings).live({ staysOn: isOpen });
   }
 

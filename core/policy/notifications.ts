@@ -19,7 +19,7 @@ export interface Audience {
 
 /** One mail, and one notification for each channel that hears of it. */
 export function notificationsFor(
-  spec: Spec,
+  spec: Pick<Spec, "email" | "emailOnFailure" | "alerts">,
   { uid, hearingOf, allowedDomains }: Audience,
   { isAlert, isOfThePast, ...news }: Tidings,
 ): Notification[] {

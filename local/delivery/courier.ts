@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/errors.js";
 import { MINUTE, SECOND } from "../../core/time.js";
-import { takeFileLock } from "../../runner/file-lock.js";
+import { lockPathOf, takeLockAt } from "../../runner/file-lock.js";
 import { log } from "../../runner/log.js";
 import type { State } from "../rules/state.js";
 import type { StateDirectory } from "../store/state-directory.js";
@@ -91,7 +91,8 @@ export class Courier {
     };
     try {
       // Schedulers that share the state take turns, or each would send everything.
-      const lock = takeFileLock(this.directory.locks, JSON.stringify({ delivery: channel ?? null }), "a scheduler");
+      const key = JSON.stringify({ delivery: channel ?? null });
+      const lock = takeLockAt(lockPathOf(this.directory.locks, key), "a scheduler");
       if ("heldBy" in lock) return;
       Object.assign(lane, { isBusy: true, hasNews: false, retryAt: Infinity });
       const failure = await lane.rounds.make(() => this.isCutOff).finally(lock.release);

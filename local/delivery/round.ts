@@ -13,13 +13,13 @@ import type { StateDirectory } from "../store/state-directory.js";
 
 /** One notification of one job. */
 export interface Parcel extends Omit<NonNullable<JobRecord["outbox"]>, "notifications"> {
-  id: string;
+  jobId: string;
   notification: Notification;
 }
 
 export function parcelsIn({ jobs }: State): Parcel[] {
   return Object.entries(jobs).flatMap(
-    ([id, { outbox }]) => outbox?.notifications.map((notification) => ({ ...outbox, id, notification })) ?? [],
+    ([jobId, { outbox }]) => outbox?.notifications.map((notification) => ({ ...outbox, jobId, notification })) ?? [],
   );
 }
 
@@ -43,9 +43,9 @@ export class Rounds {
     const held = new Set<string>();
     for (const parcel of parcelsIn(this.directory.read())) {
       if (isCutOff() || failure?.outage) break;
-      const { id, notification } = parcel;
+      const { jobId, notification } = parcel;
       const to = stillOwed(notification, this.receipts.get(notification.id));
-      const line = [id, ...to].join();
+      const line = [jobId, ...to].join();
       if (notification.channel !== this.channel || to.length === 0 || held.has(line)) continue;
 
       const delivery = await this.send({ ...parcel, notification: { ...notification, to } });
@@ -75,13 +75,15 @@ export class Rounds {
     if (error) {
       const what = this.channel === undefined ? "mail" : "notification";
       const next = stillOwed(notification, delivery).length > 0 ? "It will be tried again." : "It is given up.";
-      log("error", `The ${what} about ${name} did not reach everyone: ${error} ${next}`, { job: name });
+      log("error", `The ${what} about ${name} did not reach everyone: ${error.replace(/\.?$/, ".")} ${next}`, {
+        job: name,
+      });
     }
     return delivery;
   }
 
-  private async logOf({ id, jobName, notification }: Parcel): Promise<string | undefined> {
-    const folder = logFolderOf(this.directory.logs, id, notification.run.jobName ?? "");
+  private async logOf({ jobId, jobName, notification }: Parcel): Promise<string | undefined> {
+    const folder = logFolderOf(this.directory.logs, jobId, notification.run.jobName ?? "");
     try {
       const content = folder && new LogReader(folder).read();
       return content ? await readLogTail(Readable.from([content])) : undefined;

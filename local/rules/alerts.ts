@@ -4,10 +4,9 @@ import { notificationsFor, type Audience } from "../../core/policy/notifications
 import { owe } from "../../core/policy/outbox.js";
 import type { Run } from "../../core/resource/status.js";
 import { formatTime, SECOND } from "../../core/time.js";
-import type { LocalJob } from "./job.js";
-import type { JobRecord } from "./state.js";
+import type { JobOutline, JobRecord } from "./state.js";
 
-export function tellVerdict(job: LocalJob, record: JobRecord, run: Run, audience: Audience, now: number): void {
+export function tellVerdict(job: JobOutline, record: JobRecord, run: Run, audience: Audience, now: number): void {
   const { streak, tidings } = countVerdict(record.streak ?? {}, run, job.options, now);
   const { consecutiveFailures, lastAlert } = streak;
   record.streak = consecutiveFailures ? { consecutiveFailures, lastAlert } : undefined;
@@ -15,12 +14,12 @@ export function tellVerdict(job: LocalJob, record: JobRecord, run: Run, audience
 }
 
 /** When the run that blocks this job is to be warned of. Infinity once it has been. */
-export function overrunTimeOf({ options }: LocalJob, { blocked }: JobRecord): number {
+export function overrunTimeOf({ options }: JobOutline, { blocked }: JobRecord): number {
   return blocked && !blocked.warned ? blocked.since + alertsOf(options).overrunAfterSeconds * SECOND : Infinity;
 }
 
 /** Returns the warning. */
-export function tellOverrun(job: LocalJob, record: JobRecord, audience: Audience): string {
+export function tellOverrun(job: JobOutline, record: JobRecord, audience: Audience): string {
   const blocked = record.blocked!;
   blocked.warned = true;
   const since = formatTime(blocked.since);
@@ -30,7 +29,7 @@ export function tellOverrun(job: LocalJob, record: JobRecord, audience: Audience
   return message;
 }
 
-function tell({ id, name, options }: LocalJob, record: JobRecord, tidings: Tidings, audience: Audience): void {
+function tell({ id, name, options }: JobOutline, record: JobRecord, tidings: Tidings, audience: Audience): void {
   const owed = notificationsFor(options, { ...audience, uid: `${audience.uid} ${id}` }, tidings);
   if (owed.length === 0) return;
   record.outbox = {

@@ -7,7 +7,7 @@ import type { LocalJob } from "./job.js";
 import { recordOf, type JobRecord, type StartedRun, type State } from "./state.js";
 
 /** A run that waits. */
-export type Turn = Omit<StartedRun, "startTime" | "owner">;
+export type Turn = Omit<StartedRun, "startTime" | "owner" | "job">;
 
 export function requestsOf({ requests = [] }: JobRecord): Turn[] {
   return requests.map((request) => ({ ...request, trigger: "Manual" }));

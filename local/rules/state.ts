@@ -1,12 +1,16 @@
 // What local mode stores. Later releases must open it, so a change that this schema would refuse needs a new version.
 import { z } from "zod";
 import { InputError, messageOf } from "../../core/errors.js";
+import { specSchema } from "../../core/resource/spec.js";
 import { notificationSchema, runSchema } from "../../core/resource/status.js";
 
 const STATE_VERSION = 1;
 
 /** Epoch milliseconds, before the year 10000. */
 const time = z.int().min(0).max(Date.UTC(10_000, 0));
+
+const { catchUp, email, emailOnFailure, alerts } = specSchema.shape;
+const outlineOptionsSchema = z.object({ catchUp, email, emailOnFailure, alerts });
 
 const startedRunSchema = z.object({
   scheduledTime: time,
@@ -16,6 +20,8 @@ const startedRunSchema = z.object({
   owner: z.string(),
   /** The JSON that replaces the job's payload, in a manual run. */
   payload: z.string().optional(),
+  /** What it takes to give the verdict and tell of it, should the job leave the file meanwhile. */
+  job: z.object({ name: z.string(), options: outlineOptionsSchema }).optional(),
 });
 
 /** Both ends are included. */
@@ -42,8 +48,8 @@ const recordSchema = z.object({
   ticker: z.string().optional(),
   /** When this job alone was disabled, since its minutes were last claimed. */
   pauses: z.array(spanSchema).optional(),
-  /** The last long span that was claimed at once. Nothing in it has run. */
-  leap: spanSchema.optional(),
+  /** The last long spans that were claimed at once, oldest first. Nothing in them has run. */
+  leaps: z.array(spanSchema).optional(),
   /** What was claimed while the clock was ahead, and must not run again. */
   claimedAhead: z.array(spanSchema).optional(),
 
@@ -68,6 +74,8 @@ const stateSchema = z.object({
 });
 
 export type StartedRun = z.infer<typeof startedRunSchema>;
+/** As much of a job as its verdicts need. */
+export type JobOutline = NonNullable<StartedRun["job"]> & { id: string };
 export type JobRecord = z.infer<typeof recordSchema>;
 export type Span = z.infer<typeof spanSchema>;
 export type State = z.infer<typeof stateSchema>;
@@ -102,7 +110,7 @@ export function recordOf({ jobs }: State, id: string): JobRecord | undefined {
 }
 
 /** Seeing the same pause again extends it. */
-export function notePause(holder: { pauses?: Span[] }, pause: Span): void {
+export function addPause(holder: { pauses?: Span[] }, pause: Span): void {
   holder.pauses = [...(holder.pauses ?? []).filter(({ from }) => from !== pause.from), pause];
 }
 

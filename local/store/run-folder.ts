@@ -59,7 +59,13 @@ export class RunFolder {
   }
 
   result(): Result | undefined {
-    return unlessAbsent(() => JSON.parse(readFileSync(join(this.path, RESULT), "utf8")) as Result);
+    const text = unlessAbsent(() => readFileSync(join(this.path, RESULT), "utf8"));
+    try {
+      return text === undefined ? undefined : (JSON.parse(text) as Result);
+    } catch {
+      // Only a failing disk does that. It costs this run its verdict, and must not stop the others.
+      return { is: "lost" };
+    }
   }
 
   /** For a run whose shim is not known to be on its way. If that has not begun, it now never will. */

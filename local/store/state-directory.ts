@@ -4,13 +4,13 @@ import { attempt, InputError, messageOf } from "../../core/errors.js";
 import { makeFolder } from "../../runner/files.js";
 import { DamagedState, emptyState, parseState, type State } from "../rules/state.js";
 import { isDiskFull, replaceFile, unlessAbsent } from "./files.js";
-import { withLock } from "./state-lock.js";
+import { withStateLock } from "./state-lock.js";
 
 export interface UpdateHooks {
   /** With it, a damaged file is copied aside and the change gets an empty state. Without, that is an error. */
   onDamage?: (report: string) => void;
   /** Called once the change is on disk, still under the lock. */
-  onStored?: () => void;
+  onStored?: (state: State) => void;
 }
 
 /** Where local mode keeps everything, and the state file in it. */
@@ -43,7 +43,7 @@ export class StateDirectory {
       const result = change(state);
       const after = `${JSON.stringify(state, null, 2)}\n`;
       if (after !== before) replaceFile(this.stateFile, after);
-      onStored?.();
+      onStored?.(state);
       return result;
     });
   }
@@ -52,7 +52,7 @@ export class StateDirectory {
   async withLock<T>(work: () => T): Promise<T> {
     try {
       makeFolder(this.path);
-      return await withLock(`${this.stateFile}.lock`, work);
+      return await withStateLock(`${this.stateFile}.lock`, work);
     } catch (error) {
       throw (error as NodeJS.ErrnoException).syscall ? this.unusable(error) : error;
     }

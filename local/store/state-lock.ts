@@ -11,7 +11,7 @@ const PATIENCE_MS = 30 * SECOND;
 const OLD_LOCK_MS = 20 * SECOND;
 
 /** Does the work under a lock, which is never taken from a living holder. */
-export async function withLock<T>(path: string, work: () => T): Promise<T> {
+export async function withStateLock<T>(path: string, work: () => T): Promise<T> {
   const end = performance.now() + PATIENCE_MS;
   for (let pauseMs = 5; ; pauseMs = Math.min(2 * pauseMs, 100)) {
     const lock: LockAttempt = isOldLock(path) ? { heldBy: "an earlier release" } : takeLockAt(path, "cronward");

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makeFolder } from "../../runner/files.js";
-import { DamagedState, notePause, recordOf } from "../rules/state.js";
+import { addPause, DamagedState, recordOf } from "../rules/state.js";
 import { fingerprintOf, replaceFile, unlessAbsent } from "./files.js";
 import type { StateDirectory } from "./state-directory.js";
 
@@ -63,7 +63,7 @@ export class Toggle {
     try {
       await this.directory.update((state) => {
         const holder = id === undefined ? state : recordOf(state, id);
-        if (holder) notePause(holder, { from: disabled.since, until: Date.now() });
+        if (holder) addPause(holder, { from: disabled.since, until: Date.now() });
       });
     } catch (error) {
       // The toggle must work whatever the state is like. The next claim reports the damage.

@@ -52,3 +52,11 @@ it("folds what a full outbox cannot take into a digest", () => {
   const { notifications } = machine.state.jobs.sync.outbox;
   expect([notifications.length, notifications.at(-1).digest.verdicts]).toEqual([OUTBOX_LIMIT, { Failed: 5 }]);
 });
+
+it("tells of a run whose job has left the file", () => {
+  const machine = new Machine([jobOf(ONCALL)]);
+  const starts = machine.tick(at(0));
+  machine.jobs = [];
+  machine.finish(at(1), starts, "Failed");
+  expect(owedBy(machine)).toEqual(["oncall@example.com: Failed at 00"]);
+});

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { DAY, formatTime, HOUR, MINUTE, SECOND } from "../../../core/time.js";
 import { addRequest } from "../../../local/rules/queue.js";
-import { notePause } from "../../../local/rules/state.js";
+import { addPause } from "../../../local/rules/state.js";
 import { at, jobOf, Machine, NOON } from "./machine.js";
 
 describe("the books of local mode", () => {
@@ -29,7 +29,7 @@ describe("the books of local mode", () => {
   ] as const)("follow catchUp %s after a pause", (catchUp, ran, passed) => {
     const machine = new Machine([jobOf({ catchUp })]);
     machine.drain(at(0));
-    notePause(machine.state, { from: at(0.5), until: at(3.5) });
+    addPause(machine.state, { from: at(0.5), until: at(3.5) });
     expect([machine.drain(at(3.6)), machine.passed]).toEqual([ran, passed]);
   });
 
@@ -90,7 +90,7 @@ describe("the books of local mode", () => {
   it("put suspend before the toggle, so that nothing is caught up", () => {
     const machine = new Machine([jobOf({ catchUp: "All", suspend: true })]);
     machine.drain(at(0));
-    notePause(machine.state, { from: at(0.5), until: at(2.5) });
+    addPause(machine.state, { from: at(0.5), until: at(2.5) });
     expect([machine.drain(at(2.6)), machine.passed]).toEqual([[], ["1 Suspended", "2 Suspended"]]);
   });
 
@@ -136,7 +136,7 @@ describe("the books of local mode", () => {
   it("skip only what fell in a pause within an outage", () => {
     const machine = new Machine([jobOf({ schedule: "*/10 * * * *", timeZone: "Europe/Berlin" })]);
     machine.drain(at(0));
-    notePause(machine.state, { from: at(0) + 70 * DAY, until: at(0) + 90 * DAY });
+    addPause(machine.state, { from: at(0) + 70 * DAY, until: at(0) + 90 * DAY });
     expect(machine.drain(at(0) + 100 * DAY)).toEqual([100 * 1440]);
     expect(machine.passed).toEqual([
       `${70 * 144 - 1} DeadlinePassed`,
@@ -178,7 +178,7 @@ describe("the books of local mode", () => {
       for (const { seconds, workers, event } of steps) {
         now += seconds * SECOND;
         latest = Math.max(latest, now);
-        if (event === "pause") notePause(machine.state, { from: now - 3 * MINUTE, until: now });
+        if (event === "pause") addPause(machine.state, { from: now - 3 * MINUTE, until: now });
         if (event === "finish") machine.finish(now, running);
         if (event === "lock held") machine.settle(now, running, { is: "lockedOut", holder: "a run by hand" });
         if (event === "withdraw") machine.settle(now, running, { is: "withdrawn" });
@@ -248,6 +248,12 @@ describe("a clock that was ahead", () => {
       return ran;
     });
     expect(ran).toEqual([0, ahead, ahead + 1, 3, 4, ahead - 1, ahead + 2]);
+  });
+
+  it("may have leapt more than once", () => {
+    const machine = new Machine([jobOf()]);
+    const ran = [0, 1440, 2880, 2, 1440, 1441, 2880, 2881].flatMap((minute) => machine.drain(at(minute)));
+    expect(ran).toEqual([0, 1440, 2880, 2, 1441, 2881]);
   });
 
   it("never has a minute start twice, however it jumps", () => {

@@ -24,7 +24,6 @@ export class Machine {
     const books = new Books(this.state, this.jobs, now, {
       audience: { uid: "here", hearingOf: (name) => this.channels[name] },
       disabledJobs: this.disabledJobs,
-      departed: [],
     });
     const result = change(books);
     books.watchForOverruns();

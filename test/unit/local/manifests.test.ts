@@ -52,6 +52,33 @@ describe("a YAML jobs file", () => {
     expect(() => localJobOfManifest(manifest)).toThrow(message);
   });
 
+  it("gives a command pipes that it can open again, and lets a daemon write to them afterwards", async () => {
+    const asNobody = process.getuid() === 0 ? "setpriv --reuid=65534 " : "";
+    const daemon = `touch started; ${HOLD}; echo late; echo alive >> notes`;
+    const script = `set -e; echo out > /dev/stdout; ${asNobody}sh -c 'echo err > /dev/stderr'
+      setsid sh -c '${daemon}' & until [ -e started ]; do sleep 0.05; done`;
+    const project = Project.ofManifests({ sync: { script } });
+    project.write("hold", "");
+    expect(await project.local("run")).toMatchObject({
+      stdout: "out\n",
+      stderr: expect.stringMatching(/^err$[^]*Succeeded/m),
+    });
+    project.remove("hold");
+    await expect.poll(() => project.notes, PATIENCE).toEqual(["alive"]);
+  });
+
+  it("is read again by a local run before that starts what has waited for its run", async () => {
+    const spec = { catchUp: "Latest", lockName: "shared" };
+    const first = { ...spec, script: `echo first >> notes; ${HOLD}` };
+    const project = Project.ofManifests({ first, second: { ...spec, script: "echo old >> notes" } });
+    project.write("hold", "");
+    const scheduler = project.start("run");
+    await expect.poll(() => project.notes, PATIENCE).toEqual(["first"]);
+    project.writeManifests({ first, second: { ...spec, script: "echo new >> notes" } });
+    project.remove("hold");
+    expect([(await scheduler.finished).code, project.notes]).toEqual([0, ["first", "new"]]);
+  });
+
   it("keeps the mail server's password from a command", async () => {
     const project = Project.ofManifests({ sync: { command: ["env"] } });
     project.environment = { SMTP_URL: "smtp://user:hunter2@127.0.0.1:1", REGION: "north" };

@@ -9,7 +9,7 @@ import { lockKeyOf } from "../../../core/job-options.js";
 import { DAY } from "../../../core/time.js";
 import { takeFileLock, takeLockAt } from "../../../runner/file-lock.js";
 import { isAlive, ownIdentity } from "../../../runner/process-identity.js";
-import { residentMemoryOf } from "../../../runner/process-tree.js";
+import { childrenOf, residentMemoryOf } from "../../../runner/process-tree.js";
 import { HOLD, PATIENCE, Project } from "./project.js";
 import { canMount, smallDisk } from "./small-disk.js";
 
@@ -151,6 +151,19 @@ describe("the output", () => {
     await sleep(1000);
     expect(project.read("notes")).toBe("\n");
     expect((await text(scheduler.stdout)).length).toBe(30_000_000);
+  });
+
+  it("that nobody reads keeps no shim of a run that has ended", async () => {
+    const project = Project.ofManifests({
+      sync: { command: ["head", "-c", "100000", "/dev/zero"], schedule: "manual" },
+    });
+    const ticker = project.spawn(["ticker"], ["ignore", "pipe", "ignore"]);
+    await expect.poll(() => project.state.jobs.sync.ticker, PATIENCE).toBeDefined();
+    for (let run = 0; run < 5; run++) await project.local("trigger", "sync");
+    await expect.poll(() => project.state.jobs.sync.runs, PATIENCE).toHaveLength(5);
+    await expect.poll(() => childrenOf(ticker.pid), PATIENCE).toEqual([]);
+    ticker.kill();
+    expect(await once(ticker, "exit")).toEqual([0, null]);
   });
 
   it("reaches the log and the mail to its last line when a job exits", async () => {
