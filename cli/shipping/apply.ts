@@ -6,7 +6,7 @@ import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";
 import { withProgress } from "../progress.js";
 import { markJob, putBundle, putJob, remove, type Change } from "./changes.js";
-import { describeStray, ownershipOf } from "./ownership.js";
+import { describeStray, describeTakeover, ownershipOf } from "./ownership.js";
 import { unusedBundles } from "./prune.js";
 import { prepareRelease, type ReleaseOptions } from "./release.js";
 import { unmarkedDeparted } from "./unmarked.js";
@@ -44,6 +44,7 @@ export async function apply({ prune, dryRun, ...options }: ApplyOptions): Promis
   const rehearsal = await rehearse([...changes, ...(await pruneBundles([...ownership.kept, ...departed]))]);
   if (dryRun) print(rehearsal.join("\n"));
   else for (const change of changes) print((await change(false)).summary);
+  for (const note of ownership.kept.flatMap((job) => describeTakeover(job, release) ?? [])) tell(note);
   for (const job of strays) tell(describeStray(job, release));
   if (!prune)
     for (const job of departed) tell(`${job.metadata.name} has left the file, but still runs. --prune deletes it.`);

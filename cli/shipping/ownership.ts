@@ -44,6 +44,12 @@ export function describeStray(job: ScheduledJob, { origin }: Claim): string {
   return `${job.metadata.name} ${cause}, so --prune leaves it. If it was this file's, say so with: ${handOver(job, origin.name)}`;
 }
 
+/** `undefined` unless the job came from a file of another name, which may be a different package's. */
+export function describeTakeover(job: ScheduledJob, { origin }: Claim): string | undefined {
+  const from = originNameOn(job) ?? origin.name;
+  return from === origin.name ? undefined : `${job.metadata.name} came from ${from}, and this file takes it over.`;
+}
+
 function handOver({ metadata: { name, namespace } }: ScheduledJob, originName: string): string {
   const annotation = `${ANNOTATIONS.jobsFile}=${originName}`.replaceAll("'", "'\\''");
   return `kubectl -n ${namespace} annotate --overwrite sj ${name} '${annotation}'`;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { differences } from "../../../cli/shipping/differences.js";
 import { Origin } from "../../../cli/shipping/origin.js";
-import { ownershipOf } from "../../../cli/shipping/ownership.js";
+import { describeTakeover, ownershipOf } from "../../../cli/shipping/ownership.js";
 import { folderWith } from "../../support/cli.js";
 
 const PACKAGE = { "package.json": '{ "name": "@acme/shop" }' };
@@ -55,6 +55,14 @@ test("a file prunes only what came from it, and takes over its jobs from a file 
     departed: ["gone"],
     strays: ["left-behind", "other-package", "unmarked"],
   });
+});
+
+test("taking a job over from another file is said", () => {
+  const claim = { origin: { name: "@acme/shop/jobs.ts" } };
+  const notes = ["@acme/blog/jobs.ts", "@acme/shop/jobs.ts", undefined].map((from) =>
+    describeTakeover(job("sync", from), claim),
+  );
+  expect(notes).toEqual([expect.stringContaining("sync came from @acme/blog/jobs.ts"), undefined, undefined]);
 });
 
 test("two files cannot take turns at one job", async () => {
