@@ -48,6 +48,8 @@ export interface RunSummary {
   signal?: string;
   /** The kernel killed a process of the run for memory. The container runtime sees that only some of the time. */
   outOfMemory?: boolean;
+  /** How many processes a command left behind, which were then ended. */
+  leftovers?: number;
   /** Why the run failed, where run-job knows more than the exit code. */
   error?: string;
   /** Outside a pod: run-job ended the run after its `timeoutSeconds`. */

@@ -25,11 +25,11 @@ export async function runCommand(program: string, args: string[]): Promise<Outco
       // In a pod, the kubelet ends what a killed run-job leaves.
       if (!runsInPod()) dismissGuard = guardGroup(child.pid);
     }
-    return await outcomeOf(child);
+    const outcome = await outcomeOf(child);
+    return { ...outcome, leftovers: await group?.clear() };
   } catch (error) {
     return failedToStart(program, error as NodeJS.ErrnoException);
   } finally {
-    await group?.clear();
     await dismissGuard?.();
     stopForwarding();
   }

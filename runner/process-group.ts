@@ -23,9 +23,9 @@ export class ProcessGroup {
     }
   }
 
-  /** Ends the processes that outlived the leader, and logs that. By default it asks before it uses force. */
-  async clear(first: "SIGTERM" | "SIGKILL" = "SIGTERM"): Promise<void> {
-    if (!this.signal(0)) return;
+  /** Ends the processes that outlived the leader, logs that, and says how many. By default it asks before it uses force. */
+  async clear(first: "SIGTERM" | "SIGKILL" = "SIGTERM"): Promise<number | undefined> {
+    if (!this.signal(0)) return undefined;
     const leftovers = this.#members()?.filter(isWorthReporting);
     // Many programs take a second SIGTERM as an order to drop their clean-up.
     if (first === "SIGKILL" || !this.#askedToTerminate) this.signal(first);
@@ -34,6 +34,7 @@ export class ProcessGroup {
     this.signal("SIGKILL");
     if (!emptied) await this.#empties();
     logLeftovers(leftovers, emptied ? first : "SIGKILL");
+    return leftovers?.length || undefined;
   }
 
   async #empties(): Promise<boolean> {

@@ -54,12 +54,18 @@ export function endedRun(id: string, run: StartedRun, outcome: Outcome, endTime?
 }
 
 export function outcomeOf(summary: Omit<RunSummary, "durationMs">): Outcome {
-  const { exitCode, timedOut, stopped, outOfMemory, signal, error } = summary;
+  const { exitCode, timedOut, stopped, outOfMemory, signal, error, leftovers } = summary;
   const failed = (reason: Reason, message: string): Outcome => ({ verdict: "Failed", reason, exitCode, message });
   // A job that is told to stop may well exit with 0.
   if (timedOut) return failed("Timeout", "The job ran for longer than its timeoutSeconds.");
   if (stopped) return failed("Evicted", "It was told to stop before it had ended.");
-  if (exitCode === 0) return { verdict: "Succeeded", exitCode };
+  if (exitCode === 0) {
+    // Cron would have let them finish, so the work may not be done.
+    const message = leftovers
+      ? `What it left running was ended. To let that finish, have the job wait for it.`
+      : undefined;
+    return { verdict: "Succeeded", exitCode, message };
+  }
   if (outOfMemory) return failed("OOMKilled", "The job ran out of memory.");
   if (error) return failed("ExitCode", truncate(error));
   return failed("ExitCode", signal ? `The job was ended by ${signal}.` : `The job exited with code ${exitCode}.`);

@@ -22,6 +22,7 @@ describe("a YAML jobs file", () => {
       },
       script: { script: "#!/bin/cat\n$$ and $(X)\n" },
       call: { job: "http", payload: { url: `${receiver.url}/503` }, alerts: { channels: ["ops"] } },
+      hasty: { script: "sleep 60 &" },
       slow: { script: 'trap "exit 0" TERM; sleep 60 & wait', timeoutSeconds: 1 },
     });
     mkdirSync(join(project.path, "ops"));
@@ -36,6 +37,7 @@ describe("a YAML jobs file", () => {
     project.remove("jobs.yaml");
     const history = (await project.local("history")).stdout;
     expect(history).toMatch(/^call .* Failed +ExitCode .* answered 503/m);
+    expect(history).toMatch(/^hasty .* Succeeded .* What it left running was ended/m);
     expect(history).toMatch(/^slow .* Failed +Timeout /m);
     expect((await project.local("logs", "script")).stdout).toContain("#!/bin/cat\n$$ and $(X)\n");
     const earlier = await project.local("logs", "command", "--run", `command-${project.minute / MINUTE}`);
