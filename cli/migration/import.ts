@@ -2,7 +2,7 @@ import { Zone } from "../../core/calendar/zone.js";
 import { attempt, inField, InputError } from "../../core/errors.js";
 import type { CronJob } from "../../core/kubernetes.js";
 import { importCronJob } from "../../core/migration/cronjob.js";
-import { CrontabImport, type CrontabOptions } from "../../core/migration/crontab-jobs.js";
+import { CrontabImport, type CrontabOptions } from "../../core/migration/crontab/jobs.js";
 import { KIND } from "../../core/names.js";
 import { keyOf, PATHS } from "../../kube/resources.js";
 import { fieldIn, passedOver, readManifests, type Manifest } from "../manifests/documents.js";

@@ -1,7 +1,7 @@
 // Runs what import prints without an image, as local mode does.
 import { existsSync, realpathSync } from "node:fs";
 import { expect, test } from "vitest";
-import { CrontabImport } from "../../../core/migration/crontab-jobs.js";
+import { CrontabImport } from "../../../core/migration/crontab/jobs.js";
 import { folderWith, run } from "../../support/cli.js";
 
 const home = realpathSync(await folderWith({}));

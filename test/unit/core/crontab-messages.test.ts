@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { CrontabImport } from "../../../core/migration/crontab-jobs.js";
+import { CrontabImport } from "../../../core/migration/crontab/jobs.js";
 
 function imported(text: string, options = {}) {
   const crontab = new CrontabImport({ timeZone: "Europe/Berlin", ...options });

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Calendar } from "../../../core/calendar/calendar.js";
-import { CrontabImport } from "../../../core/migration/crontab-jobs.js";
-import { readLine } from "../../../core/migration/crontab.js";
+import { CrontabImport } from "../../../core/migration/crontab/jobs.js";
+import { readLine } from "../../../core/migration/crontab/line.js";
 import { DAY } from "../../../core/time.js";
 
 function jobsOf(lines: string[], options = {}) {

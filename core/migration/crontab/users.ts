@@ -1,8 +1,8 @@
 // Nothing in a crontab says whether it has a user column. These are the signs that --system is missing, or wrong.
-import { InputError } from "../errors.js";
-import type { Entry } from "./crontab.js";
+import { InputError } from "../../errors.js";
+import type { Entry } from "./line.js";
 import { INTERPRETERS, WRAPPERS } from "./shell-commands.js";
-import type { Warn } from "./warn.js";
+import type { Warn } from "../warn.js";
 
 const USER_NAME = /^[A-Za-z_][\w.@-]*\$?$/;
 

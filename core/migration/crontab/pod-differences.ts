@@ -1,7 +1,7 @@
 // What a command can rely on under cron, and cannot in a pod.
-import type { Variables } from "./crontab-variables.js";
+import type { Variables } from "./variables.js";
 import type { SimpleCommand } from "./shell-commands.js";
-import type { Warn } from "./warn.js";
+import type { Warn } from "../warn.js";
 
 export const LOCKERS = /^(flock|lockf|lockfile|lockfile-create|lockrun|setlock|run-one)$/;
 

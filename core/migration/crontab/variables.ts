@@ -1,8 +1,8 @@
 // The variables of a crontab. Each holds for the lines after it.
-import { InputError } from "../errors.js";
-import { specSchema } from "../resource/spec.js";
-import type { Variable } from "./crontab.js";
-import type { Warn } from "./warn.js";
+import { InputError } from "../../errors.js";
+import { specSchema } from "../../resource/spec.js";
+import type { Variable } from "./line.js";
+import type { Warn } from "../warn.js";
 
 export type Variables = ReadonlyMap<string, string>;
 

@@ -1,17 +1,17 @@
 // The entries of one crontab as ScheduledJobs, for pods or for local mode.
-import { MAIN_CONTAINER } from "../cronjob/pod.js";
-import { InputError } from "../errors.js";
-import { checkedManifest, type ScheduledJobManifest } from "../manifest.js";
-import type { SpecInput } from "../resource/spec.js";
-import { localLaunch, podLaunch } from "./crontab-launch.js";
-import { nameOf } from "./crontab-names.js";
-import { REBOOT, warnOfSchedule } from "./crontab-schedule.js";
-import { checkUserColumn } from "./crontab-users.js";
-import { addressesIn, filledIn, setVariable } from "./crontab-variables.js";
-import { readLine, type Entry } from "./crontab.js";
+import { MAIN_CONTAINER } from "../../cronjob/pod.js";
+import { InputError } from "../../errors.js";
+import { checkedManifest, type ScheduledJobManifest } from "../../manifest.js";
+import type { SpecInput } from "../../resource/spec.js";
+import { localLaunch, podLaunch } from "./launch.js";
+import { nameOf } from "./names.js";
+import { REBOOT, warnOfSchedule } from "./schedule.js";
+import { checkUserColumn } from "./users.js";
+import { addressesIn, filledIn, setVariable } from "./variables.js";
+import { readLine, type Entry } from "./line.js";
 import { LOCKERS, warnOfPod } from "./pod-differences.js";
 import { commandsIn } from "./shell-commands.js";
-import type { Warn } from "./warn.js";
+import type { Warn } from "../warn.js";
 
 export interface CrontabOptions {
   /** Without one, the jobs are for local mode. */

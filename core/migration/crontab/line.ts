@@ -1,6 +1,6 @@
 // Reads a line of a crontab as Vixie cron and its heirs do. Nothing in it is ever run or expanded.
-import { InputError } from "../errors.js";
-import { checkNoFurtherField, scheduleOf, startsWithSchedule } from "./crontab-schedule.js";
+import { InputError } from "../../errors.js";
+import { checkNoFurtherField, scheduleOf, startsWithSchedule } from "./schedule.js";
 
 export interface Entry {
   /** The time fields as they were written. */

@@ -1,7 +1,7 @@
 // The name of a line's job. Its history and its state go by that name, so no release may change it.
-import { asName } from "../names.js";
-import { shortHash } from "../text.js";
-import type { Entry } from "./crontab.js";
+import { asName } from "../../names.js";
+import { shortHash } from "../../text.js";
+import type { Entry } from "./line.js";
 
 const STEM_LENGTH = 40;
 const WRAPPERS = /^(cd \S+|test .*|\[ .*|sleep .*|umask .*)$/;

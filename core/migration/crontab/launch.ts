@@ -1,9 +1,9 @@
 // The command and the environment that start a crontab's line as cron would.
-import type { EnvVar } from "../kubernetes.js";
-import type { Variables } from "./crontab-variables.js";
-import type { Entry } from "./crontab.js";
+import type { EnvVar } from "../../kubernetes.js";
+import type { Variables } from "./variables.js";
+import type { Entry } from "./line.js";
 import type { SimpleCommand } from "./shell-commands.js";
-import type { Warn } from "./warn.js";
+import type { Warn } from "../warn.js";
 
 const DEFAULT_SHELL = "/bin/sh";
 

@@ -1,11 +1,11 @@
 // A crontab's time fields, and where the programs that read crontabs disagree about them.
-import { parseExpression, splitFields } from "../calendar/expression.js";
-import { DAYS, HOURS, MINUTES, MONTHS, parseField, parseValue, WEEKDAYS, type FieldKind } from "../calendar/field.js";
-import { expandShorthand } from "../calendar/shorthands.js";
-import { timingOf } from "../calendar/spread.js";
-import { describeStep, unevenStepsIn } from "../calendar/steps.js";
-import { inField, InputError } from "../errors.js";
-import type { Warn } from "./warn.js";
+import { parseExpression, splitFields } from "../../calendar/expression.js";
+import { DAYS, HOURS, MINUTES, MONTHS, parseField, parseValue, WEEKDAYS, type FieldKind } from "../../calendar/field.js";
+import { expandShorthand } from "../../calendar/shorthands.js";
+import { timingOf } from "../../calendar/spread.js";
+import { describeStep, unevenStepsIn } from "../../calendar/steps.js";
+import { inField, InputError } from "../../errors.js";
+import type { Warn } from "../warn.js";
 
 export const REBOOT = "@reboot";
 
