@@ -1,10 +1,10 @@
 // How a `spec.script` is run, in a pod and in local mode alike.
 import { InputError } from "./errors.js";
+import { isShell } from "./shells.js";
 
 const SCRIPT_LIMIT_BYTES = 64 * 1024;
 
-/** Other interpreters take CRLF for a line end. To a shell the CR is part of the line's last word. */
-const SHELL = /(^|[/ ])(a|ba|da|k|mk|z)?sh( |$)/;
+const JOINED_LINES = 'In YAML, start it with "script: |", since ">" and quotes join the lines.';
 
 /** The command that runs a `spec.script` which has been saved at `path`: by its `#!` line, or else with sh. */
 export function scriptCommand(script: string, path: string): string[] {
@@ -31,14 +31,23 @@ function problemOf(script: string): string | undefined {
   if (script.startsWith("\uFEFF")) return "it starts with a byte-order mark. Save it as UTF-8 without one.";
   if (script.trim() === "") return "it is blank.";
 
+  const interpreter = interpreterOf(script).join(" ").split(" ");
   const [lineEnd] = /\r\n?|\n/.exec(script) ?? [];
   if (lineEnd === "\r") return "its lines end in CR, so it would be read as one line. Save it with LF line ends.";
-  if (lineEnd === "\r\n" && SHELL.test(interpreterOf(script).join(" ")))
+  // Other interpreters take CRLF for a line end.
+  if (lineEnd === "\r\n" && interpreter.some(isShell))
     return "its lines end in CRLF, and a shell takes the CR for part of a command. Save it with LF line ends.";
 
-  if (script.startsWith("#!")) return firstLineProblemOf(script);
-  return /^[\s\p{Cf}]+#!/u.test(script)
-    ? "its #! line counts only at the very start. Remove the blank lines, spaces or invisible characters before it."
+  if (/^[\s\p{Cf}]+#!/u.test(script))
+    return "its #! line counts only at the very start. Remove the blank lines, spaces or invisible characters before it.";
+  return (script.startsWith("#!") ? firstLineProblemOf(script) : undefined) ?? commentProblemOf(script, interpreter);
+}
+
+function commentProblemOf(script: string, interpreter: string[]): string | undefined {
+  const isJavaScript = interpreter.some((word) => /(^|\/)(node|deno|bun|tsx)$/.test(word));
+  const idle = isJavaScript ? /^\s*(#!|\/\/|$)/ : /^\s*(#|$)/;
+  return script.split("\n").every((line) => idle.test(line))
+    ? `it holds only comments, and would do nothing. ${JOINED_LINES}`
     : undefined;
 }
 
@@ -47,7 +56,5 @@ function firstLineProblemOf(script: string): string | undefined {
   if (/(?![ \t])[\s\p{Cc}\p{Cf}]/u.test(line))
     return "its #! line holds a no-break space or an invisible character. Type it anew.";
   if (line.trim() === "#!") return "its #! line names no interpreter. Name one, such as #!/bin/sh.";
-  return line.trim() === script.trim()
-    ? 'nothing follows its #! line. In YAML, start it with "script: |", since ">" and quotes join the lines.'
-    : undefined;
+  return line.trim() === script.trim() ? `nothing follows its #! line. ${JOINED_LINES}` : undefined;
 }

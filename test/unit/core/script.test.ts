@@ -10,6 +10,7 @@ const podOf = (spec) =>
 
 test.for([
   ["date", ["sh"]],
+  ["# why\ndate # now", ["sh"]],
   ["\n  date\n#!/bin/bash\n", ["sh"]],
   ["cat <<END\nGET / HTTP/1.0\r\nEND\n", ["sh"]],
   ["#!/bin/bash\ndate", ["/bin/bash"]],
@@ -34,6 +35,9 @@ test.for([
   ["#!/usr/bin/env\u00A0bash\ndate", /no-break space/],
   ["#!\ndate", /names no interpreter/],
   ["#!/bin/sh set -e date\n", /script: \|/],
+  ["# nightly cleanup echo cleaning\n", /only comments.*script: \|/],
+  ["#!/bin/sh\n\n  # nightly cleanup echo cleaning\n", /only comments/],
+  ["#!/usr/bin/env node\n// nightly cleanup clean()\n", /only comments/],
   [" \n", /blank/],
 ])("%j is refused: %s", ([script, cause]) => {
   expect(() => scriptCommand(script, "file")).toThrow(cause);
