@@ -11,11 +11,17 @@ const TYPES: Record<string, string> = {
 
 const isString = (value: unknown): boolean => typeof value === "string";
 
+/** The grammar in apimachinery's pkg/api/resource/quantity.go. The API server ignores blanks around it. */
+const QUANTITY = /^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/;
+
+const isQuantity = (value: unknown): boolean =>
+  typeof value === "string" ? QUANTITY.test(value.trim()) : Number.isFinite(value);
+
 const SCALARS: Record<string, [name: string, fits: (value: unknown) => boolean]> = {
   string: ["a string", isString],
   integer: ["a whole number", Number.isInteger],
   boolean: ["true or false", (value) => typeof value === "boolean"],
-  quantity: ["a quantity such as 64Mi", (value) => isString(value) || Number.isFinite(value)],
+  quantity: ["a quantity such as 64Mi", isQuantity],
   IntOrString: ["a whole number or a name", (value) => isString(value) || Number.isInteger(value)],
 };
 
@@ -60,6 +66,8 @@ function kindOf(value: unknown): string {
 
 function fixFor(value: unknown, type: string): string {
   if (type === "string" && typeof value !== "object") return " Put it in quotes.";
+  if (type === "quantity" && typeof value === "string")
+    return " Write a number, and with no blank a suffix such as m, k, M, G, Ki, Mi or Gi.";
   const quoted = { integer: /^-?\d+$/, boolean: /^(true|false)$/i }[type];
   return typeof value === "string" && quoted?.test(value) ? " Remove the quotes." : "";
 }

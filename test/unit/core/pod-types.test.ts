@@ -33,3 +33,15 @@ test.for([
 ])("accepts %j", (spec) => {
   expect(() => checkPodTypes(spec)).not.toThrow();
 });
+
+const limiting = (memory) => () => checkPodTypes({ resources: { limits: { memory } } });
+
+test.for(["1GB", "1gi", "1K", "1ki", "1 Gi", "1,5Gi", "1.2.3", "1e", "1e1.5", "lots", ""])(
+  "%j is no quantity",
+  (text) => expect(limiting(text)).toThrow(/^resources.limits.memory: .*quantity.*suffix/),
+);
+
+test.for(["1", "1G", "1.5Gi", ".5", "1.G", "+100m", "5u", "5n", "1k", "1E", "1Ei", "12e6", "1E-3", " 1Mi "])(
+  "%j is a quantity",
+  (text) => expect(limiting(text)).not.toThrow(),
+);
