@@ -1,12 +1,8 @@
 // Characters that come with text from a web page, a chat or a word processor, and are not what they look like.
+import { codeOf, COLON, DASH, describeCharacter, QUOTE, TWIN } from "../../core/character-names.js";
 
 /** To YAML these are letters. */
 const BLANK = String.raw`(?:(?! )[\p{Zs}\p{Cf}])`;
-const DASH = String.raw`[\u2010-\u2015\u2212]`;
-const COLON = String.raw`[\uFF1A\uFE55\uA789\u2236]`;
-const QUOTE = String.raw`[\u2018-\u201F]`;
-/** Greek and Cyrillic have twins of Latin letters. */
-const TWIN = String.raw`[\p{Script=Greek}\p{Script=Cyrillic}]`;
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "u");
 
@@ -24,31 +20,12 @@ const IN_VALUE = anyOf(
   `(?<=^-)${BLANK}`,
   `^${DASH}(?=[ -]|${DASH})`,
 );
+const AS_INDENT = anyOf(`^${BLANK}`);
 const IN_LINE = anyOf(BLANK, COLON);
 
 /** kubectl refuses these in YAML, or takes them for line ends. JSON refuses only the first few. */
 const CONTROL_IN_YAML = /[^\P{Cc}\t\n]|[\u2028\u2029\uFFFE\uFFFF]/u;
 const CONTROL_IN_JSON = /[^\P{Cc}\t\n\x7F-\x9F]/u;
-
-const NAMES: [RegExp, string][] = [
-  [/[\u00A0\u2007\u202F]/, "a no-break space"],
-  [/\p{Zs}/u, "an unusual space"],
-  [/\p{Cf}/u, "an invisible character"],
-  [anyOf(DASH), "a typographic dash"],
-  [anyOf(QUOTE), "a typographic quote"],
-  [anyOf(COLON), "a look-alike of a colon"],
-  [anyOf(TWIN), "a Greek or Cyrillic letter among Latin ones"],
-  [/[\x85\u2028\u2029]/, "a Unicode line end"],
-];
-
-function describe(character: string): string {
-  const [, name = "a control character"] = NAMES.find(([pattern]) => pattern.test(character)) ?? [];
-  return `${name} (${codeOf(character)})`;
-}
-
-function codeOf(character: string): string {
-  return `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
-}
 
 function complaintAbout(pattern: RegExp, text: string, fix: string): string | undefined {
   const match = pattern.exec(text);
@@ -56,7 +33,7 @@ function complaintAbout(pattern: RegExp, text: string, fix: string): string | un
   const { 0: character, index } = match;
   const before = text.slice(Math.max(0, index - 30), index);
   const after = text.slice(index + character.length, index + 30);
-  return `there is ${describe(character)} in: ${`${before}<${codeOf(character)}>${after}`.replace(/\s+/g, " ").trim()}. ${fix}`;
+  return `there is ${describeCharacter(character)} in: ${`${before}<${codeOf(character)}>${after}`.replace(/\s+/g, " ").trim()}. ${fix}`;
 }
 
 const RETYPE = "Type it anew";
@@ -64,6 +41,8 @@ const RETYPE_OR_QUOTE = `${RETYPE}, or if it is meant, put the text in plain quo
 
 export const lookAlikeInKey = (key: string): string | undefined => complaintAbout(IN_KEY, key, RETYPE_OR_QUOTE);
 export const lookAlikeInValue = (value: string): string | undefined => complaintAbout(IN_VALUE, value, RETYPE_OR_QUOTE);
+/** For a key that may be any text. */
+export const lookAlikeAsIndent = (key: string): string | undefined => complaintAbout(AS_INDENT, key, RETYPE_OR_QUOTE);
 /** For a line that YAML has refused. */
 export const lookAlikeInLine = (line: string): string | undefined => complaintAbout(IN_LINE, line, `${RETYPE}.`);
 
@@ -73,6 +52,6 @@ export function controlCharacterIn(text: string, isJson: boolean): { index: numb
   const message =
     match[0] === "\0"
       ? "there are NUL bytes, as in UTF-16. Save the file as UTF-8."
-      : `there is ${describe(match[0])}. Remove it, or write it as \\u${codeOf(match[0]).slice(2)} in double quotes.`;
+      : `there is ${describeCharacter(match[0])}. Remove it, or write it as \\u${codeOf(match[0]).slice(2)} in double quotes.`;
   return { index: match.index, message };
 }

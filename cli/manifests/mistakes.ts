@@ -1,7 +1,14 @@
 // What keeps a YAML document from meaning what it seems to. A parser's own error often points elsewhere.
-import { isPair, isScalar, visit, type Document, type ErrorCode, type Scalar, type YAMLError } from "yaml";
-import { controlCharacterIn, lookAlikeInKey, lookAlikeInLine, lookAlikeInValue } from "./characters.js";
+import { visit, type Document, type ErrorCode, type Scalar, type YAMLError } from "yaml";
+import {
+  controlCharacterIn,
+  lookAlikeAsIndent,
+  lookAlikeInKey,
+  lookAlikeInLine,
+  lookAlikeInValue,
+} from "./characters.js";
 import { integerIn } from "./dialect.js";
+import { isFreeText } from "./free-text.js";
 import { isOfOtherKind } from "./kinds.js";
 
 export interface Mistake {
@@ -45,14 +52,14 @@ function misreadNodeIn(document: Document.Parsed, error: YAMLError | undefined):
       return found && visit.BREAK;
     },
     Scalar(role, node, ancestors) {
-      const [offset = 0] = node.range ?? [];
+      const [offset = 0, end = 0] = node.range ?? [];
       if (error && offset > error.pos[1]) return visit.BREAK;
       const isRepeated = error?.code === "DUPLICATE_KEY" && offset === error.pos[0];
-      const field = ancestors.at(-3);
-      const isProse = role === "value" && isPair(field) && isScalar(field.key) && field.key.value === "annotations";
+      const isAtError = error !== undefined && end >= error.pos[0];
       const message = isRepeated
         ? repeatedKey(node)
-        : node.type === "PLAIN" && misreadingOf(node, role === "key", isProse);
+        : node.type === "PLAIN" &&
+          misreadingOf(node, role === "key", !isAtError && isFreeText(ancestors, role === "key"));
       if (message) found = { offset, message };
       return found && visit.BREAK;
     },
@@ -65,14 +72,15 @@ function repeatedKey({ source = "" }: Scalar): string {
   return `this is not valid YAML: the key "${source}" comes twice. ${fix}`;
 }
 
-function misreadingOf({ source = "", value }: Scalar, isKey: boolean, isProse: boolean): string | undefined {
+function misreadingOf({ source = "", value }: Scalar, isKey: boolean, isFree: boolean): string | undefined {
   if (isKey && value === null && source) return `kubectl does not take ${source} as a key. Put it in quotes.`;
   if (typeof value === "number") {
     const exact = integerIn(source);
     const isLost = Number.isNaN(value) || (exact !== undefined && exact !== BigInt(JSON.stringify(value)));
     return isLost ? `the number ${source} cannot be kept as it is. Put it in quotes.` : undefined;
   }
-  return isKey ? lookAlikeInKey(source) : isProse ? undefined : lookAlikeInValue(source);
+  if (isFree) return isKey ? lookAlikeAsIndent(source) : undefined;
+  return isKey ? lookAlikeInKey(source) : lookAlikeInValue(source);
 }
 
 function explainError({ pos: [offset], code, message }: YAMLError, text: string): Mistake {

@@ -98,7 +98,20 @@ describe("what we read", () => {
     expect([manifests, complaints]).toEqual([[], [expect.stringMatching(message)]]);
   });
 
+  test.for(["— Ops team", "Hinweis：abc", "“Hello”", "fin\u00A0"])("takes %j where any text is valid", (text) => {
+    const written = "{ env: [{ value: X }], args: [X], command: [X], script: X, payload: { X: [{ a: X }] } }";
+    expect(read(`kind: CronJob\nspec: ${written.replaceAll("X", text)}`)[0].spec).toEqual({
+      env: [{ value: text }],
+      args: [text],
+      command: [text],
+      script: text,
+      payload: { [text]: [{ a: text }] },
+    });
+  });
+
   test.for([
+    ["spec: { env: [{ name: “A” }] }", /typographic quote/],
+    ["spec:\n  payload:\n    \u00A0a: 1", /no-break space/],
     ["{ apiVersion: batch/v1, kind: cronjob }", /"kind: CronJob"/],
     ["{ apiVersion: v1, kind: list, items: [] }", /"kind: List"/],
     ["{ apiVersion: v1, kind: List, Items: [] }", /"items"/],
