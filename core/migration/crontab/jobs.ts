@@ -3,7 +3,7 @@ import { MAIN_CONTAINER } from "../../cronjob/pod.js";
 import { InputError } from "../../errors.js";
 import { checkedManifest, type ScheduledJobManifest } from "../../manifest.js";
 import type { SpecInput } from "../../resource/spec.js";
-import { localLaunch, podLaunch } from "./launch.js";
+import { localLaunch, podLaunch, shellOf } from "./launch.js";
 import { nameOf } from "./names.js";
 import { REBOOT, warnOfSchedule } from "./schedule.js";
 import { checkUserColumn } from "./users.js";
@@ -34,9 +34,11 @@ export class CrontabImport {
   read(text: string, warn: Warn): ScheduledJobManifest | undefined {
     const line = readLine(text, this.options.system ?? false);
     if (!line) return undefined;
-    if ("value" in line) return void setVariable(this.variables, line, warn);
-    if (line.schedule.toLowerCase() !== REBOOT) return this.jobOf(line, warn);
-    return void warn(REBOOT, "nothing is run at boot, so this line is left out. Make a service of it.");
+    if ("value" in line) setVariable(this.variables, line, warn);
+    else if (line.schedule.toLowerCase() === REBOOT)
+      warn(REBOOT, "nothing is run at boot, so this line is left out. Make a service of it.");
+    else return this.jobOf(line, warn);
+    return undefined;
   }
 
   private jobOf(entry: Entry, warn: Warn): ScheduledJobManifest {
@@ -57,14 +59,14 @@ export class CrontabImport {
   }
 
   private onMachine(entry: Entry, warn: Warn): Partial<SpecInput> {
-    const launch = { entry, commands: commandsIn(entry.command), variables: this.variables };
+    const launch = { entry, commands: commandsIn(entry.command, shellOf(this.variables)), variables: this.variables };
     return { ...localLaunch(launch, warn), lock: isSingle(entry) };
   }
 
   private inPod(entry: Entry, image: string, warn: Warn): Partial<SpecInput> {
     const { variables } = this;
     const text = filledIn(entry.command, variables);
-    const commands = commandsIn(text);
+    const commands = commandsIn(text, shellOf(variables));
     const { command, env } = podLaunch({ entry, commands, variables }, this.options.timeZone, warn);
     warnOfPod(
       { commands, text, variables, user: entry.user, zone: variables.get("TZ") ?? this.options.timeZone },
@@ -121,7 +123,7 @@ export class CrontabImport {
   }
 }
 
-/** Cron lets runs overlap, unless the line has -s. Its -n is what emailOnFailure does, and -q only quietens cron's log. */
+/** Cron lets runs overlap, unless the line has -s. */
 function isSingle({ options }: Entry): boolean {
   return options.includes("s");
 }

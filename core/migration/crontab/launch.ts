@@ -1,5 +1,6 @@
 // The command and the environment that start a crontab's line as cron would.
 import type { EnvVar } from "../../kubernetes.js";
+import { isShell } from "../../shells.js";
 import type { Variables } from "./variables.js";
 import type { Entry } from "./line.js";
 import type { SimpleCommand } from "./shell-commands.js";
@@ -13,8 +14,6 @@ const DEFAULT_PATH = "/usr/bin:/bin:/usr/local/bin:/usr/sbin:/sbin";
 /** By its full path, as the job's PATH may lack /sbin. It refuses to run for anyone but root. */
 const RUNUSER = "/sbin/runuser";
 
-const POSIX_SHELL = /(^|\/)(a|ba|da|k|z)?sh$/;
-
 export interface Launch {
   entry: Entry;
   commands: SimpleCommand[];
@@ -24,6 +23,10 @@ export interface Launch {
 interface Process {
   command: string[];
   env: EnvVar[];
+}
+
+export function shellOf(variables: Variables): string {
+  return variables.get("SHELL") || DEFAULT_SHELL;
 }
 
 export function localLaunch(launch: Launch, warn: Warn): Process {
@@ -66,8 +69,8 @@ export function podLaunch(launch: Launch, timeZone: string | undefined, warn: Wa
 
 /** `setUp` is sh that goes before the line's own command. */
 function shellCommand({ entry: { command, input }, commands, variables }: Launch, setUp: string, warn: Warn): string[] {
-  const shell = variables.get("SHELL") || DEFAULT_SHELL;
-  const isPosix = POSIX_SHELL.test(shell);
+  const shell = shellOf(variables);
+  const isPosix = isShell(shell);
   const script = isPosix ? `${waitingForBackground(commands, warn)}${command}` : command;
   const outer = isPosix ? shell : DEFAULT_SHELL;
   if (input !== undefined) return [outer, "-c", `${setUp}printf %s "$1" | "$0" -c "$2"`, shell, input, script];
@@ -78,17 +81,31 @@ function shellCommand({ entry: { command, input }, commands, variables }: Launch
 /** Cron lets a process outlive its command. A run ends all of its own, so it has to wait for them. */
 function waitingForBackground(commands: SimpleCommand[], warn: Warn): string {
   const runs = (name: string): boolean => commands.some(({ programs }) => programs.includes(name));
-  const started = commands.filter(({ isInBackground }) => isInBackground);
+  const started = commands.filter(({ background }) => background);
+  warnOfRedirections(started, warn);
   if (started.length === 0 || runs("wait")) return "";
   // The shell could end before setsid has left the run's process group.
   if (started.every(({ programs }) => programs.includes("setsid"))) return "trap 'sleep 1' EXIT; ";
+  const isReplaced = commands.some(({ programs, background }) => programs.includes("exec") && !background);
+  const isOutOfReach = ({ isNested }: SimpleCommand): boolean => isNested || isReplaced || runs("disown");
+  const meant = started.filter(({ background }) => background === "&");
   const daemons = "Make a service of what should stay.";
-  if (started.some(({ isNested }) => isNested) || runs("disown") || runs("exec")) {
+  if (meant.some(isOutOfReach))
     warn("command", `what it starts with & is ended with the run. Put wait after it. ${daemons}`);
-    return "";
-  }
-  warn("command", `the run now lasts until what it starts with & has ended. ${daemons}`);
-  return "trap wait EXIT; ";
+  else if (meant.length > 0) warn("command", `the run now lasts until what it starts with & has ended. ${daemons}`);
+  return started.every(isOutOfReach) ? "" : "trap wait EXIT; ";
+}
+
+function warnOfRedirections(started: SimpleCommand[], warn: Warn): void {
+  const misread = started.filter(({ background }) => background === "&>");
+  if (misread.length === 0) return;
+  const outcome = misread.some(({ isNested }) => isNested)
+    ? "In a nested shell the run cannot wait for it, so it is ended early and its exit code is lost."
+    : "The run waits for it, but its exit code is lost, so a failure counts as a success.";
+  warn(
+    "command",
+    `dash, which is sh on Debian and Ubuntu, reads &> as & and >, and starts the command in the background. ${outcome} Write >file 2>&1, or >>file 2>&1 for &>>.`,
+  );
 }
 
 function escaped(command: string[], env: Variables): Process {

@@ -1,6 +1,7 @@
 // Reads a line of a crontab as Vixie cron and its heirs do. Nothing in it is ever run or expanded.
+import { describeCharacter } from "../../character-names.js";
 import { InputError } from "../../errors.js";
-import { checkNoFurtherField, scheduleOf, startsWithSchedule } from "./schedule.js";
+import { checkNoFurtherField, scheduleOf, schedulesAmong } from "./schedule.js";
 
 export interface Entry {
   /** The time fields as they were written. */
@@ -19,12 +20,19 @@ export interface Variable {
   name: string;
   value: string;
   quote?: string;
+  /** Its value may be meant as it is, or end in a job: `run @daily now`. */
+  mayHideJob?: boolean;
 }
 
 /** Linux passes no longer argument to a shell. */
 const LINE_LIMIT = 128 * 1024;
 
 const VARIABLE = /^(?<quote>["']?)(?<name>[A-Za-z_][\w.-]*)\k<quote>\s*=(?<value>.*)$/s;
+
+const ZONE_VARIABLES = /^(CRON_)?TZ$/;
+
+/** No schedule belongs in the value of these. */
+const CRON_VARIABLES = /^((CRON_)?TZ|SHELL|PATH|HOME|MAILTO|MAILFROM|LANG|LC_ALL)$/;
 
 /** A period, a delay in minutes and a job's name. L, LW and H would be a day of the month. */
 const ANACRON_JOB = /^(\d+|@\w+)\s+\d+\s+(?!(LW?|H)\b)[A-Za-z][\w.-]*\s+\S/;
@@ -47,26 +55,33 @@ function checkCharacters(text: string): void {
   const unquoted = text.replace(/"[^"]*"|'[^']*'|[ \t]#.*|(?<!\\)%.*/gs, "");
   const [odd] = /\0/.exec(text) ?? /[^\S \t\r]|[\u200b\u2060]/.exec(unquoted) ?? [];
   if (!odd) return;
-  const code = `U+${odd.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
-  const kind = odd === "\u00a0" ? "a no-break space" : "an invisible character";
   throw new InputError(
-    `column ${text.indexOf(odd) + 1} holds ${kind} (${code}), which is no blank to cron or a shell. Retype it.`,
+    `column ${text.indexOf(odd) + 1} holds ${describeCharacter(odd)}, which is no blank to cron or a shell. Retype it.`,
   );
 }
 
 function variableOf(name: string, text: string): Variable {
   const [, quote, value] = /^(["'])((?:(?!\1).)*)\1$/s.exec(text) ?? [];
   if (value !== undefined) return { name, value, quote };
-  const words = text.split(/\s+/);
-  if (words.some((_, index) => startsWithSchedule(words.slice(index, index + 6)))) {
-    const instead = /^(CRON_)?TZ$/.test(name) ? "CRON_TZ" : name;
+  const schedules = schedulesAmong(text.split(/\s+/));
+  const isZone = ZONE_VARIABLES.test(name);
+  const opensQuote = /^["']/.test(text);
+  const ownLine = `Set ${isZone ? "CRON_TZ" : name} on a line of its own, above the job.`;
+  // Small numbers or a word such as @daily may be a value's own.
+  if (schedules.some((fields) => fields.join().includes("*") || opensQuote || CRON_VARIABLES.test(name))) {
+    const orQuote = isZone ? "" : " If all of it is the value, put it in quotes.";
     throw new InputError(
-      `${name}: a job follows it on the same line, so cron takes that for its value and never runs it. Set ${instead} on a line of its own, above the job.`,
+      `${name}: a job follows it on the same line, so cron takes that for its value and never runs it. ${ownLine}${orQuote}`,
     );
   }
-  if (/^["']/.test(text))
+  if (opensQuote)
     throw new InputError(`${name}: its closing quote must end the line. Not even a comment may follow it.`);
-  return { name, value: text };
+  if (isZone && /\s/.test(text)) {
+    throw new InputError(
+      `${name}: a zone has no blanks, and cron takes the rest of the line for its value. Put a job or a comment on a line of its own.`,
+    );
+  }
+  return { name, value: text, mayHideJob: schedules.length > 0 };
 }
 
 function entryOf(line: string, hasUserColumn: boolean): Entry {

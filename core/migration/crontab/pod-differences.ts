@@ -1,4 +1,5 @@
 // What a command can rely on under cron, and cannot in a pod.
+import { usesHome, usesMachinePath, usesWorkingDirectory } from "./paths.js";
 import type { Variables } from "./variables.js";
 import type { SimpleCommand } from "./shell-commands.js";
 import type { Warn } from "../warn.js";
@@ -41,13 +42,6 @@ const BY_PROGRAM: [RegExp, string][] = [
 const DATABASE_CLIENTS =
   /^(psql|pg_dump|pg_dumpall|vacuumdb|mysql|mysqldump|mysqlcheck|mariadb|mariadb-dump|redis-cli|mongodump|mongosh)$/;
 
-/** Their arguments are text, or paths that another rule speaks of. */
-const TAKES_NO_FILES =
-  /^(echo|printf|date|sed|awk|tr|cd|test|\[\[?|tee|run-parts|ssh|docker|docker-compose|logger|mail)$/;
-
-/** Where an image keeps programs, and what every pod has. */
-const IN_ANY_POD = /^\/(dev|proc|usr|s?bin|opt|app)(\/|$)/;
-
 export interface PodLine {
   commands: SimpleCommand[];
   /** The command, with the crontab's variables filled in. */
@@ -61,7 +55,7 @@ export interface PodLine {
 export function warnOfPod(line: PodLine, warn: Warn): void {
   warn(
     "image",
-    "each run has a new pod, with the image's files, user, working directory and PATH, and without the machine's /etc/environment, umask and limits. Only the line is checked, and not the scripts that it runs.",
+    "each run has a new pod, with the image's files, user, working directory and PATH, and without the machine's /etc/environment, umask and limits. Every program and script must be in the image. Only the line is checked, and not the scripts that it runs.",
     "Note",
   );
   if (line.variables.has("PATH"))
@@ -81,7 +75,7 @@ function* differencesOf({ commands, text, variables, zone }: PodLine): Generator
   const firstCd = commands.findIndex(({ programs }) => programs.includes("cd"));
   const atHome = firstCd < 0 ? commands : commands.slice(0, firstCd + 1);
   if (!variables.has("HOME") && atHome.some(usesWorkingDirectory))
-    yield "it has a relative path. Cron starts in the home folder, and a pod in the image's working directory. Start with cd and a full path.";
+    yield "it has a relative path, or a tool that looks for its project where it starts. Cron starts in the home folder, and a pod in the image's working directory. Start with cd and a full path.";
   if (commands.some(usesHome) || /\$\{?HOME\b/.test(text))
     yield "it uses the home folder, which is now the image's, without the machine's files and dotfiles.";
 
@@ -90,8 +84,8 @@ function* differencesOf({ commands, text, variables, zone }: PodLine): Generator
   );
   if (written.some((path) => !/^\/(dev|proc)\//.test(path)))
     yield "it writes to a file, which is lost with the pod. Print instead, as a run keeps its log, or mount a volume.";
-  if (commands.flatMap(pathsOf).some((path) => path.startsWith("/") && !IN_ANY_POD.test(path)))
-    yield "it names a file or folder of the machine. A pod has only its image's, and loses what it changes. Mount a volume.";
+  if (commands.some(usesMachinePath))
+    yield "it names a file or folder of the machine. A pod has only its image's, and loses what it changes. Put it in the image, or mount a volume.";
   if (/(^|[\s;&|(])((test|\[\[?)( !)? -[defrsx]|command -v) /.test(text))
     yield "it first checks for a file or a program. If the image lacks that, a run may do nothing and still succeed.";
 
@@ -119,32 +113,6 @@ function* differencesOf({ commands, text, variables, zone }: PodLine): Generator
       ? "date gives the zone in TZ only if the image has tzdata, and otherwise UTC."
       : "date now gives UTC. Give the machine's zone with --time-zone, which sets TZ.";
   }
-}
-
-function pathsOf({ programs, args, reads }: SimpleCommand): string[] {
-  const named = TAKES_NO_FILES.test(programs.at(-1) ?? "") ? [] : args.map((arg) => arg.replace(/^[\w-]+=/, ""));
-  return [...named, ...reads];
-}
-
-function usesWorkingDirectory(command: SimpleCommand): boolean {
-  const { programs, executable, args, writes } = command;
-  const isRelative = (path: string): boolean => /^[\w.]/.test(path);
-  if (programs.includes("cd")) return args.some(isRelative);
-  if (programs.includes("make") && !args.includes("-C")) return true;
-  if (isRelative(executable) && executable.includes("/")) return true;
-  const isFile = /^\.\.?(\/|$)|^[\w./-]+\.(sh|py|php|js|sql|conf|cfg|ini|env|json|ya?ml|txt|csv|log|t?gz|tar|zip)$/;
-  return writes.some(isRelative) || pathsOf(command).some((path) => isRelative(path) && isFile.test(path));
-}
-
-function usesHome({ programs, executable, args, reads, writes }: SimpleCommand): boolean {
-  const isLoginShell =
-    /sh$/.test(programs.at(-1) ?? "") && args.some((arg) => /^(-l|-[a-z]*l[a-z]*c|--login)$/.test(arg));
-  const isBareCd = programs.includes("cd") && args.length === 0;
-  return (
-    isLoginShell ||
-    isBareCd ||
-    [executable, ...args, ...reads, ...writes].some((path) => /^(~|\/home\/|\/root\b)/.test(path))
-  );
 }
 
 /** Without a host, these clients use the machine's own server. */

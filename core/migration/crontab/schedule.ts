@@ -1,10 +1,19 @@
 // A crontab's time fields, and where the programs that read crontabs disagree about them.
 import { parseExpression, splitFields } from "../../calendar/expression.js";
-import { DAYS, HOURS, MINUTES, MONTHS, parseField, parseValue, WEEKDAYS, type FieldKind } from "../../calendar/field.js";
+import {
+  DAYS,
+  HOURS,
+  MINUTES,
+  MONTHS,
+  parseField,
+  parseValue,
+  WEEKDAYS,
+  type FieldKind,
+} from "../../calendar/field.js";
 import { expandShorthand } from "../../calendar/shorthands.js";
 import { timingOf } from "../../calendar/spread.js";
 import { describeStep, unevenStepsIn } from "../../calendar/steps.js";
-import { inField, InputError } from "../../errors.js";
+import { attempt, inField, InputError } from "../../errors.js";
 import type { Warn } from "../warn.js";
 
 export const REBOOT = "@reboot";
@@ -27,10 +36,19 @@ function isPiece(word: string): boolean {
   return /^[-,/]/.test(word) ? word.length === 1 || isField(word.slice(1)) : /[-,/]$/.test(word) && isField(word);
 }
 
-/** Whether these words are a schedule and the start of a command. */
-export function startsWithSchedule([first = "", ...rest]: string[]): boolean {
-  if (first.startsWith("@")) return rest.length > 0 && (first === REBOOT || expandShorthand(first) !== undefined);
-  return rest.length === 5 && [first, ...rest.slice(0, 4)].every(isField) && !isField(rest[4] ?? "");
+/** Each run of words that is a valid schedule, and is followed by what could be a command. */
+export function schedulesAmong(words: string[]): string[][] {
+  return words.flatMap((word, index) => {
+    const end = index + (word.startsWith("@") ? 1 : 5);
+    const [fields, next] = [words.slice(index, end), words[end]];
+    return next !== undefined && !isField(next) && isSchedule(fields) ? [fields] : [];
+  });
+}
+
+function isSchedule(fields: string[]): boolean {
+  const [first = ""] = fields;
+  if (fields.length === 1) return first === REBOOT || expandShorthand(first) !== undefined;
+  return fields.every(isField) && !(attempt(() => parseExpression(withAnyH(scheduleOf(fields)))) instanceof InputError);
 }
 
 /** Cron would take `next`, the word after the time fields, for the command or the user. */

@@ -1,5 +1,6 @@
 // A rough reading of a shell command, good for warnings and precautions. Unlike a real parser it takes any text, since a % may
 // have cut the command short.
+import { isShell } from "../../shells.js";
 
 export interface SimpleCommand {
   /** The program, after any wrappers such as nice or flock. All are without their folders. */
@@ -9,8 +10,8 @@ export interface SimpleCommand {
   args: string[];
   reads: string[];
   writes: string[];
-  /** It ends with &. */
-  isInBackground: boolean;
+  /** What puts it in the background. Dash reads `&>` as `&` and then `>`. */
+  background?: "&" | "&>";
   /** Another shell than the line's own starts it. */
   isNested: boolean;
 }
@@ -19,7 +20,12 @@ export interface SimpleCommand {
 export const WRAPPERS =
   /^(if|then|else|elif|do|while|until|!|\{|exec|command|time|env|nice|ionice|chrt|taskset|nohup|setsid|timeout|xargs|chronic|cronic|systemd-cat|flock|lockrun|setlock|run-one|sudo|doas|su|runuser|gosu)$/;
 
-export const INTERPRETERS = /^((ba|da|z|k)?sh|(python|php|perl|ruby)[\d.]*|node|java|Rscript)$/;
+export function isInterpreter(name: string): boolean {
+  return isShell(name) || /^((python|php|perl|ruby)[\d.]*|node|java|Rscript)$/.test(name);
+}
+
+/** To these, `&>` redirects both outputs. Any other may be dash. */
+const KNOWS_DOUBLE_REDIRECTION = /(^|\/)(ba|z)sh$/;
 
 /** Wrappers' options that take a value, and those wrappers whose first argument is not yet the program. */
 const TAKES_VALUE = /^(sudo|doas|runuser|env) -[ug]$|^flock -[wE]$|^timeout -[sk]$|^systemd-cat -[tp]$|^su -s$/;
@@ -39,16 +45,18 @@ const TOKEN = new RegExp(
 
 const NESTING_LIMIT = 4;
 
-/** The commands in a line, with those in `$(…)` and `sh -c '…'`. */
-export function commandsIn(text: string, depth = 0): SimpleCommand[] {
+/** The commands in a line that `shell` reads, with those in `$(…)` and `sh -c '…'`. */
+export function commandsIn(text: string, shell: string, depth = 0): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
-  const scripts: string[] = [];
+  const scripts: [text: string, shell: string][] = [];
+  let background: SimpleCommand["background"];
   let [words, reads, writes]: [string[], string[], string[]] = [[], [], []];
   let parentheses = 0;
   const endCommand = (separator = ""): void => {
     const isNested = depth > 0 || parentheses > 0;
-    commands.push({ ...programOf(words), reads, writes, isInBackground: separator === "&", isNested });
-    [words, reads, writes] = [[], [], []];
+    if (separator === "&") background = "&";
+    commands.push({ ...programOf(words), reads, writes, background, isNested });
+    [words, reads, writes, background] = [[], [], [], undefined];
     parentheses += Number(separator.endsWith("(")) - Number(separator === ")");
   };
 
@@ -56,18 +64,21 @@ export function commandsIn(text: string, depth = 0): SimpleCommand[] {
   for (const { groups: token = {} } of text.matchAll(TOKEN)) {
     if (token.separator) endCommand(token.separator);
     else if (token.word && !redirection && takesScript(words))
-      scripts.push(token.word.replace(/^(["'])(.*)\1$/s, "$2"));
+      scripts.push([token.word.replace(/^(["'])(.*)\1$/s, "$2"), words.findLast(isShell) ?? shell]);
     else if (token.word) {
       const word = token.word.replace(/["']/g, "");
       if (!redirection) words.push(word);
       else if (/>\|?$/.test(redirection)) writes.push(word);
       else if (/^\d?<$/.test(redirection)) reads.push(word);
-      scripts.push(...substitutionsIn(token.word));
+      for (const script of substitutionsIn(token.word)) scripts.push([script, shell]);
     }
     redirection = token.redirection;
+    if (redirection?.startsWith("&") && !KNOWS_DOUBLE_REDIRECTION.test(shell)) background = "&>";
   }
   endCommand();
-  return depth < NESTING_LIMIT ? commands.concat(scripts.flatMap((script) => commandsIn(script, depth + 1))) : commands;
+  return depth < NESTING_LIMIT
+    ? commands.concat(scripts.flatMap((script) => commandsIn(...script, depth + 1)))
+    : commands;
 }
 
 /** The commands that run within a word's double quotes. */
@@ -77,7 +88,7 @@ function substitutionsIn(word: string): string[] {
 
 /** Whether the next word is a command for another shell. */
 function takesScript(words: string[]): boolean {
-  const startsShell = (word: string): boolean => /(^|\/)((ba|da|z|k)?sh|su|runuser|flock)$/.test(word);
+  const startsShell = (word: string): boolean => isShell(word) || /(^|\/)(su|runuser|flock)$/.test(word);
   return /^-[a-z]*c$/.test(words.at(-1) ?? "") && words.slice(-6).some(startsShell);
 }
 
@@ -95,7 +106,7 @@ function programOf(words: string[]): Pick<SimpleCommand, "programs" | "executabl
     expectsOperand = TAKES_OPERAND.test(name);
     if (WRAPPERS.test(name)) continue;
     const args = words.slice(index + 1);
-    return { programs, executable: word, args, ...(INTERPRETERS.test(name) && scriptIn(args)) };
+    return { programs, executable: word, args, ...(isInterpreter(name) && scriptIn(args)) };
   }
   return { programs, executable: "", args: [] };
 }

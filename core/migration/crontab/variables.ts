@@ -22,7 +22,13 @@ const VARIABLE_LIMIT = 200;
 const FILLED_IN_LIMIT = 4096;
 
 /** No message quotes a value, which may be a password. */
-export function setVariable(variables: Map<string, string>, { name, value, quote }: Variable, warn: Warn): void {
+export function setVariable(variables: Map<string, string>, variable: Variable, warn: Warn): void {
+  const { name, value, quote, mayHideJob } = variable;
+  if (mayHideJob)
+    warn(
+      name,
+      "its value holds a schedule, and makes no job, as in cron. Put a job on a line of its own, or the value in quotes.",
+    );
   if (IGNORED.includes(name)) return warn(name, "it is dropped, as it is a setting of cron itself.");
   if (name === "LOGNAME") return warn(name, "it is dropped, as cron lets no crontab change it.");
   if (variables.size >= VARIABLE_LIMIT && !variables.has(name))

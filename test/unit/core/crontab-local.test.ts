@@ -31,6 +31,11 @@ test("a run waits for what it starts with &, and keeps its exit code", async () 
   expect([code, existsSync(`${home}/late`)]).toEqual([3, true]);
 });
 
+test("a run waits for a command with &>, whichever shell sh is", async () => {
+  await ran("@daily { sleep 0.2; touch redirected; } >/dev/null 2>&1 &> /dev/null");
+  expect(existsSync(`${home}/redirected`)).toBe(true);
+});
+
 test("nothing runs in another folder if the home is missing", async () => {
   expect(await ran("HOME=/nowhere\n@daily true; pwd")).toMatchObject({
     stdout: "",

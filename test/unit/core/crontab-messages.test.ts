@@ -14,6 +14,11 @@ const matching = (...messages: RegExp[]) => messages.map((message) => expect.str
 test.for([
   ["TZ=Europe/Berlin 0 4 * * * backup", /a job follows it.*Set CRON_TZ/],
   ['A="b c" B=d @daily backup', /a job follows it/],
+  ["A=b 0 4 * * * backup", /a job follows it.*put it in quotes/],
+  ["MAILTO=a@example.com @daily backup", /a job follows it/],
+  ["TZ=UTC 0 4 * * *backup", /a zone has no blanks/],
+  ["TZ=UTC 0 4 * * backup now", /a zone has no blanks/],
+  ["CRON_TZ=UTC # why", /a zone has no blanks/],
   ['A="b" # why', /closing quote/],
   ["export A=b", /Leave out "export"/],
   ["0 15 10 * * mon-fri report", /"mon-fri" is a sixth time field/],
@@ -65,6 +70,13 @@ test.for([
   ["@daily alice /home/alice/sync.sh", /"alice" is run as a program/],
   ["@daily backup cd /srv && make", /"backup" is run as a program/],
   ["@daily bob report", /"bob" is run as a program/],
+  ["@daily deploy /opt/x.sh", /"deploy" is run as a program/],
+  ["@daily deploy find /tmp -delete", /"deploy" is run as a program/],
+  ["@daily deploy test -x /opt/x && /opt/x", /"deploy" is run as a program/],
+  ["@daily root cd / && run-parts /etc/cron.daily", /"root" is run as a program/],
+  ["@daily restic /usr/bin/restic backup", /"restic" is run as a program/],
+  ["MSG=run @daily now", /holds a schedule.*in quotes/],
+  ["LEVELS=1 2 3 4 5 all", /holds a schedule.*in quotes/],
   ["TZ=Asia/Tokyo\n@daily poll", /schedule stays in Europe\/Berlin/],
   ["PATH=$PATH:/opt/bin", /stay as written/],
   ["PATH=/bin:~/bin", /stay as written/],
@@ -96,12 +108,59 @@ test.for([
   for (const image of ["tools", undefined]) expect(imported(line, { system, image }).metadata.name).toBe(name);
 });
 
+test.for([
+  "bundle exec rake x",
+  "kubectl exec -it web -- report",
+  "podman exec web report",
+  "pnpm exec report",
+  "composer exec report",
+  "restic ls x",
+  "go test ./...",
+  "yarn node x.js",
+  "pytest test.py",
+  "runitor /usr/bin/backup",
+  "unknown exec -it web",
+  "unknown ls x",
+  "unknown x.py",
+])("%s does not start with a user", (command) => {
+  expect(imported(`@daily ${command}`, { accounts: new Set(["restic"]) }).warnings).toEqual([]);
+});
+
+test("--system takes a user who is named after a tool", () => {
+  expect(imported("@daily yarn /opt/clean.sh", { system: true }).spec.command).toContain("yarn");
+});
+
+test.for([
+  ["report &> /dev/null", "trap wait EXIT; ", /waits for it.*exit code is lost.*>file 2>&1/],
+  ["exec report &>>/dev/null", "trap wait EXIT; ", /waits for it.*exit code is lost/],
+  ["(report; poll) &>/dev/null", "trap wait EXIT; ", /waits for it.*exit code is lost/],
+  ["report &>/dev/null &", "trap wait EXIT; ", /lasts until/],
+  ["mksh -c 'report &>/dev/null'", "", /ended early.*>file 2>&1/],
+])("%s is in the background for sh", ([command, trap, message]) => {
+  for (const image of ["tools", undefined]) {
+    const { spec, warnings } = imported(`@daily ${command}`, { image });
+    expect(spec.command[2].replace("cd ~ || exit; ", "")).toBe(`${trap}${command}`);
+    expect(warnings).toEqual(matching(message));
+  }
+});
+
 describe("only for a pod", () => {
   test.for([
     ["./bin/sync.sh", /relative path/],
     ["nice -n 5 php artisan schedule:run", /relative path/],
     ["cd app && make", /relative path/],
     ["report --config=report.yaml", /relative path/],
+    ["source .env && foo", /relative path/],
+    ["rm -rf tmp/cache", /relative path/],
+    ["find logs -mtime +7 -delete", /relative path/],
+    ["tar czf - data | upload", /relative path/],
+    ["npm run sync", /relative path/],
+    ["report < input", /relative path/],
+    ["/var/www/cron.sh", /file or folder of the machine/],
+    ["nice /etc/cron.daily/foo", /file or folder of the machine/],
+    ["php /var/www/artisan schedule:run", /file or folder of the machine/],
+    ["cd /srv/app && ./run", /file or folder of the machine/],
+    ["/home/jan/sync /home/jan/data", /home folder/],
     ["~/bin/sync", /home folder/],
     ['. "$HOME/.profile"; report', /home folder/],
     ["bash -lc 'report'", /home folder/],
@@ -134,16 +193,22 @@ describe("only for a pod", () => {
 
 test.for([
   "*/15 9-17 */2 jan-mar MON-FRI /usr/local/bin/report --all >/dev/null 2>&1",
-  "0 0 L * 7 cd /app && ./bin/sync.sh &> /dev/null",
+  "0 0 L * 7 cd /app && ./bin/sync.sh > /dev/null",
   "0 9-17/5 * * 5-7 python3 -m shop.report > /proc/1/fd/1",
-  "@daily php /var/www/artisan schedule:run",
+  "@daily php /app/artisan schedule:run",
   "@daily curl -fsS 'https://example.com/a?b=1&c=2#d' -o /dev/null",
   '@daily echo "docker is down & mail\u00a0is too" # ssh > out',
   "@daily pg_dump -h db shop | upload $(date -u +\\%F) $((1 << 2))",
   "@daily 7z t",
   "@daily backup --all",
   "@daily make -C /app test",
-  "@daily npm test",
+  "@daily npm --prefix /app test",
+  "@daily cd /app && npm test && rm -rf tmp/cache",
+  "@daily find /app/logs -name old -delete; tail -n 5 /app/log; chown app /app/log; report deploy/web",
+  "SHELL=/bin/bash\n@daily report &> /dev/null",
+  "SHELL=/usr/bin/zsh\n@daily report &>> /dev/null",
+  "@daily bash -c 'report &> /dev/null'; echo '&>'",
+  'PORTS=80 443 8080 8443 9000 all\nLINE="0 4 * * * backup"\n@daily report',
   "@daily monit summary",
   "@daily report & poll & wait",
   "PORTS=80 443 8080 8443 9000 9001 9002\nWHEN=0 4 * * *\nCOLOR=#fff\nPRICE='$a # b'\nEMPTY=\n@daily report",
