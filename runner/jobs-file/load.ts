@@ -8,6 +8,7 @@ import { checkJobs, type LoadedJob } from "./check.js";
 import { formatOf, readJobsFile, type JobsFileFormat } from "./format.js";
 import { explainLoadFailure } from "./load-failure.js";
 import { readText } from "./project-files.js";
+import { throwPreloadFailure } from "./source/preload-failure.js";
 
 /** Evaluates a jobs file in this process. Whatever goes wrong is an InputError. */
 export async function loadJobs(path: string): Promise<LoadedJob[]> {
@@ -35,6 +36,7 @@ function importAs(format: JobsFileFormat, path: string): unknown {
     case "bundle":
       return runCommonJs(readJobsFile(path).toString(), path);
     case "source":
+      throwPreloadFailure();
       // An image has none of the hooks that check each file.
       readText(path);
       return import(pathToFileURL(path).href);

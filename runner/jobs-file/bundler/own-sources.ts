@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Plugin, TransformOptions } from "esbuild";
-import { compileFile, loaderOf } from "../compile/compile-file.js";
+import { compileFile } from "../compile/compile-file.js";
 import { needsDecoratorMetadata } from "../compile/decorator-metadata.js";
+import { loaderOf } from "../compile/esbuild.js";
 import { resolveAlias, tsconfigOf } from "../compile/tsconfig.js";
 import {
   dependencyOf,
@@ -56,5 +57,5 @@ function isMisreadByEsbuild(file: string, source: string, wasFoundByPlugin: bool
   const tsconfig = tsconfigOf(file);
   if (!tsconfig) return false;
   const nearest = [...foldersAbove(file)].map((folder) => join(folder, "tsconfig.json")).find(existsSync);
-  return wasFoundByPlugin || tsconfig.path !== nearest || needsDecoratorMetadata(source, tsconfig);
+  return wasFoundByPlugin || tsconfig.path !== nearest || needsDecoratorMetadata(file, source, tsconfig);
 }

@@ -4,6 +4,7 @@ import { dependencyOf } from "../project-files.js";
 import { IMAGE_PACKAGES } from "./image-packages.js";
 import { NeedsImageError } from "./needs-image.js";
 import { checkPinoTransports } from "./pino-transports.js";
+import { RELATIVE_COMMAND, RELATIVE_FILE, RELATIVE_SCRIPT } from "./relative-paths.js";
 import { searchIn, type Search } from "./search.js";
 import { checkSequelizeDialects } from "./sequelize-drivers.js";
 
@@ -28,10 +29,8 @@ export const LOCATION_STAND_INS = {
 
 const LOCATION = /__cronwardHere\.(?:(dirname|filename)|meta\.(url|dirname|filename|resolve))/;
 const READS_FILE = /\b(readFile|readdir|createReadStream)(Sync)?\b/;
-const RELATIVE_FILE = /\b(?:readFile|readdir|createReadStream)(?:Sync)?\d*\)?\(["'`](?![/$])/;
 const NATIVE_PATH = /["'`][^"'`\s/]*\/[^"'`\s]*\.node["'`]/;
 const NATIVE_LOADER = /node_modules\/(bindings|node-gyp-build[^/]*|(@mapbox\/)?node-pre-gyp)\//;
-const RELATIVE_PROGRAM = /\b(?:Worker|fork)\d*\)?\(["'`](?![/$])/;
 const TYPESCRIPT_FILE = /["'`][^"'`\s]*(?:\.[cm]?tsx?|\{[.\w,]*\bts\b[.\w,]*\})["'`](?!\()/;
 
 /** What esbuild reports of an import that it cannot follow, by the ID of its message. */
@@ -49,7 +48,10 @@ export function checkBundle({ code, metafile, messages }: Built): string[] {
     ...checkPinoTransports(search, metafile),
     ...checkSequelizeDialects(search),
     ...warnAt(search(RELATIVE_FILE), "reads a file by a relative path, which a bundle does not hold"),
-    ...warnAt(search(RELATIVE_PROGRAM), "runs a file by a relative path, which a bundle does not hold"),
+    ...warnAt(
+      [RELATIVE_SCRIPT, RELATIVE_COMMAND].flatMap(search),
+      "runs a file by a relative path, which a bundle does not hold",
+    ),
     ...warnAt(ownResolves, "uses require.resolve to find a file, which a bundle does not hold"),
     ...checkLocations(search),
     ...warnAt(unfollowedImports(messages), "imports by a computed name, and the bundle does not hold that module"),

@@ -1,14 +1,9 @@
-import { createRequire } from "node:module";
-import { extname } from "node:path";
 import type * as Esbuild from "esbuild";
 import { emitWithDecoratorMetadata, needsDecoratorMetadata } from "./decorator-metadata.js";
+import { transform } from "./esbuild.js";
 import { tsconfigOf } from "./tsconfig.js";
 
 export const TARGET = "node20.19";
-
-export function loaderOf(file: string): Esbuild.Loader {
-  return extname(file).replace(/^\.[cm]?/, "") as Esbuild.Loader;
-}
 
 /**
  * Compiles one file under its own tsconfig, where tsx or the bundler would not. Either can take the result further:
@@ -16,11 +11,8 @@ export function loaderOf(file: string): Esbuild.Loader {
  */
 export function compileFile(file: string, source: string, options: Esbuild.TransformOptions = {}): string {
   const tsconfig = tsconfigOf(file);
-  const needsTypes = tsconfig && needsDecoratorMetadata(source, tsconfig);
-  const { transformSync } = createRequire(import.meta.url)("esbuild") as typeof Esbuild;
-  return transformSync(needsTypes ? emitWithDecoratorMetadata(file, tsconfig) : source, {
-    sourcefile: file,
-    loader: loaderOf(file),
+  const needsTypes = tsconfig && needsDecoratorMetadata(file, source, tsconfig);
+  return transform(file, needsTypes ? emitWithDecoratorMetadata(file, tsconfig) : source, {
     tsconfigRaw: JSON.stringify({ compilerOptions: tsconfig?.options }),
     target: TARGET,
     supported: { "class-field": false, "class-static-field": false, "import-attributes": true },
@@ -28,5 +20,5 @@ export function compileFile(file: string, source: string, options: Esbuild.Trans
     sourcemap: "inline",
     sourcesContent: false,
     ...options,
-  }).code;
+  });
 }

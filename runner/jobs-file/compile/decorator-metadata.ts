@@ -3,19 +3,33 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type TypeScript from "typescript";
 import { InputError } from "../../../core/errors.js";
+import { transform } from "./esbuild.js";
+import { hoistClasses, importMetadataLeniently } from "./lenient-metadata.js";
 import type { Tsconfig } from "./tsconfig.js";
 
 type Compiler = typeof TypeScript;
 
+/** A quick first look, which also matches in strings and comments. */
 const DECORATOR = /(?:^|[(,;{}]|\*\/|\bexport)[ \t]*@(?!link\b)[\p{L}_$(]/mu;
 
 /** A program is slow to make, and serves every file that its first one imports. By the path of their tsconfig. */
 const programs = new Map<string, TypeScript.Program>();
 const syntaxTrees = new Map<string, TypeScript.SourceFile | undefined>();
 
-export function needsDecoratorMetadata(source: string, { options }: Tsconfig): boolean {
+export function needsDecoratorMetadata(file: string, source: string, { options }: Tsconfig): boolean {
   if (!options.emitDecoratorMetadata || !options.experimentalDecorators) return false;
-  return /\bclass\b/.test(source) && DECORATOR.test(source);
+  return /\bclass\b/.test(source) && DECORATOR.test(source) && hasDecorators(file, source);
+}
+
+function hasDecorators(file: string, source: string): boolean {
+  const tsconfigRaw = { compilerOptions: { experimentalDecorators: true } };
+  try {
+    return /^var __decorateClass\d* = /m.test(transform(file, source, { tsconfigRaw }));
+  } catch (error) {
+    // A mistake in the source, which tsx or the bundler is about to report.
+    if (error instanceof Error && "errors" in error) return false;
+    throw error;
+  }
 }
 
 /** Returns JavaScript with an inline source map. Imports and JSX stay as they are. */
@@ -29,10 +43,10 @@ export function emitWithDecoratorMetadata(file: string, tsconfig: Tsconfig): str
     throw new InputError(`${file}:${line + 1}: ${ts.flattenDiagnosticMessageText(mistake.messageText, " ")}`);
   }
   let code: string | undefined;
-  program.emit(tree, (_, text) => (code = text));
+  const after = [hoistClasses(ts), importMetadataLeniently(ts)];
+  program.emit(tree, (_, text) => (code = text), undefined, false, { after });
   if (code === undefined) throw new InputError(`TypeScript gives no code for ${file} under ${tsconfig.path}`);
-  // Classes that name each other's types import each other. With `let`, the first to load would throw.
-  return code.replace(/^let (?=\S+ = (?:\S+ = )?class\b)/gm, "var ");
+  return code;
 }
 
 function compilerFor(file: string, tsconfig: Tsconfig): Compiler {
@@ -54,28 +68,41 @@ function programWith(ts: Compiler, file: string, tsconfig: Tsconfig): TypeScript
   const known = earlier?.getSourceFile(file);
   if (earlier && known && !earlier.isSourceFileFromExternalLibrary(known)) return earlier;
 
-  const options = earlier?.getCompilerOptions() ?? optionsFor(ts, tsconfig);
+  const { options, declarations } = earlier
+    ? { options: earlier.getCompilerOptions(), declarations: earlier.getRootFileNames().slice(1) }
+    : settingsOf(ts, tsconfig);
   const host = ts.createCompilerHost(options);
   const getSourceFile: typeof host.getSourceFile = (path, ...rest) => {
     const key = `${tsconfig.path}\0${path}`;
     if (!syntaxTrees.has(key)) syntaxTrees.set(key, host.getSourceFile(path, ...rest));
     return syntaxTrees.get(key);
   };
-  const program = ts.createProgram([file], options, { ...host, getSourceFile }, earlier);
+  const program = ts.createProgram([file, ...declarations], options, { ...host, getSourceFile }, earlier);
   programs.set(tsconfig.path, program);
   return program;
 }
 
-/** What bears on the types and on the meaning of the code. The project's settings for its own output do not. */
-function optionsFor(ts: Compiler, { path }: Tsconfig): TypeScript.CompilerOptions {
+/** The project's declaration files count though nothing imports them. */
+function settingsOf(ts: Compiler, { path }: Tsconfig): { options: TypeScript.CompilerOptions; declarations: string[] } {
   const json = ts.readJsonConfigFile(path, (file) => ts.sys.readFile(file));
-  const { options } = ts.parseJsonSourceFileConfigFileContent(
-    json,
-    { ...ts.sys, readDirectory: () => [] },
-    dirname(path),
-  );
+  const { options, fileNames } = ts.parseJsonSourceFileConfigFileContent(json, ts.sys, dirname(path), undefined, path);
+  return { options: optionsFor(ts, options), declarations: fileNames.filter((file) => /\.d\.[cm]?ts$/.test(file)) };
+}
+
+/** What bears on the types and on the meaning of the code. The project's settings for its own output do not. */
+function optionsFor(ts: Compiler, options: TypeScript.CompilerOptions): TypeScript.CompilerOptions {
   const { ES2022 } = ts.ScriptTarget;
-  const kept = ["baseUrl", "paths", "pathsBasePath", "strict", "strictNullChecks", "verbatimModuleSyntax"];
+  const kept = [
+    "baseUrl",
+    "paths",
+    "pathsBasePath",
+    "configFilePath",
+    "types",
+    "typeRoots",
+    "strict",
+    "strictNullChecks",
+    "verbatimModuleSyntax",
+  ];
   return {
     ...Object.fromEntries(kept.map((name) => [name, options[name] as TypeScript.CompilerOptionsValue])),
     useDefineForClassFields: options.useDefineForClassFields ?? (options.target ?? ES2022) >= ES2022,
@@ -85,7 +112,6 @@ function optionsFor(ts: Compiler, { path }: Tsconfig): TypeScript.CompilerOption
     isolatedModules: true,
     target: ES2022,
     lib: ["lib.es2022.d.ts"],
-    types: [],
     module: ts.ModuleKind.Preserve,
     moduleResolution: ts.ModuleResolutionKind.Bundler,
     jsx: ts.JsxEmit.Preserve,

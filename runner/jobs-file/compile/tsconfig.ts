@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import type * as GetTsconfig from "get-tsconfig";
+import { InputError, messageOf } from "../../../core/errors.js";
 import { dependencyOf, fileImportedAs, TYPESCRIPT_OR_JSX } from "../project-files.js";
 import { tsconfigAbove } from "./tsconfig-path.js";
 
@@ -33,7 +34,13 @@ export function resolveAlias(specifier: string, importer: string): string | unde
 }
 
 export function readTsconfig(path: string): Tsconfig {
-  if (!parsed.has(path)) parsed.set(path, parse(path));
+  try {
+    if (!parsed.has(path)) parsed.set(path, parse(path));
+  } catch (error) {
+    const cause = messageOf(error);
+    const hint = /^File .* not found/.test(cause) ? ' Install it, or correct "extends".' : "";
+    throw new InputError(`Cannot read ${path}: ${cause}${hint}`);
+  }
   return parsed.get(path)!;
 }
 

@@ -1,7 +1,10 @@
 // Node imports this before a jobs file's source. It starts tsx, and adds what makes the source mean what a build does.
 // That rests on how tsx works inside, so package.json pins its version.
-import Module from "node:module";
+import Module, { createRequire } from "node:module";
+import { readTsconfig } from "../compile/tsconfig.js";
 import { load, resolve } from "./import-hooks.js";
+import { keepPreloadFailure } from "./preload-failure.js";
+import { TSX_TSCONFIG } from "./prepare.js";
 import { hookRequire } from "./require-hooks.js";
 
 const node = Module as typeof Module & { registerHooks?: (hooks: object) => unknown };
@@ -26,8 +29,18 @@ node.registerHooks &&= (hooks) => {
   registerHooks!({ resolve });
   return handle;
 };
-// @ts-expect-error It has no types, and no exports that we use.
-await import("tsx");
+await startTsx().then(hookRequire, keepPreloadFailure);
 Object.assign(node, { register }, registerHooks && { registerHooks });
 
-hookRequire();
+async function startTsx(): Promise<void> {
+  try {
+    // The half of tsx that reads the tsconfig first. Under `import`, Node 20 would exit on its error, caught or not.
+    createRequire(import.meta.url)("tsx/cjs");
+  } catch (error) {
+    // If the tsconfig is at fault, this throws an error that names it.
+    if (TSX_TSCONFIG) readTsconfig(TSX_TSCONFIG);
+    throw error;
+  }
+  // @ts-expect-error It has no types, and no exports that we use.
+  await import("tsx");
+}

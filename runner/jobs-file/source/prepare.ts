@@ -28,7 +28,7 @@ function isMisreadByTsx(file: string, source: string): boolean {
   if (SCRIPT.test(file) && mayImportText(source)) return true;
   const tsconfig = tsconfigOf(file);
   if (!tsconfig) return false;
-  if (needsDecoratorMetadata(source, tsconfig)) return true;
+  if (needsDecoratorMetadata(file, source, tsconfig)) return true;
   const applied = TSX_TSCONFIG && readTsconfig(TSX_TSCONFIG).includes(file) ? readTsconfig(TSX_TSCONFIG) : undefined;
   if (applied === tsconfig) return false;
   return dependsOnClassOrJsxSettings(file, source) || keepsUnusedImports(applied) !== keepsUnusedImports(tsconfig);

@@ -70,14 +70,38 @@ test("plain pino works, and gets no warning", async () => {
   expect((await shop.run(["a", "--jobs", "built.js"])).stdout).toContain("hello");
 });
 
-test.each(['pino({ transport: { target: "pino/file" } });', "pino(pino.transport(context.payload));"])(
-  "%s needs an image",
-  async (body) => {
-    const error = await buildBundle(withPino(body).path("jobs.ts")).catch((error) => error);
-    expect(error).toBeInstanceOf(NeedsImageError);
-    expect(error.message).toContain("jobs.ts:2 uses a pino transport");
-  },
-);
+const withPinoStub = (source: string) =>
+  project({
+    "node_modules/pino/package.json": "{}",
+    "node_modules/pino/index.js": 'module.exports = require("./lib/transport.js");',
+    "node_modules/pino/lib/transport.js": "",
+    "jobs.ts": `import pino from "pino";\n${source}`,
+  }).path("jobs.ts");
+
+test.each([
+  `export default [${job("a", 'pino({ transport: { target: "pino/file" } });')}];`,
+  `export default [${job("a", "pino(pino.transport(context.payload));")}];`,
+  'pino({ transport: {\ntarget: "pino/file" } });',
+  'const pretty = { target: "pino-pretty" }; pino({ transport: pretty });',
+  'const transport = { target: "pino-pretty" }; pino({ transport });',
+])("%s needs an image", async (source) => {
+  const error = await buildBundle(withPinoStub(source)).catch((error) => error);
+  expect(error).toBeInstanceOf(NeedsImageError);
+  expect(error.message).toContain("jobs.ts:2 uses a pino transport");
+});
+
+test.each([
+  'const byEnv = { development: { transport: { target: "pino-pretty" } }, production: {} }; pino(byEnv[env]);',
+  'const dev = { transport: { target: "pino-pretty" } }; pino(process.env.DEV ? dev : {});',
+  'pino().info({ transport: { mode: "truck", target: "Berlin" } });',
+  'const transport = process.env.DEV ? { target: "pino-pretty" } : undefined; pino({ transport });',
+  'let pretty = { target: "pino-pretty" }; if (inPod) pretty = undefined; pino({ transport: pretty });',
+  "pino({ transport: settings.transport });",
+  'function pretty() { return pino({ transport: { target: "pino-pretty" } }); } if (process.env.DEV) pretty();',
+])("%s gets only a warning", async (source) => {
+  const { warnings } = await buildBundle(withPinoStub(source));
+  expect(warnings).toEqual([expect.stringContaining("jobs.ts:2 may use a pino transport")]);
+});
 
 test("a pino transport under a condition gets a warning, and fails with the cause if it is reached", async () => {
   const shop = withPino('if (process.env.PRETTY) { pino({ transport: { target: "pino/file" } }); }');
@@ -165,11 +189,32 @@ test("a package's code counts as its own wherever its source map points, and imp
   expect((await buildBundle(path("jobs.ts"))).warnings).toEqual([expect.stringContaining("makes dep read a file")]);
 });
 
-test("reading a file by a relative path gets a warning", async () => {
-  const shop = project({ "jobs.ts": 'import { readFileSync } from "node:fs";\nreadFileSync("./report.sql");' });
-  expect((await buildBundle(shop.path("jobs.ts"))).warnings).toEqual([
-    expect.stringMatching(/^jobs.ts:2 reads a file/),
-  ]);
+test.each(["module", "commonjs"])("only a relative path gets a warning, in a project of type %s", async (type) => {
+  const calls = [
+    ['readFileSync("./report.sql")', "reads"],
+    ['readFileSync(path.resolve("q.txt"))', "reads"],
+    ['readFileSync(path.join(process.cwd(), "q.txt"))', "reads"],
+    ['readFileSync(join("sql", name))', "reads"],
+    ["readFileSync(`${process.cwd()}/q.txt`)", "reads"],
+    ['execFileSync("./x.sh")', "runs"],
+    ['execFileSync(path.resolve("x.sh"))', "runs"],
+    ['execSync("cat ./q.txt")', "runs"],
+    ['execSync("bin/x --all")', "runs"],
+    ['spawn("sh", ["../x.sh"])', "runs"],
+    ['readFileSync(path.join("/etc", "q.txt"))'],
+    ['readFileSync(path.join(folder, "q.txt"))'],
+    ['execSync("pg_dump -f /tmp/a")'],
+    ['spawn("/bin/ls")'],
+  ];
+  const imports = `import { readFileSync } from "node:fs"; import path, { join } from "node:path";
+    import { execFileSync, execSync, spawn } from "node:child_process";`;
+  const { path } = project({
+    "package.json": JSON.stringify({ type }),
+    "jobs.ts": [imports, ...calls.map(([call]) => `${call};`)].join("\n"),
+  });
+  expect((await buildBundle(path("jobs.ts"))).warnings).toEqual(
+    calls.flatMap(([, verb], index) => (verb ? expect.stringContaining(`jobs.ts:${index + 3} ${verb} a file`) : [])),
+  );
 });
 
 test("run-job uses the tsconfig beside the jobs file, and every env that the job gives", async () => {

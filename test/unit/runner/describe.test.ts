@@ -30,6 +30,18 @@ test.each([
   expect(error.message).not.toContain("\n");
 });
 
+test("names a tsconfig's base that is not installed", async () => {
+  const shop = project({
+    "tsconfig.json": '{ "extends": "@absent/base" }',
+    "jobs.ts": `export default [${job("a")}];`,
+  });
+  const cause = /tsconfig\.json: File '@absent\/base' not found\. Install it/;
+  await expect(describeJobsFile(shop.path("jobs.ts"))).rejects.toThrow(cause);
+  const { exitCode, stderr } = await shop.run(["a"]);
+  expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringMatching(cause) });
+  expect(stderr.length).toBeLessThan(2000);
+});
+
 const named = (name: string, payload?: unknown) => ({
   name,
   configure: (job) => job.everyHour().payload(payload),

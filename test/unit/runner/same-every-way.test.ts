@@ -137,6 +137,35 @@ test("emitDecoratorMetadata gives the types, also of imports and of classes that
   );
 }, 30_000);
 
+test("emitDecoratorMetadata takes types that have no value, and leaves strings alone", async () => {
+  const shop = project({
+    "tsconfig.json": tsconfig({ ...DECORATORS, types: ["ids"] }),
+    ...installed("@types/ids", { "index.d.ts": 'declare module "ids" { export type Id = number; }' }),
+    ...installed("untyped", { "index.js": "exports.Client = class Client {};" }),
+    "ambient.d.ts": 'declare module "names" { export type Name = string; }',
+    "jobs.ts": printing(
+      `import { IncomingHttpHeaders, METHODS } from "node:http"; import { Client as Renamed } from "untyped";
+      import { Id } from "ids"; import { Name } from "names";
+      let types;
+      Reflect.metadata = (key, value) => () => void (types = value.map((type) => type.name));
+      @((_) => {}) class B { constructor(headers: IncomingHttpHeaders, client: Renamed, id: Id, name: Name) {} }`,
+      '[types, METHODS.includes("GET"), `\nlet A = class {}`]',
+    ),
+  });
+  expect(await shop.printedEveryWay()).toEqual(
+    everyWay([["Object", "Client", "Number", "String"], true, "\nlet A = class {}"]),
+  );
+}, 30_000);
+
+test("an @ in a string or a comment takes no TypeScript", async () => {
+  const shop = project({
+    ...installed("typescript", { "index.js": "" }),
+    "tsconfig.json": tsconfig(DECORATORS),
+    "jobs.ts": printing('class B { q = "EXEC p(@id)" } // (@see docs)', "new B().q"),
+  });
+  expect(await shop.printedEveryWay()).toEqual(everyWay("EXEC p(@id)"));
+});
+
 test("emitDecoratorMetadata without a TypeScript that can emit it is refused", async () => {
   const { path } = project({
     ...installed("typescript", { "index.js": 'exports.version = "7.0.0";' }),
