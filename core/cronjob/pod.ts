@@ -121,7 +121,7 @@ function entryPoint(spec: Spec, container: Container, ownImage?: string): Pick<C
   const command =
     spec.script === undefined
       ? (spec.command ?? container.command)
-      : scriptCommand(spec.script, `${BUNDLE_DIRECTORY}/${SCRIPT_FILE}`).map(unexpanded);
+      : scriptCommand(spec.script, `${BUNDLE_DIRECTORY}/${SCRIPT_FILE}`).map(escaped);
   const args = spec.args ?? container.args;
   if (ownImage) return { command, args };
   if (!command)
@@ -131,13 +131,13 @@ function entryPoint(spec: Spec, container: Container, ownImage?: string): Pick<C
   return { command: ["run-job", "--", ...command], args };
 }
 
-/** The kubelet expands $(NAME) and $$ in commands and values. */
-function unexpanded(text: string): string {
+/** The kubelet expands $(NAME) and $$. Escaping less, as `unexpanded` does, would rewrite the CronJobs that exist. */
+function escaped(text: string): string {
   return text.replaceAll("$", "$$$$");
 }
 
 export function literal(name: string, value: string): EnvVar {
-  return { name, value: unexpanded(value) };
+  return { name, value: escaped(value) };
 }
 
 /** Ours come first, so that the user's can refer to them as $(NAME). */

@@ -1,4 +1,5 @@
 // How run-job is called for a run: the part that the kubelet plays on a cluster.
+import { expand } from "../../core/expansion.js";
 import { HTTP_JOB, LOCAL_ENVIRONMENT, RUN_ENVIRONMENT } from "../../core/runner-contract.js";
 import { scriptCommand } from "../../core/script.js";
 import { formatTime } from "../../core/time.js";
@@ -46,14 +47,4 @@ function variablesOf({ job, run }: Start, inherited: Variables): Map<string, str
     else variables.set(name, isCode(job) ? value : expand(value, variables));
   }
   return variables;
-}
-
-/** As in a pod: `$(NAME)` is a variable of the job, or else stays as it is, and `$$` is one `$`. */
-export function expand(text: string, variables: ReadonlyMap<string, string | undefined>): string {
-  const end = text.lastIndexOf(")") + 1;
-  // No reference ends after the last bracket, and looking for one there would take quadratic time.
-  const head = text.slice(0, end).replace(/\$\$|\$\(([^)]*)\)/g, (match, name?: string) => {
-    return name === undefined ? "$" : (variables.get(name) ?? match);
-  });
-  return head + text.slice(end).replace(/\$\$/g, "$");
 }

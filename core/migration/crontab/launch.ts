@@ -1,4 +1,5 @@
 // The command and the environment that start a crontab's line as cron would.
+import { unexpanded } from "../../expansion.js";
 import type { EnvVar } from "../../kubernetes.js";
 import { isShell } from "../../shells.js";
 import type { Variables } from "./variables.js";
@@ -113,9 +114,4 @@ function escaped(command: string[], env: Variables): Process {
     command: command.map(unexpanded),
     env: [...env].map(([name, value]) => ({ name, value: unexpanded(value) })),
   };
-}
-
-/** The kubelet and local mode would expand $(NAME) and $$ before the shell sees them. */
-function unexpanded(text: string): string {
-  return text.replace(/\$(?=[$(])/g, "$$$$");
 }

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { formatTime, MINUTE } from "../../../core/time.js";
-import { expand } from "../../../local/rules/invocation.js";
+import { expand, unexpanded } from "../../../core/expansion.js";
 import { localJobOfManifest } from "../../../local/rules/job.js";
 import { startReceiver } from "../../support/receiver.js";
 import { HOLD, PATIENCE, Project } from "./project.js";
@@ -106,6 +106,7 @@ describe("a YAML jobs file", () => {
     ["$(REF)", "$(A)"],
   ])("expands %s as the kubelet does", (text, expanded) => {
     expect(expand(text, new Map(Object.entries({ A: "1", REF: "$(A)" })))).toBe(expanded);
+    expect(expand(unexpanded(text), new Map([["A", "1"]]))).toBe(text);
   });
 });
 

@@ -27,7 +27,8 @@ import { writeFileSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 export default [${Object.entries(BODIES).map(([name, body]) => job(name, body, options))}];`;
 
-const leftoversIn = (stderr: string) => (stderr.match(/^.*leftover processes.*$/gm) ?? []).map((line) => JSON.parse(line));
+const leftoversIn = (stderr: string) =>
+  (stderr.match(/^.*leftover processes.*$/gm) ?? []).map((line) => JSON.parse(line));
 
 describe.each([
   ["inside run-job", ""],
