@@ -8,7 +8,7 @@ import { report, timed } from "./report.js";
 const ROUNDS = 11;
 const ZONES = ["UTC", "Europe/Berlin", "America/New_York", "Asia/Kolkata", "Australia/Sydney"];
 
-// No two jobs have the same schedule, and none is due in this half hour: starting runs would hide the cost.
+// The schedules differ, so that no cache answers for all. None is due now: starting runs would hide the cost.
 const [from, to] = [20, 40].map((ahead) => (new Date().getUTCMinutes() + ahead) % 60);
 const timings = Array.from({ length: 500 }, (_, index) => {
   const timeZone = ZONES[index % ZONES.length];
