@@ -40,6 +40,14 @@ export function tally(counts: Record<string, number>, { run, digest }: Notificat
   };
 }
 
+/** What two attempts have come to, together. */
+export function reachedBy(earlier: Reached | undefined, { delivered, refused }: Reached): Reached {
+  return {
+    delivered: [...(earlier?.delivered ?? []), ...delivered],
+    refused: [...(earlier?.refused ?? []), ...refused],
+  };
+}
+
 /** The recipients who have neither got a notification nor refused it for good. */
 export function stillOwed({ to }: Notification, receipt: Reached | undefined): string[] {
   return receipt ? to.filter((address) => ![...receipt.delivered, ...receipt.refused].includes(address)) : to;

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { messageOf } from "../../core/errors.js";
-import { stillOwed, withoutDelivered, type Reached } from "../../core/policy/outbox.js";
+import { reachedBy, stillOwed, withoutDelivered, type Reached } from "../../core/policy/outbox.js";
 import type { Notification } from "../../core/resource/status.js";
 import { SECOND } from "../../core/time.js";
 import type { Delivery, Sender } from "../../notify/delivery.js";
@@ -65,12 +65,8 @@ export class Rounds {
     const delivery = await this.sender.send({ job: { name }, notification, ...content });
 
     const { delivered, refused, error } = delivery;
-    const { delivered: before = [], refused: refusedBefore = [] } = this.receipts.get(notification.id) ?? {};
     if (delivered.length + refused.length > 0) {
-      this.receipts.set(notification.id, {
-        delivered: [...before, ...delivered],
-        refused: [...refusedBefore, ...refused],
-      });
+      this.receipts.set(notification.id, reachedBy(this.receipts.get(notification.id), delivery));
     }
     if (error) {
       const what = this.channel === undefined ? "mail" : "notification";

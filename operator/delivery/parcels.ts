@@ -1,5 +1,5 @@
 import type { Receipt } from "../../core/decision/observation.js";
-import { stillOwed } from "../../core/policy/outbox.js";
+import { reachedBy, stillOwed } from "../../core/policy/outbox.js";
 import { samplesOf, type Outgoing } from "../../core/decision/report/test-alert.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Store } from "../../kube/store.js";
@@ -63,13 +63,7 @@ export class Parcels {
 
   record({ label, notification }: Parcel, { delivered, refused, error, isHeld, answers }: Receipt): void {
     const [key = "", id = ""] = label.split(" ");
-    const earlier = this.receiptsOf(key).get(id);
-    const receipt = {
-      delivered: [...(earlier?.delivered ?? []), ...delivered],
-      refused: [...(earlier?.refused ?? []), ...refused],
-      error,
-      isHeld,
-    };
+    const receipt = { ...reachedBy(this.receiptsOf(key).get(id), { delivered, refused }), error, isHeld };
     // A sample is tried once, whatever comes of it.
     const final = notification.isSample && { refused: stillOwed(notification, { delivered, refused: [] }), answers };
     this.receipts.set(key, new Map(this.receiptsOf(key)).set(id, { ...receipt, ...final }));
