@@ -13,7 +13,7 @@ const inUse = new Map<StreamName, NodeJS.WriteStream>();
 let onLostOutput: ((name: StreamName, error: Error) => void) | undefined;
 
 /** Keeps a reader that has gone, or a full disk, from ending this process. Call it before the streams are used. */
-export function watchStandardStreams(): void {
+function watchStandardStreams(): void {
   for (const name of ["stdout", "stderr"] as const) {
     // Node makes each stream on first use, and that takes a fifth as long as its own start.
     const original = Object.getOwnPropertyDescriptor(process, name)!;

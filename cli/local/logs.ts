@@ -21,8 +21,9 @@ export interface LogsOptions extends LocalOptions {
 
 export async function logs(name: string, options: LogsOptions): Promise<void> {
   const directory = new StateDirectory(options.stateDir);
-  const id = await idOf(name, directory.read(), options);
-  let runId = options.run ?? latestRunOf(directory.read(), id);
+  const state = directory.read();
+  const id = await idOf(name, state, options);
+  let runId = options.run ?? latestRunOf(state, id);
   if (!runId && !options.follow) throw new InputError(`${name} has no run with a log. Wait for one with -f.`);
   if (!runId) tell(`Waiting for ${name} to run.`);
   for (; !runId; runId = latestRunOf(directory.read(), id)) await sleep(FOLLOW_MS);

@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import type { ObjectMeta } from "../../core/kubernetes.js";
 import { ANNOTATIONS } from "../../core/names.js";
-import { readPackageJson } from "../../runner/jobs-file/project-files.js";
+import { foldersAbove, readPackageJson } from "../../runner/jobs-file/project-files.js";
 
 /** A jobs file, by a name that is the same in every checkout and from every working directory. */
 export class Origin {
@@ -15,8 +15,9 @@ export class Origin {
   /** A file in no package goes by its path in its Git repository, or else by its own name. */
   constructor(jobsFile: string) {
     const folder = realpathSync(dirname(jobsFile));
-    const ofPackage = nearest(folder, packageNameIn);
-    this.root = ofPackage ?? nearest(folder, (candidate) => existsSync(join(candidate, ".git"))) ?? folder;
+    const folders = [folder, ...foldersAbove(folder)];
+    const ofPackage = folders.find(packageNameIn);
+    this.root = ofPackage ?? folders.find((candidate) => existsSync(join(candidate, ".git"))) ?? folder;
     this.prefix = ofPackage ? `${packageNameIn(ofPackage)}/` : "";
     this.name = this.prefix + relative(this.root, join(folder, basename(jobsFile))).replaceAll(sep, "/");
   }
@@ -30,11 +31,6 @@ export class Origin {
 /** What an earlier version applied names no file. */
 export function originNameOn({ metadata }: { metadata: ObjectMeta }): string | undefined {
   return metadata.annotations?.[ANNOTATIONS.jobsFile];
-}
-
-function nearest(folder: string, matches: (folder: string) => unknown): string | undefined {
-  if (matches(folder)) return folder;
-  return dirname(folder) === folder ? undefined : nearest(dirname(folder), matches);
 }
 
 function packageNameIn(folder: string): string | undefined {

@@ -77,8 +77,8 @@ export class Courier {
   }
 
   private laneOf(channel: string | undefined): Lane | undefined {
-    const sender = this.destinations.senderFor(channel);
-    if (sender && !this.lanes.has(channel)) {
+    const sender = !this.lanes.has(channel) && this.destinations.senderFor(channel);
+    if (sender) {
       const rounds = new Rounds(this.directory, channel, sender);
       this.lanes.set(channel, { rounds, isBusy: false, hasNews: false, failures: 0, retryAt: Infinity, notBefore: 0 });
     }
