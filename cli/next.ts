@@ -4,9 +4,9 @@ import { timingOf, usesH } from "../core/calendar/spread.js";
 import { InputError } from "../core/errors.js";
 import { resourceNameOf } from "../core/job-options.js";
 import { formatTime } from "../core/time.js";
-import type { OutputOptions, WrittenTime } from "./options.js";
+import { instantOf, type WrittenTime } from "../core/written-time.js";
+import type { OutputOptions } from "./options.js";
 import { print, printData, printTable, tell } from "./output.js";
-import { instantOf } from "./times.js";
 
 export interface NextOptions extends OutputOptions {
   timeZone: string;

@@ -1,5 +1,8 @@
-// The flags that several commands share. This is loaded for every command, so it imports only commander.
+// The flags that several commands share. This is loaded for every command, so it imports no library but commander.
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { attempt, InputError } from "../core/errors.js";
+import { DAY, HOUR, MINUTE, SECOND } from "../core/time.js";
+import { readTime, type WrittenTime } from "../core/written-time.js";
 import type { LoginFlags } from "../kube/login/access.js";
 
 export interface ClusterOptions extends LoginFlags {
@@ -59,23 +62,38 @@ export function portNumber(text: string): number {
   return Number(text);
 }
 
-/** A time as it was typed. Only an instant has an offset: the others are read in the job's zone. */
-export interface WrittenTime {
-  form: "instant" | "wallTime" | "date";
-  asUtc: number;
+export function writtenTime(text: string): WrittenTime {
+  const time = attempt(() => readTime(text));
+  if (time instanceof InputError) throw new InvalidArgumentError(time.message);
+  return time;
 }
 
-export function writtenTime(text: string): WrittenTime {
-  const [, day, clock, offset] =
-    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/i.exec(text) ?? [];
-  if (!day) {
-    throw new InvalidArgumentError("Give a date or a time, such as 2027-01-31, 2027-01-31T08:00 or 2027-01-31T08:00Z.");
-  }
-  // Date takes the 31st of February for a day in March.
-  if (!new Date(day).toJSON()?.startsWith(day)) throw new InvalidArgumentError(`There is no day ${day}.`);
-  const asUtc = Date.parse(`${day}T${clock ?? "00:00"}${offset?.toUpperCase() ?? "Z"}`);
-  if (Number.isNaN(asUtc)) throw new InvalidArgumentError(`There is no time ${clock}${offset ?? ""}.`);
-  return { form: offset ? "instant" : clock ? "wallTime" : "date", asUtc };
+const UNITS: Record<string, number> = { s: SECOND, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
+
+/** In milliseconds. */
+export function duration(text: string): number {
+  if (/^\d+$/.test(text)) throw new InvalidArgumentError(`Give a unit, such as ${text}m or ${text}h.`);
+  const isWellFormed = /^(\d{1,6}(\.\d+)?[smhdw]){1,5}$/i.test(text);
+  const parts = isWellFormed ? [...text.toLowerCase().matchAll(/([\d.]+)(.)/g)] : [];
+  const total = parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNITS[unit] ?? 0), 0);
+  if (total < SECOND) throw new InvalidArgumentError("Give a duration, such as 90s, 30m, 2h, 1h30m or 7d.");
+  return total;
+}
+
+/** When a pause or a silence ends. */
+export interface EndOptions {
+  for?: number;
+  until?: WrittenTime;
+}
+
+export function withEndOptions(command: Command): Command {
+  return command
+    .addOption(new Option("--for <duration>", "how long, such as 30m, 2h or 7d").argParser(duration).conflicts("until"))
+    .option(
+      "--until <time>",
+      "when it ends; without an offset, in the job's zone; a date includes that day",
+      writtenTime,
+    );
 }
 
 export function jsonValue(text: string): unknown {

@@ -26,6 +26,18 @@ export const MANAGED_SELECTOR = `${LABELS.managedBy}=${MANAGER},${LABELS.schedul
 export const ANNOTATIONS = {
   disabled: `${GROUP}/scheduling-disabled`,
   disabledBare: "scheduling-disabled",
+  /** A pause of its own, which ends at this time. */
+  disabledUntil: `${GROUP}/scheduling-disabled-until`,
+  /** On a ScheduledJob: its alerts are held until this time. */
+  silencedUntil: `${GROUP}/silenced-until`,
+  /** On a ScheduledJob: each new value stops one run. It may begin with the name of the run's Job. */
+  stop: `${GROUP}/stop`,
+  /** On a ScheduledJob: each new value runs one occurrence again. It may begin with the occurrence's time. */
+  rerun: `${GROUP}/rerun`,
+  /** On a namespace: the addresses that are alerted for its jobs that name nobody. */
+  emailOnFailure: `${GROUP}/email-on-failure`,
+  /** On a namespace: the channels that are. */
+  channels: `${GROUP}/channels`,
   /** On a ScheduledJob: each new value asks for one run. */
   trigger: `${GROUP}/trigger`,
   /** On a ScheduledJob: `{"trigger": VALUE, "payload": …}`, the payload for the run that VALUE asks for. */
@@ -50,6 +62,8 @@ export const ANNOTATIONS = {
   scheduledTime: `${GROUP}/scheduled-time`,
   /** On a Job that we ended because it did not start: why it did not. */
   neverStarted: `${GROUP}/never-started`,
+  /** On a pod or a Job that we ended because a user stopped its run: when we took the request. */
+  stopped: `${GROUP}/stopped`,
   /** On a pod that we ended because only its sidecars were still running. */
   sidecarsStopped: `${GROUP}/sidecars-stopped`,
   /** On a CronJob: the hash of the spec that we wrote, its switches aside. */

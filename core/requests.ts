@@ -1,5 +1,6 @@
 // What a user asks for by annotation. The CLI writes these, and the operator reads them.
 import { z } from "zod";
+import { authorKeyOf } from "./authors.js";
 import type { Calendar } from "./calendar/calendar.js";
 import { InputError } from "./errors.js";
 import type { StoredMeta } from "./kubernetes.js";
@@ -16,6 +17,9 @@ export const REQUEST_KEYS = [
   ANNOTATIONS.triggerPayload,
   ANNOTATIONS.backfill,
   ANNOTATIONS.testAlert,
+  ANNOTATIONS.stop,
+  ANNOTATIONS.rerun,
+  ...[ANNOTATIONS.trigger, ANNOTATIONS.backfill, ANNOTATIONS.stop, ANNOTATIONS.rerun].map(authorKeyOf),
 ];
 
 /** How `status.ledger.requests` remembers an annotation's value. */
@@ -33,6 +37,11 @@ export function requestOn({ uid, annotations }: StoredMeta, key: string): string
 /** An id for a request, which makes it hold for this job alone. */
 export function requestId({ uid }: StoredMeta, unique: string): string {
   return `${unique}@uid:${uid}`;
+}
+
+/** What a stop or a rerun is for stands first, as in `SUBJECT/UNIQUE`. */
+export function subjectOf(value: string): string {
+  return value.replace(/[/@].*/s, "").trim();
 }
 
 const triggerPayloadSchema = z.object({ trigger: z.string(), payload: z.unknown() });
@@ -82,7 +91,7 @@ function readJson<T>(text: string, schema: z.ZodType<T>, form: string): T {
 
 const WAITING_TRIGGERS_LIMIT = 10;
 
-/** Why a job with this many manual runs waiting takes no further one. */
+/** Why a job with this many manual runs and reruns waiting takes no further one. */
 export function refusalOfTrigger(waiting: number): string | undefined {
   if (waiting < WAITING_TRIGGERS_LIMIT) return undefined;
   return `${WAITING_TRIGGERS_LIMIT} manual runs are waiting already. Trigger it again when they have run.`;

@@ -1,34 +1,77 @@
+import { authorKeyOf, authorOf, byWhom, type Annotated } from "./authors.js";
 import { ANNOTATIONS } from "./names.js";
+import type { Disabled, Pause } from "./resource/status.js";
 import { truncate } from "./text.js";
+import { keysAround, readUntil, type Reading } from "./until.js";
 
 type Annotations = Record<string, string> | undefined;
 
-export interface Disabled {
-  level: "cluster" | "namespace" | "job";
-  /** The annotation's value. */
-  reason: string;
+const PLAIN_KEYS = [ANNOTATIONS.disabled, ANNOTATIONS.disabledBare];
+/** All that has to do with pauses. */
+export const TOGGLE_KEYS = [...PLAIN_KEYS, authorKeyOf(ANNOTATIONS.disabled), ...keysAround(ANNOTATIONS.disabledUntil)];
+
+/** The objects whose annotations can pause a job. */
+export type Toggles = Partial<Record<Pause["level"], Annotated>>;
+
+function plainKeyIn(annotations: Annotations): string | undefined {
+  return PLAIN_KEYS.find((key) => !/^(false|no|off|0)$/i.test(annotations?.[key]?.trim() ?? "false"));
 }
 
-export const TOGGLE_KEYS = [ANNOTATIONS.disabled, ANNOTATIONS.disabledBare];
-
-/** Why these annotations disable scheduling, if they do. */
+/** Why these annotations disable scheduling with no end, if they do. */
 export function disabledReason(annotations: Annotations): string | undefined {
-  return TOGGLE_KEYS.map((key) => annotations?.[key]).find(
-    (value) => value !== undefined && !/^(false|no|off|0)$/i.test(value.trim()),
-  );
+  const key = plainKeyIn(annotations);
+  return key && annotations?.[key];
 }
 
-/** The widest level that disables a job. */
-export function findDisabled(levels: Record<Disabled["level"], Annotations>): Disabled | undefined {
-  for (const level of ["cluster", "namespace", "job"] as const) {
-    const reason = disabledReason(levels[level]);
-    if (reason !== undefined) return { level, reason: truncate(reason, 200) };
-  }
-  return undefined;
+/** An object's pauses: the plain one, and the one that ends. One whose end is no time holds like a plain one. */
+export function pausesOn(
+  level: Pause["level"],
+  object: Annotated,
+  reading: Reading,
+): (Pause & { complaint?: string })[] {
+  const key = plainKeyIn(object.annotations);
+  const plain = key && {
+    level,
+    reason: truncate(object.annotations?.[key] ?? "", 200),
+    by: key === ANNOTATIONS.disabled ? authorOf(object, key, reading.areNamesVerified) : undefined,
+  };
+  const timed = readUntil(object, ANNOTATIONS.disabledUntil, reading);
+  return [...(plain ? [plain] : []), ...(timed ? [{ level, ...timed, reason: timed.reason ?? "true" }] : [])];
 }
 
-export function describeDisabled({ level, reason }: Disabled): string {
-  return `Scheduling is disabled for ${level === "job" ? "this job" : `the ${level}`}: ${describeReason(reason)}`;
+/** The widest pause that holds for a job, with the others that do. */
+export function findDisabled(toggles: Toggles, reading: Reading): { disabled?: Disabled; complaints: string[] } {
+  const complaints: string[] = [];
+  const [widest, ...others] = (["cluster", "namespace", "job"] as const)
+    .flatMap((level) => (toggles[level] ? pausesOn(level, toggles[level], reading) : []))
+    .map(({ complaint, ...pause }) => {
+      if (complaint) complaints.push(`${complaint} Until then, ${subjectOf(pause)} stays paused.`);
+      return pause;
+    });
+  return { disabled: widest && { ...widest, others: others.length > 0 ? others : undefined }, complaints };
+}
+
+export function pausesIn(disabled: Disabled | undefined): Pause[] {
+  if (!disabled) return [];
+  const { others = [], ...widest } = disabled;
+  return [widest, ...others];
+}
+
+/** When the last of the pauses ends, if each ends by itself. */
+export function resumptionOf(disabled: Disabled | undefined): string | undefined {
+  const ends = pausesIn(disabled).map(({ until }) => until);
+  return ends.includes(undefined) ? undefined : ends.sort().at(-1);
+}
+
+function subjectOf({ level }: Pause): string {
+  return level === "job" ? "this job" : `the ${level}`;
+}
+
+/** @param showTime Writes a time for the reader. */
+export function describePause(pause: Pause, showTime = (time: string): string => time): string {
+  const { until, by, reason } = pause;
+  const end = until ? ` until ${showTime(until)}` : "";
+  return `Scheduling is disabled for ${subjectOf(pause)}${end}${byWhom(by)}: ${describeReason(reason)}`;
 }
 
 export function describeReason(reason: string): string {

@@ -6,7 +6,7 @@ import { durationOf, isObstacle } from "../core/resource/runs.js";
 import type { Status } from "../core/resource/status.js";
 import type { JobDetail, JobSummary } from "./views.js";
 import { quote } from "shell-quote";
-import { describeDisabled, describeReason } from "../core/toggle.js";
+import { describePause, describeReason } from "../core/toggle.js";
 
 const VERDICTS_SHOWN = 12;
 
@@ -26,7 +26,7 @@ export function summaryOf(job: ScheduledJob): JobSummary {
     disabled: status.disabled && {
       level: status.disabled.level,
       reason: describeReason(status.disabled.reason),
-      inWords: describeDisabled(status.disabled),
+      inWords: describePause(status.disabled),
     },
     nextRunTime: status.nextRunTime,
     verdicts: runs.slice(0, VERDICTS_SHOWN).map(({ verdict }) => verdict),

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
+import { zoneOf } from "../core/calendar/zone.js";
 import { leaseNameOf, lockIdOf } from "../core/cronjob/labels.js";
 import { serviceAccountOf } from "../core/cronjob/pod.js";
 import type { LockObservation, Observation } from "../core/decision/observation.js";
 import type { CronJob, Job, Lease, Pod } from "../core/kubernetes.js";
 import { API_VERSION, cronJobName, LABELS, PLURAL } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
-import { disabledReason, findDisabled, type Disabled } from "../core/toggle.js";
+import { findDisabled } from "../core/toggle.js";
 import { keyOf, pathsOf, type KubeObject } from "../kube/resources.js";
 import { Store } from "../kube/store.js";
 import { Departed } from "./departed.js";
@@ -109,7 +110,11 @@ export class Caches {
 
   awaitsSuspension(job: ScheduledJob): boolean {
     const cronJob = this.cronJobs.get(familyOf(job));
-    return cronJob !== undefined && !cronJob.spec.suspend && (job.spec.suspend || this.disabled(job) !== undefined);
+    if (!cronJob || cronJob.spec.suspend) return false;
+    const reading = { zone: zoneOf(job.spec), now: Date.now() };
+    return (
+      job.spec.suspend || findDisabled({ ...this.togglesOf(job), job: job.metadata }, reading).disabled !== undefined
+    );
   }
 
   private wakeAll(jobs: ScheduledJob[], priority: Priority): void {
@@ -133,7 +138,7 @@ export class Caches {
       });
     const followToggle = (store: Store<KubeObject>, concerns: (job: ScheduledJob, name?: string) => boolean): void =>
       store.onChange((current, previous) => {
-        if (disabledReason(current?.metadata.annotations) === disabledReason(previous?.metadata.annotations)) return;
+        if (isDeepStrictEqual(current?.metadata.annotations ?? {}, previous?.metadata.annotations ?? {})) return;
         this.wakeAll(
           this.scheduledJobs.all().filter((job) => concerns(job, (current ?? previous)?.metadata.name)),
           PRIORITY.sweep,
@@ -205,12 +210,11 @@ export class Caches {
     return [...new Set([...this.scheduledJobsWanting(group), ...byCronJob])];
   }
 
-  disabled({ metadata }: ScheduledJob): Disabled | undefined {
+  togglesOf({ metadata }: ScheduledJob): Observation["toggles"] {
     const { namespace, instance } = this.settings;
-    return findDisabled({
-      cluster: this.configMaps.get(keyOf({ namespace, name: instance }))?.metadata.annotations,
-      namespace: this.namespaces.get(metadata.namespace)?.metadata.annotations,
-      job: metadata.annotations,
-    });
+    return {
+      cluster: this.configMaps.get(keyOf({ namespace, name: instance }))?.metadata,
+      namespace: this.namespaces.get(metadata.namespace)?.metadata,
+    };
   }
 }

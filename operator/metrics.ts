@@ -1,9 +1,11 @@
+import { Zone } from "../core/calendar/zone.js";
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
 import { durationOf } from "../core/resource/runs.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { statusSchema, verdictSchema, type Run, type Status } from "../core/resource/status.js";
 import { SECOND } from "../core/time.js";
-import { disabledReason } from "../core/toggle.js";
+import { pausesOn } from "../core/toggle.js";
+import type { KubeObject } from "../kube/resources.js";
 import type { WorkQueue } from "../kube/queue.js";
 import type { Caches } from "./caches.js";
 import { PRIORITY } from "./priority.js";
@@ -97,10 +99,10 @@ export class Metrics {
       "1 while the toggle disables the cluster or a namespace.",
       ["level", "namespace"],
       () => [
-        [{ level: "cluster" }, Number(disabledReason(configMaps.all()[0]?.metadata.annotations) !== undefined)],
+        [{ level: "cluster" }, Number(configMaps.all().some(isDisabled))],
         ...namespaces
           .all()
-          .filter(({ metadata }) => disabledReason(metadata.annotations) !== undefined)
+          .filter(isDisabled)
           .map(({ metadata }): Sample => [{ level: "namespace", namespace: metadata.name }, 1]),
       ],
     );
@@ -146,4 +148,9 @@ export class Metrics {
       },
     });
   }
+}
+
+/** Each job reads an end without an offset in its own zone. For all of them together, UTC has to do. */
+function isDisabled({ metadata }: KubeObject): boolean {
+  return pausesOn("namespace", metadata, { zone: Zone.named("UTC"), now: Date.now() }).length > 0;
 }

@@ -181,7 +181,7 @@ export class Reconciler {
     return {
       scheduledJob,
       ...children,
-      disabled: caches.disabled(cached),
+      toggles: caches.togglesOf(cached),
       accountPullSecrets: caches.accountOf(cached)?.pullSecrets,
       receipts: parcels.receiptsOf(key),
       lockOf: (id) => caches.lockOf(cached, id),

@@ -45,6 +45,9 @@ const environmentSchema = z.object({
   CRONWARD_RUNNER_RESOURCES: json(z.looseObject({})).optional(),
   CRONWARD_WATCH_NAMESPACES: list,
   CRONWARD_ALLOWED_DOMAINS: list,
+  CRONWARD_FALLBACK_EMAIL: list,
+  CRONWARD_FALLBACK_CHANNELS: list,
+  CRONWARD_NAMES_VERIFIED: z.stringbool().default(false),
   CRONWARD_INCLUDE_LOGS: z.stringbool().default(true),
   CRONWARD_MAIL_RATE: json(z.object({ mails: z.int(), seconds: z.int() })).optional(),
   CRONWARD_PER_JOB_METRICS: z.stringbool().default(true),
@@ -83,6 +86,8 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     installation: {
       channels,
       allowedDomains: env.CRONWARD_ALLOWED_DOMAINS.map((domain) => domain.toLowerCase()),
+      fallback: { emailOnFailure: env.CRONWARD_FALLBACK_EMAIL, channels: env.CRONWARD_FALLBACK_CHANNELS },
+      areNamesVerified: env.CRONWARD_NAMES_VERIFIED,
       runner: {
         image: env.CRONWARD_RUNNER_IMAGE,
         pullPolicy: env.CRONWARD_RUNNER_PULL_POLICY,

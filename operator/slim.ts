@@ -1,5 +1,6 @@
 // What the caches keep of each object: the fields that a rule reads. A rule that needs another must add it here.
 import { ending, hasStopped } from "../core/cronjob/jobs.js";
+import { RECIPIENT_KEYS } from "../core/decision/report/recipients.js";
 import { attempt } from "../core/errors.js";
 import type { Container, ContainerStatus, CronJob, Job, Lease, Pod, StoredMeta } from "../core/kubernetes.js";
 import { ANNOTATIONS, LABELS } from "../core/names.js";
@@ -9,11 +10,18 @@ import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import type { Spec } from "../core/resource/spec.js";
 import { RUN_ENVIRONMENT } from "../core/runner-contract.js";
 import { TOGGLE_KEYS } from "../core/toggle.js";
+import { keysAround } from "../core/until.js";
 import type { KubeObject } from "../kube/resources.js";
 import { compact } from "./compact.js";
 import { withPackedRuns } from "./packed-runs.js";
 
 const OUR_LABELS = [LABELS.managedBy, LABELS.scheduledJob, LABELS.lock];
+const SCHEDULED_JOB_ANNOTATIONS = [
+  ...TOGGLE_KEYS,
+  ...REQUEST_KEYS,
+  ...keysAround(ANNOTATIONS.silencedUntil),
+  ANNOTATIONS.adopt,
+];
 /** The generation is a note for the CronJob, which its Jobs happen to inherit. */
 const JOB_ANNOTATIONS = Object.values(ANNOTATIONS).filter((key) => key !== ANNOTATIONS.generation);
 
@@ -51,7 +59,7 @@ export function slimScheduledJob({ metadata, spec, status }: ScheduledJob, previ
   return {
     metadata: {
       ...withoutManagedFields(metadata),
-      annotations: only([...TOGGLE_KEYS, ...REQUEST_KEYS, ANNOTATIONS.adopt], metadata.annotations),
+      annotations: only(SCHEDULED_JOB_ANNOTATIONS, metadata.annotations),
     },
     spec: kept.spec,
     refusal: kept.refusal,
@@ -119,7 +127,7 @@ export function slimPod(pod: Pod, previous?: Pod): Pod {
   const labels = hasStopped(pod) ? OUR_LABELS : [...OUR_LABELS, LABELS.jobName];
   const slim: Pod = {
     metadata: {
-      ...runMetadata(metadata, labels, [ANNOTATIONS.sidecarsStopped]),
+      ...runMetadata(metadata, labels, [ANNOTATIONS.sidecarsStopped, ANNOTATIONS.stopped]),
       deletionTimestamp,
       deletionGracePeriodSeconds,
     },
@@ -163,7 +171,15 @@ export function slimLease({ metadata, spec }: Lease): Lease {
 export function slimToggle({
   metadata: { name, namespace, uid, resourceVersion, annotations },
 }: KubeObject): KubeObject {
-  return { metadata: { name, namespace, uid, resourceVersion, annotations: only(TOGGLE_KEYS, annotations) } };
+  return {
+    metadata: {
+      name,
+      namespace,
+      uid,
+      resourceVersion,
+      annotations: only([...TOGGLE_KEYS, ...RECIPIENT_KEYS], annotations),
+    },
+  };
 }
 
 export interface ServiceAccount extends KubeObject {

@@ -51,6 +51,12 @@ notifications:
   allowedDomains: []
   # With false, no mail or channel gets the end of a log.
   includeLogs: true
+  # Who is alerted for a job that names nobody, in a namespace that names nobody.
+  fallback:
+    # The addresses.
+    emailOnFailure: []
+    # The names of the channels.
+    channels: []
   # A namespace's mail beyond this rate becomes one digest at the end of the period.
   mailRate:
     # How many a namespace may send in a period. 0 is no limit.

@@ -5,7 +5,7 @@ import { ANNOTATIONS, GROUP, INSTALLATION, PLURAL } from "../../core/names.js";
 import { describeEnd, isObstacle } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { specSchema } from "../../core/resource/spec.js";
-import { describeDisabled, disabledReason } from "../../core/toggle.js";
+import { describePause, disabledReason } from "../../core/toggle.js";
 import type { Lease } from "../../kube/lease.js";
 import { keyOf, PATHS, pathsOf } from "../../kube/resources.js";
 import manifest from "../../package.json" with { type: "json" };
@@ -97,9 +97,9 @@ function checkSmtp({ data }: Settings): Finding {
 
 function checkToggle({ metadata }: Settings, jobs: ScheduledJob[]): Finding[] {
   const reason = disabledReason(metadata.annotations);
-  if (reason !== undefined) return [warning(describeDisabled({ level: "cluster", reason }))];
+  if (reason !== undefined) return [warning(describePause({ level: "cluster", reason }))];
   const notes = jobs.flatMap(({ metadata, status: { disabled } = {} }) =>
-    disabled ? `${disabled.level === "job" ? keyOf(metadata) : metadata.namespace}: ${describeDisabled(disabled)}` : [],
+    disabled ? `${disabled.level === "job" ? keyOf(metadata) : metadata.namespace}: ${describePause(disabled)}` : [],
   );
   return notes.length > 0 ? [...new Set(notes)].map(warning) : [ok("Scheduling is enabled.")];
 }

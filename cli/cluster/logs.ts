@@ -1,7 +1,8 @@
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { followedContainersOf, mainStatusOf, tellingContainerOf } from "../../core/cronjob/containers.js";
-import { isFinished, podsOf, WHAT_IS_KEPT } from "../../core/cronjob/jobs.js";
+import { isFinished, podsOf } from "../../core/cronjob/jobs.js";
+import { describeKeptJobs } from "../../core/policy/keep.js";
 import { InputError } from "../../core/errors.js";
 import { createdAt, type Job, type Pod } from "../../core/kubernetes.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
@@ -36,7 +37,7 @@ export async function logs(name: string, options: LogsOptions): Promise<void> {
   if (!job) {
     throw new InputError(
       options.run
-        ? `${name} has no Job "${options.run}". ${WHAT_IS_KEPT}`
+        ? `${name} has no Job "${options.run}". ${describeKeptJobs(scheduledJob.spec)}`
         : `${name} has no run with a log. Wait for one with -f.`,
     );
   }

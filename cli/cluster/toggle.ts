@@ -2,7 +2,8 @@ import { InputError } from "../../core/errors.js";
 import type { CronJob } from "../../core/kubernetes.js";
 import { ANNOTATIONS, INSTALLATION, MANAGED_SELECTOR } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
-import { describeDisabled, disabledReason, type Disabled } from "../../core/toggle.js";
+import type { Disabled } from "../../core/resource/status.js";
+import { describePause, disabledReason } from "../../core/toggle.js";
 import { PATHS } from "../../kube/resources.js";
 import type { InstallationOptions } from "../options.js";
 import { print, tell } from "../output.js";
@@ -59,7 +60,8 @@ export async function toggle(
   }
   print(`Scheduling is ${action}d for ${scope.description}.`);
   const stillDisabled = action === "enable" ? jobs.flatMap(({ status }) => status?.disabled ?? []) : [];
-  for (const note of new Set(stillDisabled.map(describeDisabled))) tell(`Another level still applies. ${note}`);
+  for (const note of new Set(stillDisabled.map((pause) => describePause(pause))))
+    tell(`Another level still applies. ${note}`);
 }
 
 async function scopeOf(cluster: Cluster, name: string | undefined, options: ToggleOptions): Promise<Scope> {

@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { LRUCache } from "lru-cache";
 import tzdata from "tzdata" with { type: "json" };
-import { InputError } from "../errors.js";
+import { attempt, InputError } from "../errors.js";
 import { DAY, floorTo, formatTime, HOUR, MINUTE, SECOND } from "../time.js";
 
 // Intl takes names that Kubernetes rejects (PST, europe/berlin) and renames others, so the IANA list decides.
@@ -89,6 +89,12 @@ export class Zone {
     );
   }
 
+  /** A time as people are shown it, and as a command takes it. */
+  readonly show = (time: string | number): string => {
+    const instant = new Date(time).getTime();
+    return this.name === "UTC" ? formatTime(instant) : this.localTime(instant);
+  };
+
   private changesOfSeason(start: number): Offsets[] {
     const changes =
       this.seasons.get(start) ??
@@ -109,6 +115,13 @@ export class Zone {
     }
     return { before, after, at: to };
   }
+}
+
+/** A job's zone. One whose own is misspelt is still paused, silenced and shown, by UTC. */
+export function zoneOf({ timeZone = "UTC" }: { timeZone?: string }): Zone {
+  const isKnown = ZONE_NAMES.has(timeZone.trim().toLowerCase());
+  const zone = isKnown ? attempt(() => Zone.named(timeZone)) : undefined;
+  return zone instanceof Zone ? zone : Zone.named("UTC");
 }
 
 function offsetFormat(timeZone: string): Intl.DateTimeFormat {

@@ -26,6 +26,15 @@ export function initStatusesOf({ spec, status }: Pod): ContainerStatus[] {
   return status?.initContainerStatuses?.filter(({ name }) => !isSidecar(name)) ?? [];
 }
 
+/** When the first of an attempt's own containers began. Infinity until then. */
+export function startOfWork(job: Job, pod: Pod): number {
+  const starts = [...initStatusesOf(pod), ...essentialStatusesOf(job, pod)].map((container) =>
+    Date.parse((container?.state?.running ?? container?.state?.terminated)?.startedAt ?? ""),
+  );
+  // The kubelet gives 1970 as the start of a container that could not start.
+  return Math.min(...starts.filter((start) => start > 0));
+}
+
 /** Infinity until it has ended. */
 export function finishedAt(container: ContainerStatus | undefined): number {
   return Date.parse(container?.state?.terminated?.finishedAt ?? "") || Infinity;

@@ -3,10 +3,6 @@ import { createdAt, isOwnedBy, type Job, type Pod, type PodSpec } from "../kuber
 import { ANNOTATIONS, LABELS } from "../names.js";
 import { RUN_ENVIRONMENT } from "../runner-contract.js";
 
-/** How many successes, and how many failures, keep their Job and so their log. */
-export const KEPT_JOBS = 3;
-export const WHAT_IS_KEPT = `The last ${KEPT_JOBS} successes and ${KEPT_JOBS} failures keep their Job and its log.`;
-
 type JobCondition = NonNullable<NonNullable<Job["status"]>["conditions"]>[number];
 
 /** The condition that ended a Job. It is not the first in the list. */

@@ -7,8 +7,8 @@ import { nextStep, stepBeforeAccounting } from "./next-step.js";
 import type { Observation } from "./observation.js";
 import type { Plan } from "./plan.js";
 import { report } from "./report/report.js";
+import { acceptRequests } from "./requests/accept.js";
 import { pruneJobs } from "./runs/prune.js";
-import { acceptRequests } from "./runs/requests.js";
 import { superviseRuns } from "./runs/supervise.js";
 import { trackJobs } from "./runs/track.js";
 import { situate } from "./situation.js";
@@ -26,7 +26,7 @@ export function decide(observation: Observation, now: number): Plan {
 
   // 2. Give each Job its run, and end the runs whose Jobs have ended.
   const tracked = trackJobs(situation, upkeep.ledger);
-  // 3. Add the runs that users have asked for.
+  // 3. Add the runs that users have asked for, and mark those that they want stopped.
   const requested = acceptRequests(situation, tracked.ledger, tracked.runs);
   // 4. Each Job is in the ledger now, so any other occurrence has none: give it a verdict, or queue it.
   const accounted = accountForOccurrences(situation, requested.ledger, {
@@ -38,7 +38,7 @@ export function decide(observation: Observation, now: number): Plan {
     overdue: accounted.overdue,
     isCronJobChanging: upkeep.write !== undefined,
   });
-  // 6. Say why a started run is not running, and end it if it would hold its lock for ever.
+  // 6. Say why a started run is not running, and end it if it is to stop or would hold its lock for ever.
   const supervised = superviseRuns(situation, admitted.runs);
 
   // 7. Turn all that into a status, with the notifications that it owes.

@@ -3,7 +3,7 @@ import type { CronJob, Job, Lease, Pod } from "../kubernetes.js";
 import type { Hearing } from "../policy/notifications.js";
 import type { Reached } from "../policy/outbox.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
-import type { Disabled } from "../toggle.js";
+import type { Toggles } from "../toggle.js";
 import type { Refusal } from "./refusals.js";
 
 /** Everything that a decision about one ScheduledJob rests on. */
@@ -14,7 +14,8 @@ export interface Observation {
   /** The Jobs and pods that carry its label. Anyone can set a label, so ownership is still to be checked. */
   jobs: Job[];
   pods: Pod[];
-  disabled?: Disabled;
+  /** The operator's ConfigMap and the job's namespace, whose annotations concern the job too. */
+  toggles: Omit<Toggles, "job">;
   /** Those of the service account that its pods run as. */
   accountPullSecrets?: string[];
   /** The Leases that its Jobs have taken. */
@@ -72,6 +73,10 @@ export interface Installation {
   channels: Record<string, ChannelPolicy>;
   /** In lower case. `*.example.com` stands for the subdomains. */
   allowedDomains?: string[];
+  /** Who is alerted where neither a job nor its namespace names anybody. */
+  fallback?: { emailOnFailure?: string[]; channels?: string[] };
+  /** The cluster has the admission policy that checks the name beside an action. */
+  areNamesVerified?: boolean;
 }
 
 export interface ChannelPolicy {

@@ -1,4 +1,3 @@
-import { WHAT_IS_KEPT } from "../cronjob/jobs.js";
 import { ANNOTATIONS, cronJobName } from "../names.js";
 import { truncate } from "../text.js";
 
@@ -43,7 +42,9 @@ export function rejection(refusal: string): Problem {
 }
 
 export function jobRefused(refusal: string): Problem {
-  const hint = refusal.includes("count/jobs.batch") ? ` Finished Jobs count too. ${WHAT_IS_KEPT}` : "";
+  const hint = refusal.includes("count/jobs.batch")
+    ? " Finished Jobs count too, and spec.keep says how many stay."
+    : "";
   return { reason: "JobRefused", message: `Kubernetes refused the CronJob's Job: ${truncate(refusal, 400)}${hint}` };
 }
 

@@ -1,12 +1,17 @@
+import { zoneOf } from "../calendar/zone.js";
 import { lockIdOn } from "../cronjob/labels.js";
 import { createdAt, type CronJob, type Job } from "../kubernetes.js";
+import { recipientsOf, type Recipients } from "../policy/recipients.js";
 import { pauseOf, type PauseReason } from "../policy/state.js";
 import type { Ledger } from "../resource/ledger.js";
 import type { Spec } from "../resource/spec.js";
-import type { Status } from "../resource/status.js";
+import type { DefaultRecipients, Disabled, Silence, Status } from "../resource/status.js";
+import { findSilence } from "../silence.js";
 import { formatTime } from "../time.js";
+import { findDisabled, resumptionOf } from "../toggle.js";
 import { isOurs, ownJobs } from "./cronjob/ownership.js";
 import type { LockObservation, Observation } from "./observation.js";
+import { findDefaultRecipients } from "./report/recipients.js";
 
 /** An observation at one moment, sorted into what is ours and what is not. Each phase picks what it reads. */
 export interface Situation extends Observation {
@@ -24,6 +29,14 @@ export interface Situation extends Observation {
   labelledJobs: Job[];
   /** The pause that is wanted. The CronJob may not have it yet. */
   pause?: PauseReason;
+  /** When it ends by itself. */
+  pauseEnd?: string;
+  disabled?: Disabled;
+  silence?: Silence;
+  recipients: Recipients;
+  defaultRecipients?: DefaultRecipients;
+  /** What is wrong with the annotations that those come from. */
+  complaints: string[];
   /** The lock that runs take: the CronJob's, which is the last good one. */
   lock?: Lock;
 }
@@ -33,7 +46,7 @@ export interface Lock extends LockObservation {
 }
 
 export function situate(observation: Observation, now: number): Situation {
-  const { scheduledJob, disabled } = observation;
+  const { scheduledJob } = observation;
   const cronJob = observation.cronJob && isOurs(observation.cronJob, scheduledJob) ? observation.cronJob : undefined;
   const lockId = lockIdOn(cronJob);
   return {
@@ -45,8 +58,29 @@ export function situate(observation: Observation, now: number): Situation {
     isNameTaken: observation.cronJob !== cronJob,
     jobs: ownJobs(observation),
     labelledJobs: observation.jobs,
-    pause: pauseOf(scheduledJob.spec.suspend, disabled !== undefined),
+    ...readAnnotations(observation, now),
     lock: lockId === undefined ? undefined : { id: lockId, ...observation.lockOf(lockId) },
+  };
+}
+
+function readAnnotations(
+  observation: Observation,
+  now: number,
+): Pick<Situation, "pause" | "pauseEnd" | "disabled" | "silence" | "recipients" | "defaultRecipients" | "complaints"> {
+  const { scheduledJob, toggles, installation } = observation;
+  const { metadata, spec } = scheduledJob;
+  const reading = { zone: zoneOf(spec), now, areNamesVerified: installation.areNamesVerified };
+  const { disabled, ...ofPauses } = findDisabled({ ...toggles, job: metadata }, reading);
+  const { silence, ...ofSilence } = findSilence(metadata, reading);
+  const { defaults, ...ofRecipients } = findDefaultRecipients(observation);
+  return {
+    pause: pauseOf(spec.suspend, disabled !== undefined),
+    pauseEnd: spec.suspend ? undefined : resumptionOf(disabled),
+    disabled,
+    silence,
+    recipients: recipientsOf(spec, defaults),
+    defaultRecipients: defaults,
+    complaints: [...ofPauses.complaints, ...ofSilence.complaints, ...ofRecipients.complaints],
   };
 }
 
@@ -60,6 +94,7 @@ function storedStatusOf({ scheduledJob }: Observation, now: number): Situation["
     active: undefined,
     outbox: undefined,
     testAlert: undefined,
+    silenced: undefined,
     ledger: { uid: metadata.uid, watermark },
   };
 }

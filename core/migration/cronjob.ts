@@ -1,6 +1,6 @@
 // A CronJob as a ScheduledJob with the same pod. Whatever will behave differently is a warning that names the field.
 import { z } from "zod";
-import { WHAT_IS_KEPT } from "../cronjob/jobs.js";
+import { describeKeptJobs } from "../policy/keep.js";
 import { hasSidecars, MAIN_CONTAINER } from "../cronjob/pod.js";
 import { InputError } from "../errors.js";
 import { isValidName } from "../job-options.js";
@@ -12,6 +12,8 @@ import { describeIssues } from "../resource/parse.js";
 import { DEADLINE_SECONDS, MAX_RETRIES, type SpecInput } from "../resource/spec.js";
 import { withoutOwnershipMarks } from "./ownership-marks.js";
 import type { Warn } from "./warn.js";
+
+const WHAT_IS_KEPT = describeKeptJobs({});
 
 const strings = z.record(z.string(), z.string()).optional();
 const container = z.looseObject({ name: z.string().min(1), image: z.string().min(1) });

@@ -2,7 +2,7 @@
 import { Calendar, NEVER } from "../calendar/calendar.js";
 import { timingOf } from "../calendar/spread.js";
 import { counted } from "../counted.js";
-import { KEPT_JOBS } from "../cronjob/jobs.js";
+import { DEFAULT_KEEP } from "../policy/keep.js";
 import { hasSidecars, MAIN_CONTAINER } from "../cronjob/pod.js";
 import { InputError } from "../errors.js";
 import { ANNOTATIONS, LABELS } from "../names.js";
@@ -15,8 +15,8 @@ const labels = { [LABELS.managedBy]: null, [LABELS.scheduledJob]: null, [LABELS.
 export const PLAIN_CRONJOB = {
   metadata: { labels, annotations: { [ANNOTATIONS.era]: null, [ANNOTATIONS.specHash]: null } },
   spec: {
-    successfulJobsHistoryLimit: KEPT_JOBS,
-    failedJobsHistoryLimit: KEPT_JOBS,
+    successfulJobsHistoryLimit: DEFAULT_KEEP.successes,
+    failedJobsHistoryLimit: DEFAULT_KEEP.failures,
     jobTemplate: {
       metadata: { labels, annotations: { [ANNOTATIONS.generation]: null, [ANNOTATIONS.gate]: null } },
       spec: { suspend: null, template: { metadata: { labels } } },

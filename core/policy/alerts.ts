@@ -1,4 +1,5 @@
 // Which verdicts are told, and which of them are an alert.
+import { isFailure, isRepeat } from "../resource/runs.js";
 import { alertsSchema, type Spec } from "../resource/spec.js";
 import type { Notification, Run } from "../resource/status.js";
 import { formatTime, SECOND } from "../time.js";
@@ -20,56 +21,122 @@ interface Failures {
 export interface Streak extends Failures {
   lastFailure?: Run;
   lastSuccessTime?: string;
+  /** When the first of the failures came. */
+  failingSince?: string;
+  /** Set once noSuccessForSeconds has alerted: since when there has been no success. */
+  noSuccessSince?: string;
+  /** Some alert has gone out since the last success. */
+  isAlertOpen?: boolean;
   /** The newest occurrence that has been counted. */
   countedUpTo?: string;
-  /** Those among the backfills of older occurrences. */
+  /** Those among the backfills and reruns of older occurrences. */
   backfillFailures?: Failures;
 }
 
 /** What there is to tell about one run. */
-export interface Tidings extends Pick<Notification, "run" | "notice"> {
+export interface Tidings extends Omit<Notification, "id" | "channel" | "to" | "digest"> {
   isAlert: boolean;
   /** It says nothing of how the job is doing now. */
   isOfThePast?: boolean;
+  /** It is a failure during a silence. */
+  isSilenced?: boolean;
+  /** It is the first success after an alert. */
+  closesAlert?: boolean;
 }
 
-/** Backfills of older occurrences are counted apart, so that they neither end the job's streak nor add to it. */
-export function countVerdict(
-  streak: Streak,
-  run: Run,
-  spec: Pick<Spec, "alerts">,
-  now: number,
-): { streak: Streak; tidings?: Tidings } {
-  if (run.verdict === "Skipped") return { streak };
-  const isOlder = run.scheduledTime < (streak.countedUpTo ?? "");
+export interface Counted {
+  streak: Streak;
+  tidings?: Tidings;
+}
+
+export interface Circumstances {
+  spec: Pick<Spec, "alerts">;
+  isSilenced?: boolean;
+  now: number;
+}
+
+/** Backfills and reruns of older occurrences are counted apart, so that they neither end the job's streak nor add to it. */
+export function countVerdict(streak: Streak, run: Run, circumstances: Circumstances): Counted {
   const hasSucceeded = run.verdict === "Succeeded";
-  if (isOlder && run.trigger === "Backfill") {
-    const { failures, isAlert = false } = hasSucceeded ? {} : addFailure(streak.backfillFailures ?? {}, run, spec, now);
-    return { streak: { ...streak, backfillFailures: failures }, tidings: { run, isAlert, isOfThePast: true } };
+  if (!hasSucceeded && !isFailure(run)) return { streak };
+  const { isSilenced } = circumstances;
+  const isOlder = run.scheduledTime < (streak.countedUpTo ?? "");
+  if (isOlder && isRepeat(run)) {
+    if (hasSucceeded) {
+      return {
+        streak: { ...streak, backfillFailures: undefined },
+        tidings: { run, isAlert: false, isOfThePast: true },
+      };
+    }
+    const { failures, isAlert } = addFailure(streak.backfillFailures ?? {}, run, circumstances);
+    return {
+      streak: { ...streak, backfillFailures: failures, isAlertOpen: isAlert || streak.isAlertOpen },
+      tidings: { run, isAlert, isSilenced, isOfThePast: true },
+    };
   }
 
   const counted = isOlder ? streak : { ...streak, countedUpTo: run.scheduledTime };
-  if (hasSucceeded) {
-    const hasRecovered = alertsOf(spec).onRecovery && streak.lastAlert !== undefined;
-    return {
-      streak: { ...counted, consecutiveFailures: 0, lastSuccessTime: run.endTime, lastAlert: undefined },
-      tidings: { run, notice: hasRecovered ? "Recovered" : undefined, isAlert: hasRecovered },
-    };
-  }
-  const { failures, isAlert } = addFailure(streak, run, spec, now);
-  return { streak: { ...counted, ...failures, lastFailure: run }, tidings: { run, isAlert } };
+  if (hasSucceeded) return countSuccess(counted, run, circumstances);
+  const { failures, isAlert } = addFailure(streak, run, circumstances);
+  const failingSince = streak.consecutiveFailures
+    ? streak.failingSince
+    : (run.endTime ?? run.firstScheduledTime ?? run.scheduledTime);
+  const failing = {
+    ...counted,
+    ...failures,
+    failingSince,
+    lastFailure: run,
+    isAlertOpen: isAlert || streak.isAlertOpen,
+  };
+  return { streak: failing, tidings: { run, standing: standingOf(failing), isAlert, isSilenced } };
+}
+
+export function standingOf({ consecutiveFailures = 0, lastSuccessTime }: Streak): Notification["standing"] {
+  return { consecutiveFailures, lastSuccessTime };
+}
+
+const NO_TROUBLE: Streak = {
+  consecutiveFailures: 0,
+  failingSince: undefined,
+  lastAlert: undefined,
+  noSuccessSince: undefined,
+  isAlertOpen: undefined,
+};
+
+function countSuccess(streak: Streak, run: Run, { spec }: Circumstances): Counted {
+  const { lastAlert, noSuccessSince, isAlertOpen } = streak;
+  const hasRecovered = alertsOf(spec).onRecovery && (lastAlert ?? noSuccessSince) !== undefined;
+  return {
+    streak: { ...streak, ...NO_TROUBLE, lastSuccessTime: run.endTime },
+    tidings: {
+      run,
+      ...(hasRecovered && { notice: "Recovered", recovery: recoveryFrom(streak) }),
+      isAlert: hasRecovered,
+      closesAlert: isAlertOpen,
+    },
+  };
+}
+
+function recoveryFrom({
+  consecutiveFailures = 0,
+  lastFailure,
+  failingSince,
+  noSuccessSince,
+}: Streak): Notification["recovery"] {
+  if (consecutiveFailures === 0) return { failures: 0, since: noSuccessSince };
+  const { verdict, reason, exitCode } = lastFailure ?? {};
+  return { failures: consecutiveFailures, since: failingSince, verdict, reason, exitCode };
 }
 
 function addFailure(
   { consecutiveFailures: before = 0, lastAlert }: Failures,
   { count = 1 }: Run,
-  spec: Pick<Spec, "alerts">,
-  now: number,
+  { spec, isSilenced, now }: Circumstances,
 ): { failures: Failures; isAlert: boolean } {
   const { afterFailures, repeatSeconds } = alertsOf(spec);
   const consecutiveFailures = before + count;
   // An alert that a wrong clock dated ahead must not silence the job until then.
   const isTooSoon = lastAlert !== undefined && Math.abs(now - Date.parse(lastAlert)) < repeatSeconds * SECOND;
-  const isAlert = consecutiveFailures >= afterFailures && !isTooSoon;
+  const isAlert = consecutiveFailures >= afterFailures && !isTooSoon && !isSilenced;
   return { failures: { consecutiveFailures, lastAlert: isAlert ? formatTime(now) : lastAlert }, isAlert };
 }

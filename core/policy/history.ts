@@ -1,6 +1,7 @@
 // A job's last verdicts, newest first.
 import type { Calendar } from "../calendar/calendar.js";
-import { RUN_HISTORY_LIMIT, type Run } from "../resource/status.js";
+import { isRepeat } from "../resource/runs.js";
+import type { Run } from "../resource/status.js";
 import { formatTime } from "../time.js";
 
 /** Whether an entry stands for occurrences that were never given to a Job or a process. */
@@ -8,12 +9,9 @@ function isUnstarted({ jobName, startTime }: Run): boolean {
   return !jobName && !startTime;
 }
 
-/** A backfill is of other days, so it never continues the schedule's own entry. */
+/** A backfill or a rerun is of another time, so it never continues the schedule's own entry. */
 function areAlike(a: Run, b: Run): boolean {
-  const isBackfill = ({ trigger }: Run): boolean => trigger === "Backfill";
-  return (
-    [a, b].every(isUnstarted) && a.verdict === b.verdict && a.reason === b.reason && isBackfill(a) === isBackfill(b)
-  );
+  return [a, b].every(isUnstarted) && a.verdict === b.verdict && a.reason === b.reason && isRepeat(a) === isRepeat(b);
 }
 
 /** Consecutive occurrences that did not run for one reason are one entry, with a count. */
@@ -41,15 +39,18 @@ export function asEntries(verdicts: Run[]): Run[] {
 
 /**
  * The first entry is the job's last verdict, so an older occurrence goes behind it, and no further: a backfill of
- * last year is still to be seen. Only a slow run goes before the skips that it caused.
+ * last year is still to be seen. Only a slow run, or its rerun, goes before the skips that it caused.
  */
-export function addToHistory(history: Run[] = [], run: Run): Run[] {
+export function addToHistory(history: Run[] = [], run: Run, limit: number): Run[] {
   const [last, ...earlier] = history;
   const folded = foldInto(history, run);
+  const outranks = (other: Run): boolean =>
+    other.scheduledTime > run.scheduledTime && (other.verdict !== "Skipped" || run.trigger === "Backfill");
   const isOutdated =
-    last && last.scheduledTime > run.scheduledTime && (last.verdict !== "Skipped" || run.trigger === "Backfill");
+    last &&
+    (run.trigger === "Rerun" ? last.scheduledTime > run.scheduledTime && history.some(outranks) : outranks(last));
   const entries = isOutdated && folded.length > history.length ? [last, ...foldInto(earlier, run)] : folded;
-  return entries.slice(0, RUN_HISTORY_LIMIT);
+  return entries.slice(0, limit);
 }
 
 /** Takes back the conclusion that an occurrence did not run. The calendar gives an entry that loses an end its new one. */

@@ -1,12 +1,14 @@
 // Who is told of what.
-import type { Spec } from "../resource/spec.js";
 import type { Notification } from "../resource/status.js";
 import { shortHash } from "../text.js";
 import type { Tidings } from "./alerts.js";
-import { addressesFor, mayMail } from "./recipients.js";
+import { addressesFor, mayMail, type Recipients } from "./recipients.js";
 
-/** `alerts` are what emailOnFailure gets. `runs` adds every other verdict but a skip. `heartbeat` is those verdicts alone. */
-export type Hearing = "alerts" | "runs" | "heartbeat";
+/**
+ * `alerts` are what emailOnFailure gets. `runs` adds every other verdict but a skip or a stop. `heartbeat` is those
+ * verdicts alone, silenced or not. `incidents` are the alerts, and the success that ends them.
+ */
+export type Hearing = "alerts" | "runs" | "heartbeat" | "incidents";
 
 /** Those who can be told about one job. */
 export interface Audience {
@@ -19,18 +21,24 @@ export interface Audience {
 
 /** One mail, and one notification for each channel that hears of it. */
 export function notificationsFor(
-  spec: Pick<Spec, "email" | "emailOnFailure" | "alerts">,
+  recipients: Recipients,
   { uid, hearingOf, allowedDomains }: Audience,
-  { isAlert, isOfThePast, ...news }: Tidings,
+  { isAlert, isOfThePast, isSilenced, closesAlert, ...news }: Tidings,
 ): Notification[] {
-  const isHeartbeat = news.notice !== "Overrun" && !isOfThePast;
-  const hears = (channel: string): boolean => {
-    const hearing = hearingOf(channel);
-    return hearing === "runs" || (hearing === "alerts" && isAlert) || (hearing === "heartbeat" && isHeartbeat);
+  const hears: Record<Hearing, boolean | undefined> = {
+    alerts: isAlert,
+    runs: !isSilenced,
+    heartbeat: (!news.notice || news.notice === "Recovered") && !isOfThePast,
+    incidents: isAlert || closesAlert,
   };
+  const isHeardIn = (channel: string): boolean | undefined => {
+    const hearing = hearingOf(channel);
+    return hearing && hears[hearing];
+  };
+  const addresses = isSilenced ? [] : addressesFor(recipients, isAlert);
   const destinations = [
-    { channel: undefined, to: addressesFor(spec, isAlert).filter((to) => mayMail(to, allowedDomains)) },
-    ...[...new Set(spec.alerts?.channels)].filter(hears).map((channel) => ({ channel, to: [channel] })),
+    { channel: undefined, to: addresses.filter((to) => mayMail(to, allowedDomains)) },
+    ...recipients.channels.filter(isHeardIn).map((channel) => ({ channel, to: [channel] })),
   ];
   return destinations
     .filter(({ to }) => to.length > 0)

@@ -32,8 +32,10 @@ export function fold(older: Notification, newer: Notification): Notification {
 }
 
 /** Adds the runs that a notification stands for to a count by verdict. */
-export function tally(counts: Record<string, number>, { run, digest }: Notification): Record<string, number> {
-  const added = Object.entries(digest?.verdicts ?? { [run.verdict ?? "Overrun"]: run.count ?? 1 });
+export function tally(counts: Record<string, number>, { run, digest, notice }: Notification): Record<string, number> {
+  // A warning is no further run, even where it shows one.
+  const own = notice && notice !== "Recovered" ? { [notice]: 1 } : { [run.verdict ?? "Unknown"]: run.count ?? 1 };
+  const added = Object.entries(digest?.verdicts ?? own);
   return {
     ...counts,
     ...Object.fromEntries(added.map(([verdict, count]) => [verdict, (counts[verdict] ?? 0) + count])),

@@ -1,4 +1,5 @@
 // The verdicts of runs that did not start, or whose end nobody saw.
+import { byWhom } from "../authors.js";
 import type { Run } from "../resource/status.js";
 import type { PauseReason } from "./state.js";
 
@@ -11,6 +12,11 @@ export function missed(message: string): Outcome {
 
 export function neverStarted(message: string): Outcome {
   return { verdict: "Failed", reason: "NeverStarted", message };
+}
+
+export function stopped(by: string | undefined, hasStarted: boolean): Outcome {
+  const message = `It was stopped${byWhom(by)}${hasStarted ? "" : " before it started"}.`;
+  return { verdict: "Failed", reason: "Stopped", message, by };
 }
 
 export function lockHeld(holder: string): Outcome {

@@ -1,4 +1,21 @@
 import type { Spec } from "../resource/spec.js";
+import type { DefaultRecipients } from "../resource/status.js";
+
+type Naming = Pick<Spec, "email" | "emailOnFailure" | "alerts">;
+
+export interface Recipients extends Pick<Spec, "email" | "emailOnFailure"> {
+  channels: string[];
+}
+
+export function namesNobody({ email, emailOnFailure, alerts }: Naming): boolean {
+  return !email?.length && !emailOnFailure?.length && !alerts?.channels?.length;
+}
+
+/** Those whom the job names or, if it names nobody, the defaults. */
+export function recipientsOf(spec: Naming, defaults?: DefaultRecipients): Recipients {
+  if (defaults && namesNobody(spec)) return { emailOnFailure: defaults.emailOnFailure, channels: defaults.channels };
+  return { email: spec.email, emailOnFailure: spec.emailOnFailure, channels: [...new Set(spec.alerts?.channels)] };
+}
 
 /** Each address once, whatever its letter case. */
 export function distinct(addresses: string[]): string[] {

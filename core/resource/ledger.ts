@@ -12,6 +12,7 @@ export const eraSchema = z.object({
   since: time("The era holds for occurrences later than this."),
   ...timing,
   pause: z.enum(["Suspended", "SchedulingDisabled"]).describe("Why the job was paused, if it was.").optional(),
+  until: time("When the pause was to end. Occurrences from then on are due.").optional(),
   deadline: z.int().describe("The CronJob's startingDeadlineSeconds.").optional(),
   gated: z.boolean().describe("The CronJob's Jobs waited for the operator to admit them.").optional(),
 });
@@ -28,7 +29,7 @@ export const ledgerSchema = z.object({
   dropped: z.array(z.string()).describe("Those of them that were never to start.").optional(),
   requests: z
     .array(z.string())
-    .describe("Hashes of the latest triggers, backfills and test alerts, so that each is taken once.")
+    .describe("Hashes of the latest requests, such as triggers and stops, so that each is taken once.")
     .optional(),
   backfill: z
     .object({
@@ -36,17 +37,23 @@ export const ledgerSchema = z.object({
       ...timing,
       after: time("The occurrences up to here have been queued."),
       to: time("The end of the range."),
+      by: z.string().describe("Who asked for it.").optional(),
     })
     .describe("The backfill that is under way.")
     .optional(),
   lastAlert: time("When the current streak of failures was last alerted.").optional(),
+  failingSince: time("When the current streak of failures began.").optional(),
+  noSuccessSince: time("Set once noSuccessForSeconds has alerted: since when there has been no success.").optional(),
+  isAlertOpen: z.boolean().describe("Some alert has gone out since the last success.").optional(),
   countedUpTo: time("The newest occurrence whose verdict has counted towards the streak.").optional(),
   backfillFailures: z
     .object({
       consecutiveFailures: z.int().describe("How many in a row.").optional(),
       lastAlert: time("When they were last alerted.").optional(),
     })
-    .describe("The failures among backfills of occurrences before countedUpTo, which do not count towards the streak.")
+    .describe(
+      "The failures among backfills and reruns of occurrences before countedUpTo, which do not count towards the streak.",
+    )
     .optional(),
   blocked: z
     .object({

@@ -1,9 +1,24 @@
 import prettyMilliseconds from "pretty-ms";
-import type { Run, Wait } from "./status.js";
+import type { OpenRun, Run, Wait } from "./status.js";
 
-/** A run that should have succeeded, and is not known to have. */
-export function isFailure({ verdict }: Pick<Run, "verdict">): boolean {
-  return verdict !== "Succeeded" && verdict !== "Skipped";
+/** A run that should have succeeded, and is not known to have. One that somebody stopped was no longer meant to. */
+export function isFailure({ verdict, reason }: Pick<Run, "verdict" | "reason">): boolean {
+  return verdict !== "Succeeded" && verdict !== "Skipped" && reason !== "Stopped";
+}
+
+/** A run that a user has asked for with the time of an earlier one. */
+export function isRepeat({ trigger }: Pick<Run, "trigger">): boolean {
+  return trigger === "Backfill" || trigger === "Rerun";
+}
+
+/** A single run that a user has asked for, and is probably waiting for. */
+export function isAwaited({ trigger }: Pick<Run, "trigger">): boolean {
+  return trigger === "Manual" || trigger === "Rerun";
+}
+
+/** It has started or is cleared to, and nothing is known to hold it up. */
+export function isRunning({ admitted, waiting, withdrawn }: OpenRun): boolean {
+  return admitted === true && !waiting && withdrawn === undefined;
 }
 
 /** A wait that somebody has to mend. Any other is the run's ordinary way to its start. */

@@ -10,9 +10,14 @@ export const MAX_RETRIES = 100;
 // The API server checks this too, so it keeps to what RE2 and JavaScript read alike.
 const ADDRESS = /^[A-Za-z0-9_%+'=/&#!$*?^~-]+(\.[A-Za-z0-9_%+'=/&#!$*?^~-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$/;
 
-const addresses = z
-  .array(z.string().max(254).regex(ADDRESS, "is not a mail address such as oncall@example.com"))
-  .max(50);
+export const ADDRESS_LIMIT = 50;
+export const CHANNEL_LIMIT = 5;
+/** The most verdicts, and the most finished Jobs of each kind, that a job can keep. */
+export const KEEP_LIMIT = 100;
+
+export const addressSchema = z.string().max(254).regex(ADDRESS, "is not a mail address such as oncall@example.com");
+const addresses = z.array(addressSchema).max(ADDRESS_LIMIT);
+const seconds = z.int().min(1).max(MAX_SECONDS);
 
 /** A part of a pod. We check its outline; the API server checks the rest when it gets the CronJob. */
 function podPart<T>(outline: z.ZodRawShape = {}): z.ZodType<T, T> {
@@ -58,18 +63,35 @@ export const alertsSchema = z.strictObject({
     .describe("While the failures go on, alert at most this often.")
     .default(0),
   onRecovery: z.boolean().describe("Tell of the first success after an alert.").default(false),
-  overrunAfterSeconds: z
-    .int()
-    .min(1)
-    .max(MAX_SECONDS)
-    .describe("Warn once when a run has blocked later ones for this long.")
-    .default(3600),
+  overrunAfterSeconds: seconds.describe("Warn once when a run has blocked later ones for this long.").default(3600),
+  noSuccessForSeconds: seconds
+    .describe("Alert once when no run has succeeded for this long, whatever the cause: also skips, or a pause.")
+    .optional(),
+  slowAfterSeconds: seconds.describe("Warn once, while a run goes on, when it has taken this long.").optional(),
+  slowFactor: z
+    .number()
+    .gt(1)
+    .max(1000)
+    .describe("Warn once, while a run goes on, when it has taken this many times the median of the kept successes.")
+    .optional(),
+  runbook: z
+    .string()
+    .max(2048)
+    .regex(/^https:\/\/[A-Za-z0-9][^\s"<>]*$/, "is not an https link such as https://wiki.example.com/backup")
+    .describe("An https link that each alert shows.")
+    .optional(),
   includeLog: z.boolean().describe("With false, no mail or channel gets the end of the log.").optional(),
   channels: z
     .array(z.string().min(1).max(63))
-    .max(5)
+    .max(CHANNEL_LIMIT)
     .describe("Names of channels that the chart's values define.")
     .optional(),
+});
+
+export const keepSchema = z.strictObject({
+  verdicts: z.int().min(1).max(KEEP_LIMIT).describe("How many verdicts the status holds.").default(20),
+  successes: z.int().min(0).max(KEEP_LIMIT).describe("How many Jobs that succeeded stay, with their logs.").default(3),
+  failures: z.int().min(0).max(KEEP_LIMIT).describe("How many Jobs that failed stay, with their logs.").default(3),
 });
 
 export const specSchema = z.strictObject({
@@ -138,16 +160,10 @@ export const specSchema = z.strictObject({
     .max(MAX_SECONDS)
     .describe("How late a run may start.")
     .default(DEADLINE_SECONDS.usual),
-  timeoutSeconds: z
-    .int()
-    .min(1)
-    .max(MAX_SECONDS)
+  timeoutSeconds: seconds
     .describe("Ends an attempt that takes longer, counted from when a node takes its pod. The log is kept.")
     .optional(),
-  pendingTimeoutSeconds: z
-    .int()
-    .min(1)
-    .max(MAX_SECONDS)
+  pendingTimeoutSeconds: seconds
     .describe("Fails a run whose container has not started by then, and frees the lock.")
     .default(600),
   retries: z
@@ -164,6 +180,8 @@ export const specSchema = z.strictObject({
   alerts: alertsSchema
     .describe("When emailOnFailure and the channels are told, and whether notifications carry the log.")
     .optional(),
+
+  keep: keepSchema.describe("How much of the past stays in the cluster.").optional(),
 
   env: env.describe("Environment variables of the main container, as in a pod.").optional(),
   envFrom: envFrom.describe("ConfigMaps and Secrets whose keys become variables, as in a pod.").optional(),

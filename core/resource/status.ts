@@ -1,9 +1,6 @@
 import { z } from "zod";
 import { ledgerSchema, time } from "./ledger.js";
 
-/** How many runs the status shows. */
-export const RUN_HISTORY_LIMIT = 20;
-
 export const verdictSchema = z.enum(["Succeeded", "Failed", "Skipped", "Missed", "Unknown"]);
 const reasonSchema = z.enum([
   "ExitCode",
@@ -12,6 +9,7 @@ const reasonSchema = z.enum([
   "NeverStarted",
   "Evicted",
   "Deleted",
+  "Stopped",
   "LockHeld",
   "Suspended",
   "SchedulingDisabled",
@@ -23,7 +21,9 @@ const reasonSchema = z.enum([
 
 export const runSchema = z.object({
   scheduledTime: time("The occurrence that this run stands for."),
-  trigger: z.enum(["Schedule", "Manual", "CatchUp", "Backfill"]).describe("What started the run."),
+  trigger: z.enum(["Schedule", "Manual", "CatchUp", "Backfill", "Rerun"]).describe("What started the run."),
+  by: z.string().describe("Who asked for the run or, if it was stopped, who stopped it.").optional(),
+  hasOwnPayload: z.boolean().describe("Of a triggered run: whether its payload replaced spec.payload.").optional(),
   jobName: z.string().describe("The Kubernetes Job of the run.").optional(),
   startTime: time("When the run started.").optional(),
   endTime: time("When the run ended.").optional(),
@@ -43,10 +43,29 @@ export const notificationSchema = z.object({
   channel: z.string().describe("The channel that it goes to. Without one it is a mail.").optional(),
   to: z.array(z.string()).describe("The recipients who do not have it yet. For a channel, its name."),
   notice: z
-    .enum(["Recovered", "Overrun"])
-    .describe("Recovered: the first success after an alert. Overrun: the run is still going, and blocks others.")
+    .enum(["Recovered", "Overrun", "Slow", "NoSuccess", "StillFailing"])
+    .describe(
+      "Recovered: the first success after an alert. Overrun: the run is still going, and blocks others. Slow: it is still going, for longer than it should. NoSuccess: none since run.scheduledTime. StillFailing: a silence has ended, and this is the last failure.",
+    )
     .optional(),
   run: runSchema.partial({ verdict: true }).describe("The run that it reports. In a digest, the newest one."),
+  standing: z
+    .object({
+      consecutiveFailures: z.int().describe("The failures since the last success."),
+      lastSuccessTime: time("When the last successful run ended.").optional(),
+    })
+    .describe("With a failure or a warning: how the job was doing then.")
+    .optional(),
+  recovery: runSchema
+    .pick({ verdict: true, reason: true, exitCode: true })
+    .partial()
+    .extend({
+      failures: z.int().describe("How many in a row. With 0, it has recovered from having no success."),
+      since: time("When the first of them came or, with none, the success before.").optional(),
+    })
+    .describe("With Recovered: the trouble that has ended, and its last failure.")
+    .optional(),
+  silenceEndTime: time("With StillFailing: when the silence was seen to end.").optional(),
   digest: z
     .object({
       since: time("The scheduled time of the oldest run."),
@@ -57,12 +76,41 @@ export const notificationSchema = z.object({
 });
 
 const conditionSchema = z.object({
-  type: z.enum(["Ready", "Notified"]).describe("Ready: nothing keeps the job from running. Notified: delivery works."),
+  type: z
+    .enum(["Ready", "Notified", "AnnotationsValid"])
+    .describe(
+      "Ready: nothing keeps the job from running. Notified: delivery works. AnnotationsValid: there only while an annotation cannot be read.",
+    ),
   status: z.enum(["True", "False"]).describe("Whether the condition holds."),
   reason: z.string().describe("The cause, as one word."),
   message: z.string().describe("The cause and the fix, in words."),
   lastTransitionTime: time("When the status last changed."),
   observedGeneration: z.int().describe("The generation that the condition speaks of.").optional(),
+});
+
+const by = z.string().describe("Who asked for it.").optional();
+
+const pauseSchema = z.object({
+  level: z.enum(["cluster", "namespace", "job"]).describe("What the annotation is on."),
+  reason: z.string().describe("Why, or true if no reason was given."),
+  until: time("When this pause ends by itself.").optional(),
+  by,
+});
+
+const disabledSchema = pauseSchema.extend({
+  others: z.array(pauseSchema).describe("The further pauses that hold.").optional(),
+});
+
+const silenceSchema = z.object({
+  until: time("When it ends."),
+  reason: z.string().describe("Why.").optional(),
+  by,
+});
+
+const defaultRecipientsSchema = z.object({
+  source: z.enum(["namespace", "chart"]).describe("The namespace's annotations, or the chart's fallback."),
+  emailOnFailure: z.array(z.string()).describe("The addresses."),
+  channels: z.array(z.string()).describe("The channels."),
 });
 
 const waitSchema = z.object({
@@ -84,10 +132,16 @@ const waitSchema = z.object({
   message: z.string().describe("The cause, in Kubernetes' own words where it gave any."),
 });
 
-const openRunSchema = runSchema.pick({ scheduledTime: true, trigger: true }).extend({
+const openRunSchema = runSchema.pick({ scheduledTime: true, trigger: true, by: true, hasOwnPayload: true }).extend({
   jobName: z.string().describe("The name that its Job has, or will have."),
   jobUid: z.string().describe("Its Job, once there is one. It never gets another.").optional(),
   admitted: z.boolean().describe("It has started, or is cleared to. Until then it waits at the gate.").optional(),
+  startTime: time("When its Job was started.").optional(),
+  isSlow: z.boolean().describe("It has been warned of as slow.").optional(),
+  stopping: z
+    .object({ since: time("When the operator took the request."), by })
+    .describe("Set once someone has asked to stop it.")
+    .optional(),
   waiting: waitSchema.describe("Why the run is not running yet.").optional(),
   bypassedGate: z.boolean().describe("Someone else started its Job, without regard to the lock.").optional(),
   refusedSince: time("When Kubernetes first refused to make or start its Job.").optional(),
@@ -124,13 +178,9 @@ export const statusSchema = z.object({
     })
     .optional(),
   state: z.enum(["Active", "Suspended", "Disabled", "NotReady"]).describe("The job's state, in one word.").optional(),
-  disabled: z
-    .object({
-      level: z.enum(["cluster", "namespace", "job"]).describe("The widest level that disables the job."),
-      reason: z.string().describe("The annotation's value."),
-    })
-    .describe("Set while the toggle disables the job.")
-    .optional(),
+  disabled: disabledSchema.describe("Set while the toggle disables the job: the widest pause.").optional(),
+  silenced: silenceSchema.describe("Set while the job's alerts are held.").optional(),
+  defaultRecipients: defaultRecipientsSchema.describe("Who is alerted, since the job names nobody.").optional(),
   nextRunTime: time("The next occurrence. Absent while the job is paused.").optional(),
   overdue: z
     .object({
@@ -144,10 +194,12 @@ export const statusSchema = z.object({
     .describe("No native expression gives the times just now, so the operator sets the CronJob to each in turn.")
     .optional(),
   lastSuccessTime: time("When the last successful run ended.").optional(),
-  lastFailure: runSchema.describe("The last run that was Failed, Missed or Unknown, however long ago.").optional(),
+  lastFailure: runSchema
+    .describe("The last run that was Failed, Missed or Unknown, and not stopped, however long ago.")
+    .optional(),
   consecutiveFailures: z.int().describe("The failures since the last success.").optional(),
   active: z.array(openRunSchema).describe("The runs that wait or run, and so have no verdict yet.").optional(),
-  runs: z.array(runSchema).describe(`The last ${RUN_HISTORY_LIMIT} verdicts, newest first.`).optional(),
+  runs: z.array(runSchema).describe("The last verdicts, newest first: as many as spec.keep.verdicts.").optional(),
   outbox: z.array(notificationSchema).describe("Notifications that are owed, oldest first.").optional(),
   testAlert: testAlertSchema.describe("The latest test alert, and what came of it.").optional(),
   ledger: ledgerSchema.describe("The operator's bookkeeping. Do not edit it.").optional(),
@@ -160,6 +212,10 @@ export type Notification = z.infer<typeof notificationSchema>;
 export type Condition = z.infer<typeof conditionSchema>;
 export type Wait = z.infer<typeof waitSchema>;
 export type OpenRun = z.infer<typeof openRunSchema>;
+export type Pause = z.infer<typeof pauseSchema>;
+export type Disabled = z.infer<typeof disabledSchema>;
+export type Silence = z.infer<typeof silenceSchema>;
+export type DefaultRecipients = z.infer<typeof defaultRecipientsSchema>;
 export type TestAlert = z.infer<typeof testAlertSchema>;
 export type Destination = TestAlert["destinations"][number];
 export type Status = z.infer<typeof statusSchema>;

@@ -2,12 +2,13 @@
 import { alertsOf, countVerdict, type Tidings } from "../../core/policy/alerts.js";
 import { notificationsFor, type Audience } from "../../core/policy/notifications.js";
 import { owe } from "../../core/policy/outbox.js";
+import { recipientsOf } from "../../core/policy/recipients.js";
 import type { Run } from "../../core/resource/status.js";
 import { formatTime, SECOND } from "../../core/time.js";
 import type { JobOutline, JobRecord } from "./state.js";
 
 export function tellVerdict(job: JobOutline, record: JobRecord, run: Run, audience: Audience, now: number): void {
-  const { streak, tidings } = countVerdict(record.streak ?? {}, run, job.options, now);
+  const { streak, tidings } = countVerdict(record.streak ?? {}, run, { spec: job.options, now });
   const { consecutiveFailures, lastAlert } = streak;
   record.streak = consecutiveFailures ? { consecutiveFailures, lastAlert } : undefined;
   if (tidings) tell(job, record, tidings, audience);
@@ -30,7 +31,7 @@ export function tellOverrun(job: JobOutline, record: JobRecord, audience: Audien
 }
 
 function tell({ id, name, options }: JobOutline, record: JobRecord, tidings: Tidings, audience: Audience): void {
-  const owed = notificationsFor(options, { ...audience, uid: `${audience.uid} ${id}` }, tidings);
+  const owed = notificationsFor(recipientsOf(options), { ...audience, uid: `${audience.uid} ${id}` }, tidings);
   if (owed.length === 0) return;
   record.outbox = {
     jobName: name,

@@ -2,7 +2,8 @@ import { catchUpRule } from "../../core/policy/catch-up.js";
 import { addToHistory } from "../../core/policy/history.js";
 import type { Audience } from "../../core/policy/notifications.js";
 import { lockHeld } from "../../core/policy/outcomes.js";
-import { RUN_HISTORY_LIMIT, type Run } from "../../core/resource/status.js";
+import { DEFAULT_KEEP } from "../../core/policy/keep.js";
+import type { Run } from "../../core/resource/status.js";
 import { formatTime, SECOND } from "../../core/time.js";
 import { overrunTimeOf, tellOverrun, tellVerdict } from "./alerts.js";
 import { claim, firstRecord } from "./claim.js";
@@ -179,7 +180,9 @@ export class Books {
     const record = this.recordFor(job);
     // A verdict from when the clock was ahead must not stay the last one until that time comes.
     const isLastAhead = Date.parse(record.runs[0]?.scheduledTime ?? "") > this.now;
-    record.runs = isLastAhead ? [run, ...record.runs].slice(0, RUN_HISTORY_LIMIT) : addToHistory(record.runs, run);
+    record.runs = isLastAhead
+      ? [run, ...record.runs].slice(0, DEFAULT_KEEP.verdicts)
+      : addToHistory(record.runs, run, DEFAULT_KEEP.verdicts);
     tellVerdict(job, record, run, this.surroundings.audience, this.now);
     this.verdicts.push({ job, run });
   }

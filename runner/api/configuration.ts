@@ -39,6 +39,8 @@ export interface JobConfiguration<Payload = unknown> {
   email(addresses: string | readonly string[]): this;
   /** Who is told of failures. */
   emailOnFailure(addresses: string | readonly string[]): this;
+  /** How many verdicts, and how many finished Jobs with their logs, stay in the cluster. */
+  keep(keep: { verdicts?: number; successes?: number; failures?: number }): this;
   alerts(alerts: {
     afterFailures?: number;
     repeatSeconds?: number;

@@ -44,6 +44,7 @@ function recorderInto(options: Partial<JobOptions>): JobConfiguration {
     email: (addresses) => add("email", addresses),
     emailOnFailure: (addresses) => add("emailOnFailure", addresses),
     alerts: (alerts) => set("alerts", alerts),
+    keep: (keep) => set("keep", keep),
     image: (image) => set("image", image),
     env: (variables) => add("env", variables),
     envFrom: (sources) => add("envFrom", sources),

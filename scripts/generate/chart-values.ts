@@ -1,6 +1,7 @@
 // The chart's values, once. values.yaml, values.schema.json and the reference are generated from this.
 import { z } from "zod";
 import { RUNNER_RESOURCES } from "../../core/cronjob/pod.js";
+import { ADDRESS_LIMIT, addressSchema, CHANNEL_LIMIT } from "../../core/resource/spec.js";
 import { CHANNEL_TYPES } from "../../notify/channel.js";
 import { OAUTH2_PROVIDERS } from "../../notify/smtp-login.js";
 import { TLS_MODES } from "../../notify/smtp.js";
@@ -109,6 +110,13 @@ export const chartValuesSchema = z.strictObject({
         .describe("The domains that mail may go to, such as `example.com` or `*.example.com`. Empty allows all.")
         .default([]),
       includeLogs: z.boolean().describe("With false, no mail or channel gets the end of a log.").default(true),
+      fallback: z
+        .strictObject({
+          emailOnFailure: z.array(addressSchema).max(ADDRESS_LIMIT).describe("The addresses.").default([]),
+          channels: names.max(CHANNEL_LIMIT).describe("The names of the channels.").default([]),
+        })
+        .describe("Who is alerted for a job that names nobody, in a namespace that names nobody.")
+        .optional(),
       mailRate: z
         .strictObject({
           mails: z

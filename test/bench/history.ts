@@ -1,7 +1,7 @@
 // Gives jobs a past without running containers, by copying what one real success and one real failure left behind.
 import { jobFor } from "../../core/cronjob/gate.js";
 import { ANNOTATIONS } from "../../core/names.js";
-import { RUN_HISTORY_LIMIT } from "../../core/resource/status.js";
+import { DEFAULT_KEEP } from "../../core/policy/keep.js";
 import { DAY, floorTo, formatTime, MINUTE, SECOND } from "../../core/time.js";
 import { api, paths } from "../support/api.js";
 import { closeTenant, openTenant, shell } from "../support/tenant.js";
@@ -75,7 +75,7 @@ export function addHistory({ namespace }, names: string[], models, kept: ("succe
     const cronJob = await api.get(paths.cronJobs(namespace, name));
     // Each job has its own time of day, and each run its own delay, so that few times are alike.
     const latest = floorTo(MINUTE, Date.now() - Math.random() * DAY) - MINUTE;
-    const past = Array.from({ length: RUN_HISTORY_LIMIT }, (_, age) => {
+    const past = Array.from({ length: DEFAULT_KEEP.verdicts }, (_, age) => {
       const [model, tick] = [models[kept[age] ?? "success"], latest - age * DAY];
       const shift = tick - Date.parse(model.verdict.scheduledTime) + Math.floor(Math.random() * 30) * SECOND;
       const identity = { scheduledTime: formatTime(tick), trigger: "Schedule", jobName: `${name}-${tick / MINUTE}` };

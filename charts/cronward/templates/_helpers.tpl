@@ -62,6 +62,11 @@ What is missing shows where it is needed, stops nothing else, and is picked up o
 {{- end }}
 {{- end }}
 
+{{/* Empty on Kubernetes 1.29, which has none. */}}
+{{- define "cronward.hasAdmissionPolicies" -}}
+{{- if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}true{{ end }}
+{{- end }}
+
 {{/* A role for the operator, and its binding. Takes `root`, `name`, `rules` and, for a Role, `namespace`. */}}
 {{- define "cronward.grant" -}}
 {{- $kind := ternary "ClusterRole" "Role" (empty .namespace) -}}

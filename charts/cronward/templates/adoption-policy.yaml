@@ -1,5 +1,5 @@
-{{- /* Adopting rewrites a CronJob, so it takes the right to do that. Kubernetes 1.29 has no such policies. */ -}}
-{{- if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}
+{{- /* Adopting rewrites a CronJob, so it takes the right to do that. */ -}}
+{{- if include "cronward.hasAdmissionPolicies" . }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

@@ -16,6 +16,15 @@ data:
   CRONWARD_CHANNELS: {{ toJson (.Values.channels | default dict) | quote }}
   CRONWARD_WATCH_NAMESPACES: {{ join "," (uniq .Values.watchNamespaces) | quote }}
   CRONWARD_ALLOWED_DOMAINS: {{ join "," .Values.notifications.allowedDomains | quote }}
+  {{- $fallback := .Values.notifications.fallback | default dict }}
+  {{- range $fallback.channels }}
+  {{- if not (hasKey ($.Values.channels | default dict) .) }}
+  {{- fail (printf "notifications.fallback.channels names %s, which is not a channel: define channels.%s" . .) }}
+  {{- end }}
+  {{- end }}
+  CRONWARD_FALLBACK_EMAIL: {{ join "," $fallback.emailOnFailure | quote }}
+  CRONWARD_FALLBACK_CHANNELS: {{ join "," ($fallback.channels | default list | uniq) | quote }}
+  CRONWARD_NAMES_VERIFIED: {{ include "cronward.hasAdmissionPolicies" . | quote }}
   CRONWARD_INCLUDE_LOGS: {{ .Values.notifications.includeLogs | quote }}
   CRONWARD_MAIL_RATE: {{ toJson .Values.notifications.mailRate | quote }}
   CRONWARD_PER_JOB_METRICS: {{ .Values.metrics.perJob | quote }}

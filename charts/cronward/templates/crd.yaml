@@ -30,6 +30,9 @@ spec:
         - name: State
           type: string
           jsonPath: .status.state
+        - name: Running
+          type: date
+          jsonPath: .status.active[?(@.startTime)].startTime
         - name: Last verdict
           type: string
           jsonPath: .status.runs[0].verdict
@@ -187,6 +190,27 @@ spec:
                       minimum: 1
                       maximum: 2147483647
                       description: Warn once when a run has blocked later ones for this long.
+                    noSuccessForSeconds:
+                      type: integer
+                      minimum: 1
+                      maximum: 2147483647
+                      description: "Alert once when no run has succeeded for this long, whatever the cause: also skips, or a pause."
+                    slowAfterSeconds:
+                      type: integer
+                      minimum: 1
+                      maximum: 2147483647
+                      description: Warn once, while a run goes on, when it has taken this long.
+                    slowFactor:
+                      type: number
+                      minimum: 1
+                      exclusiveMinimum: true
+                      maximum: 1000
+                      description: Warn once, while a run goes on, when it has taken this many times the median of the kept successes.
+                    runbook:
+                      type: string
+                      maxLength: 2048
+                      pattern: ^https:\/\/[A-Za-z0-9][^\s"<>]*$
+                      description: An https link that each alert shows.
                     includeLog:
                       type: boolean
                       description: With false, no mail or channel gets the end of the log.
@@ -199,6 +223,28 @@ spec:
                         maxLength: 63
                       description: Names of channels that the chart's values define.
                   description: When emailOnFailure and the channels are told, and whether notifications carry the log.
+                keep:
+                  type: object
+                  properties:
+                    verdicts:
+                      default: 20
+                      type: integer
+                      minimum: 1
+                      maximum: 100
+                      description: How many verdicts the status holds.
+                    successes:
+                      default: 3
+                      type: integer
+                      minimum: 0
+                      maximum: 100
+                      description: How many Jobs that succeeded stay, with their logs.
+                    failures:
+                      default: 3
+                      type: integer
+                      minimum: 0
+                      maximum: 100
+                      description: How many Jobs that failed stay, with their logs.
+                  description: How much of the past stays in the cluster.
                 env:
                   type: array
                   items:
@@ -330,7 +376,9 @@ spec:
                         enum:
                           - Ready
                           - Notified
-                        description: "Ready: nothing keeps the job from running. Notified: delivery works."
+                          - AnnotationsValid
+                        description: "Ready: nothing keeps the job from running. Notified: delivery works. AnnotationsValid: there only while an
+                          annotation cannot be read."
                       status:
                         type: string
                         enum:
@@ -377,14 +425,87 @@ spec:
                         - cluster
                         - namespace
                         - job
-                      description: The widest level that disables the job.
+                      description: What the annotation is on.
                     reason:
                       type: string
-                      description: The annotation's value.
+                      description: Why, or true if no reason was given.
+                    until:
+                      type: string
+                      description: When this pause ends by itself.
+                      format: date-time
+                    by:
+                      type: string
+                      description: Who asked for it.
+                    others:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          level:
+                            type: string
+                            enum:
+                              - cluster
+                              - namespace
+                              - job
+                            description: What the annotation is on.
+                          reason:
+                            type: string
+                            description: Why, or true if no reason was given.
+                          until:
+                            type: string
+                            description: When this pause ends by itself.
+                            format: date-time
+                          by:
+                            type: string
+                            description: Who asked for it.
+                        required:
+                          - level
+                          - reason
+                      description: The further pauses that hold.
                   required:
                     - level
                     - reason
-                  description: Set while the toggle disables the job.
+                  description: "Set while the toggle disables the job: the widest pause."
+                silenced:
+                  type: object
+                  properties:
+                    until:
+                      type: string
+                      description: When it ends.
+                      format: date-time
+                    reason:
+                      type: string
+                      description: Why.
+                    by:
+                      type: string
+                      description: Who asked for it.
+                  required:
+                    - until
+                  description: Set while the job's alerts are held.
+                defaultRecipients:
+                  type: object
+                  properties:
+                    source:
+                      type: string
+                      enum:
+                        - namespace
+                        - chart
+                      description: The namespace's annotations, or the chart's fallback.
+                    emailOnFailure:
+                      type: array
+                      items:
+                        type: string
+                      description: The addresses.
+                    channels:
+                      type: array
+                      items:
+                        type: string
+                      description: The channels.
+                  required:
+                    - source
+                    - emailOnFailure
+                    - channels
+                  description: Who is alerted, since the job names nobody.
                 nextRunTime:
                   type: string
                   description: The next occurrence. Absent while the job is paused.
@@ -424,7 +545,14 @@ spec:
                         - Manual
                         - CatchUp
                         - Backfill
+                        - Rerun
                       description: What started the run.
+                    by:
+                      type: string
+                      description: Who asked for the run or, if it was stopped, who stopped it.
+                    hasOwnPayload:
+                      type: boolean
+                      description: "Of a triggered run: whether its payload replaced spec.payload."
                     jobName:
                       type: string
                       description: The Kubernetes Job of the run.
@@ -457,6 +585,7 @@ spec:
                         - NeverStarted
                         - Evicted
                         - Deleted
+                        - Stopped
                         - LockHeld
                         - Suspended
                         - SchedulingDisabled
@@ -479,7 +608,7 @@ spec:
                     - scheduledTime
                     - trigger
                     - verdict
-                  description: The last run that was Failed, Missed or Unknown, however long ago.
+                  description: The last run that was Failed, Missed or Unknown, and not stopped, however long ago.
                 consecutiveFailures:
                   type: integer
                   description: The failures since the last success.
@@ -499,7 +628,14 @@ spec:
                           - Manual
                           - CatchUp
                           - Backfill
+                          - Rerun
                         description: What started the run.
+                      by:
+                        type: string
+                        description: Who asked for the run or, if it was stopped, who stopped it.
+                      hasOwnPayload:
+                        type: boolean
+                        description: "Of a triggered run: whether its payload replaced spec.payload."
                       jobName:
                         type: string
                         description: The name that its Job has, or will have.
@@ -509,6 +645,26 @@ spec:
                       admitted:
                         type: boolean
                         description: It has started, or is cleared to. Until then it waits at the gate.
+                      startTime:
+                        type: string
+                        description: When its Job was started.
+                        format: date-time
+                      isSlow:
+                        type: boolean
+                        description: It has been warned of as slow.
+                      stopping:
+                        type: object
+                        properties:
+                          since:
+                            type: string
+                            description: When the operator took the request.
+                            format: date-time
+                          by:
+                            type: string
+                            description: Who asked for it.
+                        required:
+                          - since
+                        description: Set once someone has asked to stop it.
                       waiting:
                         type: object
                         properties:
@@ -568,7 +724,14 @@ spec:
                           - Manual
                           - CatchUp
                           - Backfill
+                          - Rerun
                         description: What started the run.
+                      by:
+                        type: string
+                        description: Who asked for the run or, if it was stopped, who stopped it.
+                      hasOwnPayload:
+                        type: boolean
+                        description: "Of a triggered run: whether its payload replaced spec.payload."
                       jobName:
                         type: string
                         description: The Kubernetes Job of the run.
@@ -601,6 +764,7 @@ spec:
                           - NeverStarted
                           - Evicted
                           - Deleted
+                          - Stopped
                           - LockHeld
                           - Suspended
                           - SchedulingDisabled
@@ -623,7 +787,7 @@ spec:
                       - scheduledTime
                       - trigger
                       - verdict
-                  description: The last 20 verdicts, newest first.
+                  description: "The last verdicts, newest first: as many as spec.keep.verdicts."
                 outbox:
                   type: array
                   items:
@@ -645,7 +809,12 @@ spec:
                         enum:
                           - Recovered
                           - Overrun
-                        description: "Recovered: the first success after an alert. Overrun: the run is still going, and blocks others."
+                          - Slow
+                          - NoSuccess
+                          - StillFailing
+                        description: "Recovered: the first success after an alert. Overrun: the run is still going, and blocks others. Slow: it
+                          is still going, for longer than it should. NoSuccess: none since run.scheduledTime.
+                          StillFailing: a silence has ended, and this is the last failure."
                       run:
                         type: object
                         properties:
@@ -660,7 +829,14 @@ spec:
                               - Manual
                               - CatchUp
                               - Backfill
+                              - Rerun
                             description: What started the run.
+                          by:
+                            type: string
+                            description: Who asked for the run or, if it was stopped, who stopped it.
+                          hasOwnPayload:
+                            type: boolean
+                            description: "Of a triggered run: whether its payload replaced spec.payload."
                           jobName:
                             type: string
                             description: The Kubernetes Job of the run.
@@ -693,6 +869,7 @@ spec:
                               - NeverStarted
                               - Evicted
                               - Deleted
+                              - Stopped
                               - LockHeld
                               - Suspended
                               - SchedulingDisabled
@@ -715,6 +892,66 @@ spec:
                           - scheduledTime
                           - trigger
                         description: The run that it reports. In a digest, the newest one.
+                      standing:
+                        type: object
+                        properties:
+                          consecutiveFailures:
+                            type: integer
+                            description: The failures since the last success.
+                          lastSuccessTime:
+                            type: string
+                            description: When the last successful run ended.
+                            format: date-time
+                        required:
+                          - consecutiveFailures
+                        description: "With a failure or a warning: how the job was doing then."
+                      recovery:
+                        type: object
+                        properties:
+                          verdict:
+                            type: string
+                            enum:
+                              - Succeeded
+                              - Failed
+                              - Skipped
+                              - Missed
+                              - Unknown
+                            description: How the run ended.
+                          reason:
+                            type: string
+                            enum:
+                              - ExitCode
+                              - OOMKilled
+                              - Timeout
+                              - NeverStarted
+                              - Evicted
+                              - Deleted
+                              - Stopped
+                              - LockHeld
+                              - Suspended
+                              - SchedulingDisabled
+                              - Coalesced
+                              - ScheduleChanged
+                              - DeadlinePassed
+                              - JobGone
+                            description: Why the run did not succeed.
+                          exitCode:
+                            type: integer
+                            description: The exit code of the last attempt.
+                          failures:
+                            type: integer
+                            description: How many in a row. With 0, it has recovered from having no success.
+                          since:
+                            type: string
+                            description: When the first of them came or, with none, the success before.
+                            format: date-time
+                        required:
+                          - failures
+                        description: "With Recovered: the trouble that has ended, and its last failure."
+                      silenceEndTime:
+                        type: string
+                        description: "With StillFailing: when the silence was seen to end."
+                        format: date-time
                       digest:
                         type: object
                         properties:
@@ -802,6 +1039,10 @@ spec:
                               - Suspended
                               - SchedulingDisabled
                             description: Why the job was paused, if it was.
+                          until:
+                            type: string
+                            description: When the pause was to end. Occurrences from then on are due.
+                            format: date-time
                           deadline:
                             type: integer
                             description: The CronJob's startingDeadlineSeconds.
@@ -845,7 +1086,7 @@ spec:
                       type: array
                       items:
                         type: string
-                      description: Hashes of the latest triggers, backfills and test alerts, so that each is taken once.
+                      description: Hashes of the latest requests, such as triggers and stops, so that each is taken once.
                     backfill:
                       type: object
                       properties:
@@ -866,6 +1107,9 @@ spec:
                           type: string
                           description: The end of the range.
                           format: date-time
+                        by:
+                          type: string
+                          description: Who asked for it.
                       required:
                         - request
                         - schedule
@@ -877,6 +1121,17 @@ spec:
                       type: string
                       description: When the current streak of failures was last alerted.
                       format: date-time
+                    failingSince:
+                      type: string
+                      description: When the current streak of failures began.
+                      format: date-time
+                    noSuccessSince:
+                      type: string
+                      description: "Set once noSuccessForSeconds has alerted: since when there has been no success."
+                      format: date-time
+                    isAlertOpen:
+                      type: boolean
+                      description: Some alert has gone out since the last success.
                     countedUpTo:
                       type: string
                       description: The newest occurrence whose verdict has counted towards the streak.
@@ -891,7 +1146,8 @@ spec:
                           type: string
                           description: When they were last alerted.
                           format: date-time
-                      description: The failures among backfills of occurrences before countedUpTo, which do not count towards the streak.
+                      description: The failures among backfills and reruns of occurrences before countedUpTo, which do not count towards the
+                        streak.
                     blocked:
                       type: object
                       properties:

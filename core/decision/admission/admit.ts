@@ -71,10 +71,10 @@ export function admit<T extends Applicant>(applicants: T[], limits: Limits, now:
   return answered;
 }
 
-/** Those that are admitted already, then manual runs, then occurrences, then backfills. Within each, the oldest. */
+/** Those that are admitted already, then manual runs and reruns, then occurrences, then backfills. Within each, the oldest. */
 function comparePrecedence(a: WaitingRun, b: WaitingRun): number {
   const classOf = ({ state, trigger }: WaitingRun): number =>
-    state === "admitted" ? 0 : { Manual: 1, Schedule: 2, CatchUp: 2, Backfill: 3 }[trigger];
+    state === "admitted" ? 0 : { Manual: 1, Rerun: 1, Schedule: 2, CatchUp: 2, Backfill: 3 }[trigger];
   return classOf(a) - classOf(b) || Date.parse(a.scheduledTime) - Date.parse(b.scheduledTime);
 }
 

@@ -53,10 +53,10 @@ export function applicationOf(input: ApplicationInput, waiting: WaitingRun, queu
 
 function giveWay(
   { scheduledJob, lock, watchingSince, now }: ApplicationInput,
-  { trigger }: WaitingRun,
+  run: WaitingRun,
   job: Job,
 ): { rivalsAhead?: number; until?: number } {
   if (!lock) return {};
   const until = courtesyEndOf(lock, Math.max(createdAt(job), watchingSince));
-  return now < until ? { rivalsAhead: countAhead(lock, rankOf(scheduledJob, trigger === "Manual"), now), until } : {};
+  return now < until ? { rivalsAhead: countAhead(lock, rankOf(scheduledJob, [run]), now), until } : {};
 }

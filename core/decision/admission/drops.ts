@@ -1,7 +1,7 @@
 // Which of the runs that wait will not start at all.
 import { catchUpRule } from "../../policy/catch-up.js";
 import { COALESCED, lockHeld, missed, neverStarted, paused, type Outcome } from "../../policy/outcomes.js";
-import { isObstacle } from "../../resource/runs.js";
+import { isObstacle, isRepeat } from "../../resource/runs.js";
 import type { Wait } from "../../resource/status.js";
 import type { Applicant, Limits, WaitingRun } from "./admit.js";
 
@@ -49,8 +49,8 @@ export function reasonToDrop(applicant: Applicant, limits: Limits, backlog: Back
   const isOverdue = now >= deadlineOf(run, limits);
   if (trigger === "Manual")
     return isOverdue ? { jobName, ...(lockedOut(applicant) ?? tooLate(run, backlog)) } : undefined;
-  // What is backfilled or caught up has no deadline, and waits for a lock or a pause.
-  if (trigger === "Backfill" || limits.catchUp !== "None") return undefined;
+  // What is backfilled, rerun or caught up has no deadline, and waits for a lock or a pause.
+  if (isRepeat(run) || limits.catchUp !== "None") return undefined;
   if (run.state === "admitted") return isOverdue && trigger === "Schedule" ? tooLate(run, backlog) : undefined;
   return isOverdue ? tooLate(run, backlog) : skipped(applicant, limits);
 }

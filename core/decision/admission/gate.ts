@@ -40,7 +40,7 @@ export function keepGate(input: Input, ledger: Ledger, runs: RunState[], circums
   );
 
   const moved = answered.map(({ run, answer }) =>
-    transition(run, answer.type === "wait" ? { ...answer, now } : answer),
+    transition(run, answer.type === "drop" ? answer : { ...answer, now }),
   );
   const after = inPlaceOf(waiting, moved, runs);
   const staying = answered.filter(({ answer }) => answer.type !== "drop");

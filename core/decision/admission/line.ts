@@ -1,6 +1,6 @@
 // The order in which jobs get a free lock. Each works it out for itself, so no write tells a job its place.
 import { endedAt } from "../../cronjob/jobs.js";
-import { isObstacle } from "../../resource/runs.js";
+import { isAwaited, isObstacle } from "../../resource/runs.js";
 import type { ScheduledJob } from "../../resource/scheduled-job.js";
 import type { OpenRun } from "../../resource/status.js";
 import { SECOND } from "../../time.js";
@@ -11,9 +11,9 @@ import type { LockObservation } from "../observation.js";
 /** How long a free lock is left to a job that should go first. */
 const COURTESY = 10 * SECOND;
 
-/** Lower goes first: manual runs, and then the job that last ran longest ago, so that none starves. */
-export function rankOf({ metadata, status }: ScheduledJob, isManual: boolean): string {
-  return `${isManual ? 0 : 1} ${status?.ledger?.lastAdmitted ?? "0"} ${metadata.name}`;
+/** Lower goes first: manual runs and reruns, and then the job that last ran longest ago, so that none starves. */
+export function rankOf({ metadata, status }: ScheduledJob, runs: Pick<OpenRun, "trigger">[]): string {
+  return `${runs.some(isAwaited) ? 0 : 1} ${status?.ledger?.lastAdmitted ?? "0"} ${metadata.name}`;
 }
 
 /** The rank of a job that wants its lock. One that could not use it just now is passed over. */
@@ -23,14 +23,10 @@ function claimOf(scheduledJob: ScheduledJob, now: number): string | undefined {
   const isAble = ({ waiting }: OpenRun): boolean => !waiting || !(isObstacle(waiting) || waiting.reason === "Paused");
   const waiting = active.filter(({ admitted }) => !admitted);
   const able = waiting.filter(isAble);
-  if (able.length > 0)
-    return rankOf(
-      scheduledJob,
-      able.some(({ trigger }) => trigger === "Manual"),
-    );
+  if (able.length > 0) return rankOf(scheduledJob, able);
   // The Jobs of one tick arrive a moment apart.
   const isDue = waiting.length === 0 && !currentEra(ledger)?.pause && firstUnaccounted(ledger, now) !== undefined;
-  return isDue ? rankOf(scheduledJob, false) : undefined;
+  return isDue ? rankOf(scheduledJob, []) : undefined;
 }
 
 /** Those of a lock's jobs that want it, the next one first. */

@@ -12,7 +12,7 @@ import { relistJobs } from "./relist.js";
 import { flipSwitches, switchesFor, type Rhythm, type Switches } from "./switches.js";
 import { skipRevivedTicks } from "./ticks.js";
 
-export type ApproachInput = GatingInput & Pick<Situation, "scheduledJob" | "pause" | "refusals">;
+export type ApproachInput = GatingInput & Pick<Situation, "scheduledJob" | "pause" | "pauseEnd" | "refusals">;
 type CronJobWrite = SpecWrite | Extract<Write, { kind: "createCronJob" }>;
 
 export interface Goal {

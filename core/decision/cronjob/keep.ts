@@ -111,10 +111,10 @@ function keepLastGood(input: Input, ledger: Ledger, problem: Problem): Upkeep {
 
 /** With no CronJob to note it on, a pause begins and ends in the ledger alone. */
 function withoutCronJob(input: Input, ledger: Ledger, problem: Problem): Upkeep {
-  const { pause, now } = input;
+  const { pause, pauseEnd, now } = input;
   const current = currentEra(ledger);
-  if (!current || current.pause === pause) return { ledger, problem };
-  const begun = beginEraAnyway(input, ledger, { ...current, since: formatTime(now), pause });
+  if (!current || (current.pause === pause && current.until === pauseEnd)) return { ledger, problem };
+  const begun = beginEraAnyway(input, ledger, { ...current, since: formatTime(now), pause, until: pauseEnd });
   return { ledger: begun, problem, wakeTimes: begun === ledger ? [now + SECOND] : [] };
 }
 

@@ -37,8 +37,14 @@ function nextToFire(era: Era, ledger: Ledger, tooLate: number): number {
   const calendar = Calendar.of(era);
   const eras = [...(ledger.eras ?? []), era];
   // Opening or closing the gate begins an era too, and overtakes no occurrence.
-  const { since } = eras[eras.findLastIndex((other) => other.pause || !isSameTiming(other, era)) + 1] ?? era;
-  let due = calendar.next(Math.max(Date.parse(since), Date.parse(ledger.watermark), tooLate));
+  const last = eras.findLastIndex((other) => other.pause || !isSameTiming(other, era));
+  const [{ since } = era, before] = [eras[last + 1], eras[last]];
+  // We resume a moment after a pause's stated end, and an occurrence at that very time is to run.
+  const pauseEnd =
+    before?.until && isSameTiming(before, era)
+      ? Math.max(Date.parse(before.until) - 1, Date.parse(before.since))
+      : Infinity;
+  let due = calendar.next(Math.max(Math.min(Date.parse(since), pauseEnd), Date.parse(ledger.watermark), tooLate));
   while (due < Infinity && isAccountedFor(ledger, due)) due = calendar.next(due);
   return due;
 }

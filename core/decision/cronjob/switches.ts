@@ -21,13 +21,27 @@ export interface Switches extends Aim {
 }
 
 export function switchesFor(
-  { scheduledJob, spec, cronJob, pause, now }: Pick<Situation, "scheduledJob" | "spec" | "cronJob" | "pause" | "now">,
+  {
+    scheduledJob,
+    spec,
+    cronJob,
+    pause,
+    pauseEnd,
+    now,
+  }: Pick<Situation, "scheduledJob" | "spec" | "cronJob" | "pause" | "pauseEnd" | "now">,
   ledger: Ledger,
   { schedule, timeZone, deadline }: Rhythm,
   gated: boolean,
 ): Switches {
   const present = cronJob?.spec.startingDeadlineSeconds;
-  const wanted = { schedule, timeZone, deadline: deadline ?? present, pause, gated: gated || undefined };
+  const wanted = {
+    schedule,
+    timeZone,
+    deadline: deadline ?? present,
+    pause,
+    until: pauseEnd,
+    gated: gated || undefined,
+  };
   const current = currentEra(ledger);
   // A job that was created while we were away has been due since then.
   const begin = scheduledJob.status?.ledger || cronJob ? now : createdAt(scheduledJob);

@@ -13,11 +13,18 @@ export function currentEra({ eras }: Ledger): Era | undefined {
 }
 
 export function isSameEra(a: Omit<Era, "since">, b: Omit<Era, "since">): boolean {
-  return isSameTiming(a, b) && a.pause === b.pause && a.gated === b.gated && a.deadline === b.deadline;
+  return (
+    isSameTiming(a, b) && a.pause === b.pause && a.until === b.until && a.gated === b.gated && a.deadline === b.deadline
+  );
 }
 
-export function eraNote({ since, schedule, timeZone, pause, gated, deadline }: Era): string {
-  return JSON.stringify({ since, schedule, timeZone, pause, gated, deadline });
+/** Whether an occurrence of this era fell in a pause. One after the pause's stated end was due, resumed or not. */
+export function isPausedAt({ pause, until = "" }: Era, time: number): boolean {
+  return pause !== undefined && !(time >= Date.parse(until));
+}
+
+export function eraNote({ since, schedule, timeZone, pause, until, gated, deadline }: Era): string {
+  return JSON.stringify({ since, schedule, timeZone, pause, until, gated, deadline });
 }
 
 /** Copies to the ledger what our next write to the CronJob could overwrite. */
@@ -62,7 +69,7 @@ function newEraOn({ metadata }: CronJob, known: Era | undefined): Era | undefine
 function readNote(note: string): Era | undefined {
   try {
     const era = eraSchema.parse(JSON.parse(note));
-    return Calendar.tryOf(era) && Date.parse(era.since) ? era : undefined;
+    return Calendar.tryOf(era) && Date.parse(era.since) && Date.parse(era.until ?? era.since) ? era : undefined;
   } catch {
     return undefined;
   }

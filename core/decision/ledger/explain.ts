@@ -6,6 +6,7 @@ import type { Era, Ledger } from "../../resource/ledger.js";
 import { floorTo, MINUTE } from "../../time.js";
 import { allowedDelayOf, lastFiredBy, lastScheduled } from "../cronjob/ticks.js";
 import type { Situation } from "../situation.js";
+import { isPausedAt } from "./eras.js";
 import { holdAt, type Hold } from "./holds.js";
 import { interruptionOf, type Occurrence } from "./watermark.js";
 
@@ -29,7 +30,8 @@ export function explain(
     const outcome = lostResult("Kubernetes made a Job for it, which was removed before the operator saw it.");
     return { outcome, certainAt: time + CONTROLLER_LAG };
   }
-  if (era.pause) return { outcome: paused(era.pause), certainAt: beginOf(later[0]) + CONTROLLER_LAG };
+  if (era.pause && isPausedAt(era, time))
+    return { outcome: paused(era.pause), certainAt: beginOf(later[0]) + CONTROLLER_LAG };
 
   const skippedTo = cronJob?.status?.lastScheduleTime ? lastScheduled(cronJob) : -Infinity;
   // Until a deadline was shortened, the controller went by the longer one.
@@ -48,7 +50,10 @@ export function explain(
   const lastChance = Math.min(Calendar.of(era).next(time), deadline, stoppedTicking);
   const couldStartAt = !hold ? time : !wasSkippedByUs && hold.to < lastChance ? hold.to : Infinity;
 
-  const wasUnwatched = couldStartAt < watchingSince && (cronJob ? time < lastFired : ledger.cronJobUid !== undefined);
+  // Its pause was over, and yet the CronJob stayed suspended for as long as it could have started.
+  const wasResumedLate = era.pause !== undefined && beginOf(later[0]) >= lastChance;
+  const wasUnwatched =
+    !wasResumedLate && couldStartAt < watchingSince && (cronJob ? time < lastFired : ledger.cronJobUid !== undefined);
   if (wasUnwatched && !era.gated) {
     const message = "It has no Job. Either none was made, or it was removed while the operator was not watching.";
     return { outcome: lostResult(message), certainAt };
@@ -57,8 +62,16 @@ export function explain(
   const holderEndedInTime = couldStartAt < Infinity;
   const canWarnOfHolder = spec.lock;
   const wasCostByObstacle = obstacle && (holderEndedInTime || !canWarnOfHolder);
-  if (hold && !wasCostByObstacle) return { outcome: lockHeld(`the Job ${hold.job.metadata.name}`), certainAt, hold };
+  if (hold && !wasCostByObstacle && !wasResumedLate)
+    return { outcome: lockHeld(`the Job ${hold.job.metadata.name}`), certainAt, hold };
 
+  if (wasResumedLate) {
+    const cause = obstacle ?? "Only a running operator resumes a job.";
+    return {
+      outcome: missed(`The pause was to end at ${era.until}, but the job was not resumed in time. ${cause}`),
+      certainAt,
+    };
+  }
   const wasOvertakenByTick = time < lastFired && lastFired <= stoppedTicking;
   if (stoppedTicking <= deadline && !wasOvertakenByTick && !obstacle) {
     return { outcome: interruption?.pause ? paused(interruption.pause) : SCHEDULE_CHANGED, certainAt };

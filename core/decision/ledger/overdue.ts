@@ -7,6 +7,7 @@ import { formatTime, SECOND } from "../../time.js";
 import type { Effects } from "../effects.js";
 import { jobRefused, type Problem } from "../problems.js";
 import type { Situation } from "../situation.js";
+import { isPausedAt } from "./eras.js";
 import { holdAt, type Hold } from "./holds.js";
 import { firstUnaccounted } from "./watermark.js";
 
@@ -26,10 +27,11 @@ export function findOverdue(
   holds: Hold[],
   problem: Problem | undefined,
 ): Effects & { overdue?: Overdue } {
-  const { time, era } = firstUnaccounted(ledger, now) ?? {};
-  if (time === undefined || era?.pause) return {};
-  // Forbid starts a tick that it has held back as soon as the holder ends.
-  const dueAt = holdAt(time, holds)?.to ?? time;
+  const missing = firstUnaccounted(ledger, now);
+  if (!missing || isPausedAt(missing.era, missing.time)) return {};
+  const { time, era, later } = missing;
+  // Forbid starts a tick that it has held back as soon as the holder ends. After a pause, it comes with the resumption.
+  const dueAt = Math.max(holdAt(time, holds)?.to ?? time, era.pause && later[0] ? Date.parse(later[0].since) : time);
   if (now < dueAt + SUSPICIOUS_AFTER) return { wakeTimes: [dueAt + SUSPICIOUS_AFTER] };
   if (cronJob && !lookedUp.warnings) return { lookups: [{ kind: "warnings" }] };
 

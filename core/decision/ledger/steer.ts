@@ -6,6 +6,7 @@ import { formatTime, SECOND } from "../../time.js";
 import { allowedDelayOf, lastScheduled, skipTicks } from "../cronjob/ticks.js";
 import { lookUpJobs, type Effects } from "../effects.js";
 import type { Situation } from "../situation.js";
+import { isPausedAt } from "./eras.js";
 import { holdAt, type Hold } from "./holds.js";
 import { firstUnaccounted, interruptionOf, isAccountedFor, occurrencesAfterWatermark } from "./watermark.js";
 
@@ -17,7 +18,8 @@ export function steerController(
   if (!cronJob || !firstUnaccounted(ledger, now)) return {};
   const watermark = formatTime(Math.max(Date.parse(ledger.watermark), now - allowedDelayOf(cronJob.spec)));
   const newest = [...occurrencesAfterWatermark({ ...ledger, watermark }, now)].at(-1);
-  if (!newest || newest.era.pause || interruptionOf(newest) || isAccountedFor(ledger, newest.time)) return {};
+  if (!newest || isPausedAt(newest.era, newest.time) || interruptionOf(newest) || isAccountedFor(ledger, newest.time))
+    return {};
   const { time } = newest;
 
   // The controller looks no further back than the CronJob's creation, unless it is given a lastScheduleTime.

@@ -2,7 +2,7 @@ import { addressesFor, mayMail } from "../../policy/recipients.js";
 import type { Condition } from "../../resource/status.js";
 import { truncate } from "../../text.js";
 import { formatTime } from "../../time.js";
-import { describeDisabled } from "../../toggle.js";
+import { describePause } from "../../toggle.js";
 import type { Problem } from "../problems.js";
 import type { Announcement } from "../plan.js";
 import type { Situation } from "../situation.js";
@@ -12,7 +12,7 @@ type Assessment = Omit<Condition, "lastTransitionTime">;
 
 export type ConditionsInput = Pick<
   Situation,
-  "scheduledJob" | "stored" | "disabled" | "receipts" | "installation" | "now"
+  "scheduledJob" | "stored" | "disabled" | "recipients" | "complaints" | "receipts" | "installation" | "now"
 >;
 
 /** @param ready Left out while it cannot be told, and then the condition stays as it is. */
@@ -21,10 +21,12 @@ export function updateConditions(
   ready: Assessment | undefined,
 ): { conditions?: Condition[]; events: Announcement[] } {
   const before = input.stored.conditions ?? [];
-  const [forbidden, delivery] = [forbiddenRecipients(input), deliveryHealth(input)];
-  const stillTrue = before.filter(({ reason }) => reason !== NOT_ALLOWED || forbidden);
+  const [forbidden, delivery, unreadable] = [forbiddenRecipients(input), deliveryHealth(input), badAnnotations(input)];
+  const stillTrue = before.filter(
+    ({ type, reason }) => (reason !== NOT_ALLOWED || forbidden) && (type !== "AnnotationsValid" || unreadable),
+  );
   const notified = delivery?.status === "False" ? delivery : (forbidden ?? delivery);
-  const conditions = [ready, notified]
+  const conditions = [ready, notified, unreadable]
     .filter((assessment) => assessment !== undefined)
     .reduce((all, assessment) => setCondition(all, assessment, input.now), stillTrue);
   return { conditions: conditions.length > 0 ? conditions : undefined, events: announceConditions(before, conditions) };
@@ -34,16 +36,26 @@ export function readiness({ scheduledJob, disabled }: ConditionsInput, problem?:
   const ready = { type: "Ready", status: "True", observedGeneration: scheduledJob.metadata.generation } as const;
   if (problem) return { ...ready, status: "False", ...problem };
   if (scheduledJob.spec.suspend) return { ...ready, reason: "Suspended", message: "spec.suspend is true." };
-  if (disabled) return { ...ready, reason: "SchedulingDisabled", message: describeDisabled(disabled) };
+  if (disabled) return { ...ready, reason: "SchedulingDisabled", message: describePause(disabled) };
   return { ...ready, reason: "Scheduled", message: "The CronJob is up to date." };
+}
+
+function badAnnotations({ complaints }: ConditionsInput): Assessment | undefined {
+  if (complaints.length === 0) return undefined;
+  return {
+    type: "AnnotationsValid",
+    status: "False",
+    reason: "Malformed",
+    message: truncate(complaints.join(" "), 1000),
+  };
 }
 
 const NOT_ALLOWED = "RecipientNotAllowed";
 
 /** Shown from the start, so that nobody learns of it from a mail that did not come. */
-function forbiddenRecipients({ scheduledJob: { spec }, installation }: ConditionsInput): Assessment | undefined {
+function forbiddenRecipients({ recipients, installation }: ConditionsInput): Assessment | undefined {
   const { allowedDomains = [] } = installation;
-  const forbidden = addressesFor(spec, true).filter((address) => !mayMail(address, allowedDomains));
+  const forbidden = addressesFor(recipients, true).filter((address) => !mayMail(address, allowedDomains));
   if (forbidden.length === 0) return undefined;
   const message = `Mail goes only to ${allowedDomains.join(", ")}. Use an address there in place of: ${forbidden.join(", ")}.`;
   return { type: "Notified", status: "False", reason: NOT_ALLOWED, message: truncate(message) };

@@ -5,6 +5,7 @@ import { notificationsFor } from "../../policy/notifications.js";
 import type { ScheduledJob } from "../../resource/scheduled-job.js";
 import type { Notification } from "../../resource/status.js";
 import type { ChannelPolicy, Installation } from "../observation.js";
+import type { Situation } from "../situation.js";
 
 export function channelPolicy(
   { metadata }: ScheduledJob,
@@ -25,11 +26,14 @@ export function checkChannels(scheduledJob: ScheduledJob, installation: Installa
   );
 }
 
-export function notificationsOf(job: ScheduledJob, installation: Installation, tidings: Tidings): Notification[] {
+export function notificationsOf(
+  { scheduledJob: job, installation, recipients }: Pick<Situation, "scheduledJob" | "installation" | "recipients">,
+  tidings: Tidings,
+): Notification[] {
   const audience = {
     uid: job.metadata.uid,
     hearingOf: (channel: string) => channelPolicy(job, installation, channel)?.hears,
     allowedDomains: installation.allowedDomains,
   };
-  return notificationsFor(job.spec, audience, tidings);
+  return notificationsFor(recipients, audience, tidings);
 }

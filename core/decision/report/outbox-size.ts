@@ -1,7 +1,6 @@
 // A status that passed etcd's limit could take no further verdict, so the outbox is kept within a number of bytes.
 import { storedSize } from "../../json.js";
-import { addressesFor } from "../../policy/recipients.js";
-import type { Spec } from "../../resource/spec.js";
+import { addressesFor, type Recipients } from "../../policy/recipients.js";
 import type { Notification } from "../../resource/status.js";
 import { shortHash, truncate } from "../../text.js";
 import type { Announcement } from "../plan.js";
@@ -11,8 +10,11 @@ export const OUTBOX_BYTES = 192 * 1024;
 /** With this, an entry for each of the most recipients that a spec can have is sure to fit. */
 const SHORTEST_MESSAGE = 100;
 
-/** Gives up detail before it gives up a recipient, and never one that the spec still names. */
-export function fitOutbox(outbox: Notification[], spec: Spec): { outbox: Notification[]; events: Announcement[] } {
+/** Gives up detail before it gives up a recipient, and never one that the job still has. */
+export function fitOutbox(
+  outbox: Notification[],
+  recipients: Recipients,
+): { outbox: Notification[]; events: Announcement[] } {
   const fits = (entries: Notification[]): boolean => entries.length === 0 || storedSize(entries) <= OUTBOX_BYTES;
   if (fits(outbox)) return { outbox, events: [] };
   const digests = foldAlike(outbox);
@@ -20,7 +22,7 @@ export function fitOutbox(outbox: Notification[], spec: Spec): { outbox: Notific
   const personal = foldAlike(outbox.flatMap(forEachRecipient));
   if (fits(personal)) return { outbox: personal, events: [] };
 
-  const current = [...addressesFor(spec, true), ...(spec.alerts?.channels ?? [])];
+  const current = [...addressesFor(recipients, true), ...recipients.channels];
   const isCurrent = ({ to }: Notification): boolean => to.some((recipient) => current.includes(recipient));
   const lost = personal.filter((entry) => !isCurrent(entry)).flatMap(({ to }) => to);
   const message = truncate(`The outbox is full. Dropped what was owed to former recipients: ${lost.join(", ")}`);

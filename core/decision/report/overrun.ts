@@ -1,6 +1,7 @@
 // Warns once of a Job that keeps this job's occurrences from starting.
 import { isAtGate, releasedAt } from "../../cronjob/jobs.js";
-import { alertsOf, type Tidings } from "../../policy/alerts.js";
+import { alertsOf } from "../../policy/alerts.js";
+import type { Warning } from "../../policy/warnings.js";
 import type { Ledger } from "../../resource/ledger.js";
 import type { OpenRun } from "../../resource/status.js";
 import { formatTime, SECOND } from "../../time.js";
@@ -15,14 +16,14 @@ export interface Blocking {
   time: number;
 }
 
-export type OverrunInput = HoldersInput & Pick<Situation, "spec" | "lock">;
+export type OverrunInput = HoldersInput & Pick<Situation, "spec" | "lock" | "silence">;
 
 export function watchForOverrun(
   input: OverrunInput,
   known: Ledger["blocked"],
   [blocking]: Blocking[],
   active: OpenRun[],
-): Effects & { blocked?: Ledger["blocked"]; tidings?: Tidings } {
+): Effects & { blocked?: Ledger["blocked"]; warning?: Warning } {
   const { spec, lock, now } = input;
   const blocked = blocking && blocking.holder !== known?.holder ? begin(input, blocking) : known;
   if (!blocked || !lock) return {};
@@ -30,7 +31,9 @@ export function watchForOverrun(
   const holders = holdersOf(input, lock);
   const isRunning = namesOf(holders).includes(holder);
   if (!isRunning && lesseeOf(lock)?.metadata.name !== holder) return {};
-  if (blocked.warned) return { blocked, wakeTimes: holders.wakeTimes };
+  // Nobody need be told of a run that is being stopped.
+  const isStopping = active.some(({ jobName, stopping }) => jobName === holder && stopping);
+  if (blocked.warned || isStopping || input.silence) return { blocked, wakeTimes: holders.wakeTimes };
 
   // A holder that is itself kept from running will not end by waiting, so that is told at once.
   const obstacle = obstacleOf(holder, active, lock);
@@ -44,8 +47,7 @@ export function watchForOverrun(
   return {
     lookups: confirmHolders(input, lock, [holder]),
     blocked: { ...blocked, warned: true },
-    events: [{ type: "Warning", reason: "Overrun", message }],
-    tidings: { run, notice: "Overrun", isAlert: true },
+    warning: { run, notice: "Overrun" },
   };
 }
 

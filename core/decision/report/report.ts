@@ -5,6 +5,7 @@ import { stateOf } from "../../policy/state.js";
 import type { Ledger } from "../../resource/ledger.js";
 import type { Run, Status } from "../../resource/status.js";
 import { formatTime } from "../../time.js";
+import { pausesIn } from "../../toggle.js";
 import type { Upkeep } from "../cronjob/keep.js";
 import { combine, type Effects } from "../effects.js";
 import { currentEra } from "../ledger/eras.js";
@@ -12,8 +13,8 @@ import { overdueInStatus, type Overdue } from "../ledger/overdue.js";
 import type { Problem } from "../problems.js";
 import { describeRefusal, likelyRefusalOf } from "../refusals.js";
 import { keepRecords, withRecorded } from "../runs/recorded.js";
-import type { RunState, UnendedRun } from "../runs/run.js";
-import { toStatus } from "../runs/stored.js";
+import { verdictsAmong, type RunState, type UnendedRun } from "../runs/run.js";
+import { activeAmong } from "../runs/stored.js";
 import type { Situation } from "../situation.js";
 import { readiness, updateConditions, type ConditionsInput } from "./conditions.js";
 import { notificationsOf } from "./notifications.js";
@@ -22,8 +23,12 @@ import { owe, withoutDelivered } from "../../policy/outbox.js";
 import { watchForOverrun, type Blocking, type OverrunInput } from "./overrun.js";
 import { keepTestAlert } from "./test-alert.js";
 import { recordVerdicts } from "./verdicts.js";
+import { announceSilence, raiseWarnings, type WarningsInput } from "./warnings.js";
 
-type Input = ConditionsInput & OverrunInput & Pick<Situation, "cronJob" | "labelledJobs" | "pause" | "refusals">;
+type Input = ConditionsInput &
+  OverrunInput &
+  WarningsInput &
+  Pick<Situation, "cronJob" | "labelledJobs" | "pause" | "defaultRecipients" | "refusals">;
 
 /** What the earlier phases found. */
 export interface Results {
@@ -43,33 +48,32 @@ export interface Report extends Effects {
 }
 
 export function report(input: Input, results: Results): Report {
-  const { scheduledJob, spec, stored, receipts, installation } = input;
+  const { scheduledJob, stored, receipts, installation } = input;
   const { upkeep, runs, overdue } = results;
   const { ledger, testAlert } = keepTestAlert(input, results.ledger);
-  const active = runs.flatMap((run) => (run.state === "ended" ? [] : toStatus(run)));
-  const ended = runs.filter((run) => run.state === "ended");
-  const verdicts = ended.map(({ scheduledTime, trigger, outcome }) => ({ scheduledTime, trigger, ...outcome }));
+  const [open, verdicts] = [activeAmong(runs), verdictsAmong(runs)];
+  const problem = firstProblem(input, results);
 
-  const overrun = watchForOverrun(input, ledger.blocked, results.blockings, active);
+  const overrun = watchForOverrun(input, ledger.blocked, results.blockings, open);
   const recorded = recordVerdicts(input, verdicts, results.retracted);
-  const { consecutiveFailures, lastFailure, lastSuccessTime, ...streakInLedger } = recorded.streak;
-  const owed = [...(overrun.tidings ? [overrun.tidings] : []), ...recorded.tidings]
-    .flatMap((tidings) => notificationsOf(scheduledJob, installation, tidings))
+  const { active, ...warned } = raiseWarnings(input, { recorded, active: open, overrun: overrun.warning, problem });
+  const { consecutiveFailures, lastFailure, lastSuccessTime, ...streakInLedger } = warned.streak;
+  const owed = [...recorded.tidings, ...warned.tidings]
+    .flatMap((tidings) => notificationsOf(input, tidings))
     .reduce(owe, withoutDelivered(stored.outbox ?? [], receipts, installation.allowedDomains));
-  const fitted = fitOutbox(owed, spec);
+  const fitted = fitOutbox(owed, input.recipients);
 
   // Until the CronJob is written, we cannot say that the spec has been seen to.
   const isSettled = upkeep.write === undefined;
-  const problem = firstProblem(input, results);
   const { conditions, events } = updateConditions(input, isSettled ? readiness(input, problem) : undefined);
   const news = events.filter(({ message }) => !results.effects.events.some((told) => told.message === message));
   const nextRun = nextRunOf(input, ledger);
+  const pauseEnds = pausesIn(input.disabled).flatMap(({ until }) => (until ? Date.parse(until) : []));
 
   const existing = new Set(input.labelledJobs.map(({ metadata }) => metadata.uid));
-  const closed = ended.reduce(
-    (all, { jobUid, isDropped }) => (jobUid ? withRecorded(all, jobUid, isDropped) : all),
-    ledger,
-  );
+  const closed = runs
+    .filter((run) => run.state === "ended")
+    .reduce((all, { jobUid, isDropped }) => (jobUid ? withRecorded(all, jobUid, isDropped) : all), ledger);
   const status: Status = {
     ...stored,
     ...(isSettled && {
@@ -79,6 +83,8 @@ export function report(input: Input, results: Results): Report {
       pinned: upkeep.isPinned || undefined,
       nextRunTime: input.cronJob && nextRun < Infinity ? formatTime(nextRun) : undefined,
     }),
+    silenced: input.silence,
+    defaultRecipients: input.defaultRecipients,
     consecutiveFailures,
     lastFailure,
     lastSuccessTime,
@@ -90,7 +96,17 @@ export function report(input: Input, results: Results): Report {
     testAlert,
     ledger: { ...keepRecords(closed, (uid) => existing.has(uid)), blocked: overrun.blocked, ...streakInLedger },
   };
-  return { ...combine({ events: news, wakeTimes: [nextRun] }, overrun, recorded, fitted), status, verdicts };
+  return {
+    ...combine(
+      { events: [...news, ...announceSilence(input)], wakeTimes: [nextRun, ...pauseEnds] },
+      overrun,
+      recorded,
+      warned,
+      fitted,
+    ),
+    status,
+    verdicts,
+  };
 }
 
 /** Every write that is wanted and refused is a problem, so no phase can swallow a refusal. */

@@ -8,30 +8,30 @@ import type { ScheduledJob } from "../../resource/scheduled-job.js";
 import type { Destination, Notification, TestAlert } from "../../resource/status.js";
 import { shortHash, truncate } from "../../text.js";
 import { formatTime } from "../../time.js";
-import { takeRequest } from "../runs/requests.js";
+import { takeRequest } from "../requests/take.js";
 import type { Situation } from "../situation.js";
 import { channelPolicy } from "./notifications.js";
 
 /** A notification on its way: one from an outbox, or a test alert's sample. */
 export type Outgoing = Notification & { isSample?: true };
 
-type Input = Pick<Situation, "scheduledJob" | "stored" | "receipts" | "installation" | "now">;
+type Input = Pick<Situation, "scheduledJob" | "stored" | "receipts" | "installation" | "recipients" | "now">;
 
 /** A job can have a hundred recipients. */
 const ANSWER_LENGTH = 300;
 
 /** A new request replaces the earlier test. */
 export function keepTestAlert(input: Input, before: Ledger): { ledger: Ledger; testAlert?: TestAlert } {
-  const { ledger, value } = takeRequest(input, before, ANNOTATIONS.testAlert);
-  const test = value === undefined ? input.stored.testAlert : begin(input, value);
+  const { ledger, request } = takeRequest(input, before, ANNOTATIONS.testAlert);
+  const test = request ? begin(input, request.value) : input.stored.testAlert;
   if (!test) return { ledger };
   const destinations = test.destinations.map((destination) => withAnswer(input, test, destination));
   return { ledger, testAlert: { ...test, destinations } };
 }
 
-function begin({ scheduledJob: { spec }, now }: Input, value: string): TestAlert {
-  const addresses = addressesFor(spec, true).map((to) => ({ to }));
-  const channels = [...new Set(spec.alerts?.channels)].map((to) => ({ to, isChannel: true }));
+function begin({ recipients, now }: Input, value: string): TestAlert {
+  const addresses = addressesFor(recipients, true).map((to) => ({ to }));
+  const channels = recipients.channels.map((to) => ({ to, isChannel: true }));
   const request = requestHash(ANNOTATIONS.testAlert, value);
   return { request, time: formatTime(now), destinations: [...addresses, ...channels] };
 }

@@ -1,7 +1,9 @@
 // Enters verdicts in the history and the streak.
+import { byWhom } from "../../authors.js";
 import { Calendar } from "../../calendar/calendar.js";
 import { countVerdict, type Streak, type Tidings } from "../../policy/alerts.js";
 import { addToHistory, asEntries, retract } from "../../policy/history.js";
+import { keepOf } from "../../policy/keep.js";
 import type { Era } from "../../resource/ledger.js";
 import { describeEnd, isFailure } from "../../resource/runs.js";
 import type { Run } from "../../resource/status.js";
@@ -19,42 +21,52 @@ export interface Recorded {
 
 /** @param retracted Runs that have started, although the history says that they did not. */
 export function recordVerdicts(
-  { stored, spec, now }: Pick<Situation, "stored" | "spec" | "now">,
+  { stored, spec, silence, now }: Pick<Situation, "stored" | "spec" | "silence" | "now">,
   verdicts: Run[],
   retracted: UnendedRun[],
 ): Recorded {
   const { runs, consecutiveFailures, lastFailure, lastSuccessTime, ledger } = stored;
-  const { lastAlert, countedUpTo, backfillFailures } = ledger;
+  const { lastAlert, countedUpTo, backfillFailures, failingSince, noSuccessSince, isAlertOpen } = ledger;
+  const limit = keepOf(spec).verdicts;
   const era = currentEra(ledger);
   let history = runs && retracted.reduce((rest, run) => withoutVerdictOf(run, rest, era), runs);
-  let streak: Streak = { consecutiveFailures, lastFailure, lastSuccessTime, lastAlert, countedUpTo, backfillFailures };
+  let streak: Streak = {
+    consecutiveFailures,
+    lastFailure,
+    lastSuccessTime,
+    lastAlert,
+    countedUpTo,
+    backfillFailures,
+    failingSince,
+    noSuccessSince,
+    isAlertOpen,
+  };
   const entries = asEntries(verdicts);
   const tidings: Tidings[] = [];
   for (const run of entries) {
-    const counted = countVerdict(
-      { ...streak, countedUpTo: streak.countedUpTo ?? newestCounted(history) },
-      run,
+    const counted = countVerdict({ ...streak, countedUpTo: streak.countedUpTo ?? newestCounted(history) }, run, {
       spec,
+      isSilenced: silence !== undefined,
       now,
-    );
-    history = addToHistory(history, run);
+    });
+    history = addToHistory(history, run, limit);
     streak = counted.streak;
     if (counted.tidings) tidings.push(counted.tidings);
   }
-  return { history, streak, tidings, events: entries.map(announceRun) };
+  return { history: history?.slice(0, limit), streak, tidings, events: entries.map(announceRun) };
 }
 
 function withoutVerdictOf({ jobName, scheduledTime, trigger }: UnendedRun, history: Run[], era?: Era): Run[] {
   const own = history.find(
     (run) => run.jobName === jobName && (run.verdict === "Missed" || run.reason === "NeverStarted"),
   );
-  if (own || trigger === "Manual" || trigger === "Backfill") return history.filter((run) => run !== own);
+  if (own || (trigger !== "Schedule" && trigger !== "CatchUp")) return history.filter((run) => run !== own);
   return retract(history, scheduledTime, era && Calendar.of(era));
 }
 
 /** For a status from before `ledger.countedUpTo`. */
 function newestCounted(history: Run[] = []): string | undefined {
-  const counted = history.filter(({ verdict }) => verdict !== "Skipped");
+  const counted = history.filter((run) => run.verdict === "Succeeded" || isFailure(run));
   return counted
     .map(({ scheduledTime }) => scheduledTime)
     .sort()
@@ -62,11 +74,13 @@ function newestCounted(history: Run[] = []): string | undefined {
 }
 
 function announceRun(run: Run): Announcement {
-  const { verdict, scheduledTime, firstScheduledTime, count, trigger, jobName } = run;
+  const { verdict, scheduledTime, firstScheduledTime, count, trigger, jobName, reason, by } = run;
+  // Of a stopped run, the message names who stopped it.
+  const origin = `${trigger}${byWhom(reason === "Stopped" ? undefined : by)}`;
   const subject = count ? `${count} runs from ${firstScheduledTime} to ${scheduledTime}` : `Run ${scheduledTime}`;
   return {
     type: isFailure(run) ? "Warning" : "Normal",
     reason: verdict,
-    message: `${subject} (${jobName ? `${trigger}, Job ${jobName}` : trigger}): ${describeEnd(run)}`,
+    message: `${subject} (${jobName ? `${origin}, Job ${jobName}` : origin}): ${describeEnd(run)}`,
   };
 }

@@ -4,6 +4,7 @@ import type { Job, Pod } from "../../kubernetes.js";
 import { ANNOTATIONS } from "../../names.js";
 import { SECOND } from "../../time.js";
 import type { Effects } from "../effects.js";
+import { endPod, forbidRetries } from "./endings.js";
 
 /** Time for the other containers to notice. */
 const GRACE = 10 * SECOND;
@@ -19,11 +20,7 @@ export function stopLeftovers(job: Job, pod: Pod, now: number): Effects {
   const stopAt = workEndedAt(job, pod) + GRACE;
   if (now < stopAt) return { wakeTimes: [stopAt] };
 
-  // A deadline on the pod keeps its log, but fails it, and a run that has succeeded must not be retried for that.
-  const backoffLimit = job.status?.failed ?? 0;
-  if (hasSucceeded(job, pod) && job.spec.backoffLimit !== backoffLimit) {
-    return { writes: [{ kind: "patchJob", job, patch: { spec: { backoffLimit } } }] };
-  }
-  const metadata = { annotations: { [ANNOTATIONS.sidecarsStopped]: "true" } };
-  return { writes: [{ kind: "patchPod", pod, patch: { metadata, spec: { activeDeadlineSeconds: 1 } } }] };
+  // Ending the pod fails it, and a run that has succeeded must not be retried for that.
+  const preparation = hasSucceeded(job, pod) ? forbidRetries(job) : undefined;
+  return { writes: [preparation ?? endPod(pod, { [ANNOTATIONS.sidecarsStopped]: "true" })] };
 }

@@ -9,6 +9,7 @@ import { truncate } from "../../text.js";
 import { MINUTE, SECOND } from "../../time.js";
 import type { Effects } from "../effects.js";
 import type { Situation } from "../situation.js";
+import { endJob } from "./endings.js";
 
 /** The Job controller waits at most this long before a retry. */
 const LONGEST_BACKOFF = 10 * MINUTE;
@@ -59,11 +60,7 @@ export function watchPending(
   if (now < failAt) return { wait, wakeTimes: [failAt, shown ? Infinity : now + SLOW_START] };
 
   const message = `It had not started after ${spec.pendingTimeoutSeconds} s. ${cause ?? "Kubernetes gives no reason."}`;
-  const metadata = { annotations: { [ANNOTATIONS.neverStarted]: truncate(message) } };
-  // A deadline in the past has the Job controller remove the pod and fail the Job. If it has not seen the Job yet, the
-  // deadline begins only when it does, so it must not make a pod then.
-  const patch = { metadata, spec: { activeDeadlineSeconds: 1, ...(!job.status?.startTime && { parallelism: 0 }) } };
-  return { wait, writes: [{ kind: "patchJob", job, patch }] };
+  return { wait, writes: [endJob(job, { [ANNOTATIONS.neverStarted]: truncate(message) })] };
 }
 
 function isRetry(job: Job, attempts: Pod[]): boolean {

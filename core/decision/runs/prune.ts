@@ -1,18 +1,25 @@
-import { endedAt, ending, isAtGate, isBeingDeleted, KEPT_JOBS } from "../../cronjob/jobs.js";
+import { endedAt, ending, isAtGate, isBeingDeleted } from "../../cronjob/jobs.js";
 import type { Job } from "../../kubernetes.js";
+import { keepOf } from "../../policy/keep.js";
 import { isUnnoted } from "../cronjob/relist.js";
 import type { Effects } from "../effects.js";
 import type { Situation } from "../situation.js";
 import { isRecorded } from "./recorded.js";
 
 /** Deletes the Jobs with a stored verdict that can go: those that will never start, and old ones whose log nobody is owed. */
-export function pruneJobs({ stored, cronJob, jobs }: Pick<Situation, "stored" | "cronJob" | "jobs">): Effects {
+export function pruneJobs({
+  spec,
+  stored,
+  cronJob,
+  jobs,
+}: Pick<Situation, "spec" | "stored" | "cronJob" | "jobs">): Effects {
   const recorded = jobs.filter((job) => !isBeingDeleted(job) && isRecorded(stored.ledger, job));
-  const old = ["Complete", "Failed"].flatMap((type) =>
+  const { successes, failures } = keepOf(spec);
+  const old = Object.entries({ Complete: successes, Failed: failures }).flatMap(([type, kept]) =>
     recorded
       .filter((job) => ending(job)?.type === type)
       .sort((a, b) => endedAt(b) - endedAt(a))
-      .slice(KEPT_JOBS),
+      .slice(kept),
   );
   const isOwed = ({ metadata }: Job): boolean =>
     stored.outbox?.some(({ run }) => run.jobName === metadata.name) ?? false;

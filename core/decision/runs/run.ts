@@ -1,10 +1,10 @@
 // A run's states, and the one function that moves between them. docs/architecture.md has the diagram.
 import type { Job } from "../../kubernetes.js";
-import { lostResult, missed, neverStarted, type Outcome } from "../../policy/outcomes.js";
-import type { OpenRun, Wait } from "../../resource/status.js";
+import { lostResult, missed, neverStarted, stopped, type Outcome } from "../../policy/outcomes.js";
+import type { OpenRun, Run, Wait } from "../../resource/status.js";
 import { formatTime } from "../../time.js";
 
-type Open = Pick<OpenRun, "scheduledTime" | "trigger" | "jobName" | "waiting" | "refusedSince" | "bypassedGate">;
+type Open = Omit<OpenRun, "jobUid" | "admitted" | "withdrawn" | "payload">;
 
 export type RunState =
   /** It has no Job yet. */
@@ -29,30 +29,50 @@ export type UnendedRun = Exclude<RunState, { state: "ended" }>;
 
 export type RunEvent =
   | { type: "jobMade"; jobUid: string }
-  | { type: "jobStarted" }
+  | { type: "jobStarted"; time: number }
   | { type: "jobEnded"; outcome: Outcome }
   /** Its Job is gone, and we did not see how it ended. */
   | { type: "jobLost" }
   | { type: "wait"; wait: Wait | undefined; now: number }
-  | { type: "admit" }
+  | { type: "admit"; now: number }
+  /** A user has asked for it. */
+  | { type: "stop"; by?: string; now: number }
   | { type: "drop"; outcome: Outcome };
 
 /** An event that a state has no answer to changes nothing. */
 export function transition(run: RunState, event: RunEvent): RunState {
   if (run.state === "ended") return run;
-  const { scheduledTime, trigger, jobName, bypassedGate } = run;
-  const identity = { scheduledTime, trigger, jobName, bypassedGate };
+  const { scheduledTime, trigger, jobName, by, hasOwnPayload, bypassedGate, stopping } = run;
+  const identity = { scheduledTime, trigger, jobName, by, hasOwnPayload, bypassedGate, stopping };
   const jobUid = run.state === "queued" ? undefined : run.jobUid;
-  const end = (outcome: Outcome): RunIn<"ended"> => ({ state: "ended", scheduledTime, trigger, jobUid, outcome });
+  const end = (outcome: Outcome): RunIn<"ended"> => ({
+    state: "ended",
+    scheduledTime,
+    trigger,
+    jobUid,
+    outcome: { by, hasOwnPayload, ...outcome },
+  });
 
   switch (event.type) {
     case "jobMade":
       return run.state === "queued" ? { ...identity, state: "atGate", jobUid: event.jobUid } : run;
     case "admit":
-      return run.state === "atGate" ? { ...identity, state: "admitted", jobUid: run.jobUid } : run;
+      return run.state === "atGate"
+        ? { ...identity, state: "admitted", jobUid: run.jobUid, startTime: formatTime(event.now) }
+        : run;
     case "jobStarted":
-      if (run.state === "queued" || run.state === "started") return run;
-      return { ...identity, state: "started", jobUid: run.jobUid };
+      if (run.state === "queued") return run;
+      // The time of its admission is near enough, and saves a write.
+      return {
+        ...(run.state === "started" ? run : identity),
+        state: "started",
+        jobUid: run.jobUid,
+        startTime: (!run.refusedSince && run.startTime) || formatTime(event.time),
+      };
+    case "stop": {
+      const asked = { ...run, stopping: stopping ?? { since: formatTime(event.now), by: event.by } };
+      return transition(asked, { type: "drop", outcome: { jobName, ...stopped(asked.stopping.by, false) } });
+    }
     case "wait":
       return withWait(run, event.wait, event.now);
     case "drop":
@@ -61,7 +81,7 @@ export function transition(run: RunState, event: RunEvent): RunState {
       return run.state === "atGate" ? { ...end(event.outcome), isDropped: true } : run;
     case "jobEnded":
       if (run.state === "withdrawn") return end(withdrawal(run));
-      return run.state === "queued" ? run : end(bypassedGate ? withBypass(event.outcome) : event.outcome);
+      return run.state === "queued" ? run : end(withBypass(run, withStop(run, event.outcome)));
     case "jobLost":
       if (run.state === "withdrawn") return end(withdrawal(run));
       return run.state === "queued" ? run : end({ jobName, ...(run.state === "atGate" ? DELETED_AT_GATE : LOST) });
@@ -75,12 +95,19 @@ const DELETED_AT_GATE: Outcome = {
   message: "Its Job was deleted while it waited to start.",
 };
 
-function withBypass(outcome: Outcome): Outcome {
+/** A run that finished its work before the stop took hold has succeeded. */
+function withStop({ stopping }: UnendedRun, outcome: Outcome): Outcome {
+  return stopping && outcome.verdict !== "Succeeded" ? { ...outcome, ...stopped(stopping.by, true) } : outcome;
+}
+
+function withBypass({ bypassedGate }: UnendedRun, outcome: Outcome): Outcome {
+  if (!bypassedGate) return outcome;
   const message = `${outcome.message ?? ""} Someone else started its Job, without regard to the lock.`;
   return { ...outcome, message: message.trim() };
 }
 
-function withdrawal({ jobName, cause, refusedSince }: RunIn<"withdrawn">): Outcome {
+function withdrawal({ jobName, cause, refusedSince, stopping }: RunIn<"withdrawn">): Outcome {
+  if (stopping) return { jobName, ...stopped(stopping.by, false) };
   return { jobName, ...(refusedSince ? neverStarted(cause) : missed(cause)) };
 }
 
@@ -93,4 +120,10 @@ function withWait(run: UnendedRun, waiting: Wait | undefined, now: number): Unen
 
 export function jobOf(run: RunState, jobs: Job[]): Job | undefined {
   return run.state === "queued" ? undefined : jobs.find(({ metadata }) => metadata.uid === run.jobUid);
+}
+
+export function verdictsAmong(runs: RunState[]): Run[] {
+  return runs.flatMap((run) =>
+    run.state === "ended" ? { scheduledTime: run.scheduledTime, trigger: run.trigger, ...run.outcome } : [],
+  );
 }

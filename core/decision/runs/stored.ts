@@ -2,7 +2,7 @@
 import { isAtGate } from "../../cronjob/jobs.js";
 import type { Job } from "../../kubernetes.js";
 import type { OpenRun } from "../../resource/status.js";
-import type { UnendedRun } from "./run.js";
+import type { RunState, UnendedRun } from "./run.js";
 
 export function fromStatus({ jobUid, admitted, withdrawn, payload, ...run }: OpenRun, jobs: Job[]): UnendedRun {
   if (jobUid === undefined) return { ...run, state: "queued", payload };
@@ -16,8 +16,21 @@ export function fromStatus({ jobUid, admitted, withdrawn, payload, ...run }: Ope
 }
 
 export function toStatus(run: UnendedRun): OpenRun {
-  const { scheduledTime, trigger, jobName, waiting, refusedSince, bypassedGate } = run;
-  const common = { scheduledTime, trigger, jobName, waiting, refusedSince, bypassedGate };
+  const { scheduledTime, trigger, jobName, by, hasOwnPayload, startTime, isSlow, stopping } = run;
+  const { waiting, refusedSince, bypassedGate } = run;
+  const common = {
+    scheduledTime,
+    trigger,
+    jobName,
+    by,
+    hasOwnPayload,
+    startTime,
+    isSlow,
+    stopping,
+    waiting,
+    refusedSince,
+    bypassedGate,
+  };
   switch (run.state) {
     case "queued":
       return { ...common, payload: run.payload };
@@ -29,4 +42,8 @@ export function toStatus(run: UnendedRun): OpenRun {
     case "started":
       return { ...common, jobUid: run.jobUid, admitted: true };
   }
+}
+
+export function activeAmong(runs: RunState[]): OpenRun[] {
+  return runs.flatMap((run) => (run.state === "ended" ? [] : toStatus(run)));
 }

@@ -8,8 +8,10 @@ import type { Situation } from "../situation.js";
 import { stopLeftovers, workEndedAt } from "./leftovers.js";
 import { isWorking, watchPending, type PendingInput } from "./pending.js";
 import { jobOf, transition, type RunState } from "./run.js";
+import { stopJob } from "./stop.js";
 
 type Input = PendingInput & Pick<Situation, "jobs" | "pods">;
+type Supervision = Effects & { wait?: Wait };
 
 export function superviseRuns(input: Input, runs: RunState[]): Effects & { runs: RunState[] } {
   const effects: Effects[] = [];
@@ -17,14 +19,16 @@ export function superviseRuns(input: Input, runs: RunState[]): Effects & { runs:
     const job = run.state === "started" && jobOf(run, input.jobs);
     if (!job || isFinished(job) || isBeingDeleted(job) || job.metadata.annotations?.[ANNOTATIONS.neverStarted])
       return run;
-    const supervision = supervise(input, job, run.waiting);
+    const supervision: Supervision = run.stopping
+      ? stopJob(input, job, podsOf(job, input.pods), run.stopping.since)
+      : supervise(input, job, run.waiting);
     effects.push(supervision);
     return transition(run, { type: "wait", wait: supervision.wait, now: input.now });
   });
   return { ...combine(...effects), runs: supervised };
 }
 
-function supervise(input: Input, job: Job, shownWait: Wait | undefined): Effects & { wait?: Wait } {
+function supervise(input: Input, job: Job, shownWait: Wait | undefined): Supervision {
   if (job.spec.suspend) {
     const message = `Someone else has suspended the Job ${job.metadata.name}. It keeps its lock until it ends or is deleted.`;
     return { wait: { reason: "JobSuspended", message } };

@@ -6,6 +6,7 @@ import {
   isFinished,
   isLeftRunning,
   podsOf,
+  releasedAt,
   scheduledTimeOf,
   tickOf,
 } from "../../cronjob/jobs.js";
@@ -42,8 +43,6 @@ export interface Tracked extends Tracking, Effects {
 }
 
 type Followed = Effects & { run: RunState };
-
-const STARTED = { type: "jobStarted" } as const;
 
 export function trackJobs(input: Input, ledger: Ledger): Tracked {
   const { stored, jobs } = input;
@@ -136,10 +135,11 @@ function follow(input: Input, before: RunState): Followed {
   if (before.state === "queued" || before.state === "ended") return { run: before };
   const job = jobOf(before, input.jobs);
   if (!job) return { run: transition(before, { type: "jobLost" }) };
-  if (!hasBypassedGate(job)) return endWithJob(input, isAtGate(job) ? before : transition(before, STARTED), job);
+  const start = { type: "jobStarted", time: releasedAt(job) } as const;
+  if (!hasBypassedGate(job)) return endWithJob(input, isAtGate(job) ? before : transition(before, start), job);
 
   const problem = gateBypassed(before.jobName);
-  const followed = endWithJob(input, transition({ ...before, bypassedGate: true }, STARTED), job);
+  const followed = endWithJob(input, transition({ ...before, bypassedGate: true }, start), job);
   return {
     ...followed,
     problems: followed.run.state === "ended" ? [] : [problem],

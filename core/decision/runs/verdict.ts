@@ -98,7 +98,8 @@ function disruptionOf(job: Job, pod: Pod): Cause | undefined {
   const failed = failedContainerOf(job, pod);
   const decisive = failed ? [failed] : essentialStatusesOf(job, pod);
   if (reason === "DeadlineExceeded") {
-    const deadline = Date.parse(pod.status?.startTime ?? "") + (pod.spec?.activeDeadlineSeconds ?? 0) * SECOND;
+    const timeout = Date.parse(pod.status?.startTime ?? "") + (pod.spec?.activeDeadlineSeconds ?? 0) * SECOND;
+    const deadline = Date.parse(pod.metadata.annotations?.[ANNOTATIONS.stopped] ?? "") || timeout;
     if (decisive.every((container) => finishedAt(container) < deadline)) return undefined;
     return { reason: "Timeout", message: `It was stopped after its timeout of ${pod.spec?.activeDeadlineSeconds} s.` };
   }

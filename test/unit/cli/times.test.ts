@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { writtenTime } from "../../../cli/options.js";
-import { instantOf, rangeEndOf } from "../../../cli/times.js";
+import { instantOf, rangeEndOf } from "../../../core/written-time.js";
 import { Calendar } from "../../../core/calendar/calendar.js";
 import { Zone } from "../../../core/calendar/zone.js";
 import { backfillTimes } from "../../../core/requests.js";

@@ -1,0 +1,105 @@
+// The alerts that no verdict brings, each once: an overrun, a slow run, a silence that ends on a failing job, and too
+// long a time with no success.
+import { startOfWork } from "../../cronjob/containers.js";
+import { endedAt, podsOf } from "../../cronjob/jobs.js";
+import { isSameJson } from "../../json.js";
+import { createdAt } from "../../kubernetes.js";
+import type { Counted, Streak, Tidings } from "../../policy/alerts.js";
+import { slownessOf } from "../../policy/slow.js";
+import { noSuccessTimeOf, warn, warnIfStillFailing, warnOfNoSuccess, type Warning } from "../../policy/warnings.js";
+import { describeEnd } from "../../resource/runs.js";
+import type { OpenRun } from "../../resource/status.js";
+import { describeSilence } from "../../silence.js";
+import { truncate } from "../../text.js";
+import { formatTime } from "../../time.js";
+import { describePause } from "../../toggle.js";
+import type { Effects } from "../effects.js";
+import type { Announcement } from "../plan.js";
+import type { Problem } from "../problems.js";
+import type { Situation } from "../situation.js";
+import type { Recorded } from "./verdicts.js";
+
+export type WarningsInput = Pick<
+  Situation,
+  "scheduledJob" | "spec" | "stored" | "jobs" | "pods" | "disabled" | "silence" | "now"
+>;
+
+export interface Findings {
+  recorded: Recorded;
+  active: OpenRun[];
+  overrun?: Warning;
+  problem?: Problem;
+}
+
+export interface Warned extends Effects {
+  streak: Streak;
+  active: OpenRun[];
+  tidings: Tidings[];
+}
+
+export function raiseWarnings(input: WarningsInput, findings: Findings): Warned {
+  const { scheduledJob, spec, stored, silence, now } = input;
+  const { recorded, overrun } = findings;
+  let { streak } = recorded;
+  if (silence) return { streak, active: findings.active, tidings: [], wakeTimes: [Date.parse(silence.until)] };
+
+  const tidings: Tidings[] = [];
+  const raise = (counted: Counted): void => {
+    streak = counted.streak;
+    if (counted.tidings) tidings.push(counted.tidings);
+  };
+  const isFailureTold = recorded.tidings.some(({ isAlert, standing }) => isAlert && standing);
+  if (stored.silenced && !isFailureTold) raise(warnIfStillFailing(streak, spec, now));
+  const { active, warnings, wakeTimes } = watchForSlowRuns(input, findings);
+  for (const warning of overrun ? [overrun, ...warnings] : warnings) raise(warn(streak, warning));
+  const noSuccessAt = noSuccessTimeOf(streak, spec, createdAt(scheduledJob));
+  if (now >= noSuccessAt) raise(warnOfNoSuccess(streak, createdAt(scheduledJob), now, whyNoSuccess(input, findings)));
+  return { streak, active, tidings, events: tidings.map(announceWarning), wakeTimes: [...wakeTimes, noSuccessAt] };
+}
+
+/** The time counts from when a container began, as that of the successes which it is compared with does. */
+function watchForSlowRuns(
+  { spec, jobs, pods, now }: WarningsInput,
+  { active, recorded }: Findings,
+): { active: OpenRun[]; warnings: Warning[]; wakeTimes: number[] } {
+  const slowness = active.length > 0 ? slownessOf(spec, () => recorded.history ?? []) : undefined;
+  const [warnings, wakeTimes]: [Warning[], number[]] = [[], []];
+  const watched = active.map((run) => {
+    const job = slowness && !run.isSlow && !run.stopping && jobs.find(({ metadata }) => metadata.uid === run.jobUid);
+    const attempts = job ? podsOf(job, pods) : [];
+    if (!job || endedAt(job) < Infinity || attempts.at(-1)?.status?.phase === "Succeeded") return run;
+    const start = Math.min(...attempts.map((pod) => startOfWork(job, pod)));
+    wakeTimes.push(start + slowness.after);
+    if (now < start + slowness.after) return run;
+    const { scheduledTime, trigger, jobName, by } = run;
+    const slow = { scheduledTime, trigger, jobName, by, startTime: formatTime(start), message: slowness.message };
+    warnings.push({ run: slow, notice: "Slow" });
+    return { ...run, isSlow: true };
+  });
+  return { active: watched, warnings, wakeTimes };
+}
+
+function whyNoSuccess({ spec, disabled }: WarningsInput, { problem, active: [open], recorded }: Findings): string {
+  const last = recorded.history?.[0];
+  if (spec.suspend) return "The job is suspended.";
+  if (disabled) return describePause(disabled);
+  if (problem) return `The job is not Ready. ${truncate(problem.message, 400)}`;
+  if (open) return `The run ${open.jobName} ${open.waiting ? `waits. ${open.waiting.message}` : "is still going."}`;
+  return last && last.verdict !== "Succeeded"
+    ? truncate(`The last verdict is ${describeEnd(last)}`, 400)
+    : "No run has been due.";
+}
+
+function announceWarning({ notice = "Overrun", run }: Tidings): Announcement {
+  const subject = notice === "Slow" ? `The Job ${run.jobName} is slow. ` : "";
+  const message =
+    notice === "StillFailing" ? "The silence has ended, and the job still fails." : `${subject}${run.message}`;
+  return { type: "Warning", reason: notice, message };
+}
+
+export function announceSilence({ silence, stored }: Pick<Situation, "silence" | "stored">): Announcement[] {
+  if (isSameJson(silence, stored.silenced)) return [];
+  return silence
+    ? [{ type: "Normal", reason: "Silenced", message: describeSilence(silence) }]
+    : [{ type: "Normal", reason: "SilenceEnded", message: "Alerts are sent again." }];
+}

@@ -1,0 +1,90 @@
+// Carries out what users ask for by annotation, each request once.
+import { byWhom } from "../../authors.js";
+import { isFinished } from "../../cronjob/jobs.js";
+import { attempt, InputError } from "../../errors.js";
+import { ANNOTATIONS, runJobName } from "../../names.js";
+import { addToHistory, asEntries } from "../../policy/history.js";
+import { refusalOfTrigger } from "../../requests.js";
+import type { Ledger } from "../../resource/ledger.js";
+import { findOccurrenceToRerun, findRunToStop, jobNamedIn, timeNamedIn } from "../../stops-and-reruns.js";
+import type { Effects } from "../effects.js";
+import type { Announcement } from "../plan.js";
+import { transition, verdictsAmong, type RunState } from "../runs/run.js";
+import { activeAmong } from "../runs/stored.js";
+import type { Situation } from "../situation.js";
+import { beginBackfill, cancelIfWithdrawn, queueBackfill } from "./backfill.js";
+import { announceRefusal, takeRequest, type Request, type TakeInput } from "./take.js";
+import { awaitedAmong, manualRun } from "./trigger.js";
+
+type Input = TakeInput & Pick<Situation, "stored" | "jobs" | "now">;
+
+export interface Requested extends Effects {
+  ledger: Ledger;
+  runs: RunState[];
+}
+
+interface Answer {
+  runs: RunState[];
+  event?: Announcement;
+}
+
+/** A stop comes first, so that it never meets a run which was asked for with it. */
+const HANDLERS: [string, (input: Input, request: Request, runs: RunState[]) => Answer][] = [
+  [ANNOTATIONS.stop, stop],
+  [ANNOTATIONS.trigger, (input, request, runs) => ({ runs: [...runs, manualRun(input, request, runs)] })],
+  [ANNOTATIONS.rerun, rerun],
+];
+
+export function acceptRequests(input: Input, ledger: Ledger, runs: RunState[]): Requested {
+  const events: (Announcement | undefined)[] = [];
+  for (const [key, handle] of HANDLERS) {
+    const taken = takeRequest(input, ledger, key);
+    const answer: Answer = taken.request ? handle(input, taken.request, runs) : { runs };
+    [ledger, runs] = [taken.ledger, answer.runs];
+    events.push(answer.event);
+  }
+
+  const backfill = takeRequest(input, ledger, ANNOTATIONS.backfill);
+  const kept = cancelIfWithdrawn(input, backfill.ledger.backfill);
+  const begun = backfill.request && beginBackfill(input, backfill.request);
+  const { progress, queued } = queueBackfill(input, (begun ?? kept).progress, runs);
+  return {
+    ledger: { ...backfill.ledger, backfill: progress },
+    runs: [...runs, ...queued],
+    events: [...events, kept.event, begun?.event].filter((event) => event !== undefined),
+  };
+}
+
+function stop({ scheduledJob, jobs, now }: Input, { value, by }: Request, runs: RunState[]): Answer {
+  // A run whose Job has ended only awaits its verdict, and a stop must not pass a failure off as wanted.
+  const open = activeAmong(runs).filter(
+    ({ jobUid }) => !jobs.some((job) => job.metadata.uid === jobUid && isFinished(job)),
+  );
+  const found = attempt(() => findRunToStop(scheduledJob, open, jobNamedIn(scheduledJob, value)));
+  if (found instanceof InputError) return { runs, event: announceRefusal("Stop", found) };
+  const isMeant = (run: RunState): boolean => run.state !== "ended" && run.jobName === found.jobName;
+  return {
+    runs: runs.map((run) => (isMeant(run) ? transition(run, { type: "stop", by, now }) : run)),
+    event: { type: "Normal", reason: "Stopping", message: `The run ${found.jobName} is being stopped${byWhom(by)}.` },
+  };
+}
+
+function rerun({ scheduledJob, stored }: Input, { value, by }: Request, runs: RunState[]): Answer {
+  // The run may have ended just now, or while we were away.
+  const history = asEntries(verdictsAmong(runs)).reduce(
+    (all, run) => addToHistory(all, run, Infinity),
+    stored.runs ?? [],
+  );
+  const status = { ...stored, runs: history, active: activeAmong(runs) };
+  const scheduledTime = attempt(() => findOccurrenceToRerun(scheduledJob, status, timeNamedIn(value)));
+  if (scheduledTime instanceof InputError) return { runs, event: announceRefusal("Rerun", scheduledTime) };
+  const refusal = refusalOfTrigger(awaitedAmong(runs).length);
+  if (refusal) return { runs, event: announceRefusal("Rerun", { message: refusal }) };
+
+  const jobName = runJobName(scheduledJob.metadata, "Rerun", value);
+  const message = `The run of ${scheduledTime} is rerun${byWhom(by)}, as ${jobName}.`;
+  return {
+    runs: [...runs, { state: "queued", scheduledTime, trigger: "Rerun", jobName, by }],
+    event: { type: "Normal", reason: "RerunAccepted", message },
+  };
+}

@@ -1,0 +1,38 @@
+import { authorOf } from "../../authors.js";
+import { requestHash, requestOn } from "../../requests.js";
+import type { Ledger } from "../../resource/ledger.js";
+import { truncate } from "../../text.js";
+import type { Announcement } from "../plan.js";
+import type { Situation } from "../situation.js";
+
+const REMEMBERED_REQUESTS = 50;
+
+export type TakeInput = Pick<Situation, "scheduledJob" | "installation">;
+
+export interface Request {
+  /** The annotation's. */
+  value: string;
+  by?: string;
+}
+
+/** A request, the first time that we see it. */
+export function takeRequest(
+  { scheduledJob: { metadata, status }, installation }: TakeInput,
+  ledger: Ledger,
+  key: string,
+): { ledger: Ledger; request?: Request } {
+  const value = requestOn(metadata, key);
+  if (value === undefined || ledger.requests?.includes(requestHash(key, value))) return { ledger };
+  // The other annotations may still be there, so their hashes must not be pushed out.
+  const present = Object.entries(metadata.annotations ?? {}).map(([key, value]) => requestHash(key, value));
+  const requests = [requestHash(key, value), ...(ledger.requests ?? [])].filter(
+    (hash, index) => index < REMEMBERED_REQUESTS || present.includes(hash),
+  );
+  const isRestored = status?.ledger !== undefined && status.ledger.uid !== metadata.uid;
+  const request = { value, by: authorOf(metadata, key, installation.areNamesVerified) };
+  return { ledger: { ...ledger, requests }, request: isRestored ? undefined : request };
+}
+
+export function announceRefusal(action: "Backfill" | "Stop" | "Rerun", { message }: { message: string }): Announcement {
+  return { type: "Warning", reason: `${action}Refused`, message: truncate(message) };
+}

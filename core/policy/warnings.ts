@@ -1,0 +1,46 @@
+// The alerts that no verdict brings. While a job is silenced its mode asks for none of them, so each comes at the end
+// of the silence if it still holds.
+import { formatDuration } from "../resource/runs.js";
+import type { Spec } from "../resource/spec.js";
+import type { Notification } from "../resource/status.js";
+import { formatTime, SECOND } from "../time.js";
+import { alertsOf, standingOf, type Counted, type Streak } from "./alerts.js";
+
+export type Warning = Pick<Notification, "run"> & { notice: "Overrun" | "Slow" | "NoSuccess" | "StillFailing" };
+
+export function warn(streak: Streak, warning: Warning): Required<Counted> {
+  return {
+    streak: { ...streak, isAlertOpen: true },
+    tidings: { ...warning, standing: standingOf(streak), isAlert: true },
+  };
+}
+
+/** For when a silence has ended, and no alert of a failure is going out just now. */
+export function warnIfStillFailing(streak: Streak, spec: Pick<Spec, "alerts">, now: number): Counted {
+  const { consecutiveFailures = 0, lastFailure } = streak;
+  if (!lastFailure || consecutiveFailures < alertsOf(spec).afterFailures) return { streak };
+  const warned = warn({ ...streak, lastAlert: formatTime(now) }, { run: lastFailure, notice: "StillFailing" });
+  return { ...warned, tidings: { ...warned.tidings, silenceEndTime: formatTime(now) } };
+}
+
+/** When the lack of a success is to be alerted. Infinity once it has been. */
+export function noSuccessTimeOf(streak: Streak, spec: Pick<Spec, "alerts">, createdAt: number): number {
+  const { noSuccessForSeconds } = alertsOf(spec);
+  if (noSuccessForSeconds === undefined || streak.noSuccessSince) return Infinity;
+  return withoutSuccessSince(streak, createdAt) + noSuccessForSeconds * SECOND;
+}
+
+/** @param cause What is known of why, in a sentence. */
+export function warnOfNoSuccess(streak: Streak, createdAt: number, now: number, cause = ""): Required<Counted> {
+  const since = withoutSuccessSince(streak, createdAt);
+  const span = formatDuration(Math.floor((now - since) / SECOND) * SECOND);
+  const lack = streak.lastSuccessTime
+    ? `No run has succeeded for ${span}.`
+    : `No run has succeeded in the job's first ${span}.`;
+  const run = { scheduledTime: formatTime(since), trigger: "Schedule", message: `${lack} ${cause}`.trim() } as const;
+  return warn({ ...streak, noSuccessSince: run.scheduledTime }, { run, notice: "NoSuccess" });
+}
+
+function withoutSuccessSince({ lastSuccessTime = "" }: Streak, createdAt: number): number {
+  return Date.parse(lastSuccessTime) || createdAt;
+}
