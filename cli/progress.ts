@@ -25,3 +25,15 @@ export async function withoutProgress<T>(work: () => Promise<T>): Promise<T> {
     for (const progress of shown) progress.start();
   }
 }
+
+const NOTICEABLE_MS = 3000;
+
+/** Without a terminal there is no progress. The function that this returns tells once of a wait that grows long. */
+export function noticeOfWait(): (text: string) => void {
+  let dueAt = process.stderr.isTTY ? Infinity : performance.now() + NOTICEABLE_MS;
+  return (text) => {
+    if (performance.now() < dueAt) return;
+    dueAt = Infinity;
+    process.stderr.write(`${plainLine(text)}\n`);
+  };
+}

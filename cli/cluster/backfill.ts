@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { authorKeyOf } from "../../core/authors.js";
 import { Calendar } from "../../core/calendar/calendar.js";
 import { timingOf } from "../../core/calendar/spread.js";
 import { counted } from "../../core/counted.js";
@@ -31,7 +32,7 @@ export async function backfill(name: string, { from, to, dryRun, ...options }: B
   const id = requestId(scheduledJob.metadata, randomUUID());
   await request(cluster, scheduledJob, {
     key: ANNOTATIONS.backfill,
-    annotations: { [ANNOTATIONS.backfill]: JSON.stringify({ id, from: times[0], to: times.at(-1) }) },
+    value: JSON.stringify({ id, from: times[0], to: times.at(-1) }),
     check: ({ status }) => {
       if (status?.ledger?.backfill)
         throw new InputError("A backfill is under way. Wait for it, or stop it with --cancel.");
@@ -44,7 +45,7 @@ export async function backfill(name: string, { from, to, dryRun, ...options }: B
 export async function cancelBackfill(name: string, options: ClusterOptions): Promise<void> {
   const cluster = new Cluster(options);
   const { metadata, status } = await cluster.scheduledJob(name);
-  const patch = { metadata: { annotations: { [ANNOTATIONS.backfill]: null } } };
+  const patch = { metadata: { annotations: { [ANNOTATIONS.backfill]: null, [authorKeyOf(ANNOTATIONS.backfill)]: null } } };
   await cluster.client.patch(scheduledJobPaths(metadata.namespace, metadata.name), patch);
   const after = status?.ledger?.backfill?.after;
   print(after ? `Cancelled. Occurrences after ${after} are not run.` : "No occurrence was left to cancel.");

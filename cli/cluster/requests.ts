@@ -3,6 +3,8 @@ import { InputError } from "../../core/errors.js";
 import { requestHash, requestOn } from "../../core/requests.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
+import { noticeOfWait } from "../progress.js";
+import { signerFor, type AnnotationChanges } from "./author.js";
 import { scheduledJobPaths, type Cluster } from "./cluster.js";
 import type { Commentary } from "./commentary.js";
 import { waitFor } from "./poll.js";
@@ -16,25 +18,30 @@ function isTaken({ status }: ScheduledJob, key: string, value: string | undefine
 export interface Request {
   /** The annotation that the operator takes. */
   key: string;
-  annotations: Record<string, string | null>;
+  value: string;
+  /** Further annotations that go with it. */
+  beside?: AnnotationChanges;
   /** May refuse the job as it is just before the write. */
   check?: (scheduledJob: ScheduledJob) => void;
   commentary: Commentary;
 }
 
 /**
- * Sets the annotations, and waits until the operator has taken the request. An earlier one that it has not seen yet is
+ * Sets the annotations, and resolves to the job once the operator has taken the request. An earlier one that it has not seen yet is
  * never overwritten, unless that was made for another job with this name.
  */
 export async function request(
   cluster: Cluster,
   addressee: ScheduledJob,
-  { key, annotations, check, commentary }: Request,
-): Promise<void> {
+  { key, value, beside, check, commentary }: Request,
+): Promise<ScheduledJob> {
+  const annotations = { ...(await signerFor(cluster))(addressee, key, value), ...beside };
+  const notice = noticeOfWait();
   /** Resolves to the job if the operator has taken the value that `valueOn` gives. */
   const ifTaken = async (valueOn: (job: ScheduledJob) => string | undefined): Promise<ScheduledJob | undefined> => {
     const scheduledJob = await cluster.refresh(addressee);
     if (isTaken(scheduledJob, key, valueOn(scheduledJob))) return scheduledJob;
+    notice("Waiting for the operator to take the request.");
     await commentary.update(scheduledJob);
     return undefined;
   };
@@ -49,7 +56,7 @@ export async function request(
   if (!isWritten) {
     throw new InputError("The operator has not taken an earlier request, so nothing was asked. See: cronward doctor");
   }
-  if (!(await waitFor("the operator", PATIENCE_SECONDS, () => ifTaken(() => annotations[key] ?? undefined)))) {
-    throw new Error("The request is stored, and will be taken when the operator is back. See: cronward doctor");
-  }
+  const taken = await waitFor("the operator", PATIENCE_SECONDS, () => ifTaken(() => value));
+  if (taken) return taken;
+  throw new Error("The request is stored, and will be taken when the operator is back. See: cronward doctor");
 }

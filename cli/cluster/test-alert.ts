@@ -23,7 +23,7 @@ export async function testAlert(name: string, options: ClusterOptions & OutputOp
   }
   const [key, value] = [ANNOTATIONS.testAlert, requestId(metadata, randomUUID())];
   const commentary = new Commentary(cluster);
-  await request(cluster, scheduledJob, { key, annotations: { [key]: value }, commentary });
+  await request(cluster, scheduledJob, { key, value, commentary });
 
   let destinations: Destination[] = [];
   const isAnswered = await waitFor("the servers' answers", PATIENCE_SECONDS, async () => {

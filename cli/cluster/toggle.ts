@@ -1,95 +1,101 @@
+import { reasonKeyOf } from "../../core/authors.js";
+import { zoneOf } from "../../core/calendar/zone.js";
+import { counted } from "../../core/counted.js";
 import { InputError } from "../../core/errors.js";
 import type { CronJob } from "../../core/kubernetes.js";
-import { ANNOTATIONS, INSTALLATION, MANAGED_SELECTOR } from "../../core/names.js";
+import { ANNOTATIONS, MANAGED_SELECTOR } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
-import type { Disabled } from "../../core/resource/status.js";
-import { describePause, disabledReason } from "../../core/toggle.js";
+import type { Pause } from "../../core/resource/status.js";
+import { formatTime } from "../../core/time.js";
+import { describePause, disabledReason, pausesIn, TOGGLE_KEYS } from "../../core/toggle.js";
+import { ignoring } from "../../kube/api-error.js";
 import { PATHS } from "../../kube/resources.js";
-import type { InstallationOptions } from "../options.js";
+import { canAsk, confirm } from "../confirm.js";
+import type { EndOptions } from "../options.js";
 import { print, tell } from "../output.js";
-import { withProgress } from "../progress.js";
-import { Cluster, scheduledJobPaths } from "./cluster.js";
-import { findSettings, isWatched } from "./installation.js";
-import { poll } from "./poll.js";
+import { signerFor } from "./author.js";
+import { removing } from "./chosen-jobs.js";
+import { Cluster } from "./cluster.js";
+import { awaitEffect } from "./effect.js";
+import { endsFor } from "./job-ends.js";
+import { scopeOf, type Scope, type ScopeOptions } from "./toggle-scope.js";
 
-export interface ToggleOptions extends InstallationOptions {
+export interface ToggleOptions extends ScopeOptions, EndOptions {
   reason?: string;
   timeout: number;
 }
 
-interface Scope {
-  level: Disabled["level"];
-  description: string;
-  /** The object that carries the annotation. */
-  path: string;
-  namespace?: string;
-  jobs: () => Promise<ScheduledJob[]>;
-}
-
-export async function toggle(
-  action: "enable" | "disable",
-  name: string | undefined,
-  options: ToggleOptions,
-): Promise<void> {
-  const annotations = { [ANNOTATIONS.disabled]: options.reason ?? "true" };
-  if (action === "disable" && disabledReason(annotations) === undefined) {
-    throw new InputError(`The reason "${options.reason}" would read as "not disabled". Say why in other words.`);
+export async function disable(name: string | undefined, options: ToggleOptions): Promise<void> {
+  const { reason = "true" } = options;
+  const isTimed = options.for !== undefined || options.until !== undefined;
+  if (!isTimed && disabledReason({ [ANNOTATIONS.disabled]: reason }) === undefined) {
+    throw new InputError(`The reason "${reason}" would read as "not disabled". Say why in other words.`);
   }
   const cluster = new Cluster(options);
   const scope = await scopeOf(cluster, name, options);
-  await cluster.client.patch(scope.path, {
-    metadata: {
-      annotations:
-        action === "disable" ? annotations : { [ANNOTATIONS.disabled]: null, [ANNOTATIONS.disabledBare]: null },
-    },
-  });
+  // Bad input is refused before the question, and --for counts from the answer.
+  if (isTimed) endsFor(scope.jobs, options);
+  if (scope.level === "cluster" && !options.allNamespaces && canAsk()) await confirmWholeCluster(cluster, scope);
+  const ends = isTimed ? endsFor(scope.jobs, options) : undefined;
 
-  const jobs = await withProgress("Waiting for the operator", (say) =>
-    poll(options.timeout, async () => {
-      const jobs = await scope.jobs();
-      const done = jobs.filter((job) => (action === "disable" ? job.status?.disabled : isReleased(scope, job)));
-      say(`Waiting for the operator: ${done.length} of ${jobs.length} jobs ${action}d`);
-      const isDone = done.length === jobs.length && (action === "enable" || (await areSuspended(cluster, scope, jobs)));
-      return isDone ? jobs : undefined;
-    }),
-  );
-  if (!jobs) {
-    throw new Error(
-      `The annotation is set, but after ${options.timeout} s it has not taken effect. See: cronward doctor`,
-    );
-  }
-  print(`Scheduling is ${action}d for ${scope.description}.`);
-  const stillDisabled = action === "enable" ? jobs.flatMap(({ status }) => status?.disabled ?? []) : [];
-  for (const note of new Set(stillDisabled.map((pause) => describePause(pause))))
-    tell(`Another level still applies. ${note}`);
+  const sign = await signerFor(cluster);
+  await scope.annotate((object, job) => {
+    if (!ends) return sign(object, ANNOTATIONS.disabled, reason);
+    const key = ANNOTATIONS.disabledUntil;
+    return { ...sign(object, key, job ? formatTime(ends.of(job)) : ends.forAll), [reasonKeyOf(key)]: options.reason || null };
+  });
+  const isShownBy = (job: ScheduledJob): boolean => {
+    const pauses = pausesIn(job.status?.disabled);
+    if (!ends) return pauses.some(({ until }) => until === undefined);
+    return ends.isMet(job, pauses.find(({ level, until }) => level === scope.level && until)?.until);
+  };
+  const jobs = await awaitEffect(options.timeout, {
+    participle: "disabled",
+    jobs: scope.refresh,
+    isShownBy,
+    isComplete: (jobs) => areSuspended(cluster, scope, jobs),
+  });
+  print(`Scheduling is disabled for ${scope.description}${ends ? ` until ${ends.shown}` : ""}.`);
+  if (ends) tellOfPauses("A longer pause applies too.", jobs, (job, { until }) => !(Date.parse(until ?? "") <= ends.of(job)));
 }
 
-async function scopeOf(cluster: Cluster, name: string | undefined, options: ToggleOptions): Promise<Scope> {
-  const { namespace } = cluster;
-  if (name !== undefined) {
-    const path = scheduledJobPaths(namespace, (await cluster.scheduledJob(name)).metadata.name);
-    return { level: "job", description: name, path, namespace, jobs: async () => [await cluster.scheduledJob(name)] };
-  }
-  if (options.namespace !== undefined) {
-    const [description, path] = [`the namespace ${namespace}`, PATHS.namespaces(undefined, namespace)];
-    return { level: "namespace", description, path, namespace, jobs: () => cluster.scheduledJobs(namespace) };
-  }
-  const settings = await findSettings(cluster, options);
-  const path = PATHS.configMaps(settings.metadata.namespace, INSTALLATION);
-  const jobs = async (): Promise<ScheduledJob[]> =>
-    (await cluster.scheduledJobs(undefined)).filter(({ metadata }) => isWatched(settings, metadata.namespace));
-  return { level: "cluster", description: "every job", path, jobs };
+export async function enable(name: string | undefined, options: ToggleOptions): Promise<void> {
+  const scope = await scopeOf(new Cluster(options), name, options);
+  await scope.annotate(() => removing(TOGGLE_KEYS));
+  // The operator writes the status after the CronJob.
+  const isShownBy = ({ status }: ScheduledJob): boolean => pausesIn(status?.disabled).every(({ level }) => level !== scope.level);
+  const jobs = await awaitEffect(options.timeout, { participle: "enabled", jobs: scope.refresh, isShownBy });
+  print(`Scheduling is enabled for ${scope.description}.`);
+  tellOfPauses("Another level still applies.", jobs, () => true);
+}
+
+async function confirmWholeCluster({ context }: Cluster, { jobs }: Scope): Promise<void> {
+  const namespaces = new Set(jobs.map(({ metadata }) => metadata.namespace)).size;
+  tell(`This pauses the whole cluster "${context}": ${counted(jobs.length, "job")} in ${counted(namespaces, "namespace")}.`);
+  if (await confirm("Pause them all?")) return;
+  throw new InputError("Nothing is paused. Name a job, or choose some with -n, -l or --all. With -A, nothing is asked.");
+}
+
+function tellOfPauses(lead: string, jobs: ScheduledJob[], isNews: (job: ScheduledJob, pause: Pause) => boolean): void {
+  const notes = jobs.flatMap((job) =>
+    pausesIn(job.status?.disabled)
+      .filter((pause) => isNews(job, pause))
+      .map((pause) => {
+        const whose = pause.level === "job" && jobs.length > 1 ? `${job.metadata.name}: ` : "";
+        return `${whose}${describePause(pause, zoneOf(job.spec).show)}`;
+      }),
+  );
+  for (const note of new Set(notes)) tell(`${lead} ${note}`);
 }
 
 async function areSuspended({ client }: Cluster, { namespace }: Scope, jobs: ScheduledJob[]): Promise<boolean> {
-  const owners = new Set(jobs.map(({ metadata }) => metadata.uid));
-  const cronJobs = await client.list<CronJob>(PATHS.cronJobs(namespace), { labelSelector: MANAGED_SELECTOR });
-  return cronJobs.every(
+  // A short pause may be over already.
+  const owners = new Set(jobs.filter(({ status }) => status?.disabled).map(({ metadata }) => metadata.uid));
+  const cronJobs = await client
+    .list<CronJob>(PATHS.cronJobs(namespace), { labelSelector: MANAGED_SELECTOR })
+    // Someone who may see only ScheduledJobs has the status to go by, which the operator writes after the CronJob.
+    .catch(ignoring(403));
+  return (cronJobs ?? []).every(
     ({ metadata, spec }) => spec.suspend || !metadata.ownerReferences?.some(({ uid }) => owners.has(uid)),
   );
-}
-
-/** The operator writes the status after the CronJob. */
-function isReleased({ level }: Scope, { status }: ScheduledJob): boolean {
-  return status?.disabled?.level !== level;
 }

@@ -1,5 +1,8 @@
 import { Argument, Option, type Command } from "commander";
 import type { BackfillOptions } from "../cluster/backfill.js";
+import type { RerunOptions } from "../cluster/rerun.js";
+import type { SilenceOptions } from "../cluster/silence.js";
+import type { StopOptions } from "../cluster/stop.js";
 import type { ToggleOptions } from "../cluster/toggle.js";
 import type { TriggerOptions } from "../cluster/trigger.js";
 import {
@@ -9,11 +12,30 @@ import {
   operatorNamespaceOption,
   outputOption,
   positiveInteger,
+  selectorOption,
   withClusterOptions,
+  withEndOptions,
   writtenTime,
   type ClusterOptions,
   type OutputOptions,
 } from "../options.js";
+
+const timeoutOption = (): Option =>
+  new Option("--timeout <seconds>", "how long to wait").argParser(positiveInteger).default(120);
+
+function withChoiceOfJobs(command: Command): Command {
+  return withEndOptions(command)
+    .addOption(selectorOption())
+    .addOption(new Option("--all", "each job of the namespace").conflicts("selector"))
+    .addOption(allNamespacesOption().conflicts("namespace"))
+    .hook("preAction", () => {
+      const { selector, all } = command.opts<ToggleOptions>();
+      const isNamed = command.processedArgs.at(-1) !== undefined;
+      if (isNamed && (selector !== undefined || all)) command.error("error: give a name, -l or --all, but only one");
+      // An unset shell variable must not choose every job.
+      if (selector?.trim() === "") command.error("error: the selector is empty; for every job, give --all");
+    });
+}
 
 export function addActingCommands(program: Command): void {
   withClusterOptions(program.command("trigger"))
@@ -26,6 +48,42 @@ export function addActingCommands(program: Command): void {
     .action(async (name: string, options: TriggerOptions) =>
       (await import("../cluster/trigger.js")).trigger(name, options),
     );
+
+  withClusterOptions(program.command("stop"))
+    .summary("end a run, and keep its log")
+    .description("End a running or waiting run. Its log is kept, its verdict is Failed (Stopped), and nobody is alerted.")
+    .argument("<name>", "the job")
+    .option("--run <job>", "the run's Job (default: the one that runs, or else the one that waits)")
+    .addOption(timeoutOption())
+    .addHelpText("after", examples("cronward stop nightly-cleanup"))
+    .action(async (name: string, options: StopOptions) => (await import("../cluster/stop.js")).stop(name, options));
+
+  withClusterOptions(program.command("rerun"))
+    .summary("run an occurrence again")
+    .description("Run an occurrence again with its own scheduled time, once the lock is free. This works in a pause too.")
+    .argument("<name>", "the job")
+    .option("--at <time>", "the occurrence (default: the latest that failed or was missed)", writtenTime)
+    .option("--wait", "stream the log, and exit with the run's result")
+    .addHelpText("after", examples("cronward rerun daily-report --wait", "cronward rerun daily-report --at 2026-11-30T03:00"))
+    .action(async (name: string, options: RerunOptions) => (await import("../cluster/rerun.js")).rerun(name, options));
+
+  withChoiceOfJobs(withClusterOptions(program.command("silence")))
+    .summary("hold a job's alerts for a time")
+    .description("Hold alerts while runs go on and are recorded. If a job still fails at the end, one alert says so.")
+    .argument("[name]", "one job")
+    .option("--reason <text>", "why; shown on each job")
+    .addOption(new Option("--clear", "end the silence now").conflicts(["for", "until", "reason"]))
+    .addOption(timeoutOption())
+    .addHelpText(
+      "after",
+      examples('cronward silence daily-report --for 2h --reason "the fix is on its way"', "cronward silence -l team=billing --clear"),
+    )
+    .action(async (name: string | undefined, options: SilenceOptions & { clear?: boolean }, command: Command) => {
+      if (!(name ?? options.selector ?? options.all)) command.error("error: give a name, -l or --all");
+      if (!(options.for ?? options.until ?? options.clear)) command.error("error: give --for, --until or --clear");
+      const { silence, clearSilence } = await import("../cluster/silence.js");
+      return (options.clear ? clearSilence : silence)(name, options);
+    });
 
   withClusterOptions(program.command("backfill"))
     .summary("run a job for a past range of its schedule")
@@ -43,28 +101,29 @@ export function addActingCommands(program: Command): void {
       return backfill(name, options);
     });
 
-  withClusterOptions(program.command("toggle"))
+  withChoiceOfJobs(withClusterOptions(program.command("toggle")))
     .summary("disable or enable scheduling")
     .description(
-      "Disable or enable scheduling, and wait until that has taken effect: for a job, for the namespace given with -n, or else for everything.",
+      "Disable or enable scheduling, and wait until that has taken effect: for a job, for those chosen with -l or --all, for the namespace given with -n, or else for everything. With --for or --until, the pause ends by itself.",
     )
     .addArgument(new Argument("<action>").choices(["enable", "disable"]))
     .argument("[name]", "one job")
-    .addOption(allNamespacesOption().conflicts("namespace"))
     .option("--reason <text>", "why; shown on each job")
-    .option("--timeout <seconds>", "how long to wait", positiveInteger, 120)
+    .addOption(timeoutOption())
     .addOption(operatorNamespaceOption())
     .addHelpText(
       "after",
       examples(
         'cronward toggle disable --reason "database migration"',
-        "cronward toggle disable -n shop",
+        "cronward toggle disable -n shop --for 2h",
+        "cronward toggle disable -l team=billing --until 2027-01-04T06:00",
         "cronward toggle enable nightly-cleanup",
       ),
     )
-    .action(async (action: "enable" | "disable", name: string | undefined, options: ToggleOptions) =>
-      (await import("../cluster/toggle.js")).toggle(action, name, options),
-    );
+    .action(async (action: "enable" | "disable", name: string | undefined, options: ToggleOptions, command: Command) => {
+      if (action === "enable" && (options.for ?? options.until)) command.error("error: only a pause takes --for or --until");
+      return (await import("../cluster/toggle.js"))[action](name, options);
+    });
 
   withClusterOptions(program.command("test-alert"))
     .summary("send a test to a job's recipients and channels")

@@ -28,6 +28,7 @@ export function observationOf(job, children = {}) {
     jobs: [],
     pods: [],
     leases: [],
+    toggles: {},
     lockOf: () => ({ peers: [], jobs: [], pods: [] }),
     watchingSince: NOON,
     lookedUp: { jobs: new Set(), podsOf: new Set(), vanishedPods: new Set(), strays: new Set() },

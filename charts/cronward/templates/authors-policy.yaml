@@ -41,7 +41,8 @@ spec:
       expression: "'@uid:' + oldObject.metadata.uid + '='"
     - name: signed
       expression: >-
-        ['trigger', 'backfill', 'stop', 'rerun', 'silenced-until', 'scheduling-disabled', 'scheduling-disabled-until']
+        ['trigger', 'backfill', 'test-alert', 'stop', 'rerun',
+        'silenced-until', 'scheduling-disabled', 'scheduling-disabled-until']
         .map(action, 'cronward.dev/' + action)
         .filter(key, key in variables.now && key + '-by' in variables.now &&
         variables.now[key + '-by'].endsWith(variables.uid + variables.now[key]))

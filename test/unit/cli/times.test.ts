@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { writtenTime } from "../../../cli/options.js";
+import { duration, writtenTime } from "../../../cli/options.js";
 import { instantOf, rangeEndOf } from "../../../core/written-time.js";
 import { Calendar } from "../../../core/calendar/calendar.js";
 import { Zone } from "../../../core/calendar/zone.js";
@@ -68,4 +68,20 @@ test("today as the end means up to now, and today is the job's", () => {
   expect(backfill("0 * * * *", "Pacific/Auckland", "2026-12-11", "2026-12-11")).toHaveLength(2);
   expect(() => backfill("0 3 * * *", "UTC", "2026-12-09", "2026-12-11")).toThrow("future");
   expect(() => backfill("0 3 * * *", "UTC", "2026-12-09", "2026-12-10T13:00")).toThrow("future");
+});
+
+test.for([
+  ["90s", 90],
+  ["2H", 7200],
+  ["1h30m", 5400],
+  ["1.5d", 129_600],
+])("%s lasts %i s", ([text, seconds]) => {
+  expect(duration(text)).toBe(seconds * 1000);
+});
+
+test.for([
+  ["2", "Give a unit, such as 2m or 2h."],
+  ...["0s", "-1h", "1h30", "5ms", "2 months", ""].map((text) => [text, "Give a duration"]),
+])("the duration %j is refused", ([text, message]) => {
+  expect(() => duration(text)).toThrow(message);
 });

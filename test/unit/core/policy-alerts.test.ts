@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { countVerdict, type Streak } from "../../../core/policy/alerts.js";
+import { slownessOf } from "../../../core/policy/slow.js";
+import { noSuccessTimeOf, warnIfStillFailing, warnOfNoSuccess } from "../../../core/policy/warnings.js";
 import { alertsSchema } from "../../../core/resource/spec.js";
 import type { Run, Verdict } from "../../../core/resource/status.js";
 import { formatTime, MINUTE } from "../../../core/time.js";
@@ -20,8 +22,7 @@ function play(verdicts: Verdict[], alerts: object, streak: Streak = {}, trigger:
     const counted = countVerdict(
       streak,
       { ...run(verdict, minute), trigger },
-      { alerts: alertsSchema.parse(alerts) },
-      at(minute),
+      { spec: { alerts: alertsSchema.parse(alerts) }, now: at(minute) },
     );
     streak = counted.streak;
     if (!counted.tidings) return "nothing";
@@ -45,10 +46,67 @@ describe("alerts", () => {
 
   it("count each occurrence that an entry stands for", () => {
     const spec = { alerts: alertsSchema.parse({ afterFailures: 3 }) };
-    expect(countVerdict({}, { ...run("Missed", 0), count: 3 }, spec, NOON)).toMatchObject({
+    expect(countVerdict({}, { ...run("Missed", 0), count: 3 }, { spec, now: NOON })).toMatchObject({
       streak: { consecutiveFailures: 3 },
       tidings: { isAlert: true },
     });
+  });
+});
+
+describe("in an incident", () => {
+  const spec = { alerts: alertsSchema.parse({ onRecovery: true, noSuccessForSeconds: 600 }) };
+  const failing = play(["Succeeded", "Failed", "Failed"], {}).streak;
+  const count = (streak: Streak, next: Run, isSilenced = false) => countVerdict(streak, next, { spec, isSilenced, now: at(9) });
+
+  it("a stop is told to nobody, and is no part of a streak", () => {
+    expect(count(failing, { ...run("Failed", 3), reason: "Stopped" })).toEqual({ streak: failing });
+  });
+
+  it("a rerun of the newest occurrence recovers the job, and says from what", () => {
+    expect(count(failing, { ...run("Succeeded", 2), trigger: "Rerun" }).tidings).toMatchObject({
+      notice: "Recovered",
+      recovery: { failures: 2, since: formatTime(at(1)), verdict: "Failed" },
+      closesAlert: true,
+    });
+  });
+
+  it("a silenced failure is counted, and alerted once the silence ends", () => {
+    const { streak, tidings } = count({}, run("Failed", 0), true);
+    expect(tidings).toMatchObject({ isAlert: false, isSilenced: true });
+    expect(warnIfStillFailing(streak, spec, at(10)).tidings).toMatchObject({
+      notice: "StillFailing",
+      standing: { consecutiveFailures: 1 },
+    });
+    expect(warnIfStillFailing(streak, { alerts: alertsSchema.parse({ afterFailures: 2 }) }, at(10)).tidings).toBeUndefined();
+  });
+
+  it("a failure that came and went in a silence leaves nothing to tell", () => {
+    const { streak, tidings } = count(count({}, run("Failed", 0), true).streak, run("Succeeded", 1), true);
+    expect(tidings.isAlert || tidings.closesAlert).toBeFalsy();
+    expect(warnIfStillFailing(streak, spec, at(10)).tidings).toBeUndefined();
+  });
+
+  it("the lack of a success is alerted once, and again after the next success", () => {
+    expect(noSuccessTimeOf({}, spec, NOON)).toBe(at(10));
+    const warned = warnOfNoSuccess({}, NOON, at(10)).streak;
+    expect(noSuccessTimeOf(count(warned, run("Failed", 11)).streak, spec, NOON)).toBe(Infinity);
+    const { streak, tidings } = count(warned, run("Succeeded", 12));
+    expect(tidings.recovery).toEqual({ failures: 0, since: formatTime(NOON) });
+    expect(noSuccessTimeOf(streak, spec, NOON)).toBe(at(22));
+  });
+
+  it.for<[object, number[], number | undefined]>([
+    [{}, [10], undefined],
+    [{ slowFactor: 3 }, [], undefined],
+    [{ slowFactor: 3 }, [10, 900, 20], 60],
+    [{ slowFactor: 1.5 }, [10, 11], 16],
+    [{ slowFactor: 3 }, [0], 3],
+    [{ slowFactor: 3, slowAfterSeconds: 20 }, [10], 20],
+    [{ slowFactor: 3, slowAfterSeconds: 40 }, [10], 30],
+  ])("with %j and successes of %j s, a run is slow after %j s", ([alerts, durations, seconds]) => {
+    const taking = (verdict: Verdict, seconds: number) => ({ ...run(verdict, 0), startTime: formatTime(NOON - seconds * 1000) });
+    const history = [taking("Failed", 5000), ...durations.map((duration) => taking("Succeeded", duration))];
+    expect(slownessOf({ alerts: alertsSchema.parse(alerts) }, () => history)?.after).toBe(seconds && seconds * 1000);
   });
 });
 
@@ -81,23 +139,23 @@ describe("whatever the verdicts and the settings", () => {
     fc.assert(property, SETTINGS);
   });
 
-  it("a backfill of an older occurrence is told of, but changes no streak and recovers nothing", () => {
+  it("a backfill or a rerun of an older occurrence is told of, but changes no streak and recovers nothing", () => {
     const property = fc.property(
       verdicts,
       counted,
       counted,
       fc.integer({ min: 1, max: 500 }),
       settings,
-      (earlier, newest, verdict, age, alerts) => {
+      fc.constantFrom("Backfill", "Rerun"),
+      (earlier, newest, verdict, age, alerts, trigger) => {
         const { streak } = play([...earlier, newest], alerts);
-        const older: Run = { ...run(verdict, earlier.length - age), trigger: "Backfill" };
+        const older: Run = { ...run(verdict, earlier.length - age), trigger };
         const after = countVerdict(
           structuredClone(streak),
           older,
-          { alerts: alertsSchema.parse(alerts) },
-          at(earlier.length + 1),
+          { spec: { alerts: alertsSchema.parse(alerts) }, now: at(earlier.length + 1) },
         );
-        expect({ ...after.streak, backfillFailures: undefined }).toEqual(streak);
+        expect({ ...after.streak, backfillFailures: undefined, isAlertOpen: streak.isAlertOpen }).toEqual(streak);
         expect(after.tidings).toEqual({ run: older, isAlert: expect.any(Boolean), isOfThePast: true });
         if (verdict === "Succeeded") expect(after.tidings.isAlert).toBe(false);
       },

@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { addToHistory, asEntries, retract } from "../../../core/policy/history.js";
-import { RUN_HISTORY_LIMIT, type Run } from "../../../core/resource/status.js";
+import type { Run } from "../../../core/resource/status.js";
 import { formatTime, MINUTE } from "../../../core/time.js";
 import { NOON } from "../../support/objects.js";
 
+const LIMIT = 20;
 const at = (minute: number) => formatTime(NOON + minute * MINUTE);
 const KINDS = {
   ok: { verdict: "Succeeded", jobName: "work" },
@@ -25,7 +26,7 @@ const run = (kind: Kind, minute: number, more: Partial<Run> = {}): Run => ({
 const backfill = (kind: Kind, minute: number) => run(kind, minute, { trigger: "Backfill" });
 const stretch = (kind: Kind, first: number, last: number) =>
   run(kind, last, { firstScheduledTime: at(first), count: last - first + 1 });
-const historyOf = (runs: Run[]) => runs.reduce<Run[]>((history, next) => addToHistory(history, next), []);
+const historyOf = (runs: Run[]) => runs.reduce<Run[]>((history, next) => addToHistory(history, next, LIMIT), []);
 
 function tally(runs: Run[]) {
   const counts: Record<string, number> = {};
@@ -64,7 +65,7 @@ describe("the history", () => {
   });
 
   it("drops the oldest beyond its limit", () => {
-    const runs = Array.from({ length: RUN_HISTORY_LIMIT + 5 }, (_, minute) => run("ok", minute));
+    const runs = Array.from({ length: LIMIT + 5 }, (_, minute) => run("ok", minute));
     expect(historyOf(runs)).toEqual(runs.slice(5).reverse());
   });
 
@@ -90,7 +91,7 @@ describe("whatever verdicts come, in whatever order", () => {
   const verdicts = (maxLength: number) => fc.array(verdict, { minLength: 1, maxLength, size: "max" });
 
   it("counts are conserved while the history has room", () => {
-    const property = fc.property(verdicts(RUN_HISTORY_LIMIT), (runs) => {
+    const property = fc.property(verdicts(LIMIT), (runs) => {
       expect(tally(historyOf(runs))).toEqual(tally(runs));
     });
     fc.assert(property, SETTINGS);
@@ -108,7 +109,7 @@ describe("whatever verdicts come, in whatever order", () => {
   it("an old backfill never becomes the last verdict", () => {
     const property = fc.property(verdicts(60), kind, fc.integer({ min: -500, max: -1 }), (runs, kind, minute) => {
       const before = historyOf(runs);
-      const after = addToHistory(before, backfill(kind, minute));
+      const after = addToHistory(before, backfill(kind, minute), LIMIT);
       // A like backfill may add to the count of another.
       const essence = ({ scheduledTime, trigger, verdict, reason }: Run) => ({
         scheduledTime,
@@ -117,8 +118,18 @@ describe("whatever verdicts come, in whatever order", () => {
         reason,
       });
       expect(essence(after[0])).toEqual(essence(before[0]));
-      expect(after.length).toBeLessThanOrEqual(RUN_HISTORY_LIMIT);
+      expect(after.length).toBeLessThanOrEqual(LIMIT);
     });
     fc.assert(property, SETTINGS);
   });
+});
+
+it.for<[string, Run[], number, number]>([
+  ["of the newest occurrence is the last verdict", [run("ok", 1), run("failed", 2)], 2, 0],
+  ["goes before the skips that came after its run", [run("failed", 2), run("held", 3)], 2, 0],
+  ["of an older one goes behind the last verdict", [run("failed", 1), run("ok", 2)], 1, 1],
+  ["of an older one goes behind a last skip too", [run("failed", 1), run("ok", 2), run("held", 3)], 1, 1],
+])("a rerun %s", ([, runs, minute, place]) => {
+  const rerun = run("ok", minute, { trigger: "Rerun" });
+  expect(historyOf([...runs, rerun]).indexOf(rerun)).toBe(place);
 });

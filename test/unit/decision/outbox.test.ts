@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { notificationsOf } from "../../../core/decision/report/notifications.js";
+import { notificationsFor } from "../../../core/policy/notifications.js";
 import { OUTBOX_LIMIT, owe, withoutDelivered } from "../../../core/policy/outbox.js";
 import { mayMail } from "../../../core/policy/recipients.js";
 
@@ -61,11 +61,16 @@ test("the outbox stays within its limit while one of two recipients keeps failin
 });
 
 test.for([
-  [false, ["monitor", "audit"]],
-  [true, ["audit"]],
-])("a run that is of the past (%s) is owed to %j", ([isOfThePast, owed]) => {
-  const job = { metadata: { uid: "1", namespace: "shop" }, spec: { alerts: { channels: ["monitor", "audit"] } } };
-  const channels = { monitor: { hears: "heartbeat" }, audit: { hears: "runs" } };
-  const notifications = notificationsOf(job, { channels }, { run: notification(1).run, isAlert: false, isOfThePast });
-  expect(notifications.map(({ channel }) => channel)).toEqual(owed);
+  [{}, ["email", "heartbeat", "runs"]],
+  [{ isOfThePast: true }, ["email", "runs"]],
+  [{ isAlert: true }, ["email", "emailOnFailure", "alerts", "heartbeat", "incidents", "runs"]],
+  [{ isAlert: true, notice: "Slow" }, ["email", "emailOnFailure", "alerts", "incidents", "runs"]],
+  [{ isSilenced: true }, ["heartbeat"]],
+  [{ closesAlert: true }, ["email", "heartbeat", "incidents", "runs"]],
+])("%j is owed to %j", ([tidings, owed]) => {
+  const channels = ["alerts", "heartbeat", "incidents", "runs"];
+  const recipients = { email: ["email"], emailOnFailure: ["emailOnFailure"], channels };
+  const audience = { uid: "1", hearingOf: (channel) => channel };
+  const notifications = notificationsFor(recipients, audience, { run: notification(1).run, isAlert: false, ...tidings });
+  expect(notifications.flatMap(({ to }) => to)).toEqual(owed);
 });

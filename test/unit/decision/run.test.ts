@@ -12,11 +12,11 @@ const RUNS = [
   { ...identity, state: "withdrawn", jobUid, cause: "Too late." },
 ];
 const outcome = { verdict: "Missed", reason: "DeadlinePassed", message: "Too late." };
-const EVENTS = ["jobMade", "jobStarted", "jobEnded", "jobLost", "wait", "admit", "drop"];
+const EVENTS = ["jobMade", "jobStarted", "jobEnded", "jobLost", "wait", "admit", "drop", "stop"];
 
 test("the architecture's diagram has exactly the transitions that there are", () => {
   const real = RUNS.flatMap((run) =>
-    EVENTS.map((type) => [run.state, transition(run, { type, jobUid, outcome, now: NOON }).state, type]),
+    EVENTS.map((type) => [run.state, transition(run, { type, jobUid, outcome, now: NOON, time: NOON }).state, type]),
   ).filter(([from, to]) => from !== to);
   const arrows = readFileSync("docs/architecture.md", "utf8").matchAll(/^ +(\w+) --> (\w+): ([\w, ]+)/gm);
   const drawn = [...arrows].flatMap(([, from, to, types]) => types.split(",").map((type) => [from, to, type.trim()]));
@@ -37,4 +37,15 @@ test.for([
 ])("a %s run whose Job is lost ends as %s", ([state, reason]) => {
   const run = RUNS.find((run) => run.state === state);
   expect(transition(run, { type: "jobLost" }).outcome.reason).toBe(reason);
+});
+
+test.for(RUNS)("a $state run that is stopped ends as Stopped, under the name of who stopped it", (run) => {
+  const asked = transition({ ...run, by: "ann" }, { type: "stop", by: "bob", now: NOON });
+  const ended = transition(asked, { type: "jobEnded", outcome: { verdict: "Failed", reason: "Timeout" } });
+  expect(ended.outcome).toMatchObject({ verdict: "Failed", reason: "Stopped", by: "bob" });
+});
+
+test("a run that finishes its work before a stop takes hold has succeeded", () => {
+  const asked = transition({ ...identity, state: "started", jobUid }, { type: "stop", by: "bob", now: NOON });
+  expect(transition(asked, { type: "jobEnded", outcome: { verdict: "Succeeded" } }).outcome).toEqual({ verdict: "Succeeded" });
 });

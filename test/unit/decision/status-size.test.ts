@@ -11,6 +11,7 @@ const ETCD_LIMIT = 1.5 * 1024 * 1024;
 const address = (index: number) => `${String(index).padEnd(240, "x")}@example.com`;
 const addresses = Array.from({ length: 100 }, (_, index) => address(index));
 const readers = { email: addresses.slice(0, 50), emailOnFailure: addresses.slice(50) };
+const recipients = { ...readers, channels: [] };
 const failure = (index: number) => ({
   scheduledTime: formatTime(NOON - index * MINUTE),
   trigger: "Schedule",
@@ -26,7 +27,7 @@ test("whoever is owed what, the outbox fits, and each reader is still owed every
   const owed = fc.array(fc.subarray(addresses, { minLength: 1 }), { maxLength: 80, size: "max" });
   const property = fc.property(owed, (lists) => {
     const all = lists.map(notification);
-    const outbox = all.reduce((outbox, next) => fitOutbox(owe(outbox, next), readers).outbox, []);
+    const outbox = all.reduce((outbox, next) => fitOutbox(owe(outbox, next), recipients).outbox, []);
     expect(storedSize(outbox)).toBeLessThanOrEqual(OUTBOX_BYTES);
     for (const reader of addresses) expect(owedTo(outbox, reader)).toEqual(owedTo(all, reader));
   });
@@ -35,13 +36,13 @@ test("whoever is owed what, the outbox fits, and each reader is still owed every
 
 test("only former recipients are ever dropped, and an event names them", () => {
   const owed = Array.from({ length: 400 }, (_, index) => notification([address(399 - index)], index));
-  const { outbox, events } = fitOutbox(owed, readers);
+  const { outbox, events } = fitOutbox(owed, recipients);
   expect(outbox.flatMap(({ to }) => to).sort()).toEqual(addresses.toSorted());
   expect(events).toMatchObject([{ reason: "NotificationsDropped", message: expect.stringContaining(address(399)) }]);
 });
 
 test("the largest spec, with all that its status can hold, fits in etcd", () => {
-  const job = scheduledJob({ ...readers, schedule: "manual", lock: false, args: ["x".repeat(225 * 1024)] });
+  const job = scheduledJob({ ...readers, schedule: "manual", lock: false, keep: { verdicts: 100 }, args: ["x".repeat(225 * 1024)] });
   job.metadata.annotations = { "kubectl.kubernetes.io/last-applied-configuration": "x".repeat(250 * 1024) };
   const waiting = { reason: "Pending", message: "x".repeat(400) };
   const open = (index: number) => ({ ...failure(index), message: undefined, jobName: `report-${index}`, waiting });
@@ -51,7 +52,7 @@ test("the largest spec, with all that its status can hold, fits in etcd", () => 
   }));
   job.status = {
     ledger: { uid: job.metadata.uid, watermark: formatTime(NOON) },
-    runs: Array.from({ length: 20 }, (_, index) => failure(index)),
+    runs: Array.from({ length: 100 }, (_, index) => failure(index)),
     outbox: Array.from({ length: 50 }, (_, index) => notification(addresses.slice(index), index)),
     active: [0, 1, 2].map((index) => ({ ...open(-index - 1), trigger: "Manual", payload: "x".repeat(65_536) })),
   };

@@ -1,0 +1,29 @@
+// The end of a pause or a silence, for jobs that may each have another zone.
+import { zoneOf } from "../../core/calendar/zone.js";
+import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { formatTime } from "../../core/time.js";
+import { endFrom } from "../ends.js";
+import type { EndOptions } from "../options.js";
+
+export interface Ends {
+  of: (job: ScheduledJob) => number;
+  /** One annotation that gives each job its end. */
+  forAll: string;
+  shown: string;
+  /** Whether the status has this end, or it has come already. */
+  isMet: (job: ScheduledJob, until: string | undefined) => boolean;
+}
+
+/** Throws an InputError if the end has passed for any job. */
+export function endsFor(jobs: ScheduledJob[], options: EndOptions): Ends {
+  const now = Date.now();
+  const of = ({ spec }: { spec: { timeZone?: string } }): number => endFrom(options, zoneOf(spec), now) ?? Infinity;
+  const [first = { spec: {} }] = jobs;
+  const isMet: Ends["isMet"] = (job, until) => until === formatTime(of(job)) || Date.now() >= of(job);
+  if (jobs.map(of).every((end) => end === of(first))) {
+    const isOneZone = jobs.every(({ spec }) => zoneOf(spec) === zoneOf(first.spec));
+    return { of, isMet, forAll: formatTime(of(first)), shown: zoneOf(isOneZone ? first.spec : {}).show(of(first)) };
+  }
+  const wallTime = formatTime(options.until?.asUtc ?? now).slice(0, options.until?.form === "date" ? "YYYY-MM-DD".length : -1);
+  return { of, isMet, forAll: wallTime, shown: `${wallTime} in each job's zone` };
+}
