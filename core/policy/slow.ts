@@ -29,7 +29,8 @@ export function slownessOf(spec: Pick<Spec, "alerts">, history: () => Run[]): Sl
   };
 }
 
-function medianOfSuccesses(history: Run[]): number | undefined {
+/** How long a run usually takes. */
+export function medianOfSuccesses(history: Run[]): number | undefined {
   const durations = history
     .flatMap((run) => (run.verdict === "Succeeded" ? (durationOf(run) ?? []) : []))
     .sort((a, b) => a - b);
