@@ -36,16 +36,27 @@ export function printData(data: unknown, format: NonNullable<OutputOptions["outp
   write(format === "json" ? toJson(data) : toYaml([data]));
 }
 
-/** Columns as kubectl prints them. */
 export function printTable(headings: string[], rows: Cell[][]): void {
-  const show = (cell: Cell): string =>
-    typeof cell === "object" ? paint(cell.color, plainLine(cell.text)) : plainLine(String(cell ?? "-"));
-  const text = table([headings, ...rows.map((row) => row.map(show))], {
+  printColumns([headings, ...rows]);
+}
+
+export function printColumns(rows: Cell[][]): void {
+  write(inColumns(rows).join("\n"));
+}
+
+/** A line for each row, as kubectl prints them. */
+function inColumns(rows: Cell[][]): string[] {
+  const cells = rows.map((row) => row.map(show));
+  const text = table(cells, {
     border: getBorderCharacters("void"),
     columnDefault: { paddingLeft: 0, paddingRight: 3 },
     drawHorizontalLine: () => false,
   });
-  write(text.trimEnd().replace(/ +$/gm, ""));
+  return text.split("\n", rows.length).map((line) => line.trimEnd());
+}
+
+function show(cell: Cell): string {
+  return typeof cell === "object" ? paint(cell.color, plainLine(cell.text)) : plainLine(String(cell ?? "-"));
 }
 
 /** Manifests as kubectl takes them: YAML documents, or in JSON one object or a List. */

@@ -1,11 +1,11 @@
 import { describeDuration, isFailure } from "../core/resource/runs.js";
-import type { Run, Verdict } from "../core/resource/status.js";
+import type { Reason, Run, Verdict } from "../core/resource/status.js";
 import type { Cell } from "./output.js";
 
 /** With a remark in brackets, if there is one. */
-export function verdictCell(verdict: Verdict | undefined, remark?: string | number): Cell {
+export function verdictCell(verdict: Verdict | undefined, remark?: string | number, reason?: Reason): Cell {
   if (!verdict) return undefined;
-  const color = isFailure({ verdict }) ? "red" : verdict === "Skipped" ? "yellow" : "green";
+  const color = isFailure({ verdict, reason }) ? "red" : verdict === "Succeeded" ? "green" : "yellow";
   return { text: remark ? `${verdict} (${remark})` : verdict, color };
 }
 

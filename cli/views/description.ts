@@ -1,0 +1,117 @@
+// The screen of `describe`: facts under their labels, and then the latest runs.
+import { zoneOf } from "../../core/calendar/zone.js";
+import { counted } from "../../core/counted.js";
+import { alertsOf } from "../../core/policy/alerts.js";
+import { describeEnd, formatDuration } from "../../core/resource/runs.js";
+import { describeSilence } from "../../core/silence.js";
+import { SECOND } from "../../core/time.js";
+import { print, printColumns, printTable, type Cell } from "../output.js";
+import { describeOverdue, describeRefusedStatus } from "./hindrances.js";
+import { historyTable, type HistoryLayout } from "./history.js";
+import type { JobDescription, OpenRunView } from "./job-view.js";
+import { scheduleOnOneLine, stateCell } from "./list.js";
+import { timeSince } from "./open-runs.js";
+
+/** Of the open runs, and of the verdicts. */
+const RUNS_SHOWN = 5;
+
+/** A label with its lines. One that has none is left out. */
+type Fact = [label: string, ...lines: Cell[]];
+
+const SOURCES = {
+  namespace: "The job names nobody, so these come from its namespace's annotations.",
+  chart: "The job names nobody, so these come from the chart's notifications.fallback.",
+};
+
+const red = (text: string): Cell => ({ text, color: "red" });
+const yellow = (text: string): Cell => ({ text, color: "yellow" });
+
+export function printDescription(job: JobDescription, layout: HistoryLayout): void {
+  printColumns(factRows(job, layout.now));
+  const [active, runs] = [foremost(job.active), job.runs.slice(0, RUNS_SHOWN)];
+  const { headings, rows } = historyTable([{ ...job, active, runs }], layout);
+  if (rows.length === 0) return print("\nIt has not run yet.");
+  print("");
+  printTable(headings, rows);
+  const rest = job.active.length + job.runs.length - rows.length;
+  if (rest > 0) print({ text: `The history has ${rest} more.`, color: "dim" });
+}
+
+/** A long queue must not hide the run that it waits for. */
+function foremost(active: OpenRunView[]): OpenRunView[] {
+  const startedFirst = active.toSorted((a, b) => Number(a.state === "Waiting") - Number(b.state === "Waiting"));
+  return active.filter((run) => startedFirst.indexOf(run) < RUNS_SHOWN);
+}
+
+export function factRows(job: JobDescription, now: number): Cell[][] {
+  return [...scheduleFacts(job), ...stateFacts(job, now), ...alertFacts(job)].flatMap(([label, ...lines]) =>
+    lines.filter(Boolean).map((line, index) => [index === 0 ? `${label}:` : "", line]),
+  );
+}
+
+function scheduleFacts(job: JobDescription): Fact[] {
+  const { name, namespace, scheduleInWords, timeZone, lock, lockName, tenant } = job;
+  const schedule = scheduleOnOneLine(job);
+  return [
+    ["Name", name],
+    ["Namespace", namespace],
+    ["Schedule", `${scheduleInWords ? `${scheduleInWords} (${schedule})` : schedule}, in ${timeZone}`],
+    ["Lock", lock ? `${lockName}${tenant ? `, for the tenant ${tenant}` : ""}` : "None, so runs may overlap."],
+  ];
+}
+
+function stateFacts(job: JobDescription, now: number): Fact[] {
+  const { statusRefused, problems = [], overdue, pauses, nextRunTime } = job;
+  const { lastSuccessTime, lastFailure, consecutiveFailures } = job;
+  const { show } = zoneOf(job);
+  const streak = consecutiveFailures ? red(`${counted(consecutiveFailures, "failure")} in a row`) : undefined;
+  return [
+    ["State", stateCell(job, now) ?? "The operator has not seen it yet."],
+    [
+      "Problems",
+      statusRefused && red(describeRefusedStatus(statusRefused)),
+      ...problems.map(({ type, reason, message }) => red(`${type} is False (${reason}): ${message}`)),
+      overdue && red(describeOverdue(overdue, show)),
+    ],
+    [
+      "Paused",
+      job.state === "Suspended" && yellow("suspend is true."),
+      ...pauses.map(({ message }) => yellow(message)),
+    ],
+    ["Next run", nextRunTime && show(nextRunTime)],
+    ["Last success", lastSuccessTime ? `${show(lastSuccessTime)}, ${timeSince(lastSuccessTime, now)} ago` : "None"],
+    ["Last failure", lastFailure && `${show(lastFailure.scheduledTime)}: ${describeEnd(lastFailure)}`, streak],
+  ];
+}
+
+function alertFacts(job: JobDescription): Fact[] {
+  const { recipients, silenced, unsent, alerts } = job;
+  const { email = [], emailOnFailure = [], channels, source } = recipients;
+  const told = [
+    emailOnFailure.length > 0 && `Of failures: ${emailOnFailure.join(", ")}`,
+    email.length > 0 && `Of every run: ${email.join(", ")}`,
+    channels.length > 0 && `Channels: ${channels.join(", ")}`,
+  ];
+  const nobody = yellow("Nobody. Give the job emailOnFailure, email or alerts.channels.");
+  return [
+    ["Told", ...(told.some(Boolean) ? told : [nobody]), source && SOURCES[source]],
+    ["Alerts", told.some(Boolean) && describeAlerts(job)],
+    ["Silenced", silenced && yellow(describeSilence(silenced, zoneOf(job).show))],
+    ["Unsent", unsent > 0 && yellow(counted(unsent, "notification"))],
+    ["Runbook", alerts?.runbook],
+  ];
+}
+
+function describeAlerts(job: JobDescription): string {
+  const { afterFailures, repeatSeconds, noSuccessForSeconds, slowAfterSeconds, slowFactor, onRecovery } = alertsOf(job);
+  const inWords = (seconds: number): string => formatDuration(seconds * SECOND);
+  const failures = afterFailures === 1 ? "On a failure" : `From ${afterFailures} failures in a row`;
+  const occasions = [
+    repeatSeconds ? `${failures}, at most every ${inWords(repeatSeconds)}` : failures,
+    noSuccessForSeconds && `after ${inWords(noSuccessForSeconds)} with no success`,
+    slowAfterSeconds && `when a run takes ${inWords(slowAfterSeconds)}`,
+    slowFactor && `when a run takes ${slowFactor} times the usual`,
+    onRecovery && "on recovery",
+  ];
+  return occasions.filter(Boolean).join("; ");
+}

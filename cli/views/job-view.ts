@@ -1,0 +1,52 @@
+// A job as `list`, `history` and `describe` see it, whether it is in a cluster or in local mode. It is plain data, with
+// times in UTC, and holds no payload, command or environment.
+import type { Recipients } from "../../core/policy/recipients.js";
+import type { Spec } from "../../core/resource/spec.js";
+import type { Condition, DefaultRecipients, OpenRun, Pause, Run, Status } from "../../core/resource/status.js";
+
+type Identity = Pick<OpenRun, "jobName" | "scheduledTime" | "trigger" | "by">;
+
+/** A run that has no verdict yet. */
+export interface OpenRunView
+  extends Identity, Pick<OpenRun, "startTime" | "isSlow" | "stopping" | "waiting" | "withdrawn"> {
+  state: "Running" | "Waiting" | "Stopping";
+  /** For a wait for a lock: the runs that hold it, if any is known. */
+  heldBy?: string[];
+}
+
+export interface PauseView extends Partial<Pause> {
+  /** All of it as a sentence, with its end in the job's zone. */
+  message: string;
+}
+
+type Standing = Pick<Status, "state" | "nextRunTime" | "lastSuccessTime" | "lastFailure" | "consecutiveFailures">;
+
+export interface JobView extends Standing, Pick<Status, "overdue" | "silenced"> {
+  namespace?: string;
+  name: string;
+  schedule: string;
+  timeZone: string;
+  lock: boolean;
+  /** Only with a lock. */
+  lockName?: string;
+  tenant?: string;
+  /** Oldest first. */
+  active: OpenRunView[];
+  /** Newest first. */
+  runs: Run[];
+  /** Widest first. `suspend` is not among them: the state tells it. */
+  pauses: PauseView[];
+  /** The conditions that are False. */
+  problems?: Pick<Condition, "type" | "reason" | "message">[];
+  /** Why the rest is out of date. */
+  statusRefused?: string;
+}
+
+export interface JobDescription extends JobView, Pick<Spec, "alerts"> {
+  /** Absent if the schedule is invalid. */
+  scheduleInWords?: string;
+  /** With a source if they are defaults, since the job names nobody. */
+  recipients: Recipients & Partial<Pick<DefaultRecipients, "source">>;
+  /** How many notifications are owed. */
+  unsent: number;
+}
