@@ -42,6 +42,19 @@ export const operatorNamespaceOption = (): Option =>
 
 export const allNamespacesOption = (): Option => new Option("-A, --all-namespaces", "every namespace");
 
+export interface SelectorOptions {
+  selector?: string;
+}
+
+export const selectorOption = (): Option =>
+  new Option("-l, --selector <labels>", "only the jobs with these labels, such as team=billing").argParser(selector);
+
+/** An empty one, as from a variable that is not set, would match every job. Several must all match. */
+function selector(text: string, earlier: string | undefined): string {
+  if (text.trim() === "") throw new InvalidArgumentError("Give a selector, such as team=billing.");
+  return earlier ? `${earlier},${text}` : text;
+}
+
 export const outputOption = (): Option =>
   new Option("-o, --output <format>", "print data instead of a table").choices(["json", "yaml"]);
 
