@@ -45,7 +45,9 @@ export async function backfill(name: string, { from, to, dryRun, ...options }: B
 export async function cancelBackfill(name: string, options: ClusterOptions): Promise<void> {
   const cluster = new Cluster(options);
   const { metadata, status } = await cluster.scheduledJob(name);
-  const patch = { metadata: { annotations: { [ANNOTATIONS.backfill]: null, [authorKeyOf(ANNOTATIONS.backfill)]: null } } };
+  const patch = {
+    metadata: { annotations: { [ANNOTATIONS.backfill]: null, [authorKeyOf(ANNOTATIONS.backfill)]: null } },
+  };
   await cluster.client.patch(scheduledJobPaths(metadata.namespace, metadata.name), patch);
   const after = status?.ledger?.backfill?.after;
   print(after ? `Cancelled. Occurrences after ${after} are not run.` : "No occurrence was left to cancel.");

@@ -4,14 +4,13 @@ import { InputError, messageOf } from "../../core/errors.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
 import { keyOf } from "../../kube/resources.js";
-import type { ClusterOptions } from "../options.js";
+import type { ClusterOptions, SelectorOptions } from "../options.js";
 import { withProgress } from "../progress.js";
 import type { AnnotationChanges } from "./author.js";
 import { scheduledJobPaths, type Cluster } from "./cluster.js";
-import { selectJobs } from "./selection.js";
+import { describeNoJobs, selectedJobs } from "./selection.js";
 
-export interface ChoiceOptions extends ClusterOptions {
-  selector?: string;
+export interface ChoiceOptions extends ClusterOptions, SelectorOptions {
   all?: boolean;
 }
 
@@ -30,8 +29,8 @@ export async function chooseJobs(cluster: Cluster, name: string | undefined, opt
     return { jobs: [job], description: name, refresh: async () => [await cluster.refresh(job)] };
   }
   const namespace = options.allNamespaces ? undefined : cluster.namespace;
-  const jobs = await selectJobs(cluster, namespace, options.selector);
-  if (jobs.length === 0) throw new InputError(`There are no jobs${namespace ? ` in the namespace ${namespace}` : ""}.`);
+  const jobs = await selectedJobs(cluster, { namespace, selector: options.selector });
+  if (jobs.length === 0) throw new InputError(describeNoJobs({ namespace }));
   const names = jobs.map(({ metadata }) => (namespace ? metadata.name : keyOf(metadata)));
   const uids = new Set(jobs.map(({ metadata }) => metadata.uid));
   return {

@@ -37,7 +37,9 @@ export function verdictIn({ metadata, status }: ScheduledJob, jobName: string): 
   const { runs = [], active = [] } = status ?? {};
   const run = runs.find((run) => run.jobName === jobName);
   if (run || active.some((run) => run.jobName === jobName)) return run;
-  throw new InputError(`The run has left the job's history. See: kubectl events -n ${metadata.namespace} --for sj/${metadata.name}`);
+  throw new InputError(
+    `The run has left the job's history. See: kubectl events -n ${metadata.namespace} --for sj/${metadata.name}`,
+  );
 }
 
 /** If the run has ended, the command ends as it did. */

@@ -24,6 +24,9 @@ export function endsFor(jobs: ScheduledJob[], options: EndOptions): Ends {
     const isOneZone = jobs.every(({ spec }) => zoneOf(spec) === zoneOf(first.spec));
     return { of, isMet, forAll: formatTime(of(first)), shown: zoneOf(isOneZone ? first.spec : {}).show(of(first)) };
   }
-  const wallTime = formatTime(options.until?.asUtc ?? now).slice(0, options.until?.form === "date" ? "YYYY-MM-DD".length : -1);
+  const wallTime = formatTime(options.until?.asUtc ?? now).slice(
+    0,
+    options.until?.form === "date" ? "YYYY-MM-DD".length : -1,
+  );
   return { of, isMet, forAll: wallTime, shown: `${wallTime} in each job's zone` };
 }

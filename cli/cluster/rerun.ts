@@ -29,7 +29,9 @@ export async function rerun(name: string, { at, wait, ...options }: RerunOptions
   const scheduledTime = findOccurrenceToRerun(scheduledJob, scheduledJob.status, at);
   const check = (current: ScheduledJob): void => {
     findOccurrenceToRerun(current, current.status, readTime(scheduledTime));
-    const refusal = refusalOfTrigger(current.status?.active?.filter((run) => isAwaited(run) && !run.admitted).length ?? 0);
+    const refusal = refusalOfTrigger(
+      current.status?.active?.filter((run) => isAwaited(run) && !run.admitted).length ?? 0,
+    );
     if (refusal) throw new InputError(refusal);
   };
   const value = requestId(scheduledJob.metadata, `${scheduledTime}/${randomUUID()}`);
@@ -38,10 +40,14 @@ export async function rerun(name: string, { at, wait, ...options }: RerunOptions
   const taken = await request(cluster, scheduledJob, { key: ANNOTATIONS.rerun, value, check, commentary });
   if (![...(taken.status?.active ?? []), ...(taken.status?.runs ?? [])].some((run) => run.jobName === jobName)) {
     check(taken);
-    throw new InputError(`The operator has refused the rerun. See why: kubectl events -n ${cluster.namespace} --for sj/${scheduledJob.metadata.name}`);
+    throw new InputError(
+      `The operator has refused the rerun. See why: kubectl events -n ${cluster.namespace} --for sj/${scheduledJob.metadata.name}`,
+    );
   }
 
-  (wait ? tell : print)(`Rerunning ${name} for ${zoneOf(scheduledJob.spec).show(scheduledTime)}. Its Job is ${jobName}.`);
+  (wait ? tell : print)(
+    `Rerunning ${name} for ${zoneOf(scheduledJob.spec).show(scheduledTime)}. Its Job is ${jobName}.`,
+  );
   if (wait) return tellVerdict(await followRun(cluster, scheduledJob, jobName, commentary));
   const current = await waitFor("the run to start", START_SECONDS, async () => {
     const job = await cluster.refresh(scheduledJob);

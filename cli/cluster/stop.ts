@@ -30,7 +30,8 @@ export async function stop(name: string, { run: wanted, timeout, ...options }: S
   const commentary = new Commentary(cluster);
   await request(cluster, scheduledJob, { key: ANNOTATIONS.stop, value, commentary });
 
-  if (admitted) tell(`Waiting for ${jobName} to end. Its containers get SIGTERM, and SIGKILL after their grace period.`);
+  if (admitted)
+    tell(`Waiting for ${jobName} to end. Its containers get SIGTERM, and SIGKILL after their grace period.`);
   const after = await waitFor("the verdict", timeout, async () => {
     const current = await cluster.refresh(scheduledJob);
     if (!current.status?.active?.some((run) => run.jobName === jobName)) return current;
@@ -41,7 +42,8 @@ export async function stop(name: string, { run: wanted, timeout, ...options }: S
     throw new Error(`The stop holds, but after ${timeout} s ${jobName} has not ended. See: cronward describe ${here}`);
   }
   const run = after.status?.runs?.find((run) => run.jobName === jobName);
-  if (run && run.reason !== "Stopped") return print(plainLine(`${jobName} ended before it was stopped: ${describeEnd(run)}`));
+  if (run && run.reason !== "Stopped")
+    return print(plainLine(`${jobName} ended before it was stopped: ${describeEnd(run)}`));
   print(`Stopped ${jobName}.`);
   if (run?.exitCode !== undefined) tell(`See its log with: cronward logs ${here} --run ${jobName}`);
   if (trigger === "Backfill" && after.status?.active?.some((other) => other.trigger === trigger)) {

@@ -42,7 +42,10 @@ export async function disable(name: string | undefined, options: ToggleOptions):
   await scope.annotate((object, job) => {
     if (!ends) return sign(object, ANNOTATIONS.disabled, reason);
     const key = ANNOTATIONS.disabledUntil;
-    return { ...sign(object, key, job ? formatTime(ends.of(job)) : ends.forAll), [reasonKeyOf(key)]: options.reason || null };
+    return {
+      ...sign(object, key, job ? formatTime(ends.of(job)) : ends.forAll),
+      [reasonKeyOf(key)]: options.reason || null,
+    };
   });
   const isShownBy = (job: ScheduledJob): boolean => {
     const pauses = pausesIn(job.status?.disabled);
@@ -56,14 +59,16 @@ export async function disable(name: string | undefined, options: ToggleOptions):
     isComplete: (jobs) => areSuspended(cluster, scope, jobs),
   });
   print(`Scheduling is disabled for ${scope.description}${ends ? ` until ${ends.shown}` : ""}.`);
-  if (ends) tellOfPauses("A longer pause applies too.", jobs, (job, { until }) => !(Date.parse(until ?? "") <= ends.of(job)));
+  if (ends)
+    tellOfPauses("A longer pause applies too.", jobs, (job, { until }) => !(Date.parse(until ?? "") <= ends.of(job)));
 }
 
 export async function enable(name: string | undefined, options: ToggleOptions): Promise<void> {
   const scope = await scopeOf(new Cluster(options), name, options);
   await scope.annotate(() => removing(TOGGLE_KEYS));
   // The operator writes the status after the CronJob.
-  const isShownBy = ({ status }: ScheduledJob): boolean => pausesIn(status?.disabled).every(({ level }) => level !== scope.level);
+  const isShownBy = ({ status }: ScheduledJob): boolean =>
+    pausesIn(status?.disabled).every(({ level }) => level !== scope.level);
   const jobs = await awaitEffect(options.timeout, { participle: "enabled", jobs: scope.refresh, isShownBy });
   print(`Scheduling is enabled for ${scope.description}.`);
   tellOfPauses("Another level still applies.", jobs, () => true);
@@ -71,9 +76,13 @@ export async function enable(name: string | undefined, options: ToggleOptions): 
 
 async function confirmWholeCluster({ context }: Cluster, { jobs }: Scope): Promise<void> {
   const namespaces = new Set(jobs.map(({ metadata }) => metadata.namespace)).size;
-  tell(`This pauses the whole cluster "${context}": ${counted(jobs.length, "job")} in ${counted(namespaces, "namespace")}.`);
+  tell(
+    `This pauses the whole cluster "${context}": ${counted(jobs.length, "job")} in ${counted(namespaces, "namespace")}.`,
+  );
   if (await confirm("Pause them all?")) return;
-  throw new InputError("Nothing is paused. Name a job, or choose some with -n, -l or --all. With -A, nothing is asked.");
+  throw new InputError(
+    "Nothing is paused. Name a job, or choose some with -n, -l or --all. With -A, nothing is asked.",
+  );
 }
 
 function tellOfPauses(lead: string, jobs: ScheduledJob[], isNews: (job: ScheduledJob, pause: Pause) => boolean): void {

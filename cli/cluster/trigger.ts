@@ -21,9 +21,15 @@ export async function trigger(name: string, { wait, payload, ...options }: Trigg
   const value = requestId(scheduledJob.metadata, randomUUID());
   const jobName = runJobName(scheduledJob.metadata, "Manual", value);
   const commentary = new Commentary(cluster, jobName);
-  const beside = { [ANNOTATIONS.triggerPayload]: payload === undefined ? null : JSON.stringify({ trigger: value, payload }) };
+  const beside = {
+    [ANNOTATIONS.triggerPayload]: payload === undefined ? null : JSON.stringify({ trigger: value, payload }),
+  };
   await request(cluster, scheduledJob, { key: ANNOTATIONS.trigger, value, beside, commentary });
 
   (wait ? tell : print)(`Triggered ${name}. Its Job is ${jobName}.`);
-  tellVerdict(wait ? await followRun(cluster, scheduledJob, jobName, commentary) : verdictIn(await cluster.refresh(scheduledJob), jobName));
+  tellVerdict(
+    wait
+      ? await followRun(cluster, scheduledJob, jobName, commentary)
+      : verdictIn(await cluster.refresh(scheduledJob), jobName),
+  );
 }

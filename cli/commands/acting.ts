@@ -32,8 +32,6 @@ function withChoiceOfJobs(command: Command): Command {
       const { selector, all } = command.opts<ToggleOptions>();
       const isNamed = command.processedArgs.at(-1) !== undefined;
       if (isNamed && (selector !== undefined || all)) command.error("error: give a name, -l or --all, but only one");
-      // An unset shell variable must not choose every job.
-      if (selector?.trim() === "") command.error("error: the selector is empty; for every job, give --all");
     });
 }
 
@@ -51,7 +49,9 @@ export function addActingCommands(program: Command): void {
 
   withClusterOptions(program.command("stop"))
     .summary("end a run, and keep its log")
-    .description("End a running or waiting run. Its log is kept, its verdict is Failed (Stopped), and nobody is alerted.")
+    .description(
+      "End a running or waiting run. Its log is kept, its verdict is Failed (Stopped), and nobody is alerted.",
+    )
     .argument("<name>", "the job")
     .option("--run <job>", "the run's Job (default: the one that runs, or else the one that waits)")
     .addOption(timeoutOption())
@@ -60,11 +60,16 @@ export function addActingCommands(program: Command): void {
 
   withClusterOptions(program.command("rerun"))
     .summary("run an occurrence again")
-    .description("Run an occurrence again with its own scheduled time, once the lock is free. This works in a pause too.")
+    .description(
+      "Run an occurrence again with its own scheduled time, once the lock is free. This works in a pause too.",
+    )
     .argument("<name>", "the job")
     .option("--at <time>", "the occurrence (default: the latest that failed or was missed)", writtenTime)
     .option("--wait", "stream the log, and exit with the run's result")
-    .addHelpText("after", examples("cronward rerun daily-report --wait", "cronward rerun daily-report --at 2026-11-30T03:00"))
+    .addHelpText(
+      "after",
+      examples("cronward rerun daily-report --wait", "cronward rerun daily-report --at 2026-11-30T03:00"),
+    )
     .action(async (name: string, options: RerunOptions) => (await import("../cluster/rerun.js")).rerun(name, options));
 
   withChoiceOfJobs(withClusterOptions(program.command("silence")))
@@ -76,7 +81,10 @@ export function addActingCommands(program: Command): void {
     .addOption(timeoutOption())
     .addHelpText(
       "after",
-      examples('cronward silence daily-report --for 2h --reason "the fix is on its way"', "cronward silence -l team=billing --clear"),
+      examples(
+        'cronward silence daily-report --for 2h --reason "the fix is on its way"',
+        "cronward silence -l team=billing --clear",
+      ),
     )
     .action(async (name: string | undefined, options: SilenceOptions & { clear?: boolean }, command: Command) => {
       if (!(name ?? options.selector ?? options.all)) command.error("error: give a name, -l or --all");
@@ -120,10 +128,13 @@ export function addActingCommands(program: Command): void {
         "cronward toggle enable nightly-cleanup",
       ),
     )
-    .action(async (action: "enable" | "disable", name: string | undefined, options: ToggleOptions, command: Command) => {
-      if (action === "enable" && (options.for ?? options.until)) command.error("error: only a pause takes --for or --until");
-      return (await import("../cluster/toggle.js"))[action](name, options);
-    });
+    .action(
+      async (action: "enable" | "disable", name: string | undefined, options: ToggleOptions, command: Command) => {
+        if (action === "enable" && (options.for ?? options.until))
+          command.error("error: only a pause takes --for or --until");
+        return (await import("../cluster/toggle.js"))[action](name, options);
+      },
+    );
 
   withClusterOptions(program.command("test-alert"))
     .summary("send a test to a job's recipients and channels")

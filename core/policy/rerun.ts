@@ -62,9 +62,7 @@ function timeMeantBy(at: WrittenTime, calendar: Calendar): number {
   if (at.form !== "date") return start;
   const [first = start, second] = calendar.occurrences(start - 1, endOf(at, calendar.zone) - 1);
   if (second === undefined) return first;
-  throw new InputError(
-    `That day has several occurrences. Give the time too, such as ${calendar.zone.show(first)}.`,
-  );
+  throw new InputError(`That day has several occurrences. Give the time too, such as ${calendar.zone.show(first)}.`);
 }
 
 function covers({ scheduledTime, firstScheduledTime = scheduledTime }: Run, time: number, calendar: Calendar): boolean {

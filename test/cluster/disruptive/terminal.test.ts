@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 import { beforeAll, describe, expect } from "vitest";
 import manifest from "../../../package.json" with { type: "json" };
 import { ROOT } from "../../harness/paths.js";
-import { succeed } from "../../support/api.js";
+import { kubectl, succeed } from "../../support/api.js";
 import { folderWith } from "../../support/cli.js";
 import { test } from "../../support/fixture.js";
 import { busybox, NOT_DUE } from "../../support/tenant.js";
@@ -40,10 +40,10 @@ describe.concurrent("the command line", () => {
 
   test("is a kubectl plugin, with completion", async ({ tenant }) => {
     await tenant.create("work", { schedule: NOT_DUE, command: ["true"] });
-    const kubectl = (...args: string[]) => succeed(["kubectl", ...args], { env });
-    expect(await kubectl("cronward", "list", "-n", tenant.namespace)).toContain("work");
-    expect(await kubectl("cronward", "logs", "--help")).toContain("Usage: kubectl cronward logs");
-    expect(await kubectl("__complete", "cronward", "logs", "-n", tenant.namespace, "")).toMatch(/^work\n/);
+    const plugin = (...args: string[]) => succeed(["kubectl", ...args], { env });
+    expect(await plugin("cronward", "list", "-n", tenant.namespace)).toContain("work");
+    expect(await plugin("cronward", "logs", "--help")).toContain("Usage: kubectl cronward logs");
+    expect(await plugin("__complete", "cronward", "logs", "-n", tenant.namespace, "")).toMatch(/^work\n/);
   });
 
   test("lets a credential plugin prompt on the terminal, with no progress in its way", async ({ tenant }) => {
@@ -57,6 +57,14 @@ describe.concurrent("the command line", () => {
     const KUBECONFIG = join(await folderWith({ config: JSON.stringify(config) }), "config");
     const keys = `cronward doctor -n ${tenant.namespace}; echo $((6 * 7))!\n1234\n`;
     expect(await type("sh", keys, "42!", { KUBECONFIG })).toMatch(/Code: got 1234\r\n[^]*The CRD is current/);
+  });
+
+  test("asks before it pauses the whole cluster", async () => {
+    const shown = await type("sh", "cronward toggle disable; echo $((6 * 7 * $?))!\nno\n", "42!");
+    expect(shown).toMatch(/This pauses the whole cluster[^]*\[y\/N\][^]*Nothing is paused/);
+    expect(
+      await kubectl("get", "configmap", "-n", "cronward", "cronward", "-ojsonpath={.metadata.annotations}"),
+    ).not.toContain("disabled");
   });
 
   test("shows progress and colour on a terminal, and no colour with NO_COLOR", async ({ tenant }) => {

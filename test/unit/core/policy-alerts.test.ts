@@ -56,7 +56,8 @@ describe("alerts", () => {
 describe("in an incident", () => {
   const spec = { alerts: alertsSchema.parse({ onRecovery: true, noSuccessForSeconds: 600 }) };
   const failing = play(["Succeeded", "Failed", "Failed"], {}).streak;
-  const count = (streak: Streak, next: Run, isSilenced = false) => countVerdict(streak, next, { spec, isSilenced, now: at(9) });
+  const count = (streak: Streak, next: Run, isSilenced = false) =>
+    countVerdict(streak, next, { spec, isSilenced, now: at(9) });
 
   it("a stop is told to nobody, and is no part of a streak", () => {
     expect(count(failing, { ...run("Failed", 3), reason: "Stopped" })).toEqual({ streak: failing });
@@ -77,7 +78,9 @@ describe("in an incident", () => {
       notice: "StillFailing",
       standing: { consecutiveFailures: 1 },
     });
-    expect(warnIfStillFailing(streak, { alerts: alertsSchema.parse({ afterFailures: 2 }) }, at(10)).tidings).toBeUndefined();
+    expect(
+      warnIfStillFailing(streak, { alerts: alertsSchema.parse({ afterFailures: 2 }) }, at(10)).tidings,
+    ).toBeUndefined();
   });
 
   it("a failure that came and went in a silence leaves nothing to tell", () => {
@@ -104,7 +107,10 @@ describe("in an incident", () => {
     [{ slowFactor: 3, slowAfterSeconds: 20 }, [10], 20],
     [{ slowFactor: 3, slowAfterSeconds: 40 }, [10], 30],
   ])("with %j and successes of %j s, a run is slow after %j s", ([alerts, durations, seconds]) => {
-    const taking = (verdict: Verdict, seconds: number) => ({ ...run(verdict, 0), startTime: formatTime(NOON - seconds * 1000) });
+    const taking = (verdict: Verdict, seconds: number) => ({
+      ...run(verdict, 0),
+      startTime: formatTime(NOON - seconds * 1000),
+    });
     const history = [taking("Failed", 5000), ...durations.map((duration) => taking("Succeeded", duration))];
     expect(slownessOf({ alerts: alertsSchema.parse(alerts) }, () => history)?.after).toBe(seconds && seconds * 1000);
   });
@@ -150,11 +156,10 @@ describe("whatever the verdicts and the settings", () => {
       (earlier, newest, verdict, age, alerts, trigger) => {
         const { streak } = play([...earlier, newest], alerts);
         const older: Run = { ...run(verdict, earlier.length - age), trigger };
-        const after = countVerdict(
-          structuredClone(streak),
-          older,
-          { spec: { alerts: alertsSchema.parse(alerts) }, now: at(earlier.length + 1) },
-        );
+        const after = countVerdict(structuredClone(streak), older, {
+          spec: { alerts: alertsSchema.parse(alerts) },
+          now: at(earlier.length + 1),
+        });
         expect({ ...after.streak, backfillFailures: undefined, isAlertOpen: streak.isAlertOpen }).toEqual(streak);
         expect(after.tidings).toEqual({ run: older, isAlert: expect.any(Boolean), isOfThePast: true });
         if (verdict === "Succeeded") expect(after.tidings.isAlert).toBe(false);

@@ -34,7 +34,10 @@ test.for([
   ["2027-06-01T13:30", undefined],
 ])("at noon, a pause or a silence until %j lasts until %s", ([value, until]) => {
   const job = object({ [UNTIL]: value, [SILENCED]: value });
-  expect(findDisabled({ job }, reading)).toEqual({ disabled: until && { level: "job", reason: "true", until }, complaints: [] });
+  expect(findDisabled({ job }, reading)).toEqual({
+    disabled: until && { level: "job", reason: "true", until },
+    complaints: [],
+  });
   expect(findSilence(job, reading)).toEqual({ silence: until && { until }, complaints: [] });
 });
 
@@ -46,7 +49,9 @@ test.for(["", "2h", "tomorrow", "false", "2020-02-30", "2020-01-01T25:00Z", "170
       disabled: { level: "job", reason: "true" },
       complaints: [expect.stringContaining(`${UNTIL}: "${value}" is no time.`)],
     });
-    expect(findSilence(job, reading)).toEqual({ complaints: [expect.stringContaining(`${SILENCED}: "${value}" is no time.`)] });
+    expect(findSilence(job, reading)).toEqual({
+      complaints: [expect.stringContaining(`${SILENCED}: "${value}" is no time.`)],
+    });
   },
 );
 
@@ -63,7 +68,8 @@ test("a job resumes with the last of its pauses, and one that has expired shorte
 });
 
 test("a name counts only beside the value and on the object that it was written for", () => {
-  const signed = (value: string, uid = "1") => object({ [KEY]: "upgrade", [`${KEY}-by`]: signature("ann", uid, value) });
+  const signed = (value: string, uid = "1") =>
+    object({ [KEY]: "upgrade", [`${KEY}-by`]: signature("ann", uid, value) });
   expect(authorOf(signed("upgrade"), KEY, true)).toBe("ann");
   expect(authorOf(signed("upgrade"), KEY, false)).toBe("ann (unverified)");
   expect(authorOf(signed("true"), KEY, true)).toBeUndefined();

@@ -71,6 +71,10 @@ test.for([
   const channels = ["alerts", "heartbeat", "incidents", "runs"];
   const recipients = { email: ["email"], emailOnFailure: ["emailOnFailure"], channels };
   const audience = { uid: "1", hearingOf: (channel) => channel };
-  const notifications = notificationsFor(recipients, audience, { run: notification(1).run, isAlert: false, ...tidings });
+  const notifications = notificationsFor(recipients, audience, {
+    run: notification(1).run,
+    isAlert: false,
+    ...tidings,
+  });
   expect(notifications.flatMap(({ to }) => to)).toEqual(owed);
 });

@@ -10,7 +10,11 @@ const FALLBACK = { source: "chart", emailOnFailure: ["all@example.com"], channel
 
 function find(addresses?: string, channels?: string, spec = {}) {
   const annotations = { "cronward.dev/email-on-failure": addresses, "cronward.dev/channels": channels };
-  return findDefaultRecipients({ scheduledJob: scheduledJob(spec), toggles: { namespace: { annotations } }, installation });
+  return findDefaultRecipients({
+    scheduledJob: scheduledJob(spec),
+    toggles: { namespace: { annotations } },
+    installation,
+  });
 }
 
 test.for([{ email: ["a@example.com"] }, { emailOnFailure: ["a@example.com"] }, { alerts: { channels: ["chat"] } }])(
@@ -18,13 +22,14 @@ test.for([{ email: ["a@example.com"] }, { emailOnFailure: ["a@example.com"] }, {
   (spec) => expect(find("team@example.com", "pager", spec)).toEqual({ complaints: [] }),
 );
 
-test.for(["a@example.com,b@example.com", " a@example.com; b@example.com,\r\n", "a@example.com\n\tb@example.com a@example.com"])(
-  "the namespace's list %j goes before the fallback",
-  (list) => {
-    const defaults = { source: "namespace", emailOnFailure: ["a@example.com", "b@example.com"], channels: ["chat"] };
-    expect(find(list, "chat")).toEqual({ defaults, complaints: [] });
-  },
-);
+test.for([
+  "a@example.com,b@example.com",
+  " a@example.com; b@example.com,\r\n",
+  "a@example.com\n\tb@example.com a@example.com",
+])("the namespace's list %j goes before the fallback", (list) => {
+  const defaults = { source: "namespace", emailOnFailure: ["a@example.com", "b@example.com"], channels: ["chat"] };
+  expect(find(list, "chat")).toEqual({ defaults, complaints: [] });
+});
 
 test("the fallback has only the channels that the namespace may use", () => {
   expect(find()).toEqual({ defaults: FALLBACK, complaints: [] });
@@ -35,5 +40,8 @@ test("a mistake costs only its entry, and is named", () => {
     defaults: { emailOnFailure: ["a@example.com"] },
     complaints: [expect.stringContaining('"oncall" is not a mail address')],
   });
-  expect(find("oncall", "private")).toEqual({ defaults: FALLBACK, complaints: [expect.any(String), expect.any(String)] });
+  expect(find("oncall", "private")).toEqual({
+    defaults: FALLBACK,
+    complaints: [expect.any(String), expect.any(String)],
+  });
 });

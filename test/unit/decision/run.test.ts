@@ -47,5 +47,7 @@ test.for(RUNS)("a $state run that is stopped ends as Stopped, under the name of 
 
 test("a run that finishes its work before a stop takes hold has succeeded", () => {
   const asked = transition({ ...identity, state: "started", jobUid }, { type: "stop", by: "bob", now: NOON });
-  expect(transition(asked, { type: "jobEnded", outcome: { verdict: "Succeeded" } }).outcome).toEqual({ verdict: "Succeeded" });
+  expect(transition(asked, { type: "jobEnded", outcome: { verdict: "Succeeded" } }).outcome).toEqual({
+    verdict: "Succeeded",
+  });
 });

@@ -42,7 +42,13 @@ test("only former recipients are ever dropped, and an event names them", () => {
 });
 
 test("the largest spec, with all that its status can hold, fits in etcd", () => {
-  const job = scheduledJob({ ...readers, schedule: "manual", lock: false, keep: { verdicts: 100 }, args: ["x".repeat(225 * 1024)] });
+  const job = scheduledJob({
+    ...readers,
+    schedule: "manual",
+    lock: false,
+    keep: { verdicts: 100 },
+    args: ["x".repeat(225 * 1024)],
+  });
   job.metadata.annotations = { "kubectl.kubernetes.io/last-applied-configuration": "x".repeat(250 * 1024) };
   const waiting = { reason: "Pending", message: "x".repeat(400) };
   const open = (index: number) => ({ ...failure(index), message: undefined, jobName: `report-${index}`, waiting });
