@@ -1,6 +1,6 @@
 // Results go to standard output, and messages to standard error. Neither can carry control characters to
 // the terminal: text loses them, and data has them escaped.
-import { styleText } from "node:util";
+import { stripVTControlCharacters, styleText } from "node:util";
 import { getBorderCharacters, table } from "table";
 import { plainLine, plainText } from "../core/plain-text.js";
 import { toJson, toYaml } from "./manifests/serialize.js";
@@ -37,8 +37,59 @@ export function printData(data: unknown, format: NonNullable<OutputOptions["outp
 }
 
 export function printTable(headings: string[], rows: Cell[][]): void {
-  printColumns([headings, ...rows]);
+  write(tableLines(headings, rows).join("\n"));
 }
+
+/** A last column with a cell as long as this holds sentences. */
+const PROSE_LENGTH = 40;
+
+/** Where sentences would make the rows wrap on a terminal, each goes on a line below its row. */
+export function tableLines(headings: string[], rows: Cell[][]): string[] {
+  const lines = inColumns([headings, ...rows]);
+  const wraps = canRedraw() && lines.some((line) => heightOf(line) > 1);
+  if (!wraps || rows.every((row) => widthOf(show(row.at(-1))) < PROSE_LENGTH)) return lines;
+  const remarks = [undefined, ...rows.map((row) => row.at(-1))];
+  return inColumns([headings, ...rows].map((row) => row.slice(0, -1))).flatMap((line, index) =>
+    remarks[index] === undefined ? line : [line, `  ${show(remarks[index])}`],
+  );
+}
+
+/** A table whose rows come over time. Its headings are printed once, and a column never gets narrower. */
+export class GrowingTable {
+  private widths?: number[];
+
+  print(headings: string[], rows: Cell[][]): void {
+    const fresh = this.widths ? rows : [headings, ...rows];
+    this.widths = headings.map((_, column) =>
+      fresh.reduce((widest, row) => Math.max(widest, widthOf(show(row[column]))), this.widths?.[column] ?? 0),
+    );
+    const ruler = this.widths.map((width) => "-".repeat(width));
+    write(
+      inColumns([ruler, ...fresh])
+        .slice(1)
+        .join("\n"),
+    );
+  }
+}
+
+/** Standard output is a terminal that knows its size, and can move its cursor. */
+export function canRedraw(): boolean {
+  return process.stdout.isTTY && process.stdout.columns > 0 && process.env.TERM !== "dumb";
+}
+
+/** With a line left for the cursor. */
+export function fitsScreen(lines: string[]): boolean {
+  return lines.reduce((height, line) => height + heightOf(line), 0) < process.stdout.rows;
+}
+
+/** Takes the place of all that the terminal shows. In one write, so that it does not flicker. */
+export function redraw(safeLines: string[]): void {
+  write(`${HOME_AND_CLEAR}${safeLines.join("\n")}`);
+}
+
+const HOME_AND_CLEAR = "\x1b[H\x1b[J";
+const widthOf = (text: string): number => stripVTControlCharacters(text).length;
+const heightOf = (line: string): number => Math.ceil(widthOf(line) / process.stdout.columns) || 1;
 
 export function printColumns(rows: Cell[][]): void {
   write(inColumns(rows).join("\n"));

@@ -1,19 +1,23 @@
 // What `cronward doctor` looks at.
 import type { V1CustomResourceDefinition, V1Deployment } from "@kubernetes/client-node";
+import { zoneOf } from "../../core/calendar/zone.js";
 import { findCollisions } from "../../core/collisions.js";
 import { ANNOTATIONS, GROUP, INSTALLATION, PLURAL } from "../../core/names.js";
 import { describeEnd, isObstacle } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { specSchema } from "../../core/resource/spec.js";
-import { describePause, disabledReason } from "../../core/toggle.js";
+import { describeSilence } from "../../core/silence.js";
+import { describePause, pausesIn, pausesOn } from "../../core/toggle.js";
 import type { Lease } from "../../kube/lease.js";
 import { keyOf, PATHS, pathsOf } from "../../kube/resources.js";
 import manifest from "../../package.json" with { type: "json" };
 import type { InstallationOptions } from "../options.js";
+import { describeOverdue, describeRefusedStatus } from "../views/hindrances.js";
 import type { Cluster } from "./cluster.js";
 import { findSettings, isWatched, type Settings } from "./installation.js";
-import { describeRefusedStatus, statusRefusals } from "./refusals.js";
-import { describeOverdue, whyNotReady } from "./waits.js";
+import { whyNobodyIsTold } from "./reach.js";
+import { statusRefusals } from "./refusals.js";
+import { whyNotReady } from "./waits.js";
 
 export interface Finding {
   level: "ok" | "warning" | "problem";
@@ -45,6 +49,8 @@ export function checksOf(cluster: Cluster, options: InstallationOptions): Record
     smtp: async () => [checkSmtp(await settings())],
     toggle: async () => checkToggle(await settings(), await jobs()),
     jobs: async () => checkJobs(await settings().catch(() => undefined), await jobs()),
+    annotations: async () => checkAnnotations(await jobs()),
+    alerts: async () => checkAlerts(await settings().catch(() => undefined), await jobs()),
     runs: async () => checkRuns(await jobs()),
     statuses: async () => checkStatuses(await jobs(), await statusRefusals(cluster, options.namespace)),
     locks: async () => checkLocks(await jobs()),
@@ -95,13 +101,20 @@ function checkSmtp({ data }: Settings): Finding {
     : warning("No mail is sent. Set smtp.host and smtp.from in the chart's values.");
 }
 
-function checkToggle({ metadata }: Settings, jobs: ScheduledJob[]): Finding[] {
-  const reason = disabledReason(metadata.annotations);
-  if (reason !== undefined) return [warning(describePause({ level: "cluster", reason }))];
-  const notes = jobs.flatMap(({ metadata, status: { disabled } = {} }) =>
-    disabled ? `${disabled.level === "job" ? keyOf(metadata) : metadata.namespace}: ${describePause(disabled)}` : [],
+export function checkToggle({ metadata, data }: Settings, jobs: ScheduledJob[], now = Date.now()): Finding[] {
+  const reading = { zone: zoneOf({}), now, areNamesVerified: data?.CRONWARD_NAMES_VERIFIED === "true" };
+  const ofCluster = pausesOn("cluster", metadata, reading).map((pause) =>
+    pause.complaint ? problem(`${pause.complaint} ${describePause(pause)}`) : warning(describePause(pause)),
   );
-  return notes.length > 0 ? [...new Set(notes)].map(warning) : [ok("Scheduling is enabled.")];
+  const notes = jobs.flatMap(({ metadata, spec, status }) =>
+    pausesIn(status?.disabled).flatMap((pause) => {
+      if (pause.level === "job") return `${keyOf(metadata)}: ${describePause(pause, zoneOf(spec).show)}`;
+      if (pause.level === "namespace") return `${metadata.namespace}: ${describePause(pause)}`;
+      return ofCluster.length > 0 ? [] : describePause(pause);
+    }),
+  );
+  const findings = [...ofCluster, ...[...new Set(notes)].map(warning)];
+  return findings.length > 0 ? findings : [ok("Scheduling is enabled.")];
 }
 
 function checkJobs(settings: Settings | undefined, jobs: ScheduledJob[]): Finding[] {
@@ -112,10 +125,38 @@ function checkJobs(settings: Settings | undefined, jobs: ScheduledJob[]): Findin
       );
     if (status?.observedGeneration !== metadata.generation)
       return problem(`${keyOf(metadata)}: the operator has not seen its spec.`);
-    const failing = status?.conditions?.filter((condition) => condition.status === "False") ?? [];
+    const failing =
+      status?.conditions?.filter(({ type, status }) => status === "False" && type !== "AnnotationsValid") ?? [];
     return failing.map(({ type, message }) => problem(`${keyOf(metadata)} is not ${type}: ${message}`));
   });
   return problems.length > 0 ? problems : [ok(`${jobs.length} of ${jobs.length} are Ready.`)];
+}
+
+export function checkAnnotations(jobs: ScheduledJob[]): Finding[] {
+  const complaintOf = ({ status }: ScheduledJob): string | undefined =>
+    status?.conditions?.find(({ type, status }) => type === "AnnotationsValid" && status === "False")?.message;
+  const problems = byCause(jobs, complaintOf).map(([cause, names]) => problem(`${names}: ${cause}`));
+  return problems.length > 0 ? problems : [ok("Every annotation can be read.")];
+}
+
+/** Only warnings: a job may well be meant to tell nobody, or be watched through its metrics. */
+export function checkAlerts(settings: Settings | undefined, jobs: ScheduledJob[]): Finding[] {
+  const unheard = byCause(jobs, (job) => whyNobodyIsTold(job, settings));
+  const silences = jobs.flatMap(({ metadata, spec, status }) =>
+    status?.silenced ? `${keyOf(metadata)}: ${describeSilence(status.silenced, zoneOf(spec).show)}` : [],
+  );
+  const notes = [...unheard.map(([cause, names]) => `Failures of ${names} would reach nobody. ${cause}`), ...silences];
+  return notes.length > 0 ? notes.map(warning) : [ok("Every job has somebody to alert.")];
+}
+
+/** Each cause with the names of its jobs, since one mistake may touch a whole namespace. */
+function byCause(jobs: ScheduledJob[], causeOf: (job: ScheduledJob) => string | undefined): [string, string][] {
+  const names = new Map<string, string>();
+  for (const job of jobs) {
+    const [cause, name] = [causeOf(job), keyOf(job.metadata)];
+    if (cause) names.set(cause, names.has(cause) ? `${names.get(cause)}, ${name}` : name);
+  }
+  return [...names];
 }
 
 function checkRuns(jobs: ScheduledJob[]): Finding[] {
@@ -131,8 +172,8 @@ function obstaclesOf({ metadata, status }: ScheduledJob): Finding[] {
   return [...new Set(causes)].map((cause) => problem(`${keyOf(metadata)} has a run that cannot start ${cause}`));
 }
 
-function overdueOf({ metadata, status }: ScheduledJob): Finding[] {
-  return status?.overdue ? [problem(`${keyOf(metadata)}: ${describeOverdue(status.overdue)}`)] : [];
+function overdueOf({ metadata, spec, status }: ScheduledJob): Finding[] {
+  return status?.overdue ? [problem(`${keyOf(metadata)}: ${describeOverdue(status.overdue, zoneOf(spec).show)}`)] : [];
 }
 
 /** The cause may have been mended since, unless the job is still not Ready. */

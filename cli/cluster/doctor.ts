@@ -18,7 +18,7 @@ export async function doctor(options: InstallationOptions & OutputOptions): Prom
   if (findings.some(({ level }) => level === "problem")) process.exitCode = 1;
   if (options.output) return printData(findings, options.output);
   for (const { level, check, message } of findings) {
-    print({ text: level.padEnd(8), color: COLORS[level] }, ` ${check.padEnd(9)} ${plainLine(message)}`);
+    print({ text: level.padEnd(8), color: COLORS[level] }, ` ${check.padEnd(11)} ${plainLine(message)}`);
   }
 }
 

@@ -1,11 +1,22 @@
 import type { ClusterOptions, OutputOptions } from "../options.js";
 import { printData, printTable, tell } from "../output.js";
+import { historyTable } from "../views/history.js";
 import { Cluster } from "./cluster.js";
-import { runCells, runHeadings } from "../verdicts.js";
+import { findWaits, viewOf } from "./job-view.js";
 
-export async function history(name: string, options: ClusterOptions & OutputOptions): Promise<void> {
-  const runs = (await new Cluster(options).scheduledJob(name)).status?.runs ?? [];
-  if (options.output) return printData(runs, options.output);
-  if (runs.length === 0) return tell(`${name} has no verdict yet.`);
-  printTable(runHeadings("JOB"), runs.map(runCells));
+export interface HistoryOptions extends ClusterOptions, OutputOptions {
+  includeOpen?: boolean;
+}
+
+export async function history(name: string, options: HistoryOptions): Promise<void> {
+  const cluster = new Cluster(options);
+  const job = await cluster.scheduledJob(name);
+  // Scripts take the first entry for the last verdict.
+  if (options.output && !options.includeOpen) return printData(job.status?.runs ?? [], options.output);
+
+  const view = viewOf(job, { waitsOf: await findWaits(cluster, [job], cluster.namespace) });
+  if (options.output) return printData([...view.active.toReversed(), ...view.runs], options.output);
+  const { headings, rows } = historyTable([view], { now: Date.now(), idHeading: "JOB" });
+  if (rows.length === 0) return tell(`${name} has no verdict yet.`);
+  printTable(headings, rows);
 }

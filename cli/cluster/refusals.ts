@@ -4,6 +4,8 @@ import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { PATHS } from "../../kube/resources.js";
 import type { Cluster } from "./cluster.js";
 
+export { describeRefusedStatus } from "../views/hindrances.js";
+
 interface RefusalEvent {
   involvedObject: { uid?: string; resourceVersion?: string };
   message?: string;
@@ -19,8 +21,4 @@ export async function statusRefusals(
   const versionOf = ({ uid, resourceVersion }: RefusalEvent["involvedObject"]): string => `${uid} ${resourceVersion}`;
   const messages = new Map(events.map(({ involvedObject, message }) => [versionOf(involvedObject), message]));
   return ({ metadata }) => messages.get(versionOf(metadata));
-}
-
-export function describeRefusedStatus(message: string): string {
-  return `Its status is out of date. ${message}`;
 }

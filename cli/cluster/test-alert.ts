@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { InputError } from "../../core/errors.js";
 import { ANNOTATIONS } from "../../core/names.js";
-import { addressesFor } from "../../core/policy/recipients.js";
+import { namesNobody } from "../../core/policy/recipients.js";
 import { requestHash, requestId } from "../../core/requests.js";
 import type { Destination } from "../../core/resource/status.js";
 import type { ClusterOptions, OutputOptions } from "../options.js";
@@ -17,8 +17,8 @@ const PATIENCE_SECONDS = 90;
 export async function testAlert(name: string, options: ClusterOptions & OutputOptions): Promise<void> {
   const cluster = new Cluster(options);
   const scheduledJob = await cluster.scheduledJob(name);
-  const { metadata, spec } = scheduledJob;
-  if (addressesFor(spec, true).length === 0 && !spec.alerts?.channels?.length) {
+  const { metadata, spec, status } = scheduledJob;
+  if (namesNobody(spec) && !status?.defaultRecipients) {
     throw new InputError(`${name} alerts nobody. Give it emailOnFailure, email or alerts.channels.`);
   }
   const [key, value] = [ANNOTATIONS.testAlert, requestId(metadata, randomUUID())];

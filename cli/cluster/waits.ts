@@ -1,7 +1,9 @@
 // Why a job does not run, as `list`, `doctor` and `trigger` tell it.
 import { lockKeyOf } from "../../core/job-options.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
-import type { Condition, OpenRun, Status, Wait } from "../../core/resource/status.js";
+import type { Condition, OpenRun, Wait } from "../../core/resource/status.js";
+
+export { describeWait } from "../views/open-runs.js";
 
 export interface WaitingRun extends Wait, Pick<OpenRun, "jobName" | "scheduledTime"> {
   /** For a wait for a lock: the Jobs that hold it, if any is known. */
@@ -28,15 +30,11 @@ export function waitsAmong(jobs: ScheduledJob[]): (job: ScheduledJob) => Waiting
     });
 }
 
-export function describeWait({ reason, message, heldBy }: WaitingRun): string {
-  return `Waiting (${reason}): ${message}${heldBy ? ` It is held by ${heldBy.join(", ")}.` : ""}`;
+export function waitsForLock({ status }: ScheduledJob): boolean {
+  return status?.active?.some(({ waiting }) => waiting?.reason === "Lock") ?? false;
 }
 
 export function whyNotReady({ status }: ScheduledJob): Pick<Condition, "reason" | "message"> | undefined {
   const ready = status?.conditions?.find(({ type }) => type === "Ready");
   return ready?.status === "False" ? { reason: ready.reason, message: ready.message } : undefined;
-}
-
-export function describeOverdue({ scheduledTime, message }: NonNullable<Status["overdue"]>): string {
-  return `The run of ${scheduledTime} is overdue. ${message}`;
 }

@@ -1,4 +1,6 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
+import type { HistoryOptions } from "../cluster/history.js";
+import type { ListOptions } from "../cluster/list.js";
 import type { LogsOptions } from "../cluster/logs.js";
 import type { DashboardOptions } from "../cluster/dashboard.js";
 import {
@@ -7,6 +9,7 @@ import {
   operatorNamespaceOption,
   outputOption,
   portNumber,
+  selectorOption,
   withClusterOptions,
   type ClusterOptions,
   type InstallationOptions,
@@ -17,18 +20,37 @@ type Options = ClusterOptions & OutputOptions;
 
 export function addInspectingCommands(program: Command): void {
   withClusterOptions(program.command("list"))
-    .description("show the jobs, their state and their next run")
+    .description("show the jobs: what runs or waits, the last success and the next run")
     .addOption(allNamespacesOption())
-    .addOption(outputOption())
-    .addHelpText("after", examples("cronward list -A"))
-    .action(async (options: Options) => (await import("../cluster/list.js")).list(options));
+    .addOption(selectorOption())
+    .option("--failing", "only the jobs that have failed since their last success, or are not Ready")
+    .option("-w, --watch", "keep showing the jobs as they change")
+    .addOption(
+      new Option("-o, --output <format>", "print data, or with wide also the zone and the lock").choices([
+        "json",
+        "yaml",
+        "wide",
+      ]),
+    )
+    .addHelpText("after", examples("cronward list -A --failing", "cronward list -l team=billing --watch"))
+    .action(async (options: ListOptions) => (await import("../cluster/list.js")).list(options));
 
-  withClusterOptions(program.command("history"))
-    .description("show a job's recent verdicts")
+  withClusterOptions(program.command("describe"))
+    .description("show one job: what it is doing, its last runs, and who is told")
     .argument("<name>", "the job")
     .addOption(outputOption())
+    .addHelpText("after", examples("cronward describe nightly-cleanup -n shop"))
+    .action(async (name: string, options: Options) => (await import("../cluster/describe.js")).describe(name, options));
+
+  withClusterOptions(program.command("history"))
+    .description("show a job's open runs and recent verdicts")
+    .argument("<name>", "the job")
+    .addOption(outputOption())
+    .option("--include-open", "with -o: put the runs that have no verdict yet first, as the table does")
     .addHelpText("after", examples("cronward history nightly-cleanup -n shop"))
-    .action(async (name: string, options: Options) => (await import("../cluster/history.js")).history(name, options));
+    .action(async (name: string, options: HistoryOptions) =>
+      (await import("../cluster/history.js")).history(name, options),
+    );
 
   withClusterOptions(program.command("logs"))
     .description("print the log of a job's latest run")

@@ -14,6 +14,8 @@ export interface ListLayout {
   hasNamespaces?: boolean;
   /** By default, WHY is there if some job has anything to say in it. */
   hasWhy?: boolean;
+  /** For a watch: these jobs were deleted, or no longer match. */
+  areGone?: boolean;
 }
 
 export function listTable(jobs: JobView[], layout: ListLayout): Table {
@@ -25,7 +27,7 @@ export function listTable(jobs: JobView[], layout: ListLayout): Table {
     { heading: "ZONE", cell: ({ timeZone }) => timeZone, isShown: isWide },
     { heading: "LOCK", cell: ({ lock }) => (lock ? "yes" : "no"), isShown: isWide },
     { heading: "LOCK NAME", cell: ({ lockName }) => lockName, isShown: isWide },
-    { heading: "STATE", cell: (job) => stateCell(job, now) },
+    { heading: "STATE", cell: (job) => (layout.areGone ? "Gone" : stateCell(job, now)) },
     { heading: "LAST VERDICT", cell: ({ runs: [last] }) => verdictCell(last?.verdict, last?.reason, last?.reason) },
     { heading: "LAST SUCCESS", cell: ({ lastSuccessTime: time }) => time && `${timeSince(time, now)} ago` },
     { heading: "NEXT RUN", cell: (job) => job.nextRunTime && zoneOf(job).show(job.nextRunTime) },
@@ -34,7 +36,7 @@ export function listTable(jobs: JobView[], layout: ListLayout): Table {
 }
 
 /** What --failing chooses: it has failed since its last success, or cannot run. A stop or a pause is no failure. */
-export function isFailing({ consecutiveFailures = 0, state }: JobView): boolean {
+export function isFailing({ consecutiveFailures = 0, state }: Pick<JobView, "consecutiveFailures" | "state">): boolean {
   return consecutiveFailures > 0 || state === "NotReady";
 }
 
