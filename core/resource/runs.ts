@@ -1,5 +1,5 @@
 import prettyMilliseconds from "pretty-ms";
-import type { OpenRun, Run, Wait } from "./status.js";
+import type { OpenRun, Run, Status, Wait } from "./status.js";
 
 /** A run that should have succeeded, and is not known to have. One that somebody stopped was no longer meant to. */
 export function isFailure({ verdict, reason }: Pick<Run, "verdict" | "reason">): boolean {
@@ -19,6 +19,14 @@ export function isAwaited({ trigger }: Pick<Run, "trigger">): boolean {
 /** It has started or is cleared to, and nothing is known to hold it up. */
 export function isRunning({ admitted, waiting, withdrawn }: OpenRun): boolean {
   return admitted === true && !waiting && withdrawn === undefined;
+}
+
+/** When the oldest of the runs that go on started. */
+export function runningSince({ active = [] }: Pick<Status, "active">): string | undefined {
+  return active
+    .filter(isRunning)
+    .flatMap(({ startTime }) => startTime ?? [])
+    .sort()[0];
 }
 
 /** A wait that somebody has to mend. Any other is the run's ordinary way to its start. */
