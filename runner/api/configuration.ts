@@ -41,14 +41,27 @@ export interface JobConfiguration<Payload = unknown> {
   emailOnFailure(addresses: string | readonly string[]): this;
   /** How many verdicts, and how many finished Jobs with their logs, stay in the cluster. */
   keep(keep: { verdicts?: number; successes?: number; failures?: number }): this;
+  /** Replaces what an earlier call gave. It keeps what the four methods below set, unless it names that field. */
   alerts(alerts: {
     afterFailures?: number;
     repeatSeconds?: number;
     onRecovery?: boolean;
     overrunAfterSeconds?: number;
+    noSuccessForSeconds?: number;
+    slowAfterSeconds?: number;
+    slowFactor?: number;
+    runbook?: string;
     includeLog?: boolean;
     channels?: string[];
   }): this;
+  /** Alerts once when no run has succeeded for this long, whatever the cause. */
+  noSuccessForSeconds(seconds: number): this;
+  /** Warns once, while a run goes on, when it has taken this long. */
+  slowAfterSeconds(seconds: number): this;
+  /** Warns once, while a run goes on, when it has taken this many times the median of the last successes. */
+  slowFactor(factor: number): this;
+  /** An https link that each alert shows. */
+  runbook(url: string): this;
 
   /** An image built from the runner's that holds the code. */
   image(image: string): this;

@@ -3,15 +3,28 @@ import type { JobConfiguration } from "./configuration.js";
 import type { Job } from "./job.js";
 import type { RegisteredJob } from "./register.js";
 
+type Alerts = NonNullable<JobOptions["alerts"]>;
+/** The fields of `alerts` that were set by methods of their own. */
+type AlertFields = Map<string, unknown>;
+
 /** What a job asks for, with no defaults filled in. */
 export function optionsOf(job: Job | RegisteredJob): Partial<JobOptions> {
-  const options: Partial<JobOptions> = {};
-  const result: unknown = job.configure(recorderInto(options));
-  if (result instanceof Promise) throw new TypeError("it must not be async; export an async function instead");
-  return "registeredFrom" in job ? { ...optionsOf(job.registeredFrom), ...options } : options;
+  const alertFields: AlertFields = new Map();
+  const options = record(job, alertFields);
+  return alertFields.size > 0
+    ? { ...options, alerts: { ...options.alerts, ...Object.fromEntries(alertFields) } }
+    : options;
 }
 
-function recorderInto(options: Partial<JobOptions>): JobConfiguration {
+function record(job: Job | RegisteredJob, alertFields: AlertFields): Partial<JobOptions> {
+  const inherited = "registeredFrom" in job ? record(job.registeredFrom, alertFields) : {};
+  const options: Partial<JobOptions> = {};
+  const result: unknown = job.configure(recorderInto(options, alertFields));
+  if (result instanceof Promise) throw new TypeError("it must not be async; export an async function instead");
+  return { ...inherited, ...options };
+}
+
+function recorderInto(options: Partial<JobOptions>, alertFields: AlertFields): JobConfiguration {
   const set = (option: keyof JobOptions, value: unknown): JobConfiguration => {
     Object.assign(options, { [option]: value });
     return recorder;
@@ -20,6 +33,14 @@ function recorderInto(options: Partial<JobOptions>): JobConfiguration {
     set(option, [options[option] ?? [], items].flat());
   const cron = (line: string): JobConfiguration =>
     set("schedule", options.schedule ? `${options.schedule}\n${line}` : line);
+  const setAlertField = (field: keyof Alerts, value: unknown): JobConfiguration => {
+    alertFields.set(field, value);
+    return recorder;
+  };
+  const alerts = (given: Alerts | undefined): JobConfiguration => {
+    for (const [field, value] of Object.entries(given ?? {})) if (value !== undefined) alertFields.delete(field);
+    return set("alerts", given);
+  };
 
   // The second type keeps a field of the spec from going without a method.
   const recorder: JobConfiguration & Record<Exclude<keyof JobOptions, "schedule">, unknown> = {
@@ -43,7 +64,11 @@ function recorderInto(options: Partial<JobOptions>): JobConfiguration {
     suspend: (suspended = true) => set("suspend", suspended),
     email: (addresses) => add("email", addresses),
     emailOnFailure: (addresses) => add("emailOnFailure", addresses),
-    alerts: (alerts) => set("alerts", alerts),
+    alerts,
+    noSuccessForSeconds: (seconds) => setAlertField("noSuccessForSeconds", seconds),
+    slowAfterSeconds: (seconds) => setAlertField("slowAfterSeconds", seconds),
+    slowFactor: (factor) => setAlertField("slowFactor", factor),
+    runbook: (url) => setAlertField("runbook", url),
     keep: (keep) => set("keep", keep),
     image: (image) => set("image", image),
     env: (variables) => add("env", variables),
