@@ -12,6 +12,7 @@ export function addMigratingCommands(program: Command): void {
     .argument("[name...]", "CronJobs on the cluster (default: all of the namespace)")
     .option("-f, --filename <file>", "a manifest, or - for standard input; may be repeated", repeated)
     .option("--adopt", "mark each to take over the live CronJob in place when it is applied")
+    .option("--email-on-failure <address>", "who is told when any of them fails; may be repeated", repeated)
     .addOption(new Option("--crontab <file>", "a crontab, or - for standard input").conflicts(["filename", "adopt"]))
     .option("--image <image>", "with --crontab: the image that holds the commands (default: none, for local mode)")
     .option("--system", "with --crontab: it has a user column, as /etc/crontab does")
@@ -21,7 +22,7 @@ export function addMigratingCommands(program: Command): void {
     .addHelpText(
       "after",
       examples(
-        "cronward import -f cronjobs.yaml > jobs.yaml",
+        "cronward import -f cronjobs.yaml --email-on-failure oncall@example.com > jobs.yaml",
         "cronward import backup -n shop --adopt | kubectl apply -f -",
         "crontab -l | cronward import --crontab - > jobs.yaml",
         "crontab -l | cronward import --crontab - --image registry.example.com/tools:1",

@@ -4,7 +4,7 @@ import { CONTROLLER_LAG } from "../../core/cronjob/lag.js";
 import { isAtGate } from "../../core/cronjob/jobs.js";
 import { inField } from "../../core/errors.js";
 import type { CronJob } from "../../core/kubernetes.js";
-import { checkEjectable, lossesOf, PLAIN_CRONJOB } from "../../core/migration/eject.js";
+import { checkEjectable, lossesOf, plainCronJobPatch } from "../../core/migration/eject.js";
 import { cronJobName } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { PATHS } from "../../kube/resources.js";
@@ -27,10 +27,11 @@ export async function eject(name: string, { dryRun, ...options }: EjectOptions):
     scheduledJobPaths(namespace, job.metadata.name),
     PATHS.cronJobs(namespace, cronJobName(job.metadata.name)),
   ];
+  const patch = plainCronJobPatch(job);
 
   // A missing permission must show before the ScheduledJob is gone.
   const before = await client.get<CronJob>(cronJobPath);
-  await client.patch(cronJobPath, PLAIN_CRONJOB, { dryRun: "All" });
+  await client.patch(cronJobPath, patch, { dryRun: "All" });
   await client.delete(jobPath, uid, {
     resourceVersion,
     propagationPolicy: "Orphan",
@@ -42,7 +43,7 @@ export async function eject(name: string, { dryRun, ...options }: EjectOptions):
     const isPlain =
       isGone &&
       (await waitFor("the operator to let go", 30, async () => {
-        const { metadata } = await client.patch<CronJob>(cronJobPath, PLAIN_CRONJOB);
+        const { metadata } = await client.patch<CronJob>(cronJobPath, patch);
         await sleep(CONTROLLER_LAG);
         return (await client.get<CronJob>(cronJobPath)).metadata.generation === metadata.generation;
       }));

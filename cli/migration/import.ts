@@ -4,6 +4,8 @@ import type { CronJob } from "../../core/kubernetes.js";
 import { importCronJob } from "../../core/migration/cronjob.js";
 import { CrontabImport, type CrontabOptions } from "../../core/migration/crontab/jobs.js";
 import { KIND } from "../../core/names.js";
+import { distinct } from "../../core/policy/recipients.js";
+import { ADDRESS_LIMIT, addressSchema } from "../../core/resource/spec.js";
 import { keyOf, PATHS } from "../../kube/resources.js";
 import { fieldIn, passedOver, readManifests, type Manifest } from "../manifests/documents.js";
 import { displayName, readUserFile } from "../manifests/read-file.js";
@@ -18,7 +20,8 @@ export interface ImportOptions extends ClusterOptions, OutputOptions, Omit<Cront
   adopt?: boolean;
 }
 
-export async function importJobs(names: string[], options: ImportOptions): Promise<void> {
+export async function importJobs(names: string[], given: ImportOptions): Promise<void> {
+  const options = { ...given, emailOnFailure: given.emailOnFailure && addressesIn(given.emailOnFailure) };
   const results = new Results();
   try {
     if (options.crontab) await addCrontab(results, options.crontab, options);
@@ -30,6 +33,17 @@ export async function importJobs(names: string[], options: ImportOptions): Promi
   }
   if (results.failures > 0) throw new InputError(`${results.jobs.size} imported, and ${results.failures} not.`);
   if (results.jobs.size === 0) throw new InputError("There is no job to import.");
+}
+
+/** Checked once, or each job would be refused for the same mistake. */
+function addressesIn(values: string[]): string[] {
+  const addresses = distinct(values.flatMap((value) => value.match(/[^\s,;]+/g) ?? [""]));
+  const invalid = addresses.find((address) => !addressSchema.safeParse(address).success);
+  if (invalid !== undefined)
+    throw new InputError(`--email-on-failure: "${invalid}" is not a mail address such as oncall@example.com.`);
+  if (addresses.length > ADDRESS_LIMIT)
+    throw new InputError(`--email-on-failure: a job takes at most ${ADDRESS_LIMIT} addresses. Use a mailing list.`);
+  return addresses;
 }
 
 async function addCrontab(results: Results, file: string, options: ImportOptions): Promise<void> {
@@ -54,16 +68,16 @@ async function addFiles(results: Results, files: string[], options: ImportOption
   }
 }
 
-function addCronJob(results: Results, { object, locate }: Manifest, { adopt, namespace }: ImportOptions): void {
+function addCronJob(results: Results, { object, locate }: Manifest, options: ImportOptions): void {
   const { name = "CronJob", ownerReferences } = (object.metadata ?? {}) as Partial<CronJob["metadata"]>;
   if (Array.isArray(ownerReferences) && ownerReferences.some((owner) => owner?.kind === KIND)) {
     return results.passOver(`${locate()}: passed over, as it is a ${KIND}'s already.`);
   }
   results.add({ locate: (complaint) => locate(pathIn(complaint)), name }, (warn) => {
-    const job = attempt(() => importCronJob(object, { adopt }, warn));
+    const job = attempt(() => importCronJob(object, options, warn));
     if (job instanceof InputError)
       throw new InputError(job.message.replaceAll("podTemplate.", "spec.jobTemplate.spec.template."));
-    job.metadata.namespace ??= namespace;
+    job.metadata.namespace ??= options.namespace;
     return job;
   });
 }

@@ -9,11 +9,9 @@ import { ANNOTATIONS, asName } from "../names.js";
 import { checkNesting } from "../resource/limits.js";
 import { checkedManifest, type ScheduledJobManifest } from "../manifest.js";
 import { describeIssues } from "../resource/parse.js";
-import { DEADLINE_SECONDS, MAX_RETRIES, type SpecInput } from "../resource/spec.js";
+import { DEADLINE_SECONDS, KEEP_LIMIT, keepSchema, MAX_RETRIES, type SpecInput } from "../resource/spec.js";
 import { withoutOwnershipMarks } from "./ownership-marks.js";
 import type { Warn } from "./warn.js";
-
-const WHAT_IS_KEPT = describeKeptJobs({});
 
 const strings = z.record(z.string(), z.string()).optional();
 const container = z.looseObject({ name: z.string().min(1), image: z.string().min(1) });
@@ -32,11 +30,14 @@ const cronJobSchema = z.object({
     concurrencyPolicy: z.enum(["Allow", "Forbid", "Replace"]).default("Allow"),
     startingDeadlineSeconds: z.int().optional(),
     suspend: z.boolean().optional(),
+    successfulJobsHistoryLimit: z.int().min(0).optional(),
+    failedJobsHistoryLimit: z.int().min(0).optional(),
     jobTemplate: z.looseObject({
       metadata: z.looseObject({}).default({}),
       spec: z.looseObject({
         backoffLimit: z.int().min(0).optional(),
         activeDeadlineSeconds: z.int().optional(),
+        ttlSecondsAfterFinished: z.unknown().optional(),
         template: z.looseObject({
           spec: z.looseObject({ containers: z.array(container).min(1), restartPolicy: z.string().optional() }),
         }),
@@ -61,9 +62,6 @@ const HARMLESS: Record<string, unknown> = {
 };
 
 const INSTEAD: Record<string, string> = {
-  successfulJobsHistoryLimit: WHAT_IS_KEPT,
-  failedJobsHistoryLimit: WHAT_IS_KEPT,
-  ttlSecondsAfterFinished: WHAT_IS_KEPT,
   completions: "A run is one pod.",
   parallelism: "A run is one pod.",
   selector: "Kubernetes makes the selector.",
@@ -71,13 +69,27 @@ const INSTEAD: Record<string, string> = {
   annotations: "The pod's own annotations are kept.",
 };
 
-export function importCronJob(object: object, { adopt = false }, warn: Warn): ScheduledJobManifest {
+export interface CronJobOptions extends Pick<SpecInput, "emailOnFailure"> {
+  adopt?: boolean;
+}
+
+export function importCronJob(
+  object: object,
+  { adopt = false, emailOnFailure }: CronJobOptions,
+  warn: Warn,
+): ScheduledJobManifest {
   checkNesting(object);
   const { data, error } = cronJobSchema.safeParse(withoutNulls(object), { reportInput: true });
   if (!data) throw new InputError(describeIssues(error));
-  const { schedule, timeZone, concurrencyPolicy, startingDeadlineSeconds, suspend, jobTemplate, ...others } = data.spec;
+  const { schedule, timeZone, concurrencyPolicy, startingDeadlineSeconds, suspend, jobTemplate, ...rest } = data.spec;
+  const { successfulJobsHistoryLimit, failedJobsHistoryLimit, ...others } = rest;
   const { metadata: jobMetadata, spec: jobSpec, ...besideJob } = jobTemplate;
-  const { backoffLimit, activeDeadlineSeconds, template, ...jobOptions } = jobSpec;
+  const { backoffLimit, activeDeadlineSeconds, ttlSecondsAfterFinished, template, ...jobOptions } = jobSpec;
+  const keep = importedKeep(successfulJobsHistoryLimit, failedJobsHistoryLimit, warn);
+  if (ttlSecondsAfterFinished !== undefined) {
+    const kept = describeKeptJobs({ keep: keepSchema.parse(keep ?? {}) });
+    warn(`${JOB}.ttlSecondsAfterFinished`, `it is dropped. ${kept}`, "Note");
+  }
   warnOfDropped(
     { spec: others, "spec.jobTemplate": besideJob, "spec.jobTemplate.metadata": jobMetadata, [JOB]: jobOptions },
     warn,
@@ -90,6 +102,8 @@ export function importCronJob(object: object, { adopt = false }, warn: Warn): Sc
     retries: retriesOf(backoffLimit, warn),
     timeoutSeconds: timeoutOf(activeDeadlineSeconds, template, warn),
     suspend: suspend || undefined,
+    emailOnFailure,
+    keep,
     podTemplate: podOf(template, warn),
   });
 }
@@ -103,8 +117,7 @@ function warnOfDropped(places: Record<string, object>, warn: Warn): void {
   for (const [place, fields] of Object.entries(places)) {
     for (const [field, value] of Object.entries(fields)) {
       if (value === HARMLESS[field]) continue;
-      const instead = INSTEAD[field] ?? "A ScheduledJob has no such field.";
-      warn(`${place}.${field}`, `it is dropped. ${instead}`, instead === WHAT_IS_KEPT ? "Note" : "Warning");
+      warn(`${place}.${field}`, `it is dropped. ${INSTEAD[field] ?? "A ScheduledJob has no such field."}`);
     }
   }
 }
@@ -173,6 +186,25 @@ function retriesOf(backoffLimit: number | undefined, warn: Warn): number {
   else if (backoffLimit > MAX_RETRIES)
     warn(`${JOB}.backoffLimit`, `retries is ${MAX_RETRIES}, the most that there can be.`);
   return Math.min(backoffLimit ?? 6, MAX_RETRIES);
+}
+
+function importedKeep(successes: number | undefined, failures: number | undefined, warn: Warn): SpecInput["keep"] {
+  const limited = (field: string, limit: number | undefined): number | undefined => {
+    if (limit === undefined || limit <= KEEP_LIMIT) return limit;
+    warn(`spec.${field}`, `it is lowered to ${KEEP_LIMIT}, the most that there can be.`);
+    return KEEP_LIMIT;
+  };
+  if (successes === undefined && failures === undefined) return undefined;
+  if (failures === 0)
+    warn(
+      "spec.failedJobsHistoryLimit",
+      "it is 0, so a failed run's log goes once its alerts are sent. To read it later, raise keep.failures.",
+      "Note",
+    );
+  return {
+    successes: limited("successfulJobsHistoryLimit", successes),
+    failures: limited("failedJobsHistoryLimit", failures),
+  };
 }
 
 function timeoutOf(seconds: number | undefined, { spec }: PodTemplate, warn: Warn): number | undefined {

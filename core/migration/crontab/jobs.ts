@@ -2,6 +2,7 @@
 import { MAIN_CONTAINER } from "../../cronjob/pod.js";
 import { InputError } from "../../errors.js";
 import { checkedManifest, type ScheduledJobManifest } from "../../manifest.js";
+import { distinct } from "../../policy/recipients.js";
 import type { SpecInput } from "../../resource/spec.js";
 import { localLaunch, podLaunch, shellOf } from "./launch.js";
 import { nameOf } from "./names.js";
@@ -22,6 +23,8 @@ export interface CrontabOptions {
   timeZone?: string;
   /** The machine's users, in local mode. */
   accounts?: Set<string>;
+  /** Who is told beside MAILTO. */
+  emailOnFailure?: string[];
 }
 
 export class CrontabImport {
@@ -100,6 +103,7 @@ export class CrontabImport {
   }
 
   private recipients(warn: Warn): string[] | undefined {
+    const { emailOnFailure = [] } = this.options;
     const addresses = addressesIn(this.variables);
     if (addresses.length > 0)
       warn(
@@ -107,12 +111,13 @@ export class CrontabImport {
         "it is now emailOnFailure, which goes by the exit code. Cron mailed any output; for every run, use email.",
         "Note",
       );
-    else if (!this.variables.has("MAILTO"))
+    else if (!this.variables.has("MAILTO") && emailOnFailure.length === 0)
       warn(
         "MAILTO",
-        "it is unset. Cron mailed any output to the user, and now nobody is told. Set emailOnFailure.",
+        "it is unset. Cron mailed any output to the user, and now nobody is told. Set emailOnFailure, or pass --email-on-failure.",
         "Note",
       );
+    if (emailOnFailure.length > 0) return distinct([...addresses, ...emailOnFailure]);
     return addresses.length > 0 ? addresses : undefined;
   }
 
