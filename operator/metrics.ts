@@ -1,10 +1,10 @@
 import { Zone } from "../core/calendar/zone.js";
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
-import { durationOf } from "../core/resource/runs.js";
+import { durationOf, runningSince } from "../core/resource/runs.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
-import { statusSchema, verdictSchema, type Run, type Status } from "../core/resource/status.js";
+import { statusSchema, verdictSchema, type Pause, type Run, type Status } from "../core/resource/status.js";
 import { SECOND } from "../core/time.js";
-import { pausesOn } from "../core/toggle.js";
+import { pausesOn, resumptionOf } from "../core/toggle.js";
 import type { KubeObject } from "../kube/resources.js";
 import type { WorkQueue } from "../kube/queue.js";
 import type { Caches } from "./caches.js";
@@ -13,6 +13,10 @@ import { PRIORITY } from "./priority.js";
 type Sample = [labels: Record<string, string>, value: number];
 
 const JOB_LABELS = ["namespace", "scheduledjob"];
+const TOGGLE_LABELS = ["level", "namespace"];
+
+/** A stopped run is counted apart, so that a rule on Failed pages nobody for it. */
+const COUNTED_VERDICTS = [...verdictSchema.options, "Stopped"];
 
 const seconds = (time: string | undefined): number => Date.parse(time ?? "") / SECOND;
 const lastRun = ({ runs }: Status, isWanted: (run: Run) => unknown): Partial<Run> => runs?.find(isWanted) ?? {};
@@ -26,6 +30,14 @@ const JOB_GAUGES: Record<string, [help: string, read: (status: Status) => number
   ],
   last_success_timestamp_seconds: ["When the last successful run ended.", (status) => seconds(status.lastSuccessTime)],
   next_run_timestamp_seconds: ["The next occurrence. Absent during a pause.", (status) => seconds(status.nextRunTime)],
+  running_since_timestamp_seconds: [
+    "When the oldest run that goes on started. Absent while none does.",
+    (status) => seconds(runningSince(status)),
+  ],
+  silenced_until_timestamp_seconds: [
+    "When the job's silence ends. Absent without one.",
+    (status) => seconds(status.silenced?.until),
+  ],
   last_duration_seconds: [
     "How long the last run took.",
     (status) => (durationOf(lastRun(status, (run) => run.startTime)) ?? NaN) / SECOND,
@@ -64,11 +76,12 @@ export class Metrics {
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
     this.gauge("leader", "1 on the replica that leads.", [], () => [[{}, Number(isLeading())]]);
     // From zero, or increase() would miss the first.
-    for (const verdict of verdictSchema.options) this.runs.inc({ verdict }, 0);
+    for (const verdict of COUNTED_VERDICTS) this.runs.inc({ verdict }, 0);
   }
 
   countRuns(job: ScheduledJob, runs: Run[]): void {
-    for (const { verdict, count = 1 } of runs) {
+    for (const { count = 1, ...run } of runs) {
+      const verdict = run.reason === "Stopped" ? run.reason : run.verdict;
       this.runs.inc({ verdict }, count);
       if (this.perJob) this.jobRuns.inc({ ...labelsOf(job), verdict }, count);
     }
@@ -94,17 +107,25 @@ export class Metrics {
         .unwrap()
         .options.map((state) => [{ state }, states.filter((other) => other === state).length]);
     });
+    const toggles = (): [labels: Sample[0], pauses: Pause[]][] => [
+      [{ level: "cluster" }, configMaps.all().flatMap(pausesOf)],
+      ...namespaces
+        .all()
+        .map((namespace): [Sample[0], Pause[]] => [
+          { level: "namespace", namespace: namespace.metadata.name },
+          pausesOf(namespace),
+        ])
+        .filter(([, pauses]) => pauses.length > 0),
+    ];
+    this.gauge("scheduling_disabled", "1 while the toggle disables the cluster or a namespace.", TOGGLE_LABELS, () =>
+      toggles().map(([labels, pauses]) => [labels, Number(pauses.length > 0)]),
+    );
     this.gauge(
-      "scheduling_disabled",
-      "1 while the toggle disables the cluster or a namespace.",
-      ["level", "namespace"],
-      () => [
-        [{ level: "cluster" }, Number(configMaps.all().some(isDisabled))],
-        ...namespaces
-          .all()
-          .filter(isDisabled)
-          .map(({ metadata }): Sample => [{ level: "namespace", namespace: metadata.name }, 1]),
-      ],
+      "scheduling_disabled_until_timestamp_seconds",
+      "When the pause ends. Absent if it does not end by itself.",
+      TOGGLE_LABELS,
+      () =>
+        toggles().map(([labels, [pause, ...others]]) => [labels, seconds(resumptionOf(pause && { ...pause, others }))]),
     );
     this.gauge("queue_depth", "Jobs that wait for the operator.", ["priority"], () =>
       Object.entries(PRIORITY).map(([priority, index]) => [{ priority }, queue.depths[index] ?? 0]),
@@ -125,7 +146,7 @@ export class Metrics {
     }
     scheduledJobs.onChange((current, previous) => {
       if (!previous || current?.metadata.uid === previous.metadata.uid) return;
-      for (const verdict of verdictSchema.options) this.jobRuns.remove({ ...labelsOf(previous), verdict });
+      for (const verdict of COUNTED_VERDICTS) this.jobRuns.remove({ ...labelsOf(previous), verdict });
     });
   }
 
@@ -151,6 +172,6 @@ export class Metrics {
 }
 
 /** Each job reads an end without an offset in its own zone. For all of them together, UTC has to do. */
-function isDisabled({ metadata }: KubeObject): boolean {
-  return pausesOn("namespace", metadata, { zone: Zone.named("UTC"), now: Date.now() }).length > 0;
+function pausesOf({ metadata }: KubeObject): Pause[] {
+  return pausesOn("namespace", metadata, { zone: Zone.named("UTC"), now: Date.now() });
 }

@@ -9,7 +9,7 @@ groups:
         annotations:
           summary: No replica of cronward leads, so no run gets its verdict and gated jobs wait.
       - alert: CronwardJobFailing
-        expr: cronward_job_consecutive_failures > 0
+        expr: cronward_job_consecutive_failures > 0 unless cronward_job_silenced_until_timestamp_seconds
         labels:
           severity: warning
         annotations:
@@ -35,12 +35,12 @@ groups:
         annotations:
           summary: Notifications by {{ $labels.channel }} are not being delivered.
       - alert: CronwardSchedulingLeftDisabled
-        expr: max by (level, namespace) (cronward_scheduling_disabled) == 1
+        expr: max by (level, namespace) (cronward_scheduling_disabled unless cronward_scheduling_disabled_until_timestamp_seconds) == 1
         for: 6h
         labels:
           severity: warning
         annotations:
-          summary: Scheduling has been disabled for six hours, at the {{ $labels.level }} level.
+          summary: Scheduling has been disabled for six hours, with no end, at the {{ $labels.level }} level.
       - alert: CronwardFallingBehind
         expr: sum(cronward_queue_depth) > 100
         for: 15m

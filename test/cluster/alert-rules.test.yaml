@@ -13,3 +13,22 @@ tests:
           - { labels: '{alertname="CronwardHasNoLeader"}', value: 1 }
           - { labels: '{alertname="CronwardJobFailing"}', value: 1 }
           - { labels: '{alertname="CronwardRunsMissed"}', value: 1 }
+  - name: a stop, a silence and a pause that ends page nobody
+    interval: 1m
+    input_series:
+      - { series: cronward_leader, values: 1x400 }
+      - { series: 'cronward_runs_total{verdict="Stopped"}', values: 0+1x400 }
+      - { series: 'cronward_job_consecutive_failures{namespace="shop",scheduledjob="backup"}', values: 2x400 }
+      - series: 'cronward_job_silenced_until_timestamp_seconds{namespace="shop",scheduledjob="backup"}'
+        values: 22800x380 stale
+      - { series: 'cronward_scheduling_disabled{level="namespace",namespace="shop"}', values: 1x400 }
+      - series: 'cronward_scheduling_disabled_until_timestamp_seconds{level="namespace",namespace="shop"}'
+        values: 86400x400
+      - { series: 'cronward_scheduling_disabled{level="cluster"}', values: 0x20 1x380 }
+    promql_expr_test:
+      - { eval_time: 370m, expr: 'ALERTS{alertstate="firing"}', exp_samples: [] }
+      - eval_time: 390m
+        expr: count by (alertname, level) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - { labels: '{alertname="CronwardJobFailing"}', value: 1 }
+          - { labels: '{alertname="CronwardSchedulingLeftDisabled",level="cluster"}', value: 1 }
