@@ -1,12 +1,15 @@
 import { inWords } from "../core/calendar/describe.js";
 import { calendarOf } from "../core/calendar/spread.js";
 import { lockIdOf } from "../core/cronjob/labels.js";
+import { namesNobody, recipientsOf } from "../core/policy/recipients.js";
+import { mayHaveHadOwnPayload } from "../core/policy/rerun.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
-import { durationOf, isObstacle } from "../core/resource/runs.js";
-import type { Status } from "../core/resource/status.js";
-import type { JobDetail, JobSummary } from "./views.js";
+import { durationOf, isObstacle, isRunning, runningSince } from "../core/resource/runs.js";
+import type { Run, Status } from "../core/resource/status.js";
+import type { JobDetail, JobSummary, Mark } from "./views.js";
 import { quote } from "shell-quote";
-import { describePause, describeReason } from "../core/toggle.js";
+import { describeSilence } from "../core/silence.js";
+import { describePause, describeReason, pausesIn } from "../core/toggle.js";
 
 const VERDICTS_SHOWN = 12;
 
@@ -23,21 +26,29 @@ export function summaryOf(job: ScheduledJob): JobSummary {
     inWords: calendar && inWords(calendar),
     timeZone: spec.timeZone,
     state: status.state,
-    disabled: status.disabled && {
-      level: status.disabled.level,
-      reason: describeReason(status.disabled.reason),
-      inWords: describePause(status.disabled),
-    },
+    pauses: pausesIn(status.disabled).map((pause) => ({
+      ...pause,
+      reason: describeReason(pause.reason),
+      inWords: describePause(pause),
+    })),
+    silenced: status.silenced && { ...status.silenced, inWords: describeSilence(status.silenced) },
     nextRunTime: status.nextRunTime,
-    verdicts: runs.slice(0, VERDICTS_SHOWN).map(({ verdict }) => verdict),
+    verdicts: runs.slice(0, VERDICTS_SHOWN).map(markOf),
     lastDurationMs: runs.map(durationOf).find((duration) => duration !== undefined),
-    isRunning: active.some(({ admitted, waiting }) => admitted && !waiting),
+    isRunning: active.some(isRunning),
+    runningSince: runningSince(status),
+    isSlow: active.some((run) => run.isSlow && !run.stopping),
     consecutiveFailures: status.consecutiveFailures ?? 0,
     lastFailure: status.lastFailure,
     blocked: whyBlocked(status),
     notReady: complaint("Ready"),
     notNotified: complaint("Notified"),
+    badAnnotation: complaint("AnnotationsValid"),
   };
+}
+
+function markOf({ verdict, reason }: Run): Mark {
+  return reason === "Stopped" ? reason : verdict;
 }
 
 function whyBlocked({ active = [], runs = [], ledger }: Status): string | undefined {
@@ -51,26 +62,33 @@ function whyBlocked({ active = [], runs = [], ledger }: Status): string | undefi
 
 /** @param flags What a command needs to reach this cluster, beside the namespace. */
 export function detailOf(job: ScheduledJob, all: ScheduledJob[], flags: string[]): JobDetail {
-  const { runs = [], active = [], outbox = [] } = job.status ?? {};
-  const { email = [], emailOnFailure = [], alerts } = job.spec;
+  const { runs = [], active = [], outbox = [], defaultRecipients } = job.status ?? {};
+  const { email = [], emailOnFailure = [], channels } = recipientsOf(job.spec, defaultRecipients);
+  const { alerts } = job.spec;
   return {
     ...summaryOf(job),
-    runs: runs.map((run) => ({ ...run, durationMs: durationOf(run) })),
-    active: active.map(({ jobName, scheduledTime, trigger, admitted, waiting }) => ({
+    runs: runs.map((run) => ({ ...run, mark: markOf(run), durationMs: durationOf(run) })),
+    active: active.map(({ jobName, scheduledTime, trigger, admitted, waiting, by, startTime, isSlow, stopping }) => ({
       jobName,
       scheduledTime,
       trigger,
       admitted,
       waiting,
+      by,
+      startTime,
+      isSlow,
+      stopping,
     })),
     lock: lockOf(job, all),
     notified: {
       everyRun: email,
       failures: emailOnFailure,
-      channels: alerts?.channels ?? [],
+      channels,
       afterFailures: alerts?.afterFailures ?? 1,
       owed: outbox.length,
+      source: namesNobody(job.spec) ? defaultRecipients?.source : undefined,
     },
+    runbook: alerts?.runbook,
     ...commandsFor(job, flags),
   };
 }
@@ -98,14 +116,20 @@ function commandsFor(
   flags: string[],
 ): Pick<JobDetail, "commands" | "logsCommand"> {
   const command = (...words: string[]): string => quote([...words, name, "-n", namespace, ...flags]);
-  const pause =
-    status?.disabled?.level === "job"
-      ? { purpose: "Resume it", command: command("cronward", "toggle", "enable") }
-      : { purpose: "Pause it", command: command("cronward", "toggle", "disable") };
+  const pause = pausesIn(status?.disabled).some(({ level }) => level === "job")
+    ? { purpose: "Resume it", command: command("cronward", "toggle", "enable") }
+    : { purpose: "Pause it", command: command("cronward", "toggle", "disable") };
   const unsuspend = `${command("kubectl", "patch", "sj")} --type merge -p '{"spec":{"suspend":false}}'`;
+  const isFailing = Boolean(status?.consecutiveFailures);
+  const canRerun = isFailing && status?.lastFailure && !mayHaveHadOwnPayload(status.lastFailure);
   const commands = [
+    status?.active?.some(isRunning) && { purpose: "Stop the run", command: command("cronward", "stop") },
+    canRerun && { purpose: "Run the failed occurrence again", command: `${command("cronward", "rerun")} --wait` },
     { purpose: "Run it now", command: `${command("cronward", "trigger")} --wait` },
     spec.suspend ? { purpose: "Resume it", command: unsuspend } : pause,
-  ];
+    status?.silenced
+      ? { purpose: "End the silence", command: `${command("cronward", "silence")} --clear` }
+      : isFailing && { purpose: "Silence its alerts", command: `${command("cronward", "silence")} --for 2h` },
+  ].filter((entry) => typeof entry === "object");
   return { commands, logsCommand: command("cronward", "logs") };
 }

@@ -1,8 +1,11 @@
 // All that the server tells the page. No environment, payload or command is among it.
-import type { OpenRun, Run, Status, Verdict } from "../core/resource/status.js";
+import type { DefaultRecipients, OpenRun, Pause, Run, Silence, Status, Verdict } from "../core/resource/status.js";
 
 export type { DayAhead, Pile } from "../core/day-ahead.js";
 export type { Run, Verdict };
+
+/** A stopped run is no failure, so it is marked apart. */
+export type Mark = Verdict | "Stopped";
 
 export interface JobName {
   namespace: string;
@@ -10,14 +13,20 @@ export interface JobName {
 }
 
 export interface JobSummary extends JobName, Pick<Status, "state" | "nextRunTime"> {
-  disabled?: Status["disabled"] & { inWords: string };
+  /** Widest first. */
+  pauses: (Pause & { inWords: string })[];
+  silenced?: Silence & { inWords: string };
   schedule: string;
   inWords?: string;
   timeZone: string;
   /** Newest first. */
-  verdicts: Verdict[];
+  verdicts: Mark[];
   lastDurationMs?: number;
   isRunning: boolean;
+  /** When the oldest run that goes on started. */
+  runningSince?: string;
+  /** A run that goes on has been warned of as slow. */
+  isSlow: boolean;
   consecutiveFailures: number;
   lastFailure?: Run;
   /** Why a run cannot start, or why its runs are being skipped. */
@@ -26,13 +35,27 @@ export interface JobSummary extends JobName, Pick<Status, "state" | "nextRunTime
   notReady?: string;
   /** Why its notifications do not arrive. */
   notNotified?: string;
+  /** Which annotation cannot be read, and what follows from that. */
+  badAnnotation?: string;
 }
 
 export interface JobDetail extends JobSummary {
-  runs: (Run & { durationMs?: number })[];
-  active: Pick<OpenRun, "jobName" | "scheduledTime" | "trigger" | "admitted" | "waiting">[];
+  runs: (Run & { mark: Mark; durationMs?: number })[];
+  active: Pick<
+    OpenRun,
+    "jobName" | "scheduledTime" | "trigger" | "admitted" | "waiting" | "by" | "startTime" | "isSlow" | "stopping"
+  >[];
   lock?: { name: string; tenant?: string; sharedWith: string[]; holders: { name: string; jobName: string }[] };
-  notified: { everyRun: string[]; failures: string[]; channels: string[]; afterFailures: number; owed: number };
+  notified: {
+    everyRun: string[];
+    failures: string[];
+    channels: string[];
+    afterFailures: number;
+    owed: number;
+    /** Where they come from, if the job names nobody. */
+    source?: DefaultRecipients["source"];
+  };
+  runbook?: string;
   commands: { purpose: string; command: string }[];
   /** Takes `--run`. */
   logsCommand: string;

@@ -3,6 +3,7 @@ import type { JobSummary } from "../views.js";
 import type { Live } from "./data.js";
 import { keyOf } from "./location.js";
 import { CLOCK } from "./marks.js";
+import { showTime } from "./times.js";
 
 const PLACES_NAMED = 5;
 
@@ -44,7 +45,7 @@ export function Banners({
   );
 }
 
-/** Each place and its reason, the widest first. */
+/** Each place, with its pause's end and author, and its reason, the widest first. */
 function disabledPlaces(jobs: JobSummary[]): [string, string][] {
   const names = {
     cluster: (): string => "the whole cluster",
@@ -52,8 +53,13 @@ function disabledPlaces(jobs: JobSummary[]): [string, string][] {
     job: (job: JobSummary): string => `the job ${keyOf(job)}`,
   };
   const places = Object.entries(names).flatMap(([level, nameOf]) =>
-    jobs.flatMap((job): [string, string][] =>
-      job.disabled?.level === level ? [[nameOf(job), job.disabled.reason]] : [],
+    jobs.flatMap((job) =>
+      job.pauses
+        .filter((pause) => pause.level === level)
+        .map(({ until, by, reason }): [string, string] => [
+          `${nameOf(job)}${until ? ` until ${showTime(until)}` : ""}${by ? ` by ${by}` : ""}`,
+          reason,
+        ]),
     ),
   );
   return [...new Map(places)];

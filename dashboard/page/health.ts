@@ -2,6 +2,7 @@
 import { describeEnd } from "../../core/resource/runs.js";
 import { DAY, MINUTE } from "../../core/time.js";
 import type { JobSummary } from "../views.js";
+import { withLocalEnd } from "./times.js";
 
 /** Worst first. Each has a sign of its own, so that colour is never the only cue. */
 export const HEALTHS = {
@@ -9,6 +10,8 @@ export const HEALTHS = {
   "not-ready": { label: "Not ready", sign: "!", tone: "bad" },
   blocked: { label: "Blocked", sign: "■", tone: "bad" },
   overdue: { label: "Overdue", sign: "?", tone: "bad" },
+  slow: { label: "Slow", sign: "▸", tone: "warn" },
+  "bad-annotation": { label: "Bad annotation", sign: "#", tone: "warn" },
   undelivered: { label: "Undelivered", sign: "@", tone: "warn" },
   recovered: { label: "Recovered", sign: "↺", tone: "warn" },
   unseen: { label: "Not yet seen", sign: "…", tone: "warn" },
@@ -36,7 +39,11 @@ export function isTrouble(health: Health): boolean {
 
 /** @param now The last time at which the summary is known to have been current. */
 export function diagnosisOf(job: JobSummary, now: number): Diagnosis {
-  const { lastFailure, nextRunTime, disabled } = job;
+  const {
+    lastFailure,
+    nextRunTime,
+    pauses: [pause],
+  } = job;
   const failure = lastFailure && {
     cause: describeEnd(lastFailure),
     time: lastFailure.endTime ?? lastFailure.scheduledTime,
@@ -51,10 +58,12 @@ export function diagnosisOf(job: JobSummary, now: number): Diagnosis {
       time: nextRunTime,
     };
   }
+  if (job.isSlow) return { health: "slow", cause: "The run that started then is still going.", time: job.runningSince };
+  if (job.badAnnotation) return { health: "bad-annotation", cause: job.badAnnotation };
   if (job.notNotified) return { health: "undelivered", cause: job.notNotified };
   if (failure && Date.parse(failure.time) > now - DAY) return { health: "recovered", ...failure };
   if (!job.state)
     return { health: "unseen", cause: "The operator has not seen this job. If that lasts: cronward doctor" };
-  if (disabled) return { health: "paused", cause: disabled.inWords };
+  if (pause) return { health: "paused", cause: withLocalEnd(pause) };
   return job.state === "Suspended" ? { health: "paused", cause: "spec.suspend is true." } : { health: "active" };
 }

@@ -6,6 +6,7 @@ import { diagnosisOf } from "./health.js";
 import { JobLink, keyOf, Link, urlOf, type Place } from "./location.js";
 import { Cause, Empty, Heading, HealthBadge, Time, Zone } from "./marks.js";
 import { Durations, Log, Runs } from "./runs.js";
+import { withLocalEnd } from "./times.js";
 
 export function Job({ live, place, now }: { live: Live; place: Place; now: number }): JSX.Element {
   const [namespace, name] = (place.job ?? "").split("/");
@@ -49,6 +50,12 @@ export function Job({ live, place, now }: { live: Live; place: Place; now: numbe
             {job.inWords} <Zone {...job} />
           </p>
           <pre>{job.schedule}</pre>
+          {job.pauses
+            .map(withLocalEnd)
+            .filter((pause) => pause !== diagnosis.cause)
+            .map((pause) => (
+              <p class="cause">{pause}</p>
+            ))}
           {job.nextRunTime && (
             <p>
               Next: <Time at={job.nextRunTime} now={now} />
@@ -119,8 +126,8 @@ function Lock({ job: { namespace, lock } }: { job: JobDetail }): JSX.Element {
   );
 }
 
-function Notified({ job: { notified, notNotified } }: { job: JobDetail }): JSX.Element {
-  const { everyRun, failures, channels, afterFailures, owed } = notified;
+function Notified({ job: { notified, notNotified, silenced, runbook } }: { job: JobDetail }): JSX.Element {
+  const { everyRun, failures, channels, afterFailures, owed, source } = notified;
   const audiences = Object.entries({
     "Every run": everyRun,
     [afterFailures > 1 ? `${afterFailures} failures in a row` : "Failures"]: failures,
@@ -139,6 +146,15 @@ function Notified({ job: { notified, notNotified } }: { job: JobDetail }): JSX.E
           <span class="quiet">{occasion}:</span> {names.join(", ")}
         </p>
       ))}
+      {source && <p class="quiet">The job names nobody, so these come from the {source}.</p>}
+      {silenced && <p class="cause">{withLocalEnd(silenced)}</p>}
+      {runbook?.startsWith("https://") && (
+        <p>
+          <a href={runbook} target="_blank" rel="noreferrer">
+            Runbook
+          </a>
+        </p>
+      )}
       {owed > 0 && <p>Still to send: {counted(owed, "notification")}.</p>}
       {notNotified && <p class="cause">{notNotified}</p>}
     </section>

@@ -3,14 +3,16 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import prettyMilliseconds from "pretty-ms";
 import { formatDuration } from "../../core/resource/runs.js";
-import type { JobSummary, Verdict } from "../views.js";
+import type { JobSummary, Mark } from "../views.js";
 import { HEALTHS, type Diagnosis, type Health } from "./health.js";
+import { showTime } from "./times.js";
 
-export const VERDICTS: Record<Verdict, { sign: string; tone: string }> = {
+export const VERDICTS: Record<Mark, { sign: string; tone: string }> = {
   Succeeded: { sign: "✓", tone: "good" },
   Failed: { sign: "✕", tone: "bad" },
   Missed: { sign: "!", tone: "bad" },
   Unknown: { sign: "?", tone: "warn" },
+  Stopped: { sign: "■", tone: "idle" },
   Skipped: { sign: "–", tone: "idle" },
 };
 
@@ -27,7 +29,7 @@ export function HealthBadge({ health }: { health: Health }): JSX.Element {
 }
 
 /** Takes the newest first, and shows it last. */
-export function Strip({ verdicts }: { verdicts: Verdict[] }): JSX.Element {
+export function Strip({ verdicts }: { verdicts: Mark[] }): JSX.Element {
   if (verdicts.length === 0) return <span class="quiet">No runs yet</span>;
   return (
     <span class="strip" role="img" aria-label={`Newest first: ${verdicts.join(", ")}`}>
@@ -44,22 +46,23 @@ export function Zone({ schedule, timeZone }: Pick<JobSummary, "schedule" | "time
   return schedule === "manual" ? null : <span class="quiet">{timeZone}</span>;
 }
 
-const DATE = new Intl.DateTimeFormat(undefined, {
-  month: "short",
-  day: "numeric",
-  hour: "2-digit",
-  minute: "2-digit",
-  hourCycle: "h23",
-});
 export const CLOCK = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+
+function roughly(milliseconds: number): string {
+  return milliseconds < 60_000 ? "<1m" : prettyMilliseconds(milliseconds, { compact: true });
+}
+
+export function elapsedSince(time: string, now: number): string {
+  return roughly(now - Date.parse(time));
+}
 
 /** In the browser's zone, and with `now` also how far off it is. */
 export function Time({ at, now }: { at: string; now?: number }): JSX.Element {
   const offset = Date.parse(at) - (now ?? 0);
-  const distance = Math.abs(offset) < 60_000 ? "<1m" : prettyMilliseconds(Math.abs(offset), { compact: true });
+  const distance = roughly(Math.abs(offset));
   return (
     <time dateTime={at} title={at}>
-      {DATE.format(Date.parse(at))}
+      {showTime(at)}
       {now !== undefined && <span class="quiet"> ({offset > 0 ? `in ${distance}` : `${distance} ago`})</span>}
     </time>
   );

@@ -5,7 +5,8 @@ import type { JobSummary } from "../views.js";
 import type { Live } from "./data.js";
 import { diagnosisOf, HEALTHS, isTrouble, type Diagnosis } from "./health.js";
 import { go, JobLink, keyOf, type Place } from "./location.js";
-import { Cause, durationText, Heading, HealthBadge, Strip, Time, Zone } from "./marks.js";
+import { Cause, durationText, elapsedSince, Heading, HealthBadge, Strip, Time, Zone } from "./marks.js";
+import { withLocalEnd } from "./times.js";
 
 interface Entry extends Diagnosis {
   key: string;
@@ -121,14 +122,22 @@ function Filters({ entries, place }: { entries: Entry[]; place: Place }): JSX.El
 
 function Row({ entry, now }: { entry: Entry; now: number }): JSX.Element {
   const { job, health } = entry;
-  const isPaused = job.state === "Suspended" || job.disabled !== undefined;
+  const isPaused = job.state === "Suspended" || job.pauses.length > 0;
   return (
     <tr>
       <td>
         <HealthBadge health={health} />
       </td>
       <th scope="row">
-        <JobLink {...job} /> {job.isRunning && <span class="tag">running</span>}
+        <JobLink {...job} />{" "}
+        {job.isRunning && (
+          <span class="tag">running{job.runningSince && ` ${elapsedSince(job.runningSince, now)}`}</span>
+        )}
+        {job.silenced && (
+          <span class="tag" title={withLocalEnd(job.silenced)}>
+            silenced
+          </span>
+        )}
         {isPaused && health !== "paused" && <span class="tag">paused</span>}
         <Cause diagnosis={entry} now={now} />
       </th>

@@ -7,22 +7,40 @@ import { Badge, durationText, Time, VERDICTS } from "./marks.js";
 
 const RUNNING = { sign: "▸", tone: "idle", label: "Running" };
 const WAITING = { sign: "…", tone: "idle", label: "Waiting" };
+const STOPPING = { ...VERDICTS.Stopped, label: "Stopping" };
 
 export function Runs({ job, chosen }: { job: JobDetail; chosen?: string }): JSX.Element {
   const runs = [
-    ...job.active.toReversed().map((run) => ({ ...run, badge: run.admitted && !run.waiting ? RUNNING : WAITING })),
-    ...job.runs.map((run) => ({ ...run, badge: { ...VERDICTS[run.verdict], label: run.verdict } })),
+    ...job.active
+      .toReversed()
+      .map((run) => ({
+        ...run,
+        by: run.stopping ? run.stopping.by : run.by,
+        badge: run.stopping ? STOPPING : run.admitted && !run.waiting ? RUNNING : WAITING,
+      })),
+    ...job.runs.map((run) => ({ ...run, badge: { ...VERDICTS[run.mark], label: run.mark } })),
   ];
   return (
     <section>
       <h2>Runs</h2>
       {runs.length === 0 && <p>It has not run yet.</p>}
       <ol class="runs">
-        {runs.map(({ badge, jobName, scheduledTime, trigger, ...run }) => (
+        {runs.map(({ badge, jobName, scheduledTime, trigger, by, ...run }) => (
           <li key={jobName ?? scheduledTime} class={jobName && jobName === chosen ? "chosen" : undefined}>
             <Badge {...badge} />
             <span>
               <Time at={scheduledTime} /> {trigger !== "Schedule" && <span class="tag">{trigger}</span>}{" "}
+              {by && (
+                <span class="tag">
+                  {badge === STOPPING || badge.label === "Stopped" ? "stopped " : ""}by {by}
+                </span>
+              )}
+              {"isSlow" in run && run.isSlow && <span class="tag">slow</span>}
+              {badge === RUNNING && run.startTime && (
+                <p class="cause">
+                  Since <Time at={run.startTime} />
+                </p>
+              )}
               {"count" in run && <span class="tag">{run.count} in a row</span>}
               {"waiting" in run && <p class="cause">{run.waiting?.message}</p>}
               {"reason" in run && (
@@ -93,13 +111,13 @@ export function Durations({ job }: { job: JobDetail }): JSX.Element | null {
         Durations <span class="quiet">oldest first, up to {durationText(longest)}</span>
       </h2>
       <div class="plot durations" role="img" aria-label={label}>
-        {runs.map(({ verdict, durationMs = 0, scheduledTime }) => (
+        {runs.map(({ mark, durationMs = 0, scheduledTime }) => (
           <div
-            class={VERDICTS[verdict].tone}
+            class={VERDICTS[mark].tone}
             style={{ height: `${(100 * durationMs) / longest}%` }}
-            title={`${scheduledTime}: ${verdict}, ${durationText(durationMs)}`}
+            title={`${scheduledTime}: ${mark}, ${durationText(durationMs)}`}
           >
-            <span>{VERDICTS[verdict].sign}</span>
+            <span>{VERDICTS[mark].sign}</span>
           </div>
         ))}
       </div>
