@@ -1,8 +1,9 @@
+import { spawn } from "node:child_process";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { api, apiServer, kubectl, paths } from "../support/api.js";
-import { cronward, folderWith, jobSource } from "../support/cli.js";
+import { CLI, cronward, folderWith, jobSource } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { busybox, condition, NOT_DUE } from "../support/tenant.js";
 
@@ -33,12 +34,36 @@ describe.concurrent("the CLI", () => {
 
   test("doctor passes a sound installation, and names a job that is not Ready", async ({ tenant }) => {
     const doctor = () => cronward(["doctor", "-n", tenant.namespace, "-ojson"]);
-    await tenant.create("report", idle);
+    await tenant.create("report", { ...idle, emailOnFailure: [tenant.address("failures")] });
     const sound = await doctor();
     expect(JSON.parse(sound.stdout).filter(({ level }) => level !== "ok")).toEqual([]);
     expect(sound.code).toBe(0);
+    await tenant.create("unheard", idle);
+    expect(await doctor()).toMatchObject({ code: 0, stdout: expect.stringContaining("/unheard would reach nobody") });
     await tenant.edit("report", { schedule: "61 * * * *" });
     expect(await doctor()).toMatchObject({ code: 1, stdout: expect.stringContaining("report is not Ready") });
+  });
+
+  test("list chooses by label and by failure, and watches", async ({ tenant, expect, onTestFinished }) => {
+    const list = (...flags: string[]) => cronward(["list", "-n", tenant.namespace, ...flags]);
+    await Promise.all([tenant.create("a", idle, { labels: { team: "billing" } }), tenant.create("b", idle)]);
+    expect(JSON.parse((await list("-l", "team=billing", "-ojson")).stdout)).toMatchObject([{ name: "a" }]);
+    expect(await list("-l", "team=none")).toMatchObject({ code: 1, stderr: oneLine('matches "team=none"') });
+    expect(await list("-l", "team in")).toMatchObject({ code: 1, stderr: oneLine("is not a label selector") });
+    expect(await list("--failing")).toEqual({ code: 0, stdout: "", stderr: "No job is failing, of 2.\n" });
+
+    const watch = spawn(process.execPath, [CLI, "list", "--watch", "-l", "team=billing", "-n", tenant.namespace]);
+    onTestFinished(() => void watch.kill());
+    let shown = "";
+    watch.stdout.on("data", (chunk) => (shown += chunk));
+    const shows = (row: RegExp) => expect.poll(() => shown, { timeout: 60_000 }).toMatch(row);
+    await shows(/^a .* Active /m);
+    await tenant.edit("a", { schedule: "61 * * * *" });
+    await shows(/^a .* NotReady /m);
+    expect(JSON.parse((await list("--failing", "-ojson")).stdout)).toMatchObject([{ name: "a" }]);
+    await tenant.remove("scheduledJobs", "a");
+    await shows(/^a .* Gone /m);
+    expect(shown).not.toMatch(/^b /m);
   });
 
   test("an unknown name lists the nearest", async ({ tenant }) => {

@@ -47,15 +47,17 @@ test.concurrent(
     const jobTemplate = { spec: { template: { spec: { restartPolicy: "Never", containers } } } };
     const original = await api.create(paths.cronJobs(namespace), {
       metadata: { name: "legacy" },
-      spec: { schedule: at(...ticks), concurrencyPolicy: "Forbid", jobTemplate },
+      spec: { schedule: at(...ticks), concurrencyPolicy: "Forbid", failedJobsHistoryLimit: 7, jobTemplate },
     });
     await succeed(["kubectl", "-n", namespace, "create", "job", "old", "--from=cronjob/legacy"]);
     await until("the old Job to end", async () => (await api.get(paths.jobs(namespace, "old"))).status.completionTime);
     const running = await until("a running Job", async () => (await tenant.cronJob("legacy")).status.active?.[0]);
 
     const imported = JSON.parse(
-      (await cronward(["import", "legacy", "-n", namespace, "--adopt", "-o", "json"])).stdout,
+      (await cronward(["import", "legacy", "-n", namespace, "--adopt", "--email-on-failure", address, "-o", "json"]))
+        .stdout,
     );
+    expect(imported.spec).toMatchObject({ keep: { successes: 3, failures: 7 }, emailOnFailure: [address] });
     await tenant.create("legacy", { ...imported.spec, email: [address] }, imported.metadata);
     await tenant.when("legacy", ({ status }) => status.active?.length);
     isAdopted = true;
@@ -71,6 +73,7 @@ test.concurrent(
     expect(await tenant.get("legacy")).toBeUndefined();
     const plain = await tenant.cronJob("legacy");
     expect(plain.metadata.uid).toBe(original.metadata.uid);
+    expect(plain.spec).toMatchObject({ successfulJobsHistoryLimit: 3, failedJobsHistoryLimit: 7 });
     expect(
       JSON.stringify([plain.metadata.labels, plain.metadata.ownerReferences, plain.spec.jobTemplate.metadata]),
     ).not.toContain("cronward");

@@ -97,6 +97,13 @@ describe.concurrent("a run that waits", () => {
     const command = startTrigger(tenant, "waiter", onTestFinished);
     await until("trigger to say why", () => command.stderr.includes(holder), A_MINUTE);
     expect((await listed(tenant))[1].waiting).toMatchObject([{ reason: "Lock", heldBy: [holder] }]);
+    expect((await ask(tenant, "describe", "waiter")).stdout).toContain(`It is held by ${holder}.`);
+    expect((await ask(tenant, "history", "waiter")).stdout).toMatch(/Manual +Waiting +Lock/);
+    await until(
+      "list to show the holder",
+      async () => /^holder .* Running \d/m.test((await ask(tenant, "list")).stdout),
+      A_MINUTE,
+    );
     expect(await diagnosis(tenant)).toBe("");
 
     await tenant.remove("jobs", holder);

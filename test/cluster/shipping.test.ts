@@ -45,7 +45,10 @@ export default [register(sync, { name: "sync_north", payload: { warehouse: "nort
 
     expect((await awaitMails(address))[0].Text).toMatch(/Cause:.*The warehouse is closed/);
     expect(await cli("history", "sync_north")).toMatch(/Schedule +Failed +ExitCode/);
-    expect(await cli("list")).toMatch(/sync-north .* yes +sync-north +Active +Failed +\d{4}-/);
+    expect(await cli("list", "--failing", "-owide")).toMatch(
+      /sync-north .* yes +sync-north +Active +Failed \(ExitCode\) +- +\d{4}-/,
+    );
+    expect(await cli("describe", "sync_north")).toMatch(new RegExp(`1 failure in a row[^]*${address}`));
     expect(await cli("logs", "sync-north")).toBe(log);
   });
 

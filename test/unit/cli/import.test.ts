@@ -27,7 +27,43 @@ const importing = (input: string, ...flags: string[]) =>
   cronward(["import", ...(flags.length ? flags : ["-f", "-"])], { input });
 const namesIn = (yaml: string) => parseAllDocuments(yaml).map((document) => document.toJS().metadata.name);
 
+const specsIn = (yaml: string) => parseAllDocuments(yaml).map((document) => document.toJS().spec);
+
 describe.concurrent("import", () => {
+  test("carries history limits over, and gives every job the addresses", async () => {
+    const limits = ["", "successfulJobsHistoryLimit: 0\n  failedJobsHistoryLimit: 7", "failedJobsHistoryLimit: 500"];
+    const input = limits.map((limit, index) => cronJob(`job-${index}`, limit)).join("---\n");
+    const flags = ["--email-on-failure", "a@example.com, b@example.com", "--email-on-failure", "b@example.com"];
+    const { stdout, stderr } = await importing(input, "-f", "-", ...flags);
+    expect(specsIn(stdout).map(({ keep }) => keep)).toEqual([
+      undefined,
+      { successes: 0, failures: 7 },
+      { failures: 100 },
+    ]);
+    expect(specsIn(stdout)).toMatchObject(Array(3).fill({ emailOnFailure: ["a@example.com", "b@example.com"] }));
+    expect(stderr).toMatch(
+      /last 0 successes and 7 failures[^]*job-2: spec.failedJobsHistoryLimit: it is lowered to 100/,
+    );
+  });
+
+  test("adds --email-on-failure to a crontab's MAILTO", async () => {
+    const crontab = "0 3 * * * backup\nMAILTO=cron@example.com\n0 4 * * * report\n";
+    const { stdout, stderr } = await importing(crontab, "--crontab=-", "--email-on-failure=a@example.com");
+    expect(specsIn(stdout).map(({ emailOnFailure }) => emailOnFailure)).toEqual([
+      ["a@example.com"],
+      ["cron@example.com", "a@example.com"],
+    ]);
+    expect(stderr).not.toContain("nobody is told");
+  });
+
+  test.for(["oncall", ""])("refuses --email-on-failure '%s' once", async (address) => {
+    expect(await importing(cronJob("a"), "-f", "-", "--email-on-failure", address)).toEqual({
+      code: 1,
+      stdout: "",
+      stderr: `cronward: --email-on-failure: "${address}" is not a mail address such as oncall@example.com.\n`,
+    });
+  });
+
   test("names each field that changes, with its line", async () => {
     const { code, stderr } = await importing(cronJob("backup", "concurrencyPolicy: Replace"));
     expect(code).toBe(0);

@@ -57,11 +57,11 @@ describe("completion", () => {
     [["list", "--all"], ["--all-namespaces"]],
     [
       ["list", "-o", ""],
-      ["json", "yaml"],
+      ["json", "yaml", "wide"],
     ],
     [
       ["list", "--output", "="],
-      ["json", "yaml"],
+      ["json", "yaml", "wide"],
     ],
     [["list", "--output", "=", "y"], ["yaml"]],
     [["list", "--output=y"], ["--output=yaml"]],

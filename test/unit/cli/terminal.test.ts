@@ -49,3 +49,22 @@ describe("escape codes", () => {
     },
   );
 });
+
+test("on a narrow terminal, a table's sentences go below their rows", () => {
+  vi.stubEnv("TERM", "xterm");
+  const why = "It waits for a lock that another run has held for hours.";
+  const shownIn = (columns: number) =>
+    outputOf(
+      () =>
+        printTable(
+          ["NAME", "WHY"],
+          [
+            ["a", why],
+            ["b", undefined],
+          ],
+        ),
+      { isTTY: true, columns },
+    );
+  expect(shownIn(60)).toBe(`NAME\na\n  ${why}\nb\n`);
+  expect(shownIn(80)).toBe(`NAME   WHY\na      ${why}\nb      -\n`);
+});

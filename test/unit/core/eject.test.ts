@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { checkEjectable, lossesOf } from "../../../core/migration/eject.js";
+import { checkEjectable, lossesOf, plainCronJobPatch } from "../../../core/migration/eject.js";
 import { NOON, scheduledJob } from "../../support/objects.js";
 
 const ready = (spec = {}, status = {}) => ({
@@ -25,6 +25,18 @@ describe("ejecting", () => {
   test("takes a running job with a native sidecar", () => {
     const spec = withPod({ initContainers: [{ ...proxy, restartPolicy: "Always" }] });
     expect(() => checkEjectable(ready(spec, { active: [{ admitted: true }] }))).not.toThrow();
+  });
+
+  test("gives keep back as the history limits", () => {
+    expect(plainCronJobPatch(ready({ keep: { successes: 0, failures: 9 } })).spec).toMatchObject({
+      successfulJobsHistoryLimit: 0,
+      failedJobsHistoryLimit: 9,
+    });
+  });
+
+  test("says that a pause will no longer end, and that default recipients are lost", () => {
+    const status = { disabled: { level: "job", until: "2027-06-02T00:00:00Z" }, defaultRecipients: {} };
+    expect(lossesOf(ready({}, status), NOON).join()).toMatch(/its mails and alerts,the end of its pause at 2027-06-02/);
   });
 
   test.each([

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { detailOf, summaryOf } from "../../../dashboard/job-views.js";
 import { diagnosisOf } from "../../../dashboard/page/health.js";
+import { incidentAt } from "../../support/incident.js";
 
 const NOW = Date.parse("2027-03-01T08:00:00Z");
 const ago = (minutes: number) => new Date(NOW - minutes * 60_000).toISOString();
@@ -20,6 +21,9 @@ test.for([
   ["active", { runs: [{ verdict: "Skipped", reason: "LockHeld" }] }],
   ["overdue", { nextRunTime: ago(3) }],
   ["undelivered", { conditions: [{ type: "Notified", status: "False", message: "Refused" }] }],
+  ["slow", { active: [{ admitted: true, isSlow: true }] }],
+  ["bad-annotation", { conditions: [{ type: "AnnotationsValid", status: "False", message: "No time" }] }],
+  ["active", { runs: [{ verdict: "Failed", reason: "Stopped" }] }],
   ["unseen", { state: undefined }],
   ["paused", { state: "Suspended" }],
 ])("the dashboard calls a job %s with the status %j", ([health, status]) => {
@@ -42,4 +46,20 @@ test.for([
 test("an ordinary wait does not hide another run's obstacle", () => {
   const waits = [{ reason: "Lock", message: "held" }, undefined, { reason: "Refused", message: "exceeded quota" }];
   expect(summaryOf(jobWith({ active: waits.map((waiting) => ({ waiting })) })).blocked).toBe("exceeded quota");
+});
+
+test("the page is told of stops, default recipients and each pause, and offers the commands that fit", () => {
+  const { failed, hung, stopped } = incidentAt(NOW);
+  const commandsOf = (job) =>
+    detailOf(job, [job], []).commands.map(({ command }) => command.replace(/^cronward | \w+ -n shop/g, ""));
+  expect(summaryOf(stopped)).toMatchObject({ verdicts: ["Stopped"], pauses: [{ by: "dave" }, { by: "alice" }] });
+  expect(detailOf(failed, [failed], []).notified).toMatchObject({
+    failures: ["team@example.com"],
+    source: "namespace",
+  });
+  expect([failed, hung, stopped].map(commandsOf)).toEqual([
+    ["rerun --wait", "trigger --wait", "toggle disable", "silence --clear"],
+    ["stop", "trigger --wait", "toggle disable"],
+    ["trigger --wait", "toggle enable"],
+  ]);
 });

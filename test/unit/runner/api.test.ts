@@ -36,3 +36,25 @@ test("runJob returns the result and the log, with the registered inputs as defau
 test("runJob returns what the job threw", async () => {
   expect(await runJob(sync)).toEqual({ resultCode: 1, error: expect.any(TypeError), log: [] });
 });
+
+const RUNBOOK = "https://wiki.example.com/sync";
+const configured = (configure) => ({ name: "sync", configure, execute() {} });
+
+test.for([
+  [(job) => job.runbook(RUNBOOK).alerts({ afterFailures: 2 }), { runbook: RUNBOOK, afterFailures: 2 }],
+  [(job) => job.alerts(Object.freeze({ afterFailures: 2 })).runbook(RUNBOOK), { runbook: RUNBOOK, afterFailures: 2 }],
+  [(job) => job.slowFactor(2).alerts({ slowFactor: 3 }), { slowFactor: 3 }],
+  [(job) => job.alerts({ slowFactor: 3 }).slowFactor(2), { slowFactor: 2 }],
+  [(job) => job.noSuccessForSeconds(60).slowAfterSeconds(9), { noSuccessForSeconds: 60, slowAfterSeconds: 9 }],
+  [(job) => job.alerts({ afterFailures: 2 }).alerts({ onRecovery: true }), { onRecovery: true }],
+  [(job) => job.everyHour(), undefined],
+])("the methods for alerts combine, case %#", ([configure, alerts]) => {
+  expect(optionsOf(configured(configure)).alerts).toEqual(alerts);
+});
+
+test("a registration adds a field to its job's alerts, and its own alerts replace only those", () => {
+  const job = configured((job) => job.alerts({ afterFailures: 2 }).runbook(RUNBOOK));
+  const alertsWith = (configure) => optionsOf(register(job, { configure })).alerts;
+  expect(alertsWith((job) => job.slowFactor(2))).toEqual({ afterFailures: 2, runbook: RUNBOOK, slowFactor: 2 });
+  expect(alertsWith((job) => job.alerts({ onRecovery: true }))).toEqual({ onRecovery: true, runbook: RUNBOOK });
+});

@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { Metrics } from "../../../operator/metrics.js";
+import { incidentAt } from "../../support/incident.js";
+import { NOON, stored } from "../../support/objects.js";
+
+test("the metrics tell a stop from a failure, and a pause that ends from one that does not", async () => {
+  const { failed, hung, stopped } = incidentAt(NOON);
+  const holding = (...objects: object[]) => ({ all: () => objects, onChange() {} });
+  const timed = { "cronward.dev/scheduling-disabled-until": "2100-01-01T00:00:00Z" };
+  const namespaces = holding(
+    { metadata: stored("timed", NOON, { annotations: timed }) },
+    { metadata: stored("both", NOON, { annotations: { ...timed, "cronward.dev/scheduling-disabled": "true" } }) },
+  );
+  const metrics = new Metrics(true, () => true);
+  metrics.follow({ scheduledJobs: holding(failed, hung, stopped), namespaces, configMaps: holding() }, { depths: [] });
+  metrics.countRuns(stopped, stopped.status.runs);
+
+  const lines = (await metrics.registry.metrics()).split("\n");
+  expect(lines.filter((line) => /^cronward_(runs_total.*(Failed|Stopped)|.*(until|since))/.test(line))).toEqual([
+    'cronward_runs_total{verdict="Failed"} 0',
+    'cronward_runs_total{verdict="Stopped"} 1',
+    'cronward_scheduling_disabled_until_timestamp_seconds{level="namespace",namespace="timed"} 4102444800',
+    `cronward_job_running_since_timestamp_seconds{namespace="shop",scheduledjob="billing"} ${NOON / 1000 - 192 * 60}`,
+    `cronward_job_silenced_until_timestamp_seconds{namespace="shop",scheduledjob="backup"} ${NOON / 1000 + 7200}`,
+  ]);
+});
