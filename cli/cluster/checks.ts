@@ -146,7 +146,8 @@ export function checkAlerts(settings: Settings | undefined, jobs: ScheduledJob[]
     status?.silenced ? `${keyOf(metadata)}: ${describeSilence(status.silenced, zoneOf(spec).show)}` : [],
   );
   const notes = [...unheard.map(([cause, names]) => `Failures of ${names} would reach nobody. ${cause}`), ...silences];
-  return notes.length > 0 ? notes.map(warning) : [ok("Every job has somebody to alert.")];
+  const caveat = settings ? "" : " Whether mail reaches them is not checked.";
+  return notes.length > 0 ? notes.map(warning) : [ok(`Every job has somebody to alert.${caveat}`)];
 }
 
 /** Each cause with the names of its jobs, since one mistake may touch a whole namespace. */
