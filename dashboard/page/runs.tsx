@@ -11,13 +11,11 @@ const STOPPING = { ...VERDICTS.Stopped, label: "Stopping" };
 
 export function Runs({ job, chosen }: { job: JobDetail; chosen?: string }): JSX.Element {
   const runs = [
-    ...job.active
-      .toReversed()
-      .map((run) => ({
-        ...run,
-        by: run.stopping ? run.stopping.by : run.by,
-        badge: run.stopping ? STOPPING : run.admitted && !run.waiting ? RUNNING : WAITING,
-      })),
+    ...job.active.toReversed().map((run) => ({
+      ...run,
+      by: run.stopping ? run.stopping.by : run.by,
+      badge: run.stopping ? STOPPING : run.admitted && !run.waiting ? RUNNING : WAITING,
+    })),
     ...job.runs.map((run) => ({ ...run, badge: { ...VERDICTS[run.mark], label: run.mark } })),
   ];
   return (
@@ -100,8 +98,14 @@ export function Log({
   );
 }
 
+/** A job may keep 100 verdicts, and a phone has no room for so many bars. */
+const BARS_SHOWN = 20;
+
 export function Durations({ job }: { job: JobDetail }): JSX.Element | null {
-  const runs = job.runs.filter(({ durationMs }) => durationMs !== undefined).toReversed();
+  const runs = job.runs
+    .filter(({ durationMs }) => durationMs !== undefined)
+    .slice(0, BARS_SHOWN)
+    .toReversed();
   if (runs.length === 0) return null;
   const longest = Math.max(1000, ...runs.map(({ durationMs = 0 }) => durationMs));
   const label = `Oldest first: ${runs.map(({ durationMs }) => durationText(durationMs)).join(", ")}`;
