@@ -2,9 +2,11 @@ import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
 import { plainLine } from "../../core/plain-text.js";
 import { tell } from "../output.js";
+import { describeRefusedStatus } from "../views/hindrances.js";
+import { describeWait } from "../views/open-runs.js";
 import type { Cluster } from "./cluster.js";
-import { describeRefusedStatus, statusRefusals } from "./refusals.js";
-import { describeWait, waitsAmong } from "./waits.js";
+import { statusRefusals } from "./refusals.js";
+import { waitsAmong } from "./waits.js";
 
 /** Says why a run waits, each time that changes. Unlike progress, it also shows where there is no terminal. */
 export class Commentary {

@@ -4,8 +4,6 @@ import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { PATHS } from "../../kube/resources.js";
 import type { Cluster } from "./cluster.js";
 
-export { describeRefusedStatus } from "../views/hindrances.js";
-
 interface RefusalEvent {
   involvedObject: { uid?: string; resourceVersion?: string };
   message?: string;

@@ -3,8 +3,6 @@ import { lockKeyOf } from "../../core/job-options.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Condition, OpenRun, Wait } from "../../core/resource/status.js";
 
-export { describeWait } from "../views/open-runs.js";
-
 export interface WaitingRun extends Wait, Pick<OpenRun, "jobName" | "scheduledTime"> {
   /** For a wait for a lock: the Jobs that hold it, if any is known. */
   heldBy?: string[];
