@@ -9,6 +9,13 @@ export interface Report {
   /** A job has no namespace in local mode. */
   job: { namespace?: string; name: string };
   notification: Outgoing;
+  /** The job's spec.timeZone, in which times are shown. The default is UTC. */
+  timeZone?: string;
+  /** The job's alerts.runbook. */
+  runbook?: string;
+  clusterName?: string;
+  /** Local mode's --jobs and --state-dir, as absolute paths, for the commands that a message suggests. */
+  local?: { jobsFile?: string; stateDir: string };
   /** The end of the run's log. Absent when it could not be read. */
   log?: string;
   /** The log was left out on purpose. */
