@@ -14,19 +14,23 @@ export function pruneJobs({
   jobs,
 }: Pick<Situation, "spec" | "stored" | "cronJob" | "jobs">): Effects {
   const recorded = jobs.filter((job) => !isBeingDeleted(job) && isRecorded(stored.ledger, job));
-  const { successes, failures } = keepOf(spec);
-  const old = Object.entries({ Complete: successes, Failed: failures }).flatMap(([type, kept]) =>
-    recorded
-      .filter((job) => ending(job)?.type === type)
-      .sort((a, b) => endedAt(b) - endedAt(a))
-      .slice(kept),
-  );
   const isOwed = ({ metadata }: Job): boolean =>
     stored.outbox?.some(({ run }) => run.jobName === metadata.name) ?? false;
-  const disposable = [...recorded.filter(isAtGate), ...old.filter((job) => !isOwed(job))];
+  const disposable = [...recorded.filter(isAtGate), ...jobsBeyondKeep(spec, recorded).filter((job) => !isOwed(job))];
   return {
     writes: disposable
       .filter((job) => !(cronJob && isUnnoted(cronJob, job)))
       .map((job) => ({ kind: "deleteJob", job })),
   };
+}
+
+/** The finished Jobs that are older than those which the job keeps. */
+export function jobsBeyondKeep(spec: Situation["spec"], jobs: Job[]): Job[] {
+  const { successes, failures } = keepOf(spec);
+  return Object.entries({ Complete: successes, Failed: failures }).flatMap(([type, kept]) =>
+    jobs
+      .filter((job) => ending(job)?.type === type)
+      .sort((a, b) => endedAt(b) - endedAt(a))
+      .slice(kept),
+  );
 }
