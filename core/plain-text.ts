@@ -16,6 +16,11 @@ export function plainText(text: string): string {
   return text.replace(ESCAPE_CODE, "").replace(/\r\n?/g, "\n").replace(INVISIBLE, "");
 }
 
+/** The end of a stream's text that more may complete: the start of an escape code, or of a CRLF. */
+export function unfinishedEndOf(text: string): string {
+  return /(?:\x1b(?:\[[0-?]*[ -/]*|[\]PX^_][^\0-\x1f]*\x1b?|[ -/]*)|\r)$/.exec(text.slice(-2048))?.[0] ?? "";
+}
+
 export function plainLine(text: string): string {
   return plainText(text).replace(/\s+/g, " ").trim();
 }

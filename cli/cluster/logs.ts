@@ -11,6 +11,7 @@ import type { Query } from "../../kube/client.js";
 import { PATHS } from "../../kube/resources.js";
 import { plainLine } from "../../core/plain-text.js";
 import type { ClusterOptions } from "../options.js";
+import { logOutputFor } from "../log-output.js";
 import { tell } from "../output.js";
 import { Cluster } from "./cluster.js";
 import { Commentary } from "./commentary.js";
@@ -49,7 +50,7 @@ export async function logs(name: string, options: LogsOptions): Promise<void> {
     await commentary.update(scheduledJob);
     throw new InputError(`The Job ${job.metadata.name} has no pod that has started. See: cronward history ${name}`);
   }
-  await printLog(cluster, job, pod, { container: tellingContainerOf(job, pod) });
+  await printLog(cluster, scheduledJob, job, pod, { container: tellingContainerOf(job, pod) });
 }
 
 /** Prints each attempt's logs as they come, until the Job has ended or gone. */
@@ -78,7 +79,7 @@ export async function followJob(
         const id = `${pod.metadata.uid} ${container}`;
         if (printed.has(id)) continue;
         printed.add(id);
-        await printLog(cluster, job, pod, { container, follow: true }).catch(tellOfLostLog);
+        await printLog(cluster, scheduledJob, job, pod, { container, follow: true }).catch(tellOfLostLog);
       }
     }
     return wasOver;
@@ -112,11 +113,17 @@ export function openLog(
 
 async function printLog(
   cluster: Cluster,
+  { spec }: ScheduledJob,
   job: Job,
   pod: Pod,
   query: { container?: string; follow?: true },
 ): Promise<void> {
   const isObvious = query.container === mainStatusOf(job, pod)?.name && followedContainersOf(job, pod).length === 1;
   if (!isObvious) tell(`Container ${query.container}:`);
-  await pipeline(await openLog(cluster, job, pod, query), process.stdout, { end: false });
+  const output = logOutputFor(spec);
+  async function* show(log: AsyncIterable<Buffer>): AsyncIterable<Buffer | string> {
+    for await (const bytes of log) yield output.add(bytes);
+    yield output.end();
+  }
+  await pipeline(await openLog(cluster, job, pod, query), show, process.stdout, { end: false });
 }

@@ -9,6 +9,7 @@ import { recordOf, type State } from "../../local/rules/state.js";
 import { isOwnerAlive } from "../../local/store/owner.js";
 import { RunFolder } from "../../local/store/run-folder.js";
 import { StateDirectory } from "../../local/store/state-directory.js";
+import { logOutputFor } from "../log-output.js";
 import { tell } from "../output.js";
 import { idOf } from "./jobs.js";
 
@@ -39,9 +40,13 @@ export async function logs(name: string, options: LogsOptions): Promise<void> {
 export function logPrinter(directory: StateDirectory, id: string, runId: string): () => boolean {
   const folder = logFolderOf(directory.logs, id, runId);
   const reader = folder ? new LogReader(folder) : undefined;
+  const output = logOutputFor(recordOf(directory.read(), id)?.timing ?? {});
+  const write = (shown: Buffer | string): void => void (shown.length > 0 && process.stdout.write(shown));
+  // Only then is it certain that a last line has no end.
+  process.once("beforeExit", () => write(output.end()));
   return () => {
     const news = reader?.read();
-    if (news?.length) process.stdout.write(news);
+    if (news) write(output.add(news));
     return news !== undefined;
   };
 }
