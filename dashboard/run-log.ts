@@ -1,7 +1,8 @@
+import { zoneOf } from "../core/calendar/zone.js";
+import { LogText } from "../core/log-text.js";
 import { describeKeptJobs } from "../core/policy/keep.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
-import { LOG_TAIL_LINES, readLogTail } from "../notify/log-tail.js";
-import { plainText } from "../core/plain-text.js";
+import { describeCut, LINES_TO_ASK_FOR, readLogTail } from "../notify/log-tail.js";
 import type { Source } from "./source.js";
 import type { RunLog } from "./views.js";
 
@@ -14,8 +15,11 @@ export async function runLogOf(source: Source, scheduledJob: ScheduledJob, jobNa
     if (!job) return { absence: `This run's Job is gone. ${describeKeptJobs(scheduledJob.spec)}` };
     const pod = await source.lastPodWithLog(scheduledJob, job);
     if (!pod) return { absence: "This run has no pod that has started." };
-    const log = await source.openLog(job, pod, { tailLines: LOG_TAIL_LINES }, AbortSignal.timeout(TIMEOUT_MS));
-    const text = plainText(await readLogTail(log));
+    const log = await source.openLog(job, pod, { tailLines: LINES_TO_ASK_FOR }, AbortSignal.timeout(TIMEOUT_MS));
+    const tail = await readLogTail(log);
+    const text = LogText.of(tail.text, zoneOf(scheduledJob.spec));
+    const cut = describeCut(tail);
+    if (cut) return { text: `[The log is ${cut}.]\n${text}` };
     return text ? { text } : { absence: "The log is empty." };
   } catch (error) {
     return { absence: source.explain(error), hasFailed: true };

@@ -33,6 +33,11 @@ export const channelVariables = z.object({
   CHANNEL_SECRETS_DIR: z.string().default(""),
 });
 
+const FIXED_HEARINGS: Partial<Record<ChannelSettings["type"], Hearing>> = {
+  heartbeat: "heartbeat",
+  pagerduty: "incidents",
+};
+
 export function channelsOf(env: z.infer<typeof channelVariables>): Record<string, DefinedChannel> {
   return Object.fromEntries(
     Object.entries(env.CRONWARD_CHANNELS).map(([name, { type, events, namespaces }]) => [
@@ -40,7 +45,7 @@ export function channelsOf(env: z.infer<typeof channelVariables>): Record<string
       {
         type,
         secret: secretIn(join(env.CHANNEL_SECRETS_DIR, name)),
-        hears: type === "heartbeat" ? type : events,
+        hears: FIXED_HEARINGS[type] ?? events,
         namespaces,
       },
     ]),

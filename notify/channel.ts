@@ -1,11 +1,13 @@
 import { createHmac } from "node:crypto";
 import type { Delivery, Sender } from "./delivery.js";
-import { composeMessage, type Report } from "./message.js";
+import { composeMessage, ownWordsOf, summaryOf, type Report } from "./message.js";
+import { PAGERDUTY_URL, renderPagerDuty } from "./pagerduty.js";
 import { postOnceMade, type Answer, type Post } from "./post.js";
 import type { Secret } from "./secret.js";
 import { renderSlack } from "./slack.js";
+import { renderTeams } from "./teams.js";
 
-export const CHANNEL_TYPES = ["webhook", "slack", "heartbeat"] as const;
+export const CHANNEL_TYPES = ["webhook", "slack", "teams", "pagerduty", "heartbeat"] as const;
 
 export interface ChannelSettings {
   type: (typeof CHANNEL_TYPES)[number];
@@ -33,12 +35,16 @@ export function openChannel(name: string, settings: ChannelSettings): Sender {
 }
 
 async function postFor({ type, secret }: ChannelSettings, report: Report): Promise<ChannelPost> {
-  const url = await secret("url");
+  const url = await secret("url", { byDefault: type === "pagerduty" ? PAGERDUTY_URL : undefined });
   switch (type) {
     case "webhook":
       return webhookPost(url, await secret("signingKey"), report);
     case "slack":
       return { url, headers: JSON_BODY, body: renderSlack(composeMessage(report)) };
+    case "teams":
+      return { url, headers: JSON_BODY, body: renderTeams(composeMessage(report)) };
+    case "pagerduty":
+      return { url, headers: JSON_BODY, body: renderPagerDuty(report, await secret("routingKey")) };
     case "heartbeat":
       return heartbeatPost(url, report);
   }
@@ -59,10 +65,27 @@ function deliveryOf(name: string, { isTaken, words, status = 503, retryAfterMs }
 
 /** Signed as https://www.standardwebhooks.com specifies, so that its libraries can verify it. */
 function webhookPost(url: string, signingKey: string, report: Report): Post {
-  const { job, log, notification } = report;
-  const { id, notice, run, digest, isSample } = notification;
+  const { job, log, notification, clusterName, timeZone, runbook } = report;
+  const { id, notice, run, digest, standing, recovery, isSample } = notification;
   const type = isSample ? "run.test" : `run.${(notice ?? run.verdict)?.toLowerCase()}`;
-  const body = JSON.stringify({ type, id, title: composeMessage(report).title, job, run, digest, log });
+  const message = composeMessage(report);
+  const body = JSON.stringify({
+    type,
+    id,
+    title: message.title,
+    summary: summaryOf(message),
+    clusterName,
+    job,
+    timeZone,
+    runbook,
+    run,
+    standing,
+    recovery,
+    digest,
+    log: log?.text,
+    logText: message.log && "lines" in message.log ? message.log.lines : undefined,
+    logCutBy: log?.cutBy,
+  });
   const timestamp = String(Math.floor(Date.now() / 1000));
   const key = signingKey.startsWith("whsec_") ? Buffer.from(signingKey.slice("whsec_".length), "base64") : signingKey;
   const signature = `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64")}`;
@@ -78,7 +101,7 @@ function heartbeatPost(template: string, report: Report): ChannelPost {
   const signal = isSample ? "/log" : run.verdict === "Succeeded" ? undefined : "/fail";
   return {
     url: signal ? url.replace(/\/?(?=\?|$)/, signal) : url,
-    body: composeMessage(report).title,
+    body: ownWordsOf(composeMessage(report)),
     isJobsOwn: url !== template,
   };
 }

@@ -1,17 +1,38 @@
-export const LOG_TAIL_LINES = 100;
-export const LOG_TAIL_BYTES = 32_000;
+import { counted } from "../core/counted.js";
 
-/** The end of a log of any size, read in constant memory. It rejects if the stream does. */
-export async function readLogTail(chunks: AsyncIterable<Uint8Array>): Promise<string> {
-  const text = decodeTail(await readLastBytes(chunks));
-  // Each byte that is not UTF-8 became a replacement character of three bytes, so cut once more.
-  return lastLines(decodeTail(Buffer.from(text)));
+const LOG_TAIL_LINES = 100;
+export const LOG_TAIL_BYTES = 32_000;
+/** What to ask the kubelet for. The one line more shows whether the log is longer. */
+export const LINES_TO_ASK_FOR = LOG_TAIL_LINES + 1;
+
+/** The end of a log, as it was written. */
+export interface LogTail {
+  text: string;
+  /** The limit that cut off its start. Absent if this is all of it. */
+  cutBy?: "lines" | "bytes";
 }
 
-async function readLastBytes(chunks: AsyncIterable<Uint8Array>): Promise<Buffer> {
+/** The end of a log of any size, read in constant memory. It rejects if the stream does. */
+export async function readLogTail(chunks: AsyncIterable<Uint8Array>): Promise<LogTail> {
+  const read = await readLastBytes(chunks);
+  // Each byte that is not UTF-8 became a replacement character of three bytes, so cut once more.
+  const decoded = Buffer.from(decodeTail(read.bytes));
+  const tail = decodeTail(decoded);
+  const text = lastLines(tail);
+  if (text.length < tail.length) return { text, cutBy: "lines" };
+  return Math.max(read.total, decoded.length) > LOG_TAIL_BYTES ? { text, cutBy: "bytes" } : { text };
+}
+
+export function describeCut({ cutBy }: LogTail): string | undefined {
+  return (
+    cutBy && `cut to its last ${cutBy === "lines" ? counted(LOG_TAIL_LINES, "line") : `${LOG_TAIL_BYTES / 1000} KB`}`
+  );
+}
+
+async function readLastBytes(chunks: AsyncIterable<Uint8Array>): Promise<{ bytes: Buffer; total: number }> {
   // With twice the room needed, the window slides once per LOG_TAIL_BYTES instead of once per chunk.
   const window = Buffer.alloc(2 * LOG_TAIL_BYTES);
-  let length = 0;
+  let [length, total] = [0, 0];
   for await (const chunk of chunks) {
     const end = chunk.subarray(-LOG_TAIL_BYTES);
     if (length + end.length > window.length) {
@@ -20,8 +41,9 @@ async function readLastBytes(chunks: AsyncIterable<Uint8Array>): Promise<Buffer>
     }
     window.set(end, length);
     length += end.length;
+    total += chunk.length;
   }
-  return window.subarray(0, length);
+  return { bytes: window.subarray(0, length), total };
 }
 
 /** Decodes the last LOG_TAIL_BYTES, less what is left of a character that the cut splits. */

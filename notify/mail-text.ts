@@ -1,12 +1,15 @@
-import type { Fact, Message } from "./message.js";
+import type { Command } from "./commands.js";
+import type { Fact } from "./facts.js";
+import { headingOf, type Message } from "./message.js";
 
 export function renderText({ title, preface, facts, log, commands }: Message): string {
   const paragraphs = [
     title,
     preface,
     table(facts),
-    log && ("lines" in log ? section("End of the log", log.lines) : log.absence),
-    commands.length > 0 && section("To look further", commands.join("\n")),
+    steps("What you can do", commands.cronward),
+    log && ("lines" in log ? section(headingOf(log), log.lines) : log.absence),
+    steps("With kubectl", commands.kubectl),
   ];
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
 }
@@ -14,6 +17,11 @@ export function renderText({ title, preface, facts, log, commands }: Message): s
 function table(facts: Fact[]): string {
   const width = Math.max(...facts.map(({ label }) => label.length));
   return facts.map(({ label, value }) => `${`${label}:`.padEnd(width + 1)} ${value}`).join("\n");
+}
+
+function steps(heading: string, commands: Command[]): string | undefined {
+  const lines = commands.map(({ purpose, line }) => `  ${purpose}:\n    ${line}`);
+  return lines.length > 0 ? `${heading}:\n\n${lines.join("\n")}` : undefined;
 }
 
 /** The indent keeps a job's output from passing for our own words. */

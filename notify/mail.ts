@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { renderHtml } from "./mail-html.js";
 import { renderText } from "./mail-text.js";
-import { composeDigest, composeMessage, type Excess, type Message, type Report } from "./message.js";
+import { composeDigest, composeMessage, summaryOf, type Excess, type Message, type Report } from "./message.js";
 
 export interface Mail {
   subject: string;
@@ -21,7 +21,8 @@ export function composeDigestMail(excess: Excess): Mail {
 
 function asMail(message: Message, id: string): Mail {
   return {
-    subject: `[cronward] ${message.title}`,
+    // A mail client would decode what stands between =? and ?=, which could be anything.
+    subject: `[cronward] ${summaryOf(message).replaceAll("=?", "= ?")}`,
     text: renderText(message),
     html: renderHtml(message),
     messageId: messageIdOf(id),

@@ -1,8 +1,14 @@
-import { tally } from "../core/policy/outbox.js";
+import { zoneOf } from "../core/calendar/zone.js";
+import { counted } from "../core/counted.js";
 import type { Outgoing } from "../core/decision/report/test-alert.js";
-import { describeDuration } from "../core/resource/runs.js";
-import type { Notification } from "../core/resource/status.js";
-import { plainLine, plainText } from "../core/plain-text.js";
+import { LogText } from "../core/log-text.js";
+import { plainLine } from "../core/plain-text.js";
+import { tally } from "../core/policy/outbox.js";
+import { verdictSchema, type Notification } from "../core/resource/status.js";
+import { causeOf } from "./cause.js";
+import { commandsFor, commandsForDigest, type Commands, type Prospects } from "./commands.js";
+import { describeVerdict, factsOf, linkTo, listFacts, standsForSeveral, timesShownFor, type Fact } from "./facts.js";
+import { describeCut, type LogTail } from "./log-tail.js";
 
 /** Everything that is known about a notification when it is sent. */
 export interface Report {
@@ -16,8 +22,10 @@ export interface Report {
   clusterName?: string;
   /** Local mode's --jobs and --state-dir, as absolute paths, for the commands that a message suggests. */
   local?: { jobsFile?: string; stateDir: string };
+  /** On a cluster, what decides which commands it suggests. */
+  prospects?: Prospects;
   /** The end of the run's log. Absent when it could not be read. */
-  log?: string;
+  log?: LogTail;
   /** The log was left out on purpose. */
   withoutLog?: boolean;
 }
@@ -25,92 +33,103 @@ export interface Report {
 /** What a namespace owed beyond its mail rate. */
 export interface Excess {
   namespace: string;
+  clusterName?: string;
   to: string[];
-  notifications: { name: string; notification: Notification }[];
+  notifications: { name: string; runbook?: string; notification: Notification }[];
 }
 
 /** A report in words, for any channel to lay out. It has no control characters, and only `log` has line breaks. */
 export interface Message {
+  /** The job and the verdict: only Kubernetes names and our own words. */
   title: string;
+  /** In a few words, which may be the job's own. */
+  cause?: string;
+  clusterName?: string;
   allSucceeded: boolean;
   /** What the message stands for, where that is not one run. */
   preface?: string;
   facts: Fact[];
   /** Absent when no run started. */
-  log?: { lines: string } | { absence: string };
-  /** Commands that show more. */
-  commands: string[];
+  log?: ShownLog | { absence: string };
+  commands: Commands;
 }
 
-export interface Fact {
-  label: string;
-  value: string;
+export interface ShownLog {
+  lines: string;
+  /** How it was cut, in words, unless this is all of it. */
+  cut?: string;
 }
 
 type Digest = NonNullable<Notification["digest"]>;
-type Run = Notification["run"];
 
-export function composeMessage({ job, notification, log, withoutLog }: Report): Message {
-  const { run, digest, notice, isSample } = notification;
+/** One line with no text of the job's, for where text may be taken as markup. */
+export function ownWordsOf({ title, clusterName }: Message): string {
+  return clusterName ? `${title} [${plainLine(clusterName)}]` : title;
+}
+
+/** One line: what happened, why and where. */
+export function summaryOf(message: Message): string {
+  const { title, cause } = message;
+  return ownWordsOf({ ...message, title: cause ? `${title} - ${cause}` : title });
+}
+
+export function headingOf({ cut }: ShownLog): string {
+  return cut ? `End of the log (${cut})` : "End of the log";
+}
+
+export function composeMessage(report: Report): Message {
+  const { job, notification, clusterName } = report;
+  const { run, digest, isSample } = notification;
   const jobName = job.namespace ? `${job.namespace}/${job.name}` : job.name;
-  if (isSample) return composeSample(jobName, run);
+  const common = { title: plainLine(`${jobName}: ${describeNews(notification)}`), clusterName, facts: factsOf(report) };
+  if (isSample)
+    return { ...common, allSucceeded: true, preface: SAMPLE_PREFACE, commands: { cronward: [], kubectl: [] } };
   const verdicts = digest ? Object.keys(digest.verdicts) : [run.verdict];
   return {
-    title: plainLine(`${jobName}: ${digest ? countVerdicts(digest) : (notice ?? describeOutcome(run))}`),
+    ...common,
+    cause: causeOf(report),
     allSucceeded: verdicts.every((verdict) => verdict === "Succeeded"),
-    preface: digest && plainLine(describeDigest(digest)),
-    facts: listFacts(run),
-    log:
-      withoutLog || !run.verdict || run.verdict === "Missed" || run.verdict === "Skipped"
-        ? undefined
-        : describeLog(log),
-    commands: listCommands(job, run).map(plainLine),
+    preface: timesShownFor(report)(prefaceOf(notification)),
+    log: showLog(report),
+    commands: commandsFor(report),
   };
 }
 
-function composeSample(jobName: string, { scheduledTime }: Run): Message {
-  return {
-    title: plainLine(`${jobName}: Test alert`),
-    allSucceeded: true,
-    preface:
-      "This is a test. Nothing has failed, and there is nothing to do. This job's real alerts come the same way.",
-    facts: [{ label: "Asked for", value: scheduledTime }],
-    commands: [],
-  };
-}
+const SAMPLE_PREFACE =
+  "This is a test. Nothing has failed, and there is nothing to do. This job's real alerts come the same way.";
 
 /** A digest names this many jobs. Those with trouble come first. */
 const DIGEST_JOBS = 100;
 
-export function composeDigest({ namespace, notifications }: Excess): Message {
-  const [total, byJob] = [{}, new Map<string, Record<string, number>>()];
-  for (const { name, notification } of notifications) {
-    byJob.set(name, tally(byJob.get(name) ?? {}, notification));
+export function composeDigest({ namespace, clusterName, notifications }: Excess): Message {
+  const [total, byJob] = [{}, new Map<string, { verdicts: Digest["verdicts"]; runbook?: string }>()];
+  for (const { name, runbook, notification } of notifications) {
+    byJob.set(name, { verdicts: tally(byJob.get(name)?.verdicts ?? {}, notification), runbook });
     Object.assign(total, tally(total, notification));
   }
-  const isFine = (verdicts: object): boolean => Object.keys(verdicts).join() === "Succeeded";
+  const isFine = ({ verdicts }: Pick<Digest, "verdicts">): boolean => Object.keys(verdicts).join() === "Succeeded";
   const jobs = [...byJob].sort(([, a], [, b]) => Number(isFine(a)) - Number(isFine(b)));
-  const facts = jobs.slice(0, DIGEST_JOBS).map(([label, verdicts]) => ({ label, value: countVerdicts({ verdicts }) }));
+  const facts = jobs
+    .slice(0, DIGEST_JOBS)
+    .flatMap(([label, job]) => [
+      { label, value: countVerdicts(job) },
+      ...linkTo("Its runbook", isFine(job) ? undefined : job.runbook),
+    ]);
   if (jobs.length > DIGEST_JOBS) facts.push({ label: "Further jobs", value: String(jobs.length - DIGEST_JOBS) });
   return {
     title: `${namespace}: ${countVerdicts({ verdicts: total })}`,
-    allSucceeded: isFine(total),
+    clusterName,
+    allSucceeded: isFine({ verdicts: total }),
     preface: `The namespace ${namespace} was over its mail rate, so this digest stands for the mails that were held back.`,
-    facts,
-    commands: [`cronward list -n ${namespace}`, `cronward history -n ${namespace} NAME`],
+    facts: [...listFacts({ Cluster: clusterName }), ...facts],
+    commands: commandsForDigest(namespace, jobs[0]?.[0] ?? ""),
   };
 }
 
-function describeOutcome(run: Run): string {
-  return standsForSeveral(run) ? `${run.count} runs ${describeVerdict(run)}` : describeVerdict(run);
-}
-
-function standsForSeveral({ count = 1 }: Run): boolean {
-  return count > 1;
-}
-
-function describeVerdict({ verdict, reason }: Run): string {
-  return reason ? `${verdict} (${reason})` : (verdict ?? "none yet");
+function describeNews({ run, digest, notice, isSample }: Outgoing): string {
+  if (isSample) return "Test alert";
+  if (digest) return countVerdicts(digest);
+  return notice ?? `${standsForSeveral(run) ? `${run.count} runs ` : ""}${describeVerdict(run)}`;
 }
 
 function countVerdicts({ verdicts }: Pick<Digest, "verdicts">): string {
@@ -119,36 +138,28 @@ function countVerdicts({ verdicts }: Pick<Digest, "verdicts">): string {
     .join(", ");
 }
 
+function prefaceOf({ digest, notice, silenceEndTime }: Notification): string | undefined {
+  if (digest) return plainLine(describeDigest(digest));
+  if (notice !== "StillFailing") return undefined;
+  return `The job's silence ended${silenceEndTime ? ` at ${silenceEndTime}` : ""}, and it still fails. Its last failure is shown below.`;
+}
+
 function describeDigest(digest: Digest): string {
-  const total = Object.values(digest.verdicts).reduce((sum, count) => sum + count, 0);
-  const runs = total === 1 ? "1 run" : `${total} runs`;
-  return `This message stands for ${runs} since ${digest.since}: ${countVerdicts(digest)}. The newest is shown below.`;
+  const counts = { run: 0, warning: 0 };
+  for (const [name, count] of Object.entries(digest.verdicts)) counts[isVerdict(name) ? "run" : "warning"] += count;
+  const total = Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? counted(count, noun) : []));
+  return `This message stands for ${total.join(" and ")} since ${digest.since}: ${countVerdicts(digest)}. The newest is shown below.`;
 }
 
-function listFacts(run: Run): Fact[] {
-  const facts = {
-    Verdict: describeVerdict(run),
-    Cause: run.message,
-    "Exit code": run.exitCode?.toString(),
-    Trigger: run.trigger,
-    ...(standsForSeveral(run)
-      ? { Occurrences: `${run.count} in a row`, "The first": run.firstScheduledTime, "The last": run.scheduledTime }
-      : { Scheduled: run.scheduledTime }),
-    Started: run.startTime,
-    Ended: run.endTime,
-    Duration: describeDuration(run),
-  };
-  return Object.entries(facts).flatMap(([label, value]) => (value ? [{ label, value: plainLine(value) }] : []));
+function isVerdict(name: string): boolean {
+  return verdictSchema.safeParse(name).success;
 }
 
-function describeLog(log: string | undefined): Message["log"] {
-  if (log === undefined) return { absence: "No log is available." };
-  const lines = plainText(log).trimEnd();
-  return lines ? { lines } : { absence: "The log is empty." };
-}
-
-function listCommands({ namespace, name }: Report["job"], run: Run): string[] {
-  if (!namespace) return [];
-  const describe = `kubectl -n ${namespace} describe scheduledjob ${name}`;
-  return run.jobName ? [`kubectl -n ${namespace} logs job/${run.jobName}`, describe] : [describe];
+function showLog(report: Report): Message["log"] {
+  const { log, withoutLog, notification } = report;
+  const { verdict } = notification.run;
+  if (withoutLog || !verdict || verdict === "Missed" || verdict === "Skipped") return undefined;
+  if (!log) return { absence: "No log is available." };
+  const [lines, cut] = [LogText.of(log.text, zoneOf(report)).trimEnd(), describeCut(log)];
+  return lines || cut ? { lines, cut } : { absence: "The log is empty." };
 }

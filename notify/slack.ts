@@ -1,21 +1,27 @@
-import type { Message } from "./message.js";
+import { shortenForChat } from "./chat-log.js";
+import { headingOf, ownWordsOf, summaryOf, type Message } from "./message.js";
 
-/** Slack refuses a block with more than 3,000 characters. */
-const LOG_CHARACTERS = 2500;
+const section = (text: string): object => ({ type: "section", text: { type: "plain_text", text, emoji: false } });
+const richText = (type: string, ...elements: object[]): object => ({
+  type: "rich_text",
+  elements: [{ type, elements }],
+});
+const code = (text: string): object => richText("rich_text_preformatted", { type: "text", text });
+const link = (text: string, url: string): object => richText("rich_text_section", { type: "link", text, url });
 
 /** The JSON for an incoming webhook. Every block is plain text, so a job's output can mention and link nobody. */
-export function renderSlack({ title, allSucceeded, preface, facts, log }: Message): string {
-  const section = (text: string): object => ({ type: "section", text: { type: "plain_text", text, emoji: false } });
-  const code = (text: string): object => ({
-    type: "rich_text",
-    elements: [{ type: "rich_text_preformatted", elements: [{ type: "text", text }] }],
-  });
+export function renderSlack(message: Message): string {
+  const { allSucceeded, preface, facts, commands } = message;
+  const log = message.log && "lines" in message.log ? shortenForChat(message.log) : undefined;
   const blocks = [
-    section(`${allSucceeded ? "✅" : "❌"} ${title}`),
+    section(`${allSucceeded ? "✅" : "❌"} ${summaryOf(message)}`),
     preface && section(preface),
-    section(facts.map(({ label, value }) => `${label}: ${value}`).join("\n")),
-    log && "lines" in log && code([...log.lines].slice(-LOG_CHARACTERS).join("")),
+    section(facts.flatMap(({ label, value, isLink }) => (isLink ? [] : `${label}: ${value}`)).join("\n")),
+    ...facts.map(({ label, value, isLink }) => isLink && link(label, value)),
+    ...commands.cronward.flatMap(({ purpose, line }) => [section(`${purpose}:`), code(line)]),
+    log && section(`${headingOf(log)}:`),
+    log?.lines && code(log.lines),
   ];
-  // The title holds only Kubernetes names and our own words.
-  return JSON.stringify({ text: title, mrkdwn: false, blocks: blocks.filter(Boolean) });
+  // Slack reads <!channel> in `text` even without Markdown.
+  return JSON.stringify({ text: ownWordsOf(message), mrkdwn: false, blocks: blocks.filter(Boolean) });
 }

@@ -21,6 +21,7 @@ export interface Settings {
   /** The only namespaces to watch. Empty means all. */
   watchNamespaces: string[];
   installation: Installation;
+  clusterName?: string;
   includeLogs: boolean;
   mailRate?: MailRateLimit;
   perJobMetrics: boolean;
@@ -48,6 +49,7 @@ const environmentSchema = z.object({
   CRONWARD_FALLBACK_EMAIL: list,
   CRONWARD_FALLBACK_CHANNELS: list,
   CRONWARD_NAMES_VERIFIED: z.stringbool().default(false),
+  CRONWARD_CLUSTER_NAME: z.string().optional(),
   CRONWARD_INCLUDE_LOGS: z.stringbool().default(true),
   CRONWARD_MAIL_RATE: json(z.object({ mails: z.int(), seconds: z.int() })).optional(),
   CRONWARD_PER_JOB_METRICS: z.stringbool().default(true),
@@ -76,6 +78,7 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     instance: env.CRONWARD_INSTANCE,
     logLevel: env.LOG_LEVEL,
     watchNamespaces: env.CRONWARD_WATCH_NAMESPACES,
+    clusterName: env.CRONWARD_CLUSTER_NAME,
     includeLogs: env.CRONWARD_INCLUDE_LOGS,
     mailRate: env.CRONWARD_MAIL_RATE?.mails ? env.CRONWARD_MAIL_RATE : undefined,
     perJobMetrics: env.CRONWARD_PER_JOB_METRICS,

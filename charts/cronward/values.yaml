@@ -42,6 +42,9 @@ smtp:
   # The name to greet the server with. Empty means the sender's domain.
   clientName: ""
 
+# What every notification calls this cluster, such as `prod-eu`.
+clusterName: ""
+
 # PEM certificates that mail and channels trust, beside the public authorities.
 privateCa: ""
 

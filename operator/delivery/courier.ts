@@ -1,5 +1,4 @@
 import type { Logger } from "pino";
-import { podsOf } from "../../core/cronjob/jobs.js";
 import { messageOf } from "../../core/errors.js";
 import { delayAfter } from "../../kube/backoff.js";
 import type { Client } from "../../kube/client.js";
@@ -13,14 +12,14 @@ import { LogQueue } from "./log-queue.js";
 import { LogReader } from "./log-reader.js";
 import { Outage } from "./outage.js";
 import { labelOf, type Parcel, type Parcels } from "./parcels.js";
-import type { Attempt } from "./run-log.js";
+import { lastAttemptOf, prospectsOf } from "./prospects.js";
 import { SlowLine } from "./slow-line.js";
 
 export interface CourierParts {
   client: Client;
   caches: Caches;
   parcels: Parcels;
-  settings: Pick<Settings, "includeLogs" | "mailRate">;
+  settings: Pick<Settings, "includeLogs" | "mailRate" | "clusterName">;
   log: Logger;
   mail: MailSender;
   channels: Map<string, Sender>;
@@ -34,6 +33,8 @@ interface Lane {
   logs: LogQueue;
   slowLine: SlowLine;
   outage: Outage;
+  /** The UIDs of the jobs that have a notification on its way to the channel. */
+  underWay: Set<string>;
 }
 
 const RETRY = { firstMs: 1000, longestMs: 60_000 };
@@ -53,7 +54,7 @@ export class Courier {
     if (!settings.mailRate) return;
     const sender = new Digests(settings.mailRate, parcels, (excess) => {
       assertLeading();
-      return mail.sendDigest(excess);
+      return mail.sendDigest({ ...excess, clusterName: settings.clusterName });
     });
     this.digests = { sender, queue: this.startQueue((namespace) => sender.send(namespace, Date.now())) };
   }
@@ -84,6 +85,7 @@ export class Courier {
       queue: this.startQueue((label) => this.deliver(lane, label)),
       logs: new LogQueue(this.logReader, (label) => lane.queue.add(label)),
       outage: new Outage(),
+      underWay: new Set(),
       slowLine: new SlowLine(
         (label) => this.parts.parcels.find(label) !== undefined,
         (label) => lane.queue.add(label),
@@ -116,7 +118,12 @@ export class Courier {
     if (!parcel || this.holdForDigest(parcel)) return void this.failures.delete(label);
     if (lane.slowLine.has(label)) return undefined;
 
-    const delivery = await this.send(lane, parcel, fetched);
+    // A full outbox folds the entry that is on its way into a newer one, which must not overtake it.
+    const { uid } = parcel.scheduledJob.metadata;
+    const isOrdered = parcel.notification.channel !== undefined && !parcel.notification.isSample;
+    if (isOrdered && lane.underWay.has(uid)) return RETRY.firstMs;
+    if (isOrdered) lane.underWay.add(uid);
+    const delivery = await this.send(lane, parcel, fetched).finally(() => isOrdered && lane.underWay.delete(uid));
     if (!delivery) return undefined;
     parcels.record(parcel, delivery);
     if (!parcels.find(label)) {
@@ -151,7 +158,7 @@ export class Courier {
     if (standIn) return standIn;
 
     const withoutLog = !this.parts.settings.includeLogs || scheduledJob.spec.alerts?.includeLog === false;
-    const attempt = withoutLog || fetched ? undefined : this.lastAttemptOf(parcel);
+    const attempt = withoutLog || fetched ? undefined : lastAttemptOf(this.parts.caches, parcel);
     if (attempt) return void lane.logs.request(parcel.label, attempt);
 
     this.parts.assertLeading();
@@ -159,17 +166,13 @@ export class Courier {
     const delivery = await sender.send({
       job: { namespace, name },
       notification,
+      timeZone: scheduledJob.spec.timeZone,
+      runbook: scheduledJob.spec.alerts?.runbook,
+      clusterName: this.parts.settings.clusterName,
+      prospects: prospectsOf(this.parts.caches, parcel, Date.now()),
       ...(withoutLog ? { withoutLog } : fetched),
     });
     lane.outage.note(delivery);
     return delivery;
-  }
-
-  private lastAttemptOf({ scheduledJob, notification: { run } }: Parcel): Attempt | undefined {
-    const { jobs, pods } = this.parts.caches.childrenOf(scheduledJob);
-    const recorded = scheduledJob.status?.ledger?.recorded ?? [];
-    const job = jobs.find(({ metadata }) => metadata.name === run.jobName && recorded.includes(metadata.uid));
-    const pod = job && podsOf(job, pods).at(-1);
-    return job && pod && { job, pod };
   }
 }

@@ -69,7 +69,11 @@ export class Digests {
     const delivery = await this.sendDigest({
       namespace,
       to: distinct(owed.flatMap((parcel) => among(digest.readers, parcel))),
-      notifications: owed.map(({ scheduledJob, notification }) => ({ name: scheduledJob.metadata.name, notification })),
+      notifications: owed.map(({ scheduledJob: { metadata, spec }, notification }) => ({
+        name: metadata.name,
+        runbook: spec.alerts?.runbook,
+        notification,
+      })),
     });
     for (const parcel of owed) {
       const [delivered, refused] = [among(delivery.delivered, parcel), among(delivery.refused, parcel)];

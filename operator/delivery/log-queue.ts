@@ -1,3 +1,4 @@
+import type { LogTail } from "../../notify/log-tail.js";
 import { nodeOf, type LogReader } from "./log-reader.js";
 import type { Attempt } from "./run-log.js";
 
@@ -14,7 +15,7 @@ interface NodeQueue {
 /** Fetches the logs of one destination's parcels ahead of sending. Each node has its own queue, so none waits for a dead one. */
 export class LogQueue {
   private readonly nodes = new Map<string, NodeQueue>();
-  private readonly requests = new Map<string, { node: string; result?: { log?: string } }>();
+  private readonly requests = new Map<string, { node: string; result?: { log?: LogTail } }>();
   private isStopped = false;
 
   /** @param onFetched Told the label of a parcel whose log must now be taken. */
@@ -31,7 +32,7 @@ export class LogQueue {
   }
 
   /** `undefined` until the read has ended, with a log or without. */
-  take(label: string): { log?: string } | undefined {
+  take(label: string): { log?: LogTail } | undefined {
     const request = this.requests.get(label);
     if (!request?.result) return undefined;
     this.requests.delete(label);

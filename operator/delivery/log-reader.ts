@@ -4,6 +4,7 @@ import { messageOf } from "../../core/errors.js";
 import { LABELS } from "../../core/names.js";
 import { MINUTE, SECOND } from "../../core/time.js";
 import type { Client } from "../../kube/client.js";
+import type { LogTail } from "../../notify/log-tail.js";
 import { readRunLog, type Attempt } from "./run-log.js";
 
 const TIMEOUT_MS = 10 * SECOND;
@@ -23,7 +24,7 @@ export class LogReader {
   ) {}
 
   /** Resolves to `undefined` where there is no log, or its node does not give it in time. It never rejects. */
-  async read(attempt: Attempt): Promise<string | undefined> {
+  async read(attempt: Attempt): Promise<LogTail | undefined> {
     const { namespace, name, labels } = attempt.pod.metadata;
     const source = `${namespace}/${labels?.[LABELS.scheduledJob]} ${nodeOf(attempt)}`;
     const followsLoss = performance.now() < (this.losses.get(source) ?? -Infinity) + AFTER_LOSS.lastsMs;
@@ -51,7 +52,11 @@ export class LogReader {
     this.underWay.clear();
   }
 
-  private async readPersistently(attempt: Attempt, pauses: number[], signal: AbortSignal): Promise<string | undefined> {
+  private async readPersistently(
+    attempt: Attempt,
+    pauses: number[],
+    signal: AbortSignal,
+  ): Promise<LogTail | undefined> {
     try {
       return await readRunLog(this.client, attempt, signal);
     } catch (error) {

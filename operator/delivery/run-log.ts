@@ -3,7 +3,7 @@ import type { Job, Pod } from "../../core/kubernetes.js";
 import { hasCode } from "../../kube/api-error.js";
 import type { Client } from "../../kube/client.js";
 import { PATHS } from "../../kube/resources.js";
-import { LOG_TAIL_LINES, readLogTail } from "../../notify/log-tail.js";
+import { LINES_TO_ASK_FOR, readLogTail, type LogTail } from "../../notify/log-tail.js";
 
 /** A run's last attempt, whose log goes with its notifications. */
 export interface Attempt {
@@ -16,8 +16,8 @@ export async function readRunLog(
   client: Client,
   { job, pod }: Attempt,
   signal: AbortSignal,
-): Promise<string | undefined> {
-  const query = { container: tellingContainerOf(job, pod), tailLines: LOG_TAIL_LINES };
+): Promise<LogTail | undefined> {
+  const query = { container: tellingContainerOf(job, pod), tailLines: LINES_TO_ASK_FOR };
   const path = PATHS.pods(pod.metadata.namespace, pod.metadata.name, "log");
   try {
     return await readLogTail(await client.open("GET", path, { query, signal }));

@@ -15,14 +15,20 @@ const passedOn = z.looseObject({});
 const channel = z.strictObject({
   type: z
     .enum(CHANNEL_TYPES)
-    .describe("A signed JSON webhook, a Slack incoming webhook, or the ping URL of a monitor."),
+    .describe(
+      "A signed JSON webhook, a Slack incoming webhook, a Teams workflow, a PagerDuty service, or the ping URL of a monitor.",
+    ),
   existingSecret: z
     .string()
     .min(1)
-    .describe("A Secret in the release's namespace with the key `url`, and for a webhook also `signingKey`."),
+    .describe(
+      "A Secret in the release's namespace with the key `url`, and for a webhook also `signingKey`. For PagerDuty it has `routingKey`, and `url` is optional.",
+    ),
   events: z
     .enum(["alerts", "runs"])
-    .describe("`alerts`, the default, is what emailOnFailure gets. `runs` adds successes. A heartbeat gets every run.")
+    .describe(
+      "`alerts`, the default, is what emailOnFailure gets. `runs` adds successes. A heartbeat and PagerDuty ignore it.",
+    )
     .optional(),
   namespaces: names.describe("The namespaces whose jobs may use it. Without a list, all may.").optional(),
 });
@@ -99,6 +105,13 @@ export const chartValuesSchema = z.strictObject({
         .default(""),
     })
     .describe("The server that mail is sent through."),
+  clusterName: z
+    .string()
+    .max(100)
+    .regex(/^([A-Za-z0-9][A-Za-z0-9 ._:/-]*)?$/)
+    .describe("What every notification calls this cluster, such as `prod-eu`.")
+    .default("")
+    .optional(),
   privateCa: z
     .string()
     .describe("PEM certificates that mail and channels trust, beside the public authorities.")

@@ -37,7 +37,10 @@ describe.concurrent("an init container", () => {
     await tenant.create("backup", { ...withInit("echo no database; exit 4"), emailOnFailure: [address] });
     expect(await ask(tenant, "trigger", "backup", "--wait")).toMatchObject({ code: 4, stdout: "no database\n" });
     expect(await ask(tenant, "logs", "backup")).toMatchObject({ code: 0, stdout: "no database\n" });
-    expect((await awaitMails(address))[0].Text).toContain("no database");
+    const [{ Text }] = await awaitMails(address);
+    expect(Text).toContain("no database");
+    const suggested = /^ +kubectl (-n \S+ logs .*\S)/m.exec(Text)[1];
+    expect(await kubectl(...suggested.split(" "))).toContain("no database");
   });
 
   test.for([

@@ -23,7 +23,8 @@ describe.concurrent("mail", () => {
     const [mail] = await awaitMails(everyRun);
     expect(mail.Subject).toContain(`${tenant.namespace}/ok: Succeeded`);
     expect(mail.Text).toContain('got "$(CRONWARD_NAME) costs $$5"');
-    expect(mail.Text).toMatch(/"channel":"scheduling".*"peakMemoryBytes":\d+/);
+    expect(mail.Text).toMatch(/run-job INFO Run ended .*peakMemoryBytes=\d+/);
+    expect(mail.Text).toContain("End of the log:");
     const job = await tenant.when("ok", (job) => condition(job, "Notified")?.status === "True");
     expect(job.status).toMatchObject({
       outbox: [],
@@ -44,7 +45,9 @@ describe.concurrent("mail", () => {
     });
 
     const [mail] = await awaitMails(failures);
-    expect(mail.Subject).toContain("bad: Failed (ExitCode)");
+    expect(mail.Subject).toContain("bad: Failed (ExitCode) - exit code 3");
+    expect(mail.Text).toContain("End of the log (cut to its last 100 lines):");
+    expect(mail.Text).toMatch(/Failures:\s+1 in a row[^]*cronward rerun bad --at /);
     expect(mail.Text).toMatch(/Exit code:\s+3/);
     expect(mail.Text).toContain("line 500.");
     expect(mail.Text).not.toContain("line 400.");

@@ -57,7 +57,7 @@ What is missing shows where it is needed, stops nothing else, and is picked up o
 {{- include "cronward.secretSource" (dict "folder" "heartbeat" "name" . "keys" (list "url")) | nindent 0 }}
 {{- end }}
 {{- range $name, $channel := .Values.channels }}
-{{- $source := dict "folder" (print "channels/" $name) "name" $channel.existingSecret "keys" (list "url" "signingKey") }}
+{{- $source := dict "folder" (print "channels/" $name) "name" $channel.existingSecret "keys" (list "url" "signingKey" "routingKey") }}
 {{- include "cronward.secretSource" $source | nindent 0 }}
 {{- end }}
 {{- end }}

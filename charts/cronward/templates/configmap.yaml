@@ -13,6 +13,7 @@ data:
   CRONWARD_RUNNER_PULL_POLICY: {{ .Values.image.pullPolicy | quote }}
   CRONWARD_RUNNER_PULL_SECRETS: {{ join "," .Values.image.pullSecrets | quote }}
   CRONWARD_RUNNER_RESOURCES: {{ with (.Values.runner).resources }}{{ toJson . | quote }}{{ else }}""{{ end }}
+  CRONWARD_CLUSTER_NAME: {{ .Values.clusterName | default "" | quote }}
   CRONWARD_CHANNELS: {{ toJson (.Values.channels | default dict) | quote }}
   CRONWARD_WATCH_NAMESPACES: {{ join "," (uniq .Values.watchNamespaces) | quote }}
   CRONWARD_ALLOWED_DOMAINS: {{ join "," .Values.notifications.allowedDomains | quote }}

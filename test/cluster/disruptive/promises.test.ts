@@ -53,7 +53,9 @@ test("with the controller manager paused past the deadline, ticks are missed or 
   await sleepUntil(first + 2000);
   await tenant.edit("edited", { schedule: "manual" });
   const mails = await awaitMails(address, 2);
-  expect(mails.map(({ Subject }) => Subject.split("/")[1])).toEqual(Array(2).fill("none: Missed (DeadlinePassed)"));
+  expect(mails.map(({ Subject }) => Subject.split(/\/| - /)[1])).toEqual(
+    Array(2).fill("none: Missed (DeadlinePassed)"),
+  );
   await resume("controller-manager");
 
   expect(summary(await tenant.runs("none"))).toEqual([[second, "DeadlinePassed", 2]]);

@@ -125,7 +125,7 @@ export class Workload {
       const mails = new Map(received.map(({ messageId, text }) => [messageId, text]));
       expect(received.length - mails.size, `Repeated mails. ${evidence}`).toBeLessThanOrEqual(crashes);
       expect(
-        [...mails.values()].map((text) => /logs job\/(\S+)/.exec(text)?.[1]).sort(),
+        [...mails.values()].map((text) => /^Run: +(\S+)/m.exec(text)?.[1]).sort(),
         `One mail for each run. ${evidence}`,
       ).toEqual(ran.map(({ jobName }) => jobName).sort());
     }

@@ -17,6 +17,6 @@ export function reportOf(notification: Partial<Notification> = {}, log?: string)
   return {
     job: { namespace: "shop", name: "cleanup" },
     notification: { id: "run-1", to: ["oncall@example.com"], run: failedRun, ...notification },
-    log,
+    log: log === undefined ? undefined : { text: log },
   };
 }

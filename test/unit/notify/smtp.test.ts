@@ -44,7 +44,7 @@ async function serveTcp(onConnection: (socket: Socket) => void) {
 describe("delivery", () => {
   it("sends one mail to everyone, and keeps the log out of the headers", async () => {
     const server = await serve();
-    const logged = { ...report, log: "größe\r\n.\r\nBcc: eve@example.com\r\n" };
+    const logged = { ...report, log: { text: "größe\r\n.\r\nBcc: eve@example.com\r\n" } };
 
     expect(await mailerFor(server.port).send(logged)).toEqual({ delivered: [ann, bob, cat], refused: [], answers });
 

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { pino } from "pino";
 import { describe, test, vi } from "vitest";
 import { managedLabels } from "../../../core/names.js";
+import { fold } from "../../../core/policy/outbox.js";
 import { Client } from "../../../kube/client.js";
 import { Connection } from "../../../kube/connection.js";
 import { openChannel } from "../../../notify/channel.js";
@@ -97,7 +98,7 @@ async function startCourier(onTestFinished, smtpOptions = {}, hookOptions = {}) 
     courier.review(`shop/${name}`);
     return eventually(() => [...parcels.receiptsOf(`shop/${name}`).values()][0]);
   }
-  return { courier, parcels, testAlert, logs, smtp, hook, fail };
+  return { caches, courier, parcels, testAlert, logs, smtp, hook, fail };
 }
 
 describe.concurrent("forty failures on a dead node", () => {
@@ -180,6 +181,22 @@ describe.concurrent("a log", () => {
     expect(attempts[3] - attempts[2]).toBeGreaterThan(2900);
   });
 });
+
+test.concurrent(
+  "a digest does not overtake the notification that was folded into it",
+  async ({ expect, onTestFinished }) => {
+    const { caches, courier, hook, fail } = await startCourier(onTestFinished, {}, { answer: () => undefined });
+    fail("busy", LIVE_NODE, { runs: 2, channel: "hook" });
+    await eventually(() => hook.posts.length === 1);
+    const { metadata, spec, status } = caches.scheduledJobs.get("shop/busy");
+    const folded = { ...status, outbox: [status.outbox.reduce(fold)] };
+    caches.scheduledJobs.written({ metadata: { ...metadata, resourceVersion: "99" }, spec, status: folded });
+    courier.review("shop/busy");
+    await sleep(1500);
+    expect(hook.posts).toHaveLength(1);
+    hook.close();
+  },
+);
 
 test.concurrent("a channel's Retry-After holds back every job's notifications", async ({ expect, onTestFinished }) => {
   let answers = 0;

@@ -1,0 +1,108 @@
+// What a message says of its run and its job, as a table.
+import { zoneOf } from "../core/calendar/zone.js";
+import { counted } from "../core/counted.js";
+import { plainLine } from "../core/plain-text.js";
+import { describeDuration } from "../core/resource/runs.js";
+import type { Notification } from "../core/resource/status.js";
+import { lengthOfTrouble } from "./cause.js";
+import type { Report } from "./message.js";
+
+export interface Fact {
+  label: string;
+  value: string;
+  /** The value is an https URL. */
+  isLink?: boolean;
+}
+
+type Run = Notification["run"];
+type Table = Record<string, string | undefined>;
+type Show = (time: string | undefined) => string | undefined;
+
+export function factsOf(report: Report): Fact[] {
+  const { notification, clusterName, runbook } = report;
+  const show = timesShownFor(report);
+  const table = notification.isSample
+    ? { "Asked for": show(notification.run.scheduledTime) }
+    : {
+        ...ofRecovery(notification, show),
+        ...ofEnd(notification, show),
+        ...ofStanding(notification, show),
+        ...ofRun(notification, show),
+      };
+  const needsRunbook = notification.run.verdict !== "Succeeded" || notification.notice || notification.digest;
+  return [...listFacts({ Cluster: clusterName, ...table }), ...linkTo("Runbook", needsRunbook ? runbook : undefined)];
+}
+
+export function listFacts(table: Table): Fact[] {
+  return Object.entries(table).flatMap(([label, value]) => (value ? [{ label, value: plainLine(value) }] : []));
+}
+
+export function linkTo(label: string, url: string | undefined): Fact[] {
+  return url ? [{ label, value: plainLine(url), isLink: url.startsWith("https://") }] : [];
+}
+
+/** Puts each UTC time in a text into the job's zone. */
+export function timesShownFor(report: Report): Show {
+  const zone = zoneOf(report);
+  return (text) =>
+    text?.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, (time) => (Date.parse(time) ? zone.show(time) : time));
+}
+
+export function describeVerdict({ verdict, reason }: Pick<Run, "verdict" | "reason">): string | undefined {
+  return reason ? `${verdict} (${reason})` : verdict;
+}
+
+export function standsForSeveral({ count = 1 }: Run): boolean {
+  return count > 1;
+}
+
+function ofEnd({ run }: Notification, show: Show): Table {
+  return {
+    Verdict: describeVerdict(run),
+    // A failure's message may quote the job, whose words stay as they are.
+    Cause: run.verdict === "Failed" ? run.message : show(run.message),
+    "Exit code": run.exitCode?.toString(),
+  };
+}
+
+function ofRun({ run, notice }: Notification, show: Show): Table {
+  // These two have no run of their own: their trigger and time only fill the fields.
+  if (notice === "NoSuccess" || notice === "Overrun") return { "Blocked by": run.jobName };
+  return {
+    Run: run.jobName,
+    Trigger: run.by ? `${run.trigger}, by ${run.by}` : run.trigger,
+    ...(standsForSeveral(run)
+      ? {
+          Occurrences: `${run.count} in a row`,
+          "The first": show(run.firstScheduledTime),
+          "The last": show(run.scheduledTime),
+        }
+      : { Scheduled: show(run.scheduledTime) }),
+    Started: show(run.startTime),
+    Ended: show(run.endTime),
+    Duration: describeDuration(run),
+  };
+}
+
+function ofStanding({ standing }: Notification, show: Show): Table {
+  if (!standing) return {};
+  const { consecutiveFailures, lastSuccessTime } = standing;
+  return {
+    Failures: consecutiveFailures > 0 ? `${consecutiveFailures} in a row` : undefined,
+    "Last success": show(lastSuccessTime) ?? "none on record",
+  };
+}
+
+function ofRecovery(notification: Notification, show: Show): Table {
+  const { recovery } = notification;
+  if (!recovery) return {};
+  const { failures, verdict, exitCode, since } = recovery;
+  const last = verdict && `${describeVerdict(recovery)}${exitCode ? ` with exit code ${exitCode}` : ""}`;
+  return {
+    "Recovered from":
+      failures > 0 ? `${counted(failures, "failure")}${failures > 1 ? " in a row" : ""}` : "too long with no success",
+    "Last failure": last,
+    Since: show(since),
+    After: lengthOfTrouble(notification),
+  };
+}

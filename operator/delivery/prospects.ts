@@ -1,0 +1,76 @@
+// What the cluster still has of a notification's run, and so which commands will work for it.
+import { startOfWork, tellingContainerOf } from "../../core/cronjob/containers.js";
+import { isAtGate, isBeingDeleted, podsOf } from "../../core/cronjob/jobs.js";
+import { lockIdOf } from "../../core/cronjob/labels.js";
+import { jobsBeyondKeep } from "../../core/decision/runs/prune.js";
+import { attempt, InputError } from "../../core/errors.js";
+import { isFailure } from "../../core/resource/runs.js";
+import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import type { OpenRun } from "../../core/resource/status.js";
+import { findOccurrenceToRerun } from "../../core/stops-and-reruns.js";
+import { readTime } from "../../core/written-time.js";
+import type { Prospects } from "../../notify/commands.js";
+import type { Caches } from "../caches.js";
+import type { Parcel } from "./parcels.js";
+import type { Attempt } from "./run-log.js";
+
+/** Of a run that has its verdict. */
+export function lastAttemptOf(caches: Caches, { scheduledJob, notification: { run } }: Parcel): Attempt | undefined {
+  const { jobs, pods } = caches.childrenOf(scheduledJob);
+  const recorded = scheduledJob.status?.ledger?.recorded ?? [];
+  const job = jobs.find(({ metadata }) => metadata.name === run.jobName && recorded.includes(metadata.uid));
+  const pod = job && podsOf(job, pods).at(-1);
+  return job && pod && { job, pod };
+}
+
+export function prospectsOf(caches: Caches, parcel: Parcel, now: number): Prospects {
+  const { owner = parcel.scheduledJob, open } = findOpenRun(caches, parcel) ?? {};
+  return {
+    now,
+    owner: owner.metadata.name,
+    mayStop: open !== undefined && !open.stopping,
+    mayRerun: mayRerun(parcel),
+    ...remainsOf(caches, owner, parcel.notification.run.jobName),
+  };
+}
+
+/** The run that overruns may be that of another job with the same lock. */
+function findOpenRun(
+  caches: Caches,
+  { scheduledJob, notification }: Parcel,
+): { owner: ScheduledJob; open: OpenRun } | undefined {
+  if (notification.run.verdict) return undefined;
+  const lockId = lockIdOf(scheduledJob.metadata.name, scheduledJob.spec);
+  const peers = lockId ? caches.lockOf(scheduledJob, lockId).peers.map((peer) => peer.scheduledJob) : [];
+  for (const owner of [scheduledJob, ...peers]) {
+    const open = owner.status?.active?.find(({ jobName }) => jobName === notification.run.jobName);
+    if (open) return { owner, open };
+  }
+  return undefined;
+}
+
+/** A notification can be late. If its occurrence has succeeded meanwhile, a rerun would do the work twice. */
+function mayRerun({ scheduledJob, notification: { run } }: Parcel): boolean {
+  if (!run.verdict || !isFailure({ ...run, verdict: run.verdict })) return false;
+  const { status } = scheduledJob;
+  const newest = status?.runs?.find(({ scheduledTime }) => scheduledTime === run.scheduledTime);
+  const occurrence = attempt(() => findOccurrenceToRerun(scheduledJob, status, readTime(run.scheduledTime)));
+  return newest?.verdict !== "Succeeded" && !(occurrence instanceof InputError);
+}
+
+/** A Job that is kept only for the sake of this notification is gone by the time that anyone reads it. */
+function remainsOf(
+  caches: Caches,
+  owner: ScheduledJob,
+  jobName?: string,
+): Pick<Prospects, "hasJob" | "pod" | "container"> {
+  const { jobs, pods } = caches.childrenOf(owner);
+  const living = jobs.filter((job) => !isBeingDeleted(job));
+  const job = living.find(({ metadata }) => metadata.name === jobName);
+  if (!job || isAtGate(job) || jobsBeyondKeep(owner.spec, living).includes(job)) return {};
+  const pod = podsOf(job, pods).at(-1);
+  if (!pod || pod.goneAt !== undefined || pod.metadata.deletionTimestamp) return { hasJob: true };
+  // The kubelet removes the containers of a pod that it evicts, and their logs.
+  const hasLog = startOfWork(job, pod) < Infinity && pod.status?.reason !== "Evicted";
+  return { hasJob: true, pod: pod.metadata.name, container: hasLog ? tellingContainerOf(job, pod) : undefined };
+}
