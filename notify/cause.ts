@@ -23,6 +23,8 @@ function wordsFor(notification: Notification, withoutLog = false): string | unde
   }
   if (run.verdict === "Succeeded" || !run.message) return undefined;
 
+  // What follows its colon is a guess, and too long.
+  if (run.verdict === "Missed") return firstSentenceOf(run.message).split(": ")[0];
   return run.reason === "ExitCode" ? describeExit(run.message, run.exitCode, withoutLog) : firstSentenceOf(run.message);
 }
 

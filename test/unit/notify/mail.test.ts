@@ -82,6 +82,12 @@ With kubectl:
     [failure("The job exited with code 1: =?utf-8?q?=0A?=\nmore"), "Failed (ExitCode) - exit code 1: = ?utf-8?q?=0A?="],
     [failure(`The job exited with code 1: ${"x".repeat(500)}`), `Failed (ExitCode) - exit code 1: ${"x".repeat(66)}…`],
     [failure('Container "dump" exited with code 1.'), 'Failed (ExitCode) - exit code 1 in container "dump"'],
+    [
+      {
+        run: { ...open, verdict: "Missed", reason: "DeadlinePassed", count: 3, message: "It was late: who knows why." },
+      },
+      "3 runs Missed (DeadlinePassed) - It was late",
+    ],
     [failure("north is closed"), "Failed (ExitCode) - exit code 1: north is closed"],
     [failure("The job ran out of memory. Raise it.", "OOMKilled"), "Failed (OOMKilled) - The job ran out of memory"],
     [
