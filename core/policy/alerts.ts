@@ -91,6 +91,15 @@ export function countVerdict(streak: Streak, run: Run, circumstances: Circumstan
   return { streak: failing, tidings: { run, standing: standingOf(failing), isAlert, isSilenced } };
 }
 
+/** For a streak that was stored without `countedUpTo`. */
+export function newestCounted(history: Run[] = []): string | undefined {
+  const counted = history.filter((run) => run.verdict === "Succeeded" || isFailure(run));
+  return counted
+    .map(({ scheduledTime }) => scheduledTime)
+    .sort()
+    .at(-1);
+}
+
 export function standingOf({ consecutiveFailures = 0, lastSuccessTime }: Streak): Notification["standing"] {
   return { consecutiveFailures, lastSuccessTime };
 }

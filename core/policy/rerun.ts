@@ -18,6 +18,8 @@ export interface Past {
   open: Pick<Run, "scheduledTime" | "jobName">[];
   /** Each occurrence after the first of these times, up to the second, has had a run or a verdict. */
   accountedFor: [after: number, upTo: number];
+  /** Local mode has no such command to suggest. */
+  lacksBackfill?: boolean;
 }
 
 /** Returns the scheduled time. Without `at`, it is the latest whose newest verdict is Failed or Missed. */
@@ -47,8 +49,9 @@ export function occurrenceToRerun(past: Past, at?: WrittenTime): string {
   }
   if (time > accountedFor[1])
     throw new InputError(`The run of ${shown} has no verdict yet. Wait for it, or trigger a run now.`);
-  if (time <= accountedFor[0]) throw new InputError(`${name} did not exist at ${shown}. Use backfill for that time.`);
-  return scheduledTime;
+  if (time > accountedFor[0]) return scheduledTime;
+  const fix = past.lacksBackfill ? "Trigger a run instead." : "Use backfill for that time.";
+  throw new InputError(`${name} did not exist at ${shown}. ${fix}`);
 }
 
 /** Of a Job that was made by hand, or triggered before this was recorded, we do not know. */

@@ -1,8 +1,9 @@
 // The alerts that no verdict brings. While a job is silenced its mode asks for none of them, so each comes at the end
 // of the silence if it still holds.
-import { formatDuration } from "../resource/runs.js";
+import { describeEnd, formatDuration } from "../resource/runs.js";
 import type { Spec } from "../resource/spec.js";
-import type { Notification } from "../resource/status.js";
+import type { Notification, OpenRun, Run } from "../resource/status.js";
+import { truncate } from "../text.js";
 import { formatTime, SECOND } from "../time.js";
 import { alertsOf, standingOf, type Counted, type Streak } from "./alerts.js";
 
@@ -39,6 +40,26 @@ export function warnOfNoSuccess(streak: Streak, createdAt: number, now: number, 
     : `No run has succeeded in the job's first ${span}.`;
   const run = { scheduledTime: formatTime(since), trigger: "Schedule", message: `${lack} ${cause}`.trim() } as const;
   return warn({ ...streak, noSuccessSince: run.scheduledTime }, { run, notice: "NoSuccess" });
+}
+
+interface Suspects {
+  isSuspended: boolean;
+  /** Both in words. */
+  pause?: string;
+  problem?: string;
+  open?: Pick<OpenRun, "jobName" | "waiting">;
+  last?: Run;
+}
+
+/** The likeliest cause. */
+export function explainNoSuccess({ isSuspended, pause, problem, open, last }: Suspects): string {
+  if (isSuspended) return "The job is suspended.";
+  if (pause) return pause;
+  if (problem) return `The job is not Ready. ${truncate(problem, 400)}`;
+  if (open) return `The run ${open.jobName} ${open.waiting ? `waits. ${open.waiting.message}` : "is still going."}`;
+  return last && last.verdict !== "Succeeded"
+    ? truncate(`The last verdict is ${describeEnd(last)}`, 400)
+    : "No run has been due.";
 }
 
 function withoutSuccessSince({ lastSuccessTime = "" }: Streak, createdAt: number): number {

@@ -1,7 +1,7 @@
 // Enters verdicts in the history and the streak.
 import { byWhom } from "../../authors.js";
 import { Calendar } from "../../calendar/calendar.js";
-import { countVerdict, type Streak, type Tidings } from "../../policy/alerts.js";
+import { countVerdict, newestCounted, type Streak, type Tidings } from "../../policy/alerts.js";
 import { addToHistory, asEntries, retract } from "../../policy/history.js";
 import { keepOf } from "../../policy/keep.js";
 import type { Era } from "../../resource/ledger.js";
@@ -62,15 +62,6 @@ function withoutVerdictOf({ jobName, scheduledTime, trigger }: UnendedRun, histo
   );
   if (own || (trigger !== "Schedule" && trigger !== "CatchUp")) return history.filter((run) => run !== own);
   return retract(history, scheduledTime, era && Calendar.of(era));
-}
-
-/** For a status from before `ledger.countedUpTo`. */
-function newestCounted(history: Run[] = []): string | undefined {
-  const counted = history.filter((run) => run.verdict === "Succeeded" || isFailure(run));
-  return counted
-    .map(({ scheduledTime }) => scheduledTime)
-    .sort()
-    .at(-1);
 }
 
 function announceRun(run: Run): Announcement {

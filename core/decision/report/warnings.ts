@@ -6,11 +6,16 @@ import { isSameJson } from "../../json.js";
 import { createdAt } from "../../kubernetes.js";
 import type { Counted, Streak, Tidings } from "../../policy/alerts.js";
 import { slownessOf } from "../../policy/slow.js";
-import { noSuccessTimeOf, warn, warnIfStillFailing, warnOfNoSuccess, type Warning } from "../../policy/warnings.js";
-import { describeEnd } from "../../resource/runs.js";
+import {
+  explainNoSuccess,
+  noSuccessTimeOf,
+  warn,
+  warnIfStillFailing,
+  warnOfNoSuccess,
+  type Warning,
+} from "../../policy/warnings.js";
 import type { OpenRun } from "../../resource/status.js";
 import { describeSilence } from "../../silence.js";
-import { truncate } from "../../text.js";
 import { formatTime } from "../../time.js";
 import { describePause } from "../../toggle.js";
 import type { Effects } from "../effects.js";
@@ -80,14 +85,8 @@ function watchForSlowRuns(
 }
 
 function whyNoSuccess({ spec, disabled }: WarningsInput, { problem, active: [open], recorded }: Findings): string {
-  const last = recorded.history?.[0];
-  if (spec.suspend) return "The job is suspended.";
-  if (disabled) return describePause(disabled);
-  if (problem) return `The job is not Ready. ${truncate(problem.message, 400)}`;
-  if (open) return `The run ${open.jobName} ${open.waiting ? `waits. ${open.waiting.message}` : "is still going."}`;
-  return last && last.verdict !== "Succeeded"
-    ? truncate(`The last verdict is ${describeEnd(last)}`, 400)
-    : "No run has been due.";
+  const [pause, last] = [disabled && describePause(disabled), recorded.history?.[0]];
+  return explainNoSuccess({ isSuspended: spec.suspend, pause, problem: problem?.message, open, last });
 }
 
 function announceWarning({ notice = "Overrun", run }: Tidings): Announcement {
