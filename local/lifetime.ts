@@ -7,8 +7,9 @@ import { onSignals, STOP_SIGNALS } from "../runner/signals.js";
 import { Courier } from "./delivery/courier.js";
 import type { Destinations } from "./delivery/destinations.js";
 import { parcelsIn } from "./delivery/round.js";
+import type { SchedulerOptions } from "./options.js";
 import type { LocalJob } from "./rules/job.js";
-import { Scheduler, type SchedulerOptions } from "./scheduler.js";
+import { Scheduler } from "./scheduler.js";
 import type { StateDirectory } from "./store/state-directory.js";
 
 /** After a signal, how long notifications get once the runs have ended, and then a slow reader of the output. */
@@ -63,11 +64,11 @@ export class Lifetime {
         this.stopRunsIfDue();
       }
       await this.finishDelivery();
-      await scheduler.finish();
+      await scheduler.housekeeping.finish();
     } finally {
       stopHandlingSignals();
     }
-    if (scheduler.hadTrouble) process.exitCode = 1;
+    if (scheduler.troubles.hasAny) process.exitCode = 1;
     if (this.stopAt !== undefined) setTimeout(() => process.exit(), OUTPUT_GRACE_MS).unref();
   }
 

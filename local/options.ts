@@ -9,3 +9,17 @@ export interface TickerOptions extends LocalOptions {
   workers?: number;
   stopTimeout: number;
 }
+
+export interface SchedulerOptions {
+  jobsFile: string;
+  /** It stays, so manual runs can be left to it. */
+  isTicker?: boolean;
+  /** While this says that the file has just been edited, nothing starts. */
+  isOutdated?: () => boolean;
+  workers?: number;
+  maxJobs?: number;
+  /** Where runs start, if not in our own working directory. */
+  folder?: string;
+  /** For `local trigger` and `local rerun`: it starts only this run, and leaves showing its log and its verdict to the caller. */
+  triggeredRunId?: string;
+}

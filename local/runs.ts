@@ -38,7 +38,7 @@ export class Runs {
   /** @param onExit Told when a shim has ended. */
   constructor(
     private readonly directory: StateDirectory,
-    private readonly options: { jobsFile: string } & Pick<Orders, "isQuiet">,
+    private readonly options: { jobsFile: string; folder?: string } & Pick<Orders, "isQuiet">,
     private readonly onExit: () => void,
   ) {}
 
@@ -61,7 +61,10 @@ export class Runs {
     };
     try {
       // In a session of its own, so that Ctrl-C reaches the scheduler alone.
-      const shim = spawn(process.execPath, [join(dirname(runJobPath()), "shim.cjs")], { detached: true });
+      const shim = spawn(process.execPath, [join(dirname(runJobPath()), "shim.cjs")], {
+        detached: true,
+        cwd: this.options.folder,
+      });
       shim.on("error", ({ message }) => onEnd(message));
       shim.on("exit", (code) => onEnd(code ? `it exited with code ${code}` : undefined));
       if (shim.pid === undefined) return;
@@ -90,6 +93,10 @@ export class Runs {
     const fault = result.is === "withdrawn" && this.faults.get(folder.path);
     if (!fault) return result;
     return { is: "ended", outcome: neverStarted(`Its shim could not be started: ${fault}`), endTime: Date.now() };
+  }
+
+  isStopping(open: OpenRun): boolean {
+    return this.folderOf(open).stopRequest() !== undefined;
   }
 
   /** Once the run's end is stored. */

@@ -1,5 +1,6 @@
 // `local run` and `local ticker`.
 import { counted } from "../core/counted.js";
+import { messageOf } from "../core/errors.js";
 import { floorTo, MINUTE, SECOND } from "../core/time.js";
 import { log } from "../runner/log.js";
 import { Destinations } from "./delivery/destinations.js";
@@ -7,15 +8,17 @@ import { JobsFileWatch, type JobsFile } from "./jobs-file.js";
 import { Lifetime } from "./lifetime.js";
 import type { LocalOptions, TickerOptions } from "./options.js";
 import type { LocalJob } from "./rules/job.js";
+import { pausesOfAll } from "./rules/marks.js";
 import { recordOf } from "./rules/state.js";
+import { mayOweWarning } from "./rules/warnings.js";
 import { StateDirectory } from "./store/state-directory.js";
-import { Toggle } from "./store/toggle.js";
 
 export async function runOnce(file: JobsFile, { stateDir }: LocalOptions): Promise<void> {
   const [directory, destinations] = [new StateDirectory(stateDir), new Destinations(process.env)];
   // A pause may be for a deployment, during which the file does not load. What is owed is still sent.
-  const watch = new Toggle(directory).disabled() ? undefined : new JobsFileWatch(file);
-  const jobs = (await watch?.load()) ?? [];
+  const isPaused = pausesOfAll({ pausesOfAll: directory.marks.readPauses() }, Date.now()).length > 0;
+  const watch = isPaused ? undefined : new JobsFileWatch(file);
+  const jobs = await (watch ? watch.load() : loadForWarnings(file, directory));
   warnOfGaps(jobs, destinations);
 
   const lifetime = new Lifetime(jobs, directory, destinations, {
@@ -30,6 +33,17 @@ export async function runOnce(file: JobsFile, { stateDir }: LocalOptions): Promi
     beforeEachLook: () => watch?.check((edited) => (scheduler.jobs = edited)),
   });
   if (scheduler.isClosed) tellWhatWaits(scheduler.jobs, directory);
+}
+
+/** A pause that was forgotten is what noSuccessForSeconds is for, so the file is read once that is due. */
+async function loadForWarnings(file: JobsFile, directory: StateDirectory): Promise<LocalJob[]> {
+  if (!mayOweWarning(directory.readUnlessDamaged(), Date.now())) return [];
+  try {
+    return await file.load();
+  } catch (error) {
+    log("error", `An alert may be due, and waits until the jobs file loads: ${messageOf(error)}`);
+    return [];
+  }
 }
 
 export async function runTicker(file: JobsFile, options: TickerOptions): Promise<void> {
@@ -71,11 +85,12 @@ export async function runTicker(file: JobsFile, options: TickerOptions): Promise
   tellWhatWaits(scheduler.jobs, directory);
 }
 
-export function warnOfGaps(jobs: LocalJob[], destinations: Destinations): void {
+/** @param leftToScheduler Channels that the scheduler has, and tells when it next looks in. */
+export function warnOfGaps(jobs: LocalJob[], destinations: Destinations, leftToScheduler: string[] = []): void {
   for (const { name, ignored } of jobs) {
     if (ignored.length > 0) log("warn", `${name} sets what only applies on a cluster: ${ignored.join(", ")}.`);
   }
-  for (const gap of destinations.gapsFor(jobs)) log("warn", gap);
+  for (const gap of destinations.gapsFor(jobs, leftToScheduler)) log("warn", gap);
 }
 
 function tellWhatWaits(jobs: LocalJob[], directory: StateDirectory): void {

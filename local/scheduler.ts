@@ -1,36 +1,26 @@
+import { resolve } from "node:path";
 import { messageOf } from "../core/errors.js";
-import { describeEnd, isFailure } from "../core/resource/runs.js";
-import type { Run } from "../core/resource/status.js";
-import { HOUR, MINUTE, SECOND } from "../core/time.js";
+import { isAwaited } from "../core/resource/runs.js";
+import { HOUR, SECOND } from "../core/time.js";
 import { log } from "../runner/log.js";
+import { announcePauses, announceVerdict } from "./announce.js";
 import type { Courier } from "./delivery/courier.js";
 import type { Destinations } from "./delivery/destinations.js";
-import { pruneLogs } from "./logs/prune.js";
+import { Housekeeping } from "./housekeeping.js";
+import type { SchedulerOptions } from "./options.js";
 import { Books, type OpenRun, type Start } from "./rules/books.js";
 import type { LocalJob } from "./rules/job.js";
+import { pausesOfAll, spanOf, type LocalPause } from "./rules/marks.js";
 import type { Turn } from "./rules/queue.js";
 import { runIdOf } from "./rules/run-id.js";
-import { addPause, type JobOutline, type State } from "./rules/state.js";
+import { addPause, type State } from "./rules/state.js";
 import { Runs } from "./runs.js";
 import { fingerprintOf } from "./store/files.js";
-import { removeSettledRunFolders } from "./store/run-folder.js";
 import type { StateDirectory } from "./store/state-directory.js";
-import { describeDisabled, Toggle } from "./store/toggle.js";
+import { Troubles } from "./troubles.js";
 
 /** After a start that came to nothing, as when a run-job by hand holds the lock. */
 const POSTPONEMENT_MS = 5 * SECOND;
-
-export interface SchedulerOptions {
-  jobsFile: string;
-  /** It stays, so manual runs can be left to it. */
-  isTicker?: boolean;
-  /** While this says that the file has just been edited, nothing starts. */
-  isOutdated?: () => boolean;
-  workers?: number;
-  maxJobs?: number;
-  /** For `local trigger`: it starts only this run, and leaves showing its log and its verdict to the caller. */
-  triggeredRunId?: string;
-}
 
 /** What a step has stored, and what is to be done about it. */
 interface Step {
@@ -38,6 +28,8 @@ interface Step {
   books: Books;
   starts: Start[];
   settled: OpenRun[];
+  /** Those of all jobs. */
+  pauses: LocalPause[];
   hasClaimed: boolean;
   isOutdated: boolean;
   prunesAllLogs: boolean;
@@ -45,8 +37,6 @@ interface Step {
 
 /** Carries out what the books say. A run starts only once it is on disk as started, so none starts twice. */
 export class Scheduler {
-  /** Something went wrong with scheduling itself. A job that fails is not that. */
-  hadTrouble = false;
   /** It starts no further run. */
   isClosed = false;
   /** The last step started nothing, since the jobs file had just been edited. */
@@ -54,8 +44,10 @@ export class Scheduler {
   /** Since when no step could be stored, on the monotonic clock. */
   failingSince?: number;
   readonly runs: Runs;
+  readonly troubles = new Troubles();
+  readonly housekeeping: Housekeeping;
 
-  private readonly toggle: Toggle;
+  private readonly folder = process.cwd();
   private startsLeft: number;
   private isClaimDue = false;
   private isNewMinute = false;
@@ -63,8 +55,6 @@ export class Scheduler {
   private readonly postponedUntil = new Map<string, number>();
   /** What the last step saw. Another is needed when any of it has changed. */
   private seen = { fingerprint: "", running: [] as OpenRun[], wakeTime: Infinity, isClosed: false };
-  private lastTrouble?: { message: string; time: number };
-  private pruning = Promise.resolve();
 
   /** @param onNews Told when `attend` should be called at once. */
   constructor(
@@ -74,10 +64,11 @@ export class Scheduler {
     private readonly options: SchedulerOptions,
     onNews: () => void,
   ) {
-    this.toggle = new Toggle(directory);
+    this.housekeeping = new Housekeeping(directory, this.troubles);
+    const { jobsFile, folder, triggeredRunId } = options;
     this.runs = new Runs(
       directory,
-      { jobsFile: options.jobsFile, isQuiet: options.triggeredRunId !== undefined },
+      { jobsFile: resolve(jobsFile), folder, isQuiet: triggeredRunId !== undefined },
       onNews,
     );
     this.startsLeft = options.maxJobs ?? Infinity;
@@ -100,7 +91,7 @@ export class Scheduler {
       this.failingSince = undefined;
     } catch (error) {
       this.failingSince ??= performance.now();
-      this.reportTrouble(messageOf(error));
+      this.troubles.report(messageOf(error));
     }
     this.delivery.courier.attend();
   }
@@ -112,16 +103,11 @@ export class Scheduler {
       onDamage: (report) => (damage = report),
       onStored: (stored) => {
         this.seen.fingerprint = this.fingerprint();
-        this.tidy(stored);
+        this.housekeeping.removeRunFolders(stored);
       },
     });
-    if (damage) this.reportTrouble(damage);
+    if (damage) this.troubles.report(damage);
     this.carryOut(step);
-  }
-
-  /** Resolves when the work in the background is done. */
-  finish(): Promise<void> {
-    return this.pruning;
   }
 
   private hasWork(): boolean {
@@ -139,16 +125,20 @@ export class Scheduler {
   }
 
   private fingerprint(): string {
-    return fingerprintOf(this.directory.stateFile) + this.toggle.fingerprint();
+    return fingerprintOf(this.directory.stateFile) + this.directory.marks.fingerprint();
   }
 
   private keepBooks(state: State): Step {
     // A step that could not be stored has left the folders of runs that never began.
-    this.tidy(state);
-    const [now, { owner }, disabled] = [Date.now(), this.runs, this.toggle.disabled()];
+    this.housekeeping.removeRunFolders(state);
+    const [now, { owner }, marks] = [Date.now(), this.runs, this.directory.marks.read()];
+    const pauses = pausesOfAll(marks, now);
     const books = new Books(state, this.jobs, now, {
       audience: this.delivery.destinations.audienceFor(this.directory.path),
-      disabledJobs: this.toggle.disabledJobs(),
+      jobsFile: resolve(this.options.jobsFile),
+      folder: this.folder,
+      marks,
+      isStopping: (open) => this.runs.isStopping(open),
     });
 
     for (const [id, time] of this.postponedUntil) if (time <= performance.now()) this.postponedUntil.delete(id);
@@ -162,35 +152,34 @@ export class Scheduler {
       return progress;
     });
 
-    const hasClaimed = this.isClaimDue && !disabled;
+    const hasClaimed = this.isClaimDue && pauses.length === 0;
     if (hasClaimed) books.claimDue();
-    if (disabled && this.isNewMinute) addPause(state, { from: disabled.since, until: now });
+    // A plain pause may end with `rm`, which leaves no trace. One that ends by itself leaves its file.
+    for (const pause of pauses) if (this.isNewMinute && !pause.until) addPause(state, spanOf(pause, now));
     if (this.options.isTicker && (this.isNewMinute || this.isClosed)) books.signAsTicker(owner, !this.isClosed);
 
     const busy = books.running().filter(({ run }) => run.owner === owner).length;
     const isOutdated = this.options.isOutdated?.() ?? false;
     const limit =
       this.isClosed || isOutdated ? 0 : Math.min((this.options.workers ?? Infinity) - busy, this.startsLeft);
-    const starts = books.start(limit, owner, (job, turn) => this.mayStart(job, turn, disabled !== undefined));
-    books.watchForOverruns();
+    const starts = books.start(limit, owner, (job, turn) => this.mayStart(job, turn, pauses.length > 0));
+    books.raiseWarnings();
     for (const start of starts) this.runs.prepare(start);
 
     const prunesAllLogs = hasClaimed && Math.abs(now - (state.logsPrunedAt ?? 0)) >= HOUR;
     if (prunesAllLogs) state.logsPrunedAt = now;
-    return { state, books, starts, settled, hasClaimed, isOutdated, prunesAllLogs };
+    return { state, books, starts, settled, pauses, hasClaimed, isOutdated, prunesAllLogs };
   }
 
   private mayStart({ id }: LocalJob, turn: Turn, isDisabled: boolean): boolean {
     if (this.postponedUntil.has(id)) return false;
     const { triggeredRunId } = this.options;
-    return triggeredRunId === undefined
-      ? turn.trigger === "Manual" || !isDisabled
-      : runIdOf(id, turn) === triggeredRunId;
+    return triggeredRunId === undefined ? isAwaited(turn) || !isDisabled : runIdOf(id, turn) === triggeredRunId;
   }
 
-  private carryOut({ state, books, starts, settled, hasClaimed, isOutdated, prunesAllLogs }: Step): void {
+  private carryOut({ state, books, starts, settled, pauses, hasClaimed, isOutdated, prunesAllLogs }: Step): void {
     const { triggeredRunId } = this.options;
-    const disabled = this.isNewMinute && !hasClaimed && this.toggle.disabled();
+    if (this.isNewMinute) announcePauses(pauses);
     this.isNewMinute = false;
     this.isClaimDue &&= !hasClaimed;
     this.seen = { ...this.seen, running: books.running(), wakeTime: books.wakeTime(), isClosed: this.isClosed };
@@ -200,40 +189,12 @@ export class Scheduler {
     for (const open of settled) this.runs.forget(open);
     for (const start of starts) this.runs.launch(start);
 
-    if (disabled) log("info", describeDisabled(disabled));
     for (const warning of books.warnings) log("warn", warning);
     for (const { job, run } of books.verdicts)
-      if (!triggeredRunId || run.jobName !== triggeredRunId) logVerdict(job, run);
+      if (!triggeredRunId || run.jobName !== triggeredRunId) announceVerdict(job, run);
     this.delivery.courier.review(state);
 
     const ids = prunesAllLogs ? undefined : [...new Set(settled.map(({ job }) => job.id))];
-    this.pruning = this.pruning
-      .then(() => pruneLogs(this.directory.logs, state, ids))
-      .catch((error: unknown) => this.reportTrouble(`Old logs cannot be removed: ${messageOf(error)}`));
+    this.housekeeping.pruneLogs(state, ids);
   }
-
-  /** What cannot be cleared away must not keep the runs from starting. */
-  private tidy(stored: State): void {
-    try {
-      removeSettledRunFolders(this.directory.runs, stored);
-    } catch (error) {
-      this.reportTrouble(`A finished run's folder cannot be removed: ${messageOf(error)}`);
-    }
-  }
-
-  /** A fault that lasts is logged once a minute. */
-  private reportTrouble(message: string): void {
-    this.hadTrouble = true;
-    const time = performance.now();
-    if (this.lastTrouble?.message === message && time - this.lastTrouble.time < MINUTE) return;
-    this.lastTrouble = { message, time };
-    log("error", message);
-  }
-}
-
-function logVerdict({ name }: JobOutline, run: Run): void {
-  const { verdict, reason, scheduledTime, count, jobName: runId } = run;
-  const what = count ? `${count} runs up to ${scheduledTime}` : `run of ${scheduledTime}`;
-  const fields = { job: name, verdict, reason, scheduledTime, count, runId };
-  log(isFailure(run) ? "error" : "info", `${name}, ${what}: ${describeEnd(run)}`, fields);
 }

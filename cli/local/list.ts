@@ -1,89 +1,62 @@
+import { counted } from "../../core/counted.js";
+import { formatTime } from "../../core/time.js";
+import type { LocalOptions } from "../../local/options.js";
 import type { LocalJob } from "../../local/rules/job.js";
 import { describeSetBack } from "../../local/rules/leaps.js";
 import { recordOf, type JobRecord } from "../../local/rules/state.js";
-import { pauseOf, stateOf } from "../../core/policy/state.js";
-import type { Run, Status } from "../../core/resource/status.js";
-import { formatTime } from "../../core/time.js";
-import type { OutputOptions } from "../options.js";
-import { printData, printTable, tell, type Cell } from "../output.js";
-import type { LocalOptions } from "../../local/options.js";
 import { StateDirectory } from "../../local/store/state-directory.js";
-import { describeDisabled, Toggle } from "../../local/store/toggle.js";
-import { counted } from "../../core/counted.js";
-import { describeReason } from "../../core/toggle.js";
+import type { OutputOptions } from "../options.js";
+import { printData, printTable, tell } from "../output.js";
+import type { JobView } from "../views/job-view.js";
+import { isFailing, listTable } from "../views/list.js";
+import { Viewer } from "./job-view.js";
 import { jobsFileOf } from "./jobs.js";
-import { verdictCell } from "../verdicts.js";
 
-interface Listing extends Pick<Status, "state" | "nextRunTime"> {
-  name: string;
-  schedule: string;
-  timeZone: string;
-  lock: boolean;
-  lockName: string;
-  tenant?: string;
-  waiting: string[];
-  running: string[];
-  runs: Run[];
-  /** How many notifications are owed. */
-  unsent: number;
+export interface ListOptions extends LocalOptions {
+  output?: OutputOptions["output"] | "wide";
+  failing?: boolean;
 }
 
-const HEADINGS = ["NAME", "SCHEDULE", "LOCK", "LOCK NAME", "STATE", "LAST VERDICT", "NEXT RUN"];
+interface Listed {
+  job: LocalJob;
+  view: JobView;
+  record?: JobRecord;
+}
 
-export async function list(options: LocalOptions & OutputOptions): Promise<void> {
+export async function list({ output, failing, ...options }: ListOptions): Promise<void> {
   const jobs = await jobsFileOf(options).load();
-  const directory = new StateDirectory(options.stateDir);
-  const [state, toggle] = [directory.read(), new Toggle(directory)];
-  const forAll = toggle.disabled();
-  const notes = forAll ? [describeDisabled(forAll)] : [];
-  const listings = jobs.map((job) => {
-    const annotated = job.disabledReason === undefined ? undefined : { reason: describeReason(job.disabledReason) };
-    const disabled = toggle.disabled(job.id) ?? annotated;
-    const listing = listingOf(job, recordOf(state, job.id), (forAll ?? disabled) !== undefined);
-    if (disabled) notes.push(describeDisabled(disabled, job.name));
-    if (listing.unsent > 0) notes.push(`${job.name} has ${counted(listing.unsent, "notification")} still to send.`);
-    return listing;
-  });
+  const viewer = new Viewer(new StateDirectory(options.stateDir));
+  const all = jobs.map((job) => ({ job, view: viewer.viewOf(job), record: recordOf(viewer.state, job.id) }));
+  const listed = all.filter(({ view }) => !failing || isFailing(view));
+  const views = listed.map(({ view }) => view);
 
-  const watermark = Math.max(0, ...jobs.map(({ id }) => recordOf(state, id)?.watermark ?? 0));
-  if (watermark > Date.now()) notes.push(describeSetBack(watermark));
+  if (output && output !== "wide") {
+    printData(listed.map(listingOf), output);
+    for (const note of new Set(views.flatMap(({ pauses }) => pauses.map(({ message }) => message)))) tell(note);
+  } else if (failing && views.length === 0) {
+    tell(`No job is failing, of ${all.length}.`);
+  } else {
+    const { headings, rows } = listTable(views, { now: viewer.now, isWide: output === "wide" });
+    printTable(headings, rows);
+  }
 
-  if (options.output) printData(listings, options.output);
-  else printTable(HEADINGS, listings.map(rowOf));
-  notes.forEach((note) => tell(note));
+  for (const { view, record } of listed) {
+    const unsent = record?.outbox?.notifications.length;
+    if (unsent) tell(`${view.name} has ${counted(unsent, "notification")} still to send.`);
+  }
+  const watermark = Math.max(0, ...all.map(({ record }) => record?.watermark ?? 0));
+  if (watermark > viewer.now) tell(describeSetBack(watermark));
 }
 
-function listingOf({ name, options, calendar }: LocalJob, record: JobRecord | undefined, isDisabled: boolean): Listing {
-  const { schedule, timeZone, lock, lockName = name, tenant, suspend } = options;
-  const state = stateOf(pauseOf(suspend, isDisabled));
-  const next = state === "Active" ? calendar.next(Math.max(Date.now(), record?.watermark ?? 0)) : Infinity;
+/** A job in `-o json`. Scripts read this, so it only ever gains fields. */
+function listingOf({ job, view, record }: Listed): object {
+  const { waiting = [], requests = [], running = [], runs = [], outbox } = record ?? {};
   return {
-    name,
-    schedule,
-    timeZone,
-    lock,
-    lockName,
-    tenant,
-    state,
-    nextRunTime: Number.isFinite(next) ? formatTime(next) : undefined,
-    waiting: [...(record?.waiting ?? []), ...(record?.requests?.map(({ scheduledTime }) => scheduledTime) ?? [])].map(
-      formatTime,
-    ),
-    running: record?.running.map(({ scheduledTime }) => formatTime(scheduledTime)) ?? [],
-    runs: record?.runs ?? [],
-    unsent: record?.outbox?.notifications.length ?? 0,
+    ...view,
+    lockName: job.options.lockName ?? job.name,
+    waiting: [...waiting, ...requests.map(({ scheduledTime }) => scheduledTime)].map(formatTime),
+    running: running.map(({ scheduledTime }) => formatTime(scheduledTime)),
+    runs,
+    unsent: outbox?.notifications.length ?? 0,
   };
-}
-
-function rowOf({ name, schedule, lock, lockName, state, runs: [last], nextRunTime }: Listing): Cell[] {
-  const schedules = schedule.trim().replace(/\s*\n\s*/g, "; ");
-  return [
-    name,
-    schedules,
-    lock ? "yes" : "no",
-    lock ? lockName : undefined,
-    state,
-    verdictCell(last?.verdict, last?.reason),
-    nextRunTime,
-  ];
 }

@@ -1,26 +1,59 @@
-import { existsSync } from "node:fs";
+import type { Zone } from "../../core/calendar/zone.js";
+import * as pauses from "../../local/actions/pause.js";
 import type { LocalOptions } from "../../local/options.js";
+import { describeDisabled, ownPausesOf, pausesAmong, pausesOfAll } from "../../local/rules/marks.js";
+import { recordOf, type State } from "../../local/rules/state.js";
 import { StateDirectory } from "../../local/store/state-directory.js";
-import { describeDisabled, Toggle } from "../../local/store/toggle.js";
+import { endFrom } from "../ends.js";
 import { tell } from "../output.js";
-import { idOf } from "./jobs.js";
+import { annotatedJobs, subjectOf, warnUnlessHeeded, zoneOfAll, type MarkOptions } from "./marking.js";
+import { currentUser } from "./user.js";
 
-export async function toggle(
-  position: "enable" | "disable",
-  name: string | undefined,
-  { reason = "", ...options }: LocalOptions & { reason?: string },
-): Promise<void> {
-  const directory = new StateDirectory(options.stateDir);
-  const files = new Toggle(directory);
-  const id = name === undefined ? undefined : await idOf(name, directory.read(), options);
-  await (position === "disable" ? files.disable(reason, id) : files.enable(id));
+/** Without an ID it is all jobs. */
+interface Scope {
+  directory: StateDirectory;
+  state: State;
+  id?: string;
+  zone: Zone;
+}
 
-  if (!existsSync(directory.stateFile)) tell(`No scheduler has used ${directory.path} yet. Is --state-dir right?`);
-  const disabled = files.disabled(id);
-  if (disabled) return tell(describeDisabled(disabled, name));
+export async function disable(name: string | undefined, options: MarkOptions): Promise<void> {
+  const { directory, state, id, zone } = await scopeOf(name, options);
+  const now = Date.now();
+  const until = endFrom(options, zone, now);
+  await pauses.disable(directory, { reason: options.reason ?? "", by: currentUser(), until }, id);
+
+  warnUnlessHeeded(directory, state, until ? "a pause that ends" : name && "the pause of one job");
+  const held = pausesAmong(directory.marks.readPauses(id), { zone, now });
+  const ours = held.find((pause) => (until ? pause.until : !pause.until));
+  if (ours) tell(describeDisabled(ours, zone, name));
+  const plain = until && held.find((pause) => !pause.until);
+  if (plain) tell(`A pause with no end applies too. ${describeDisabled(plain, zone, name)}`);
+}
+
+export async function enable(name: string | undefined, options: LocalOptions): Promise<void> {
+  const { directory, state, id } = await scopeOf(name, options);
+  await pauses.enable(directory, id);
+  warnUnlessHeeded(directory, state);
   tell(`Scheduling is enabled${name ? ` for ${name}` : ""}.`);
-  // Either level disables by itself.
-  if (name && files.disabled()) tell("It is still disabled for all jobs.");
-  const others = name ? [] : [...files.disabledJobs().keys()];
-  if (others.length > 0) tell(`It is still disabled for: ${others.join(", ")}.`);
+
+  // Each level disables by itself.
+  const [marks, now] = [directory.marks.read(), Date.now()];
+  if (pausesOfAll(marks, now).length > 0) tell("It is still disabled for all jobs.");
+  const marked = (name ? [] : [...marks.pauses.keys()]).filter(
+    (other) => ownPausesOf({ id: other, options: recordOf(state, other)?.timing ?? {} }, marks, now).length > 0,
+  );
+  if (marked.length > 0) tell(`It is still disabled for: ${marked.join(", ")}.`);
+  const annotated = (await annotatedJobs(options))
+    .filter((job) => (id ?? job.id) === job.id && ownPausesOf(job, { ...marks, pauses: new Map() }, now).length > 0)
+    .map((job) => job.name);
+  if (annotated.length > 0) tell(`An annotation in the jobs file still disables: ${annotated.join(", ")}.`);
+}
+
+async function scopeOf(name: string | undefined, options: MarkOptions): Promise<Scope> {
+  const directory = new StateDirectory(options.stateDir);
+  const state = directory.readUnlessDamaged();
+  const subject =
+    name === undefined ? { zone: await zoneOfAll(state, options) } : await subjectOf(name, state, options);
+  return { directory, state, ...subject };
 }

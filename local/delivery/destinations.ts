@@ -38,10 +38,10 @@ export class Destinations {
   }
 
   /** What these jobs ask for that is not set up. */
-  gapsFor(jobs: LocalJob[]): string[] {
+  gapsFor(jobs: LocalJob[], leftToScheduler: string[] = []): string[] {
     const mailing = jobs.filter(({ options }) => options.email?.length || options.emailOnFailure?.length);
     const named = new Set(jobs.flatMap(({ options }) => options.alerts?.channels ?? []));
-    const unknown = [...named].filter((channel) => !this.channels.has(channel));
+    const unknown = [...named].filter((channel) => !this.channels.has(channel) && !leftToScheduler.includes(channel));
     const gaps = unknown.map(
       (channel) => `CRONWARD_CHANNELS does not define the channel ${channel}, so it is not told.`,
     );

@@ -60,9 +60,10 @@ export class Rounds {
   }
 
   private async send(parcel: Parcel): Promise<Delivery> {
-    const { jobName: name, withoutLog, notification } = parcel;
+    const { jobName: name, withoutLog, notification, timeZone, runbook, jobsFile } = parcel;
     const content = withoutLog ? { withoutLog } : { log: await this.logOf(parcel) };
-    const delivery = await this.sender.send({ job: { name }, notification, ...content });
+    const local = { jobsFile, stateDir: this.directory.path };
+    const delivery = await this.sender.send({ job: { name }, notification, timeZone, runbook, local, ...content });
 
     const { delivered, refused, error } = delivery;
     if (delivered.length + refused.length > 0) {

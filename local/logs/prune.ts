@@ -21,7 +21,7 @@ export async function pruneLogs(logs: string, state: State, ids = Object.keys(st
 
     const newestFirst = (unlessAbsent(() => readdirSync(join(logs, id))) ?? [])
       // The state directory may be one that holds a `logs` of the user's own.
-      .filter((name) => /^(\d{8}|m[\da-z]{8,9})$/.test(name))
+      .filter((name) => /^(\d{8}|[mr][\da-z]{8,9})$/.test(name))
       .map((name) => join(logs, id, name))
       .map((folder) => ({ folder, time: unlessAbsent(() => statSync(folder).mtimeMs) ?? 0 }))
       .sort((a, b) => b.time - a.time);

@@ -1,41 +1,60 @@
-// What a job's verdicts, and a run that blocks it, owe to whom. The rules are those of the cluster.
-import { alertsOf, countVerdict, type Tidings } from "../../core/policy/alerts.js";
+// What a job's verdicts and warnings owe to whom. The rules are those of the cluster.
+import { countVerdict, type Counted, type Streak } from "../../core/policy/alerts.js";
 import { notificationsFor, type Audience } from "../../core/policy/notifications.js";
 import { owe } from "../../core/policy/outbox.js";
 import { recipientsOf } from "../../core/policy/recipients.js";
 import type { Run } from "../../core/resource/status.js";
-import { formatTime, SECOND } from "../../core/time.js";
 import type { JobOutline, JobRecord } from "./state.js";
+import { streakOf } from "./streak.js";
 
-export function tellVerdict(job: JobOutline, record: JobRecord, run: Run, audience: Audience, now: number): void {
-  const { streak, tidings } = countVerdict(record.streak ?? {}, run, { spec: job.options, now });
-  const { consecutiveFailures, lastAlert } = streak;
-  record.streak = consecutiveFailures ? { consecutiveFailures, lastAlert } : undefined;
-  if (tidings) tell(job, record, tidings, audience);
+/** Where notifications come from, and who can get them. */
+export interface Origin {
+  audience: Audience;
+  /** As an absolute path. */
+  jobsFile: string;
 }
 
-/** When the run that blocks this job is to be warned of. Infinity once it has been. */
-export function overrunTimeOf({ options }: JobOutline, { blocked }: JobRecord): number {
-  return blocked && !blocked.warned ? blocked.since + alertsOf(options).overrunAfterSeconds * SECOND : Infinity;
-}
+/** Keeps one job's streak and outbox, at one instant. */
+export class Teller {
+  constructor(
+    private readonly job: JobOutline,
+    private readonly record: JobRecord,
+    private readonly origin: Origin,
+    private readonly now: number,
+  ) {}
 
-/** Returns the warning. */
-export function tellOverrun(job: JobOutline, record: JobRecord, audience: Audience): string {
-  const blocked = record.blocked!;
-  blocked.warned = true;
-  const since = formatTime(blocked.since);
-  const message = `The run ${blocked.holder} is still going, and has blocked later runs since ${since}.`;
-  const run = { scheduledTime: since, trigger: "Schedule", jobName: blocked.holder, message } as const;
-  tell(job, record, { run, notice: "Overrun", isAlert: true }, audience);
-  return message;
-}
+  get streak(): Streak {
+    return streakOf(this.record, this.now);
+  }
 
-function tell({ id, name, options }: JobOutline, record: JobRecord, tidings: Tidings, audience: Audience): void {
-  const owed = notificationsFor(recipientsOf(options), { ...audience, uid: `${audience.uid} ${id}` }, tidings);
-  if (owed.length === 0) return;
-  record.outbox = {
-    jobName: name,
-    withoutLog: options.alerts?.includeLog === false,
-    notifications: owed.reduce(owe, record.outbox?.notifications ?? []),
-  };
+  /** Before the verdict is in the history. */
+  tellVerdict(run: Run, isSilenced: boolean): void {
+    const counted = countVerdict(this.streak, run, { spec: this.job.options, isSilenced, now: this.now });
+    // This alert says all that one for the end of a silence would.
+    if (counted.tidings?.isAlert && counted.tidings.standing) this.record.silencedUntil = undefined;
+    this.tell(counted);
+  }
+
+  tell({ streak, tidings }: Counted): void {
+    if (!tidings) return;
+    const { job, record } = this;
+    record.streak = streak;
+    const owed = notificationsFor(recipientsOf(job.options), this.audience(), tidings);
+    if (owed.length === 0) return;
+    record.outbox = {
+      jobName: job.name,
+      withoutLog: job.options.alerts?.includeLog === false,
+      timeZone: job.options.timeZone,
+      runbook: job.options.alerts?.runbook,
+      jobsFile: this.origin.jobsFile,
+      notifications: owed.reduce(owe, record.outbox?.notifications ?? []),
+    };
+  }
+
+  /** A rerun from a shell that lacks the scheduler's channels must still resolve their incident. */
+  private audience(): Audience {
+    const { uid, hearingOf } = this.origin.audience;
+    const known = new Map(this.record.home?.channels);
+    return { uid: `${uid} ${this.job.id}`, hearingOf: (channel) => hearingOf(channel) ?? known.get(channel) };
+  }
 }

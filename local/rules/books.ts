@@ -1,18 +1,19 @@
 import { catchUpRule } from "../../core/policy/catch-up.js";
 import { addToHistory } from "../../core/policy/history.js";
-import type { Audience } from "../../core/policy/notifications.js";
+import { keepOf } from "../../core/policy/keep.js";
 import { lockHeld } from "../../core/policy/outcomes.js";
-import { DEFAULT_KEEP } from "../../core/policy/keep.js";
+import { isAwaited } from "../../core/resource/runs.js";
 import type { Run } from "../../core/resource/status.js";
-import { formatTime, SECOND } from "../../core/time.js";
-import { overrunTimeOf, tellOverrun, tellVerdict } from "./alerts.js";
 import { claim, firstRecord } from "./claim.js";
-import type { LocalJob } from "./job.js";
+import { outlineOf, type LocalJob } from "./job.js";
 import { describeSetBack } from "./leaps.js";
-import { dequeue, nextOccurrenceOf, requeue, requestsOf, type Turn } from "./queue.js";
+import { blockerOf, knownAmong, lineOf } from "./line.js";
+import { Lookout, type Sights } from "./lookout.js";
+import { complaintsAbout, ownPausesOf, pausesOfAll, spanOf } from "./marks.js";
+import { dequeue, expiryOf, requeue, requestsOf, type Turn } from "./queue.js";
 import { runIdOf } from "./run-id.js";
-import { recordOf, type JobOutline, type JobRecord, type StartedRun, type State } from "./state.js";
-import { ABANDONED, endedRun, REQUEST_EXPIRED, unstartedRun, type Progress } from "./verdicts.js";
+import { recordOf, type JobOutline, type JobRecord, type Span, type StartedRun, type State } from "./state.js";
+import { ABANDONED, endedRun, identityOf, REQUEST_EXPIRED, unstartedRun, type Progress } from "./verdicts.js";
 
 /** A run that has started, and has no verdict yet. */
 export interface OpenRun {
@@ -24,10 +25,9 @@ export interface Start extends OpenRun {
   job: LocalJob;
 }
 
-export interface Surroundings {
-  audience: Audience;
-  /** The jobs that the toggle disables one by one, each with the time since when. */
-  disabledJobs: ReadonlyMap<string, { since: number }>;
+export interface Surroundings extends Sights {
+  /** The scheduler's working directory. */
+  folder: string;
 }
 
 /**
@@ -37,13 +37,16 @@ export interface Surroundings {
 export class Books {
   readonly verdicts: { job: JobOutline; run: Run }[] = [];
   readonly warnings: string[] = [];
+  private readonly lookout: Lookout;
 
   constructor(
     private readonly state: State,
     private readonly jobs: LocalJob[],
     private readonly now: number,
     private readonly surroundings: Surroundings,
-  ) {}
+  ) {
+    this.lookout = new Lookout(state, jobs, now, surroundings);
+  }
 
   /** Gives a verdict to each run that has ended, and puts one that never began back in the queue. */
   settle(progressOf: (open: OpenRun) => Progress): void {
@@ -64,13 +67,13 @@ export class Books {
     let latest = 0;
     for (const job of this.jobs) {
       const stored = recordOf(this.state, job.id) ?? firstRecord(job, this.now, this.state.resetAt);
-      const since = this.disabledSince(job);
-      const ownPause = since === undefined ? [] : [{ from: since, until: this.now }];
-      const pauses = [...this.state.pauses, ...(stored.pauses ?? []), ...ownPause];
-      const { record, verdicts } = claim(job, stored, pauses, this.now);
-      this.state.jobs[job.id] = record;
+      const { record, verdicts } = claim(job, stored, this.unclaimedPauses(job, stored), this.now);
+      const runs = record.runs.slice(0, keepOf(job.options).verdicts);
+      this.state.jobs[job.id] = { ...record, runs, home: this.homeOf(job) };
       for (const run of verdicts) this.enter(job, run);
       if (record.watermark < stored.watermark) this.warnings.push(`The clock was ahead. ${job.name} runs again.`);
+      for (const text of complaintsAbout(job, this.surroundings.marks, this.now))
+        this.warnings.push(`${job.name}: ${text}`);
       latest = Math.max(latest, record.watermark);
     }
     if (this.jobs.length > 0) this.state.pauses = [];
@@ -80,28 +83,25 @@ export class Books {
   /** Says whether this ticker takes the manual runs of its jobs. */
   signAsTicker(ticker: string, isOpen: boolean): void {
     for (const record of Object.values(this.state.jobs)) if (record.ticker === ticker) record.ticker = undefined;
-    if (isOpen) for (const job of this.known(this.jobs)) this.recordFor(job).ticker = ticker;
+    if (isOpen) for (const { record } of knownAmong(this.jobs, this.state)) record.ticker = ticker;
   }
 
   /** Takes up to `limit` runs from the queue: manual ones first, and then those of the jobs that have waited longest. */
   start(limit: number, owner: string, mayStart: (job: LocalJob, turn: Turn) => boolean = () => true): Start[] {
-    const starts: Start[] = [];
-    for (const { job, turn } of this.queue()) {
-      const record = this.recordFor(job);
-      const isExpired = turn.trigger === "Manual" && this.now >= expiryOf(job, turn);
+    const [known, starts] = [knownAmong(this.jobs, this.state), [] as Start[]];
+    const isDisabled = (job: LocalJob): boolean => ownPausesOf(job, this.surroundings.marks, this.now).length > 0;
+    for (const { job, record, turn } of lineOf(known, isDisabled, this.now)) {
+      const isExpired = this.now >= expiryOf(job, turn);
       if (!isExpired && (starts.length >= limit || !mayStart(job, turn))) continue;
       dequeue(record, turn);
-      const blocker = this.blockerOf(job, turn);
+      const blocker = blockerOf(job, turn, known);
       if (isExpired) {
-        const request = { scheduledTime: formatTime(turn.scheduledTime), trigger: turn.trigger };
-        this.enter(job, { ...request, jobName: runIdOf(job.id, turn), ...REQUEST_EXPIRED });
+        this.enter(job, { ...identityOf(job.id, turn), ...REQUEST_EXPIRED });
       } else if (blocker) {
-        this.noteBlocked(record, blocker, turn);
+        noteBlocked(record, blocker, turn);
         this.holdBack(job, turn, `a run of ${blocker.job.name}`);
       } else {
-        const { catchUp, email, emailOnFailure, alerts } = job.options;
-        const outline = { name: job.name, options: { catchUp, email, emailOnFailure, alerts } };
-        const run = { ...turn, startTime: this.now, owner, job: outline };
+        const run = { ...turn, startTime: this.now, owner, job: outlineOf(job) };
         record.running.push(run);
         record.queuedAt = this.now;
         starts.push({ job, run });
@@ -110,24 +110,22 @@ export class Books {
     return starts;
   }
 
-  /** Warns once of a run that has blocked a job for too long. */
-  watchForOverruns(): void {
-    const running = new Set(this.running().map(({ job, run }) => runIdOf(job.id, run)));
-    for (const job of this.known(this.jobs)) {
-      const record = this.recordFor(job);
-      if (record.blocked && !running.has(record.blocked.holder)) record.blocked = undefined;
-      if (overrunTimeOf(job, record) > this.now) continue;
-      this.warnings.push(`${job.name}: ${tellOverrun(job, record, this.surroundings.audience)}`);
-    }
+  /** Raises the alerts that no verdict brings. Call it last. */
+  raiseWarnings(): void {
+    this.warnings.push(...this.lookout.raiseWarnings(this.running()));
   }
 
-  /** When something is next due that is neither a new minute nor the end of a run. */
+  /** When something is next due that is neither a new minute nor the end of a run. Call it after `raiseWarnings`. */
   wakeTime(): number {
-    return this.known(this.jobs).reduce((earliest, job) => {
-      const record = this.recordFor(job);
-      const expiries = requestsOf(record).map((turn) => expiryOf(job, turn));
-      return Math.min(earliest, overrunTimeOf(job, record), ...expiries);
-    }, Infinity);
+    const { marks } = this.surroundings;
+    const pauses = [...pausesOfAll(marks, this.now), ...this.jobs.flatMap((job) => ownPausesOf(job, marks, this.now))];
+    const times = [
+      ...pauses.flatMap(({ until }) => (until ? Date.parse(until) : [])),
+      ...knownAmong(this.jobs, this.state).flatMap(({ job, record }) =>
+        requestsOf(record).map((turn) => expiryOf(job, turn)),
+      ),
+    ];
+    return times.reduce((a, b) => Math.min(a, b), this.lookout.wakeTime);
   }
 
   /** Also those of jobs that have left the file. */
@@ -141,59 +139,37 @@ export class Books {
     );
   }
 
-  /** Every manual run that waits, and the oldest occurrence of each job that is not disabled. */
-  private queue(): { job: LocalJob; turn: Turn }[] {
-    const jobs = this.known(this.jobs).toSorted((a, b) => this.recordFor(a).queuedAt - this.recordFor(b).queuedAt);
-    const manual = jobs.flatMap((job) => requestsOf(this.recordFor(job)).map((turn) => ({ job, turn })));
-    const scheduled = jobs.flatMap((job) => {
-      const turn = nextOccurrenceOf(job, this.recordFor(job), this.now);
-      return turn && !job.options.suspend && this.disabledSince(job) === undefined ? { job, turn } : [];
+  /** The pauses since the job's minutes were last claimed, also those that have ended by themselves. */
+  private unclaimedPauses(job: LocalJob, { watermark, pauses = [] }: JobRecord): Span[] {
+    const [{ marks }, claimed] = [this.surroundings, Math.min(watermark, this.now)];
+    const marked = [...pausesOfAll(marks, claimed), ...ownPausesOf(job, marks, claimed)];
+    const noted = [...this.state.pauses, ...pauses].filter(({ until }) => until >= claimed);
+    return [...noted, ...marked.map((pause) => spanOf(pause, this.now))];
+  }
+
+  private homeOf({ options }: LocalJob): JobRecord["home"] {
+    const { folder, audience } = this.surroundings;
+    const channels = options.alerts?.channels?.flatMap((name) => {
+      const hearing = audience.hearingOf(name);
+      return hearing ? [[name, hearing] satisfies [string, unknown]] : [];
     });
-    return [...manual, ...scheduled];
-  }
-
-  private blockerOf(job: LocalJob, { trigger }: Turn): Start | undefined {
-    const takesTurns = job.options.catchUp === "All" && trigger !== "Manual";
-    const blocks = (other: LocalJob): boolean =>
-      job.lockKey === undefined ? takesTurns && other === job : other.lockKey === job.lockKey;
-    for (const other of this.known(this.jobs.filter(blocks))) {
-      const [run] = this.recordFor(other).running;
-      if (run) return { job: other, run };
-    }
-    return undefined;
-  }
-
-  private noteBlocked(record: JobRecord, { job, run }: Start, { scheduledTime }: Turn): void {
-    const holder = runIdOf(job.id, run);
-    // Count from when the holder started: a queued occurrence may be days older.
-    if (record.blocked?.holder !== holder) record.blocked = { holder, since: Math.max(scheduledTime, run.startTime) };
+    return { folder, channels };
   }
 
   private holdBack(job: JobOutline, turn: Turn, holder: string): void {
     const { runs, rest } = catchUpRule(job.options.catchUp, lockHeld(holder));
     const [record, time] = [this.recordFor(job), turn.scheduledTime];
-    if (turn.trigger === "Manual" || record.waiting.length < runs) requeue(record, turn);
+    if (isAwaited(turn) || record.waiting.length < runs) requeue(record, turn);
     else this.enter(job, unstartedRun({ first: time, last: time, count: 1, fate: rest }));
   }
 
   private enter(job: JobOutline, run: Run): void {
-    const record = this.recordFor(job);
+    const [record, limit] = [this.recordFor(job), keepOf(job.options).verdicts];
+    this.lookout.tellVerdict(job, run);
     // A verdict from when the clock was ahead must not stay the last one until that time comes.
     const isLastAhead = Date.parse(record.runs[0]?.scheduledTime ?? "") > this.now;
-    record.runs = isLastAhead
-      ? [run, ...record.runs].slice(0, DEFAULT_KEEP.verdicts)
-      : addToHistory(record.runs, run, DEFAULT_KEEP.verdicts);
-    tellVerdict(job, record, run, this.surroundings.audience, this.now);
+    record.runs = isLastAhead ? [run, ...record.runs].slice(0, limit) : addToHistory(record.runs, run, limit);
     this.verdicts.push({ job, run });
-  }
-
-  private disabledSince({ id, disabledReason }: LocalJob): number | undefined {
-    return disabledReason === undefined ? this.surroundings.disabledJobs.get(id)?.since : 0;
-  }
-
-  /** Those that have a record. */
-  private known(jobs: LocalJob[]): LocalJob[] {
-    return jobs.filter(({ id }) => recordOf(this.state, id));
   }
 
   private recordFor({ id }: JobOutline): JobRecord {
@@ -201,6 +177,9 @@ export class Books {
   }
 }
 
-function expiryOf({ options }: LocalJob, { scheduledTime }: Turn): number {
-  return scheduledTime + options.startingDeadlineSeconds * SECOND;
+function noteBlocked(record: JobRecord, { job, run }: Start, turn: Turn): void {
+  const holder = runIdOf(job.id, run);
+  // Count from when the holder started: a queued occurrence may be days older.
+  const since = Math.max(turn.rerunAt ?? turn.scheduledTime, run.startTime);
+  if (record.blocked?.holder !== holder) record.blocked = { holder, since };
 }

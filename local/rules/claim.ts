@@ -27,7 +27,15 @@ export function firstRecord({ options }: LocalJob, now: number, resetAt = 0): Jo
   const { schedule, timeZone, startingDeadlineSeconds } = options;
   const firstOwed = Math.max(floorTo(MINUTE, now), now - startingDeadlineSeconds * SECOND);
   const watermark = Math.max(firstOwed - 1, resetAt <= now ? resetAt : 0);
-  return { watermark, timing: { schedule, timeZone }, waiting: [], queuedAt: now, running: [], runs: [] };
+  return {
+    watermark,
+    timing: { schedule, timeZone },
+    waiting: [],
+    queuedAt: now,
+    running: [],
+    runs: [],
+    firstSeenAt: now,
+  };
 }
 
 /** Takes a job's occurrences up to `now`. Each one then waits in the record, or is among the verdicts. */

@@ -6,7 +6,7 @@ import { checkSize } from "../../core/resource/limits.js";
 import { parseSpec } from "../../core/resource/parse.js";
 import type { Spec, SpecInput } from "../../core/resource/spec.js";
 import { HTTP_JOB } from "../../core/runner-contract.js";
-import { disabledReason } from "../../core/toggle.js";
+import type { JobOutline } from "./state.js";
 
 const CLUSTER_OPTIONS = [
   "image",
@@ -17,6 +17,8 @@ const CLUSTER_OPTIONS = [
   "pendingTimeoutSeconds",
 ] satisfies (keyof Spec)[];
 
+const KEPT_JOBS = ["successes", "failures"] as const;
+
 /** A job of a jobs file, checked and with its defaults filled in. */
 export interface LocalJob {
   name: string;
@@ -26,8 +28,8 @@ export interface LocalJob {
   calendar: Calendar;
   /** Absent when its runs may overlap. */
   lockKey?: string;
-  /** Why an annotation of its manifest disables it. */
-  disabledReason?: string;
+  /** Those of its manifest, which may pause or silence it. */
+  annotations?: Record<string, string>;
   /** The options that it sets and that only a cluster can honour. */
   ignored: string[];
 }
@@ -40,6 +42,11 @@ interface Metadata {
 /** Whether it is written as code, and not as a manifest. */
 export function isCode({ options: { job } }: LocalJob): boolean {
   return job !== undefined && job !== HTTP_JOB;
+}
+
+export function outlineOf({ name, options }: LocalJob): Omit<JobOutline, "id"> {
+  const { catchUp, email, emailOnFailure, alerts, keep, timeZone } = options;
+  return { name, options: { catchUp, email, emailOnFailure, alerts, keep, timeZone } };
 }
 
 export function localJobOf({ name, options }: JobDescription): LocalJob {
@@ -71,9 +78,10 @@ function checked({ name, annotations }: Metadata, given: unknown): LocalJob {
     options,
     calendar: Calendar.of(options),
     lockKey: options.lock ? lockKeyOf(id, options) : undefined,
-    disabledReason: disabledReason(annotations),
+    annotations,
     ignored: [
       ...CLUSTER_OPTIONS.filter((option) => (given as SpecInput)[option] !== undefined),
+      ...KEPT_JOBS.filter((kind) => (given as SpecInput).keep?.[kind] !== undefined).map((kind) => `keep.${kind}`),
       ...(options.env ?? []).filter(({ valueFrom }) => valueFrom).map(({ name }) => `the valueFrom of ${name}`),
     ],
   };

@@ -2,7 +2,9 @@ import { MINUTE } from "../../core/time.js";
 import type { StartedRun } from "./state.js";
 
 /** A run's CRONWARD_RUN_ID. As on a cluster, that of an occurrence ends in its epoch minutes. */
-export function runIdOf(id: string, { scheduledTime, trigger }: Pick<StartedRun, "scheduledTime" | "trigger">): string {
+export function runIdOf(id: string, run: Pick<StartedRun, "scheduledTime" | "trigger" | "rerunAt">): string {
+  const { scheduledTime, trigger, rerunAt = scheduledTime } = run;
+  if (trigger === "Rerun") return `${id}-r${rerunAt.toString(36)}`;
   return `${id}-${trigger === "Manual" ? `m${scheduledTime.toString(36)}` : scheduledTime / MINUTE}`;
 }
 

@@ -1,16 +1,25 @@
 // What local mode stores. Later releases must open it, so a change that this schema would refuse needs a new version.
 import { z } from "zod";
 import { InputError, messageOf } from "../../core/errors.js";
+import { ledgerSchema } from "../../core/resource/ledger.js";
 import { specSchema } from "../../core/resource/spec.js";
-import { notificationSchema, runSchema } from "../../core/resource/status.js";
+import { notificationSchema, runSchema, statusSchema } from "../../core/resource/status.js";
+import { fromStoredWords, toStoredWords } from "./old-words.js";
 
 const STATE_VERSION = 1;
 
 /** Epoch milliseconds, before the year 10000. */
 const time = z.int().min(0).max(Date.UTC(10_000, 0));
 
-const { catchUp, email, emailOnFailure, alerts } = specSchema.shape;
-const outlineOptionsSchema = z.object({ catchUp, email, emailOnFailure, alerts });
+const { catchUp, email, emailOnFailure, alerts, keep } = specSchema.shape;
+const outlineOptionsSchema = z.object({
+  catchUp,
+  email,
+  emailOnFailure,
+  alerts,
+  keep,
+  timeZone: z.string().optional(),
+});
 
 const startedRunSchema = z.object({
   scheduledTime: time,
@@ -20,6 +29,12 @@ const startedRunSchema = z.object({
   owner: z.string(),
   /** The JSON that replaces the job's payload, in a manual run. */
   payload: z.string().optional(),
+  /** When a rerun was asked for. */
+  rerunAt: time.optional(),
+  /** Who asked for a manual run or a rerun. */
+  by: z.string().optional(),
+  /** It has been warned of as slow. */
+  isSlow: z.boolean().optional(),
   /** What it takes to give the verdict and tell of it, should the job leave the file meanwhile. */
   job: z.object({ name: z.string(), options: outlineOptionsSchema }).optional(),
 });
@@ -27,7 +42,29 @@ const startedRunSchema = z.object({
 /** Both ends are included. */
 const spanSchema = z.object({ from: time, until: time });
 
-const streakSchema = z.object({ consecutiveFailures: z.int().optional(), lastAlert: z.string().optional() });
+const streakSchema = z.object({
+  ...statusSchema.pick({ consecutiveFailures: true, lastFailure: true, lastSuccessTime: true }).shape,
+  ...ledgerSchema.pick({ lastAlert: true, failingSince: true, noSuccessSince: true, isAlertOpen: true }).shape,
+  ...ledgerSchema.pick({ countedUpTo: true, backfillFailures: true }).shape,
+});
+
+/** What a command that runs the job itself has to take from the job's scheduler. */
+const homeSchema = z.object({
+  /** The working directory. */
+  folder: z.string(),
+  /** What each of the job's channels hears. */
+  channels: z.array(z.tuple([z.string(), z.enum(["alerts", "runs", "heartbeat", "incidents"])])).optional(),
+});
+
+/** What is owed, with all that it takes to send it once the job has left the file. */
+const outboxSchema = z.object({
+  jobName: z.string(),
+  withoutLog: z.boolean(),
+  timeZone: z.string().optional(),
+  runbook: z.string().optional(),
+  jobsFile: z.string().optional(),
+  notifications: z.array(notificationSchema),
+});
 
 const recordSchema = z.object({
   /** Up to here, each occurrence is waiting, is running or has had its verdict. */
@@ -42,10 +79,13 @@ const recordSchema = z.object({
   /** The last verdicts, newest first. */
   runs: z.array(runSchema),
 
-  /** Manual runs that wait, oldest first. */
-  requests: z.array(startedRunSchema.pick({ scheduledTime: true, payload: true })).optional(),
+  /** Manual runs and reruns that wait, oldest first. */
+  requests: z.array(startedRunSchema.pick({ scheduledTime: true, rerunAt: true, payload: true, by: true })).optional(),
   /** The ticker that last had the job. While that lives, it starts the manual runs. */
   ticker: z.string().optional(),
+  home: homeSchema.optional(),
+  /** Absent in a record that an earlier release began. */
+  firstSeenAt: time.optional(),
   /** When this job alone was disabled, since its minutes were last claimed. */
   pauses: z.array(spanSchema).optional(),
   /** The last long spans that were claimed at once, oldest first. Nothing in them has run. */
@@ -56,10 +96,13 @@ const recordSchema = z.object({
   streak: streakSchema.optional(),
   /** The run that keeps this job's occurrences from starting. */
   blocked: z.object({ holder: z.string(), since: time, warned: z.boolean().optional() }).optional(),
-  /** What is owed, with all that it takes to send it once the job has left the file. */
-  outbox: z
-    .object({ jobName: z.string(), withoutLog: z.boolean(), notifications: z.array(notificationSchema) })
-    .optional(),
+  /** The end of the silence that was last seen. It stays until that end has been dealt with. */
+  silencedUntil: time.optional(),
+  /** When noSuccessForSeconds is to alert. */
+  noSuccessAt: time.optional(),
+  /** From when that counts, for want of a success and of firstSeenAt. */
+  watchedSince: time.optional(),
+  outbox: outboxSchema.optional(),
 });
 
 const stateSchema = z.object({
@@ -101,7 +144,11 @@ export function parseState(text: string, path: string): State {
   }
   const { data, error } = stateSchema.safeParse(stored);
   if (error) throw damaged(`${error.issues[0]?.path.join(".") || "its content"} is not as expected`);
-  return data;
+  return fromStoredWords(data);
+}
+
+export function formatState(state: State): string {
+  return `${JSON.stringify(toStoredWords(state), null, 2)}\n`;
 }
 
 /** A job may be named `constructor`. */

@@ -4,6 +4,7 @@ import type { Reason, Run } from "../../core/resource/status.js";
 import type { RunSummary } from "../../core/runner-contract.js";
 import { truncate } from "../../core/text.js";
 import { formatTime } from "../../core/time.js";
+import type { Turn } from "./queue.js";
 import { runIdOf } from "./run-id.js";
 import type { StartedRun } from "./state.js";
 
@@ -20,7 +21,7 @@ export const REQUEST_EXPIRED = missed("It could not start within its startingDea
 /** What can be seen of a run that the state has as running. */
 export type Progress =
   | { is: "running" }
-  | { is: "ended"; outcome: Outcome; endTime: number }
+  | { is: "ended"; outcome: Outcome; endTime?: number }
   /** Someone outside the state, such as a run-job by hand, holds the job's lock. */
   | { is: "lockedOut"; holder: string }
   /** It has not begun, and never will. */
@@ -42,11 +43,16 @@ export function unstartedRun({ first, last, count, fate }: Stretch): Run {
   return { scheduledTime: formatTime(last), trigger: "Schedule", ...outcome, ...several };
 }
 
+/** What tells a run from the others, before it has ended. */
+export function identityOf(id: string, turn: Turn): Omit<Run, "verdict"> & { jobName: string } {
+  const { scheduledTime, trigger, by, payload } = turn;
+  const hasOwnPayload = trigger === "Manual" ? payload !== undefined : undefined;
+  return { scheduledTime: formatTime(scheduledTime), trigger, jobName: runIdOf(id, turn), by, hasOwnPayload };
+}
+
 export function endedRun(id: string, run: StartedRun, outcome: Outcome, endTime?: number): Run {
   return {
-    scheduledTime: formatTime(run.scheduledTime),
-    trigger: run.trigger,
-    jobName: runIdOf(id, run),
+    ...identityOf(id, run),
     startTime: formatTime(run.startTime),
     endTime: endTime === undefined ? undefined : formatTime(endTime),
     ...outcome,

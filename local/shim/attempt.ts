@@ -14,6 +14,7 @@ import type { RunFolder } from "../store/run-folder.js";
 import { forward } from "./forward.js";
 import type { Orders } from "./orders.js";
 import { abandon, openPipes, type Pipe } from "./pipes.js";
+import { noteDescendants } from "./strays.js";
 
 /** From SIGTERM to SIGKILL. It is longer than what run-job gives a job that is written as code. */
 const STOP_GRACE_MS = 10 * SECOND;
@@ -41,7 +42,12 @@ export async function runAttempt(
 
   try {
     const child = startRunJob(orders, folder, pipes);
-    const { exit, interruption } = await untilExit(child, orders.timeoutSeconds, stop, hurry);
+    let endStrays: (() => Promise<void>) | undefined;
+    const { exit, interruption } = await untilExit(child, orders.timeoutSeconds, stop, () => {
+      hurry();
+      if (child.pid !== undefined && folder.stopRequest()) endStrays = noteDescendants(child.pid);
+    });
+    await endStrays?.();
     const [code, signal] = exit;
     // A run-job that was killed has left no summary. One that is there is that of a run-job which the job started.
     if (signal) return { ...endedBy(signal), ...interruption };

@@ -13,6 +13,8 @@ import { run } from "./run.js";
 
 /** How long a reader has for the last of the output, once we are told to stop. */
 const FLUSH_MS = 2 * SECOND;
+/** A stop is a file and no signal, so that it holds whatever becomes of the command that asked for it. */
+const STOP_POLL_MS = 500;
 
 async function main(): Promise<void> {
   // The scheduler reads these, and may die.
@@ -23,7 +25,9 @@ async function main(): Promise<void> {
   const stopping = new AbortController();
   const { signal: stop } = stopping;
   onSignals(STOP_SIGNALS, () => stopping.abort());
+  const watch = setInterval(() => folder.stopRequest() && stopping.abort(), STOP_POLL_MS).unref();
   if (folder.takeTicket()) await leave(folder, await run(orders, folder, stop), stop);
+  clearInterval(watch);
 
   const exitSoon = (): unknown => setTimeout(() => process.exit(), FLUSH_MS).unref();
   if (stop.aborted) exitSoon();
@@ -36,7 +40,7 @@ async function leave(folder: RunFolder, result: Result, stop: AbortSignal): Prom
     try {
       return folder.leaveResult(result);
     } catch (error) {
-      if (!isDiskFull(error) || stop.aborted) throw error;
+      if (!isDiskFull(error) || (stop.aborted && !folder.stopRequest())) throw error;
     }
   }
 }

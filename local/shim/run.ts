@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/errors.js";
-import { neverStarted, type Outcome } from "../../core/policy/outcomes.js";
+import { neverStarted, stopped, type Outcome } from "../../core/policy/outcomes.js";
 import { truncate } from "../../core/text.js";
 import { MINUTE, SECOND } from "../../core/time.js";
 import { takeLockAt, type LockAttempt } from "../../runner/file-lock.js";
@@ -31,8 +31,8 @@ export async function run(orders: Orders, folder: RunFolder, stop: AbortSignal):
   try {
     // A signal that came while we were busy is handled in the next turn. The run is then left to the next scheduler.
     await new Promise(setImmediate);
-    if (stop.aborted) return { is: "withdrawn" };
-    const outcome = await withRetries(orders, stop, () =>
+    if (stop.aborted || folder.stopRequest()) return { is: "withdrawn" };
+    const outcome = await withRetries(orders, folder, stop, () =>
       runAttempt(orders, folder, writer, stop).then(outcomeOf, (error) =>
         cannotStart("run-job could not be started", error),
       ),
@@ -45,17 +45,24 @@ export async function run(orders: Orders, folder: RunFolder, stop: AbortSignal):
 
 async function withRetries(
   { name, retries }: Orders,
+  folder: RunFolder,
   stop: AbortSignal,
   attempt: () => Promise<Outcome>,
 ): Promise<Outcome> {
+  const cutShort = (outcome: Outcome): Outcome => {
+    const request = folder.stopRequest();
+    return request ? { ...stopped(request.by, true), exitCode: outcome.exitCode } : outcome;
+  };
   for (let retry = 0; ; retry++) {
     const outcome = await attempt();
-    if (outcome.verdict !== "Failed" || retry === retries || stop.aborted) return outcome;
+    // A stop must not pass off as wanted a run that had come to its own end.
+    if (outcome.verdict !== "Failed" || (retry === retries && outcome.reason !== "Evicted")) return outcome;
+    if (retry === retries || stop.aborted) return cutShort(outcome);
 
     const delay = Math.min(2 ** retry * SECOND, MINUTE);
     log("warn", `${name} failed. Retry ${retry + 1} of ${retries} in ${delay / SECOND}s.`, { job: name });
     const wasStopped = await sleep(delay, false, { signal: stop }).catch(() => true);
-    if (wasStopped) return outcome;
+    if (wasStopped || folder.stopRequest()) return cutShort(outcome);
   }
 }
 

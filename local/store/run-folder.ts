@@ -4,8 +4,11 @@
 //
 //   ticket ──the shim──> taken-by-IDENTITY ──the shim──> result
 //      └──a scheduler, if the shim may never come──> withdrawn
-import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+//
+// A stop is an empty file beside the ticket, stopped-by-USER, which the shim looks for.
+import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { stopped } from "../../core/policy/outcomes.js";
 import { shortHash } from "../../core/text.js";
 import { makeFolder } from "../../runner/files.js";
 import { isAlive, ownIdentity } from "../../runner/process-identity.js";
@@ -16,6 +19,7 @@ import { syncFolder, unlessAbsent } from "./files.js";
 
 const PREFIX = "cronward-";
 const [TICKET, TAKEN, RESULT, WITHDRAWN] = ["ticket", "taken-by-", "result", "withdrawn"];
+const STOP = "stopped-by-";
 
 /** The result is written over the ticket, so it has its room also when the disk has filled up meanwhile. */
 const TICKET_BYTES = 16 * 1024;
@@ -58,10 +62,25 @@ export class RunFolder {
     syncFolder(this.path);
   }
 
+  /** The first to ask counts. It does nothing once the folder is gone. */
+  askToStop(by: string): void {
+    if (this.stopRequest()) return;
+    unlessAbsent(() => {
+      writeFileSync(join(this.path, STOP + by.replaceAll("/", "_")), "");
+      syncFolder(this.path);
+    });
+  }
+
+  stopRequest(): { by: string; since: number } | undefined {
+    const name = this.names().find((each) => each.startsWith(STOP));
+    const stats = name === undefined ? undefined : statSync(join(this.path, name), { throwIfNoEntry: false });
+    return stats && { by: name!.slice(STOP.length), since: stats.mtimeMs };
+  }
+
   result(): Result | undefined {
     const text = unlessAbsent(() => readFileSync(join(this.path, RESULT), "utf8"));
     try {
-      return text === undefined ? undefined : (JSON.parse(text) as Result);
+      return text === undefined ? undefined : this.unlessStopped(JSON.parse(text) as Result);
     } catch {
       // Only a failing disk does that. It costs this run its verdict, and must not stop the others.
       return { is: "lost" };
@@ -71,13 +90,26 @@ export class RunFolder {
   /** For a run whose shim is not known to be on its way. If that has not begun, it now never will. */
   conclude(): Result {
     this.rename(TICKET, WITHDRAWN);
-    if (this.names().includes(WITHDRAWN)) return { is: "withdrawn" };
+    return this.peek();
+  }
+
+  /** How far the run has come. It changes nothing. */
+  peek(): Result {
+    const names = this.names();
+    if (names.includes(TICKET)) return { is: "running" };
+    if (names.includes(WITHDRAWN)) return this.unlessStopped({ is: "withdrawn" });
     // The shim first: it may leave its result and end between the two looks.
     return this.hasLivingShim() ? { is: "running" } : (this.result() ?? { is: "lost" });
   }
 
   hasLivingShim(): boolean {
     return this.names().some((name) => name.startsWith(TAKEN) && isAlive(name.slice(TAKEN.length)));
+  }
+
+  /** A run that has not begun would go back to the queue. */
+  private unlessStopped(result: Result): Result {
+    const request = (result.is === "withdrawn" || result.is === "lockedOut") && this.stopRequest();
+    return request ? { is: "ended", outcome: { ...stopped(request.by, false), startTime: undefined } } : result;
   }
 
   private names(): string[] {

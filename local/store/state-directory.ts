@@ -2,8 +2,9 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { attempt, InputError, messageOf } from "../../core/errors.js";
 import { makeFolder } from "../../runner/files.js";
-import { DamagedState, emptyState, parseState, type State } from "../rules/state.js";
+import { DamagedState, emptyState, formatState, parseState, type State } from "../rules/state.js";
 import { isDiskFull, replaceFile, unlessAbsent } from "./files.js";
+import { MarkFiles } from "./mark-files.js";
 import { withStateLock } from "./state-lock.js";
 
 export interface UpdateHooks {
@@ -21,6 +22,7 @@ export class StateDirectory {
   readonly locks: string;
   readonly runs: string;
   readonly logs: string;
+  readonly marks: MarkFiles;
 
   constructor(path: string) {
     this.path = resolve(path);
@@ -28,6 +30,7 @@ export class StateDirectory {
     this.locks = join(this.path, "locks");
     this.runs = join(this.path, "runs");
     this.logs = join(this.path, "logs");
+    this.marks = new MarkFiles(this.path);
   }
 
   /** Needs no lock, since the file is only ever replaced whole. */
@@ -41,11 +44,30 @@ export class StateDirectory {
       const before = this.readText();
       const state = onDamage ? this.parseOrSetAside(before, onDamage) : this.parse(before);
       const result = change(state);
-      const after = `${JSON.stringify(state, null, 2)}\n`;
+      const after = formatState(state);
       if (after !== before) replaceFile(this.stateFile, after);
       onStored?.(state);
       return result;
     });
+  }
+
+  /** For a command that must work whatever the state is like. The next claim reports the damage. */
+  async updateUnlessDamaged(change: (state: State) => void): Promise<void> {
+    try {
+      await this.update(change);
+    } catch (error) {
+      if (!(error instanceof DamagedState)) throw error;
+    }
+  }
+
+  /** For the same. A damaged state counts as empty. */
+  readUnlessDamaged(): State {
+    try {
+      return this.read();
+    } catch (error) {
+      if (error instanceof DamagedState) return emptyState();
+      throw error;
+    }
   }
 
   /** An error of the file system comes out with its fix. */
@@ -54,11 +76,21 @@ export class StateDirectory {
       makeFolder(this.path);
       return await withStateLock(`${this.stateFile}.lock`, work);
     } catch (error) {
-      throw (error as NodeJS.ErrnoException).syscall ? this.unusable(error) : error;
+      throw this.explained(error);
     }
   }
 
-  private unusable(error: unknown): InputError {
+  /** The same, for work that takes no lock. */
+  explainingFaults<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw this.explained(error);
+    }
+  }
+
+  private explained(error: unknown): unknown {
+    if (!(error as NodeJS.ErrnoException).syscall) return error;
     const problem = isDiskFull(error)
       ? "its disk is full. Free some space: no run starts until then."
       : `${messageOf(error)}. Let this user write there, or give another --state-dir.`;

@@ -151,9 +151,9 @@ describe("the books of local mode", () => {
   ] as const)("disable one job and no other, with catchUp %s", (catchUp, ran, passed) => {
     const machine = new Machine([jobOf({ catchUp }), jobOf({}, "other")]);
     machine.drain(at(0));
-    machine.disabledJobs.set("sync", { since: at(0.5) });
+    machine.marks.pauses.set("sync", [{ since: at(0.5) }]);
     expect([machine.drain(at(1)), machine.drain(at(2))]).toEqual([[1], [2]]);
-    machine.disabledJobs.clear();
+    machine.marks.pauses.clear();
     expect([machine.drain(at(2.5)), machine.passed]).toEqual([ran, passed]);
   });
 
@@ -199,7 +199,8 @@ describe("the books of local mode", () => {
 });
 
 describe("a manual run", () => {
-  const request = (machine: Machine, now: number) => addRequest(machine.state, machine.jobs[0], now, '{"a":1}');
+  const request = (machine: Machine, now: number) =>
+    addRequest(machine.state, machine.jobs[0], now, { payload: '{"a":1}' });
 
   it("waits for the lock, and then goes first", () => {
     const machine = new Machine([jobOf({ catchUp: "Latest" })]);

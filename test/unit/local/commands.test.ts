@@ -12,7 +12,7 @@ describe("cronward local run", () => {
     const results = await Promise.all([project.local("run"), project.local("run")]);
     expect(results).toMatchObject([{ code: 0 }, { code: 0 }]);
     expect(project.notes).toEqual(["sync", `sync-${project.minute / MINUTE}`]);
-    expect((await project.local("list")).stdout).toMatch(/^sync .* yes +sync +Active +Succeeded +\d{4}-/m);
+    expect((await project.local("list")).stdout).toMatch(/^sync .* Active +Succeeded +\w+ ago +\d{4}-/m);
   });
 
   it("retries, and sends one mail with the log", async () => {
@@ -51,7 +51,7 @@ describe("cronward local run", () => {
     const project = new Project({ sync: {} });
     await project.local("toggle", "disable", "--reason", "migration");
     const paused = await project.local("run", "--jobs", "absent.ts");
-    expect(paused).toMatchObject({ code: 0, stderr: expect.stringContaining("disabled: migration") });
+    expect(paused).toMatchObject({ code: 0, stderr: expect.stringMatching(/disabled by .+: migration/) });
     await project.local("toggle", "enable");
     await project.local("run");
     expect(project.notes).toEqual(["sync"]);

@@ -4,10 +4,11 @@ import { MINUTE } from "../../../core/time.js";
 import { Books, type Start } from "../../../local/rules/books.js";
 import { localJobOf, type LocalJob } from "../../../local/rules/job.js";
 import { runIdOf } from "../../../local/rules/run-id.js";
-import { emptyState, parseState } from "../../../local/rules/state.js";
+import { emptyState, formatState, parseState } from "../../../local/rules/state.js";
 
 export const NOON = Date.UTC(2027, 0, 4, 12);
 export const at = (minutes: number): number => NOON + minutes * MINUTE;
+export const annotated = (job: LocalJob, annotations: Record<string, string>): LocalJob => ({ ...job, annotations });
 export const jobOf = (options: Partial<JobOptions> = {}, name = "sync"): LocalJob =>
   localJobOf({ name, options: { schedule: "* * * * *", ...options } });
 
@@ -15,7 +16,10 @@ export const jobOf = (options: Partial<JobOptions> = {}, name = "sync"): LocalJo
 export class Machine {
   state = emptyState();
   verdicts: Run[] = [];
-  disabledJobs = new Map();
+  marks = { pausesOfAll: [], pauses: new Map(), silences: new Map() };
+  isStopping = false;
+  /** As of the last change. */
+  wakeTime = Infinity;
   channels = {};
 
   constructor(public jobs: LocalJob[]) {}
@@ -23,12 +27,16 @@ export class Machine {
   change<T>(now: number, change: (books: Books) => T): T {
     const books = new Books(this.state, this.jobs, now, {
       audience: { uid: "here", hearingOf: (name) => this.channels[name] },
-      disabledJobs: this.disabledJobs,
+      marks: this.marks,
+      isStopping: () => this.isStopping,
+      jobsFile: "/srv/jobs.yaml",
+      folder: "/srv",
     });
     const result = change(books);
-    books.watchForOverruns();
+    books.raiseWarnings();
+    this.wakeTime = books.wakeTime();
     this.verdicts.push(...books.verdicts.map(({ run }) => run));
-    this.state = parseState(JSON.stringify(this.state), "state.json");
+    this.state = parseState(formatState(this.state), "state.json");
     return result;
   }
 
@@ -54,6 +62,13 @@ export class Machine {
     return starts.length > 0
       ? [...starts.map(({ run }) => (run.scheduledTime - NOON) / MINUTE), ...this.drain(now)]
       : [];
+  }
+
+  /** What the job `sync` owes, each with the minute of its run. */
+  get owed(): string[] {
+    return (this.state.jobs.sync.outbox?.notifications ?? []).map(
+      ({ to, notice, run }) => `${to}: ${notice ?? run.verdict} at ${run.scheduledTime.slice(14, 16)}`,
+    );
   }
 
   get passed(): string[] {

@@ -150,8 +150,7 @@ it("disables one job, and says which names there are", async () => {
   await project.local("toggle", "disable", "a", "--reason", "audit \u001b[2J");
   await project.local("run");
   expect(await project.local("list")).toMatchObject({
-    stdout: expect.stringMatching(/^a .* Disabled .*\nb .* Active /m),
-    stderr: expect.stringMatching(/^Scheduling is disabled for a: audit ?\n$/),
+    stdout: expect.stringMatching(/^a .* Disabled, Waiting .* disabled for a by .+: audit\nb .* Active /m),
   });
   await project.local("toggle", "enable", "a");
   await project.local("run");

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { formatTime } from "../../../core/time.js";
 import { parseState } from "../../../local/rules/state.js";
 import { buildOldRelease, hasOldRelease, OLD_RELEASE } from "../../harness/old-release.js";
 import { CLI } from "../../support/cli.js";
@@ -56,6 +57,8 @@ test.skipIf(!hasOldRelease())(
       waiter: { waiting: [project.minute] },
     });
 
+    expect((await project.local("stop", "holder")).stderr).toContain("a scheduler of an earlier release");
+
     // The old scheduler now has to read what the new one wrote.
     rmSync(join(project.path, "hold"));
     expect(await surviving.finished).toMatchObject({ code: 0 });
@@ -75,5 +78,15 @@ test.skipIf(!hasOldRelease())(
       settled(old.jobs.failed.runs),
       settled([{ verdict: "Unknown" }]),
     ]);
+
+    // That release knows neither of these words, and would take them for damage.
+    project.write("hold", "");
+    const rerun = project.start("rerun", "holder", "--at", formatTime(project.minute));
+    await expect.poll(() => project.notes.at(-1), PATIENCE).toBe("holder");
+    await Promise.all([project.local("stop", "holder"), rerun.finished]);
+    project.cli = oldCli;
+    expect(await project.local("run")).toMatchObject({ code: 0 });
+    project.cli = CLI;
+    expect(await project.history("holder")).toMatchObject([{ trigger: "Rerun", reason: "Stopped" }, {}]);
   },
 );

@@ -19,9 +19,11 @@ export async function audit({ project, first, last, leapt, hit, smtp }: Server) 
     history.map(({ jobName }) => jobName),
     "a verdict for each run",
   ).toEqual(expect.arrayContaining(begun));
+  const reruns = history.filter(({ trigger }) => trigger === "Rerun");
+  expect(reruns, "one verdict for the rerun").toMatchObject([{ verdict: "Succeeded" }]);
 
   for (const { name, schedule } of jobs) {
-    const runs = history.filter((run) => run.name === name);
+    const runs = history.filter((run) => run.name === name && run.trigger !== "Rerun");
     const step = Number(/^\*\/(\d)/.exec(schedule)?.[1] ?? 1) * MINUTE;
     const due = [];
     for (let time = Math.ceil(first / step) * step; time <= last; time += step) due.push(time);
@@ -38,10 +40,10 @@ export async function audit({ project, first, last, leapt, hit, smtp }: Server) 
 
   for (const { name, schedule, runs } of jobs) {
     const fails = schedule.startsWith("*/3") && name !== "report";
-    for (const { jobName: id, verdict, exitCode } of runs.filter(({ jobName }) => jobName)) {
+    for (const { jobName: id, verdict, reason, exitCode } of runs.filter(({ jobName }) => jobName)) {
       const isTrue = ended.includes(id) && (fails ? verdict === "Failed" && exitCode === 3 : verdict === "Succeeded");
       const wasCutShort = hit.has(id) && (verdict === "Unknown" || verdict === "Failed");
-      expect(isTrue || wasCutShort, `${id} is ${verdict}`).toBe(true);
+      expect(isTrue || wasCutShort || reason === "Stopped", `${id} is ${verdict}`).toBe(true);
     }
     const latest = runs.find(({ jobName }) => jobName).jobName;
     expect((await project.local("logs", name)).stdout).toContain(`"runId":"${latest}"`);
@@ -50,7 +52,9 @@ export async function audit({ project, first, last, leapt, hit, smtp }: Server) 
   // A kill between sending and storing repeats a mail, with its Message-ID.
   const mailed = [...new Map(smtp.mails.map(({ messageId, subject }) => [messageId, subject])).values()];
   const mailedRuns = mailed.reduce((sum, subject) => sum + Number(/(\d+) runs/.exec(subject)?.[1] ?? 1), 0);
-  const failures = history.filter(({ verdict }) => verdict !== "Succeeded" && verdict !== "Skipped");
+  const failures = history.filter(
+    ({ verdict, reason }) => verdict !== "Succeeded" && verdict !== "Skipped" && reason !== "Stopped",
+  );
   expect(mailedRuns, "a mail for each failure").toBe(failures.reduce((sum, { count = 1 }) => sum + count, 0));
   return history;
 }

@@ -1,7 +1,7 @@
 // Local mode's fault suite. A round has each fault once, in a random order, at a random moment after a minute begins.
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFailed, test } from "vitest";
-import { MINUTE, SECOND } from "../../../../core/time.js";
+import { formatTime, MINUTE, SECOND } from "../../../../core/time.js";
 import { Dice } from "../../../simulation/dice.js";
 import { PATIENCE } from "../project.js";
 import { canMount } from "../small-disk.js";
@@ -38,6 +38,19 @@ const FAULTS: Record<string, (server: Server, dice: Dice) => Promise<unknown>> =
     await sleep(1.5 * SECOND);
     server.ticker.process.kill("SIGCONT");
     await Promise.all(others.map(({ finished }) => finished));
+  },
+  async "a run is stopped and rerun, and the ticker is killed during each"(server, dice) {
+    const [name] = server.records.find(([, { timing }]) => timing.schedule === "* * * * *");
+    const meanwhileKill = async (...args: string[]) => {
+      const command = server.project.local(...args);
+      await sleep(dice.below(600));
+      await FAULTS["the ticker is killed"](server, dice);
+      return command;
+    };
+    const stop = await meanwhileKill("stop", name);
+    expect(stop.stdout + stop.stderr).toMatch(/^Stopped |ended before it was stopped|nothing to stop/);
+    await server.untilQuiet();
+    expect(await meanwhileKill("rerun", name, "--at", formatTime(server.last))).toMatchObject({ code: 0 });
   },
   async "the disk is full"(server, dice) {
     server.disk.fill(dice.pick(0, 4096, 24_576));

@@ -115,8 +115,8 @@ export class Server {
 
   /** Until the latest minute is claimed, and its runs have ended. */
   async untilQuiet() {
-    const isQuiet = ([, { watermark, waiting, running }]) =>
-      watermark >= this.last && waiting.length + running.length === 0;
+    const isQuiet = ([, { watermark, waiting, running, requests }]) =>
+      watermark >= this.last && waiting.length + running.length === 0 && !requests;
     await expect.poll(() => this.records.filter(isQuiet), PATIENCE).toHaveLength(4);
   }
 }
