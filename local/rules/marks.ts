@@ -45,10 +45,11 @@ export function pausesAmong(marks: Mark[], reading: Reading): LocalPause[] {
 
 /** Jobs may differ in their zones, so an end that lacks an offset is in UTC. */
 export function pausesOfAll(marks: Pick<Marks, "pausesOfAll">, now: number): LocalPause[] {
-  return pausesAmong(marks.pausesOfAll, { zone: zoneOf({}), now });
+  return marks.pausesOfAll.length > 0 ? pausesAmong(marks.pausesOfAll, { zone: zoneOf({}), now }) : [];
 }
 
 export function ownPausesOf({ id, annotations, options }: Subject, marks: Marks, now: number): LocalPause[] {
+  if (!annotations && !marks.pauses.has(id)) return [];
   const reading = { zone: zoneOf(options), now };
   // Nothing tells since when an annotation has been there.
   const annotated = pausesOn("job", { uid: "", annotations }, reading).map(({ reason, until, by, complaint }) => ({
@@ -72,6 +73,7 @@ export function silenceOf(
   marks: Marks,
   now: number,
 ): { silence?: Silence; complaints: string[] } {
+  if (!annotations && !marks.silences.has(id)) return { complaints: [] };
   const [mark, key, reading] = [marks.silences.get(id), ANNOTATIONS.silencedUntil, { zone: zoneOf(options), now }];
   const annotated = findSilence({ uid: "", annotations }, reading);
   if (!mark) return annotated;
