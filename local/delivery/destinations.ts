@@ -22,7 +22,9 @@ export class Destinations {
     if (!data) throw new InputError(z.prettifyError(error));
     this.channels = new Map(Object.entries(channelsOf(data)));
     if (this.channels.size > 0 && !data.CHANNEL_SECRETS_DIR) {
-      throw new InputError("CRONWARD_CHANNELS needs CHANNEL_SECRETS_DIR, the folder with each channel's url.");
+      throw new InputError(
+        "CRONWARD_CHANNELS needs CHANNEL_SECRETS_DIR, the folder with each channel's url or routingKey.",
+      );
     }
   }
 

@@ -4,7 +4,7 @@ import { reachedBy, stillOwed, withoutDelivered, type Reached } from "../../core
 import type { Notification } from "../../core/resource/status.js";
 import { SECOND } from "../../core/time.js";
 import type { Delivery, Sender } from "../../notify/delivery.js";
-import { readLogTail } from "../../notify/log-tail.js";
+import { readLogTail, type LogTail } from "../../notify/log-tail.js";
 import { log } from "../../runner/log.js";
 import { logFolderOf } from "../logs/layout.js";
 import { LogReader } from "../logs/read.js";
@@ -79,7 +79,7 @@ export class Rounds {
     return delivery;
   }
 
-  private async logOf({ jobId, jobName, notification }: Parcel): Promise<string | undefined> {
+  private async logOf({ jobId, jobName, notification }: Parcel): Promise<LogTail | undefined> {
     const folder = logFolderOf(this.directory.logs, jobId, notification.run.jobName ?? "");
     try {
       const content = folder && new LogReader(folder).read();

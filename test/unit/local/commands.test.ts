@@ -22,7 +22,10 @@ describe("cronward local run", () => {
     await project.local("run");
     expect(project.notes).toEqual(["sync", "sync"]);
     expect(mails).toMatchObject([
-      { subject: "[cronward] sync: Failed (ExitCode)", recipients: ["oncall@example.com"] },
+      {
+        subject: "[cronward] sync: Failed (ExitCode) - exit code 1: north is closed",
+        recipients: ["oncall@example.com"],
+      },
     ]);
     expect(mails[0]?.text).toMatch(/End of the log:[^]*north is closed/);
   });
@@ -33,7 +36,9 @@ describe("cronward local run", () => {
     const { mails } = await project.startMailServer();
     expect((await project.local("run")).stderr).toContain(`3 runs up to ${formatTime(project.minute - HOUR)}: Missed`);
     expect(project.notes).toEqual(["sync"]);
-    expect(mails).toMatchObject([{ subject: "[cronward] sync: 3 runs Missed (DeadlinePassed)" }]);
+    expect(mails).toMatchObject([
+      { subject: expect.stringContaining("[cronward] sync: 3 runs Missed (DeadlinePassed) - No scheduler") },
+    ]);
     expect(mails[0]?.text).not.toMatch(/\blog\b/);
   });
 

@@ -1,10 +1,13 @@
+import { once } from "node:events";
 import { statSync } from "node:fs";
+import { createServer } from "node:http";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { json } from "node:stream/consumers";
+import { expect, it, onTestFinished } from "vitest";
 import { formatTime, MINUTE } from "../../../core/time.js";
 import { livingProcess } from "../../../runner/process-tree.js";
-import { cronward } from "../../support/cli.js";
+import { CLI, run, writeFiles } from "../../support/cli.js";
 import { HOLD, PATIENCE, Project } from "./project.js";
 
 const ONCALL = { emailOnFailure: ["oncall@example.com"] };
@@ -15,6 +18,22 @@ function projectOf(specs: Record<string, object>) {
   project.environment.SUDO_USER = "ann";
   project.write("hold", "");
   return project;
+}
+
+async function startPagerDuty(project: Project) {
+  const actions: string[] = [];
+  const server = createServer((request, response) => {
+    void json(request).then(({ event_action }) => (actions.push(event_action), response.writeHead(202).end()));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const url = `http://127.0.0.1:${server.address().port}`;
+  await writeFiles(project.path, { "secrets/pager/url": url, "secrets/pager/routingKey": "0".repeat(32) });
+  Object.assign(project.environment, {
+    CRONWARD_CHANNELS: '{"pager": {"type": "pagerduty"}}',
+    CHANNEL_SECRETS_DIR: "secrets",
+  });
+  return actions;
 }
 
 it("stops a waiting run, and a hung one whose scheduler was killed", async () => {
@@ -73,14 +92,15 @@ it("leaves a run Succeeded that had done its work, and makes no further attempt 
   expect((await scheduler.finished).stderr).toMatch(/flaky, run of .*: Failed \(Stopped\)/);
 });
 
-it("silences a failure, tells of it at the end, and reruns it from another folder", async () => {
-  const alerts = { runbook: "https://wiki.example.com/sync" };
+it("silences a failure, tells of it at the end, and is mended by the mail's command, in another folder", async () => {
+  const alerts = { runbook: "https://wiki.example.com/sync", channels: ["pager"] };
   const script = `echo "$CRONWARD_SCHEDULED_TIME" >> notes; [ ! -e hold ]`;
   const project = projectOf({ sync: { ...ONCALL, script, alerts, timeZone: "Atlantic/Reykjavik" } });
   const { mails } = await project.startMailServer();
+  const actions = await startPagerDuty(project);
   expect(await project.local("silence", "sync", "--for", "2h", "--reason", "known")).toMatchObject({ code: 0 });
   await project.local("run");
-  expect(mails).toEqual([]);
+  expect([mails, actions]).toEqual([[], []]);
   const { stdout: described } = await project.local("describe", "sync");
   expect(described).toMatch(new RegExp(`^Silenced: .* until .*\\+00:00 by ${USER}: known$`, "m"));
   expect(described).toContain("1 failure in a row");
@@ -88,10 +108,15 @@ it("silences a failure, tells of it at the end, and reruns it from another folde
   await project.local("silence", "sync", "--clear");
   await project.local("run");
   expect(mails).toMatchObject([{ subject: expect.stringMatching(/sync: Still ?failing/i) }]);
+  const [{ text }] = mails;
+  for (const fact of [alerts.runbook, formatTime(project.minute).replace("Z", "+00:00")]) expect(text).toContain(fact);
 
   project.remove("hold");
-  const paths = ["--jobs", join(project.path, "jobs.yaml"), "--state-dir", join(project.path, "var")];
-  expect(await cronward(["local", "rerun", "sync", ...paths])).toMatchObject({ code: 0 });
+  const [line] = /cronward local rerun .*/.exec(text);
+  const shell = `cronward() { "${process.execPath}" "${CLI}" "$@"; }; ${line}`;
+  expect(await run(["sh", "-c", shell], { cwd: "/" })).toMatchObject({ code: 0 });
+  await project.local("run");
+  expect(actions).toEqual(["trigger", "resolve"]);
   expect(project.notes).toEqual([formatTime(project.minute), formatTime(project.minute)]);
   expect((await project.local("list", "--failing")).stderr).toBe("No job is failing, of 1.\n");
 });

@@ -67,7 +67,7 @@ test.skipIf(!hasOldRelease())(
     expect(project.notes).toEqual(["holder", "failed", "lost", "holder ends", "waiter"]);
     expect(subjects()).toEqual([
       "failed: Failed (ExitCode)",
-      "lost: Unknown (JobGone)",
+      expect.stringMatching(/^lost: Unknown \(JobGone\) - /),
       "holder: Succeeded",
       "waiter: Succeeded",
     ]);
