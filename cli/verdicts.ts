@@ -1,4 +1,4 @@
-import { describeDuration, isFailure } from "../core/resource/runs.js";
+import { isFailure } from "../core/resource/runs.js";
 import type { Reason, Run, Verdict } from "../core/resource/status.js";
 import type { Cell } from "./output.js";
 
@@ -7,16 +7,6 @@ export function verdictCell(verdict: Verdict | undefined, remark?: string | numb
   if (!verdict) return undefined;
   const color = isFailure({ verdict, reason }) ? "red" : verdict === "Succeeded" ? "green" : "yellow";
   return { text: remark ? `${verdict} (${remark})` : verdict, color };
-}
-
-/** The columns of `history`. */
-export function runHeadings(idHeading: string): string[] {
-  return ["SCHEDULED", "TRIGGER", "VERDICT", "REASON", "DURATION", idHeading, "MESSAGE"];
-}
-
-export function runCells(run: Partial<Run>): Cell[] {
-  const { scheduledTime, trigger, verdict, count, reason, jobName, message } = run;
-  return [scheduledTime, trigger, verdictCell(verdict, count), reason, describeDuration(run), jobName, message];
 }
 
 /** For a command that has waited for the run. */

@@ -7,6 +7,7 @@ import { isAwaited } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { findOccurrenceToRerun } from "../../core/stops-and-reruns.js";
 import { readTime, type WrittenTime } from "../../core/written-time.js";
+import { confirmRerun } from "../confirm.js";
 import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";
 import { Cluster } from "./cluster.js";
@@ -27,6 +28,7 @@ export async function rerun(name: string, { at, wait, ...options }: RerunOptions
   const cluster = new Cluster(options);
   const scheduledJob = await cluster.scheduledJob(name);
   const scheduledTime = findOccurrenceToRerun(scheduledJob, scheduledJob.status, at);
+  await confirmRerun(scheduledJob.status?.runs, scheduledTime);
   const check = (current: ScheduledJob): void => {
     findOccurrenceToRerun(current, current.status, readTime(scheduledTime));
     const refusal = refusalOfTrigger(

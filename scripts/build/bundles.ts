@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import { DIST, ROOT, writeOutput } from "./write-output.js";
 
@@ -53,6 +53,34 @@ const LARGE_LIBRARIES = [
 /** Less to parse. The names stay and the lines are short, for the sake of stack traces. */
 const COMPACT: BuildOptions = { minifyWhitespace: true, minifySyntax: true, lineLimit: 120 };
 
+/**
+ * Moves what the declarations in cli/commands/ import when a command runs into a bundle of its own, so that `--help`
+ * and a mistake in the usage need not parse it.
+ */
+function withCommandsApart(name: string): Plugin {
+  return {
+    name,
+    setup(build) {
+      const modules = new Set<string>();
+      build.onResolve({ filter: /^\.\.\// }, ({ kind, path, resolveDir }) => {
+        if (kind !== "dynamic-import") return undefined;
+        const module = JSON.stringify(`./${relative(ROOT, join(resolveDir, path))}`);
+        modules.add(module);
+        return { path: module, namespace: name };
+      });
+      build.onResolve({ filter: /^/, namespace: name }, ({ path }) => ({ path, external: true }));
+      build.onLoad({ filter: /^/, namespace: name }, ({ path }) => ({
+        contents: `module.exports = require("./${name}")[${path}]();`,
+      }));
+      build.onEnd(() => {
+        const loaders = [...modules].sort().map((module) => `${module}: () => require(${module})`);
+        const stdin = { contents: `module.exports = { ${loaders.join()} };`, resolveDir: ROOT };
+        return bundle(name, { ...COMMAND, ...COMPACT, stdin, external: LARGE_LIBRARIES });
+      });
+    },
+  };
+}
+
 const PAGE: BuildOptions = { platform: "browser", format: "esm", target: "es2023", minify: true };
 
 const BUNDLES: Record<string, BuildOptions> = {
@@ -64,7 +92,7 @@ const BUNDLES: Record<string, BuildOptions> = {
   [OPERATOR_MAIN]: { entryPoints: ["operator/main.ts"], format: "esm", banner: { js: DEFINE_REQUIRE } },
   // The image has no node_modules. These two read TypeScript, which only a laptop does.
   "run-job.cjs": { ...COMMAND, entryPoints: ["runner/main.ts"], external: ["esbuild", "tsx"], ...COMPACT },
-  "cli.cjs": { ...COMMAND, entryPoints: ["cli/main.ts"], external: LARGE_LIBRARIES, ...COMPACT },
+  "cli.cjs": { ...COMMAND, entryPoints: ["cli/main.ts"], plugins: [withCommandsApart("cli-commands.cjs")], ...COMPACT },
   "shim.cjs": { ...COMMAND, entryPoints: ["local/shim/main.ts"] },
   "source-preload.mjs": { entryPoints: ["runner/jobs-file/source/preload.ts"], format: "esm", packages: "external" },
   "source-hooks.mjs": { entryPoints: ["runner/jobs-file/source/import-hooks.ts"], format: "esm", packages: "external" },
