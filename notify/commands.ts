@@ -4,7 +4,6 @@ import { zoneOf } from "../core/calendar/zone.js";
 import { ANNOTATIONS } from "../core/names.js";
 import { plainText } from "../core/plain-text.js";
 import { mayHaveHadOwnPayload } from "../core/policy/rerun.js";
-import { isFailure } from "../core/resource/runs.js";
 import { floorTo, HOUR, MINUTE } from "../core/time.js";
 import type { Report } from "./message.js";
 
@@ -45,11 +44,10 @@ const SILENCE_HOURS = 8;
 
 export function commandsFor(report: Report): Commands {
   const { job, local } = report;
-  if (job.namespace) return inNamespace(job.namespace, stepsFor(report, report.prospects));
+  if (job.namespace) return inNamespace(job.namespace, stepsFor(report));
   if (!local) return { cronward: [], kubectl: [] };
   const place = [...(local.jobsFile ? ["--jobs", local.jobsFile] : []), "--state-dir", local.stateDir];
-  const steps = stepsFor(report, localProspectsOf(report));
-  return { cronward: spell(steps, "cronward", (words) => ["local", ...words, ...place]), kubectl: [] };
+  return { cronward: spell(stepsFor(report), "cronward", (words) => ["local", ...words, ...place]), kubectl: [] };
 }
 
 /** @param name The first of the digest's jobs. */
@@ -64,7 +62,8 @@ function describing(name: string): Step {
   return { purpose: "See the job", cronward: ["describe", name], kubectl: ["describe", "scheduledjob", name] };
 }
 
-function stepsFor(report: Report, prospects?: Prospects): Step[] {
+function stepsFor(report: Report): Step[] {
+  const { prospects } = report;
   return [
     describing(report.job.name),
     ...(prospects ? [...looking(report, prospects), ...acting(report, prospects)] : []),
@@ -124,17 +123,6 @@ function purposeOfRerun({ notification: { run, digest } }: Report): string {
   if (run.verdict === "Unknown" || run.reason === "Deleted")
     return "Run it again, once you know that it did not do its work";
   return digest || (run.count ?? 1) > 1 ? "Run the last of them again" : "Run it again";
-}
-
-/** A local run's ID is its job's name, a hyphen and a word. */
-function localProspectsOf({ job, notification: { run, notice } }: Report): Prospects {
-  const { verdict, jobName } = run;
-  return {
-    now: Date.now(),
-    owner: notice === "Overrun" && jobName ? jobName.replace(/-\w+$/, "") : job.name,
-    mayStop: !verdict,
-    mayRerun: verdict !== undefined && isFailure({ ...run, verdict }),
-  };
 }
 
 function inNamespace(namespace: string, steps: Step[]): Commands {

@@ -22,7 +22,7 @@ export interface Report {
   clusterName?: string;
   /** Local mode's --jobs and --state-dir, as absolute paths, for the commands that a message suggests. */
   local?: { jobsFile?: string; stateDir: string };
-  /** On a cluster, what decides which commands it suggests. */
+  /** What decides which commands it suggests. */
   prospects?: Prospects;
   /** The end of the run's log. Absent when it could not be read. */
   log?: LogTail;

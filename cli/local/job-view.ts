@@ -15,7 +15,7 @@ import {
   type Marks,
 } from "../../local/rules/marks.js";
 import { waitingIn, type Turn } from "../../local/rules/queue.js";
-import { runIdOf } from "../../local/rules/run-id.js";
+import { isRunningIn } from "../../local/rules/run-id.js";
 import { recordOf, type JobRecord, type State } from "../../local/rules/state.js";
 import { streakOf } from "../../local/rules/streak.js";
 import { ABANDONED, endedRun, identityOf } from "../../local/rules/verdicts.js";
@@ -109,15 +109,10 @@ export class Viewer {
   private waitingView(id: string, { blocked }: JobRecord, turn: Turn, isPaused: boolean): OpenRunView {
     const run = { ...identityOf(id, turn), state: "Waiting" } as const;
     if (isPaused && !isAwaited(turn)) return { ...run, waiting: { reason: "Paused", message: "The job is paused." } };
-    if (blocked && this.isStarted(blocked.holder)) {
+    if (blocked && isRunningIn(this.state, blocked.holder)) {
       return { ...run, waiting: { reason: "Lock", message: "It waits for its lock." }, heldBy: [blocked.holder] };
     }
     return { ...run, waiting: { reason: "Queue", message: "It waits for a scheduler with a free worker." } };
-  }
-
-  private isStarted(runId: string): boolean {
-    const id = runId.slice(0, runId.lastIndexOf("-"));
-    return recordOf(this.state, id)?.running.some((run) => runIdOf(id, run) === runId) ?? false;
   }
 
   private isMarkedPaused(id: string): boolean {

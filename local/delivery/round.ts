@@ -10,6 +10,7 @@ import { logFolderOf } from "../logs/layout.js";
 import { LogReader } from "../logs/read.js";
 import type { JobRecord, State } from "../rules/state.js";
 import type { StateDirectory } from "../store/state-directory.js";
+import { prospectsOf } from "./prospects.js";
 
 /** One notification of one job. */
 export interface Parcel extends Omit<NonNullable<JobRecord["outbox"]>, "notifications"> {
@@ -41,14 +42,15 @@ export class Rounds {
     let failure: Delivery | undefined;
     // After a failure, a job's later notifications to the same recipients wait. That keeps their order.
     const held = new Set<string>();
-    for (const parcel of parcelsIn(this.directory.read())) {
+    const state = this.directory.read();
+    for (const parcel of parcelsIn(state)) {
       if (isCutOff() || failure?.outage) break;
       const { jobId, notification } = parcel;
       const to = stillOwed(notification, this.receipts.get(notification.id));
       const line = [jobId, ...to].join();
       if (notification.channel !== this.channel || to.length === 0 || held.has(line)) continue;
 
-      const delivery = await this.send({ ...parcel, notification: { ...notification, to } });
+      const delivery = await this.send({ ...parcel, notification: { ...notification, to } }, state);
       if (stillOwed({ ...notification, to }, delivery).length > 0) {
         failure = delivery;
         held.add(line);
@@ -59,11 +61,13 @@ export class Rounds {
     return failure;
   }
 
-  private async send(parcel: Parcel): Promise<Delivery> {
-    const { jobName: name, withoutLog, notification, timeZone, runbook, jobsFile } = parcel;
+  private async send(parcel: Parcel, state: State): Promise<Delivery> {
+    const { jobId, jobName: name, withoutLog, notification, timeZone, runbook, jobsFile } = parcel;
     const content = withoutLog ? { withoutLog } : { log: await this.logOf(parcel) };
     const local = { jobsFile, stateDir: this.directory.path };
-    const delivery = await this.sender.send({ job: { name }, notification, timeZone, runbook, local, ...content });
+    const prospects = prospectsOf(state, jobId, notification, Date.now());
+    const report = { job: { name }, notification, timeZone, runbook, local, prospects, ...content };
+    const delivery = await this.sender.send(report);
 
     const { delivered, refused, error } = delivery;
     if (delivered.length + refused.length > 0) {

@@ -1,5 +1,5 @@
 import { MINUTE } from "../../core/time.js";
-import type { StartedRun } from "./state.js";
+import { recordOf, type StartedRun, type State } from "./state.js";
 
 /** A run's CRONWARD_RUN_ID. As on a cluster, that of an occurrence ends in its epoch minutes. */
 export function runIdOf(id: string, run: Pick<StartedRun, "scheduledTime" | "trigger" | "rerunAt">): string {
@@ -12,4 +12,14 @@ export function runIdOf(id: string, run: Pick<StartedRun, "scheduledTime" | "tri
 export function suffixOf(id: string, runId: string): string | undefined {
   const suffix = runId.slice(id.length + 1);
   return runId.startsWith(`${id}-`) && /^\w+$/.test(suffix) ? suffix : undefined;
+}
+
+export function jobIdOf(runId: string): string {
+  return runId.slice(0, runId.lastIndexOf("-"));
+}
+
+/** Whether the run has started, and has no verdict yet. */
+export function isRunningIn(state: State, runId: string): boolean {
+  const id = jobIdOf(runId);
+  return recordOf(state, id)?.running.some((run) => runIdOf(id, run) === runId) ?? false;
 }

@@ -7,8 +7,13 @@ const local = { jobsFile: "/srv/it's a $shop/jobs.ts", stateDir: "/srv/var" };
 const PLACE = ["--jobs", local.jobsFile, "--state-dir", local.stateDir];
 
 /** The arguments that a shell gives each command, less those that all have. */
-function suggested(notification, log?: string) {
-  const { cronward, kubectl } = commandsFor({ ...reportOf(notification, log), job: { name: "cleanup" }, local });
+function suggested(notification, log?: string, prospects = {}) {
+  const { cronward, kubectl } = commandsFor({
+    ...reportOf(notification, log),
+    job: { name: "cleanup" },
+    local,
+    prospects: { now: 0, owner: "cleanup", mayStop: false, mayRerun: true, ...prospects },
+  });
   expect(kubectl).toEqual([]);
   return cronward.map(({ line }) => {
     const script = `cronward() { printf '%s\\n' "$@"; }; ${line}`;
@@ -34,5 +39,7 @@ test("a local run with its own payload and no log is neither read nor run again"
 
 test("a local overrun is stopped under the name of the job whose run it is", () => {
   const run = { scheduledTime: failedRun.scheduledTime, trigger: "Schedule", jobName: "other-job-29538900" };
-  expect(suggested({ run, notice: "Overrun" })).toContain("stop other-job --run other-job-29538900");
+  expect(suggested({ run, notice: "Overrun" }, undefined, { owner: "other-job", mayStop: true })).toContain(
+    "stop other-job --run other-job-29538900",
+  );
 });
