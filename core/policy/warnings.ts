@@ -16,12 +16,15 @@ export function warn(streak: Streak, warning: Warning): Required<Counted> {
   };
 }
 
-/** For when a silence has ended, and no alert of a failure is going out just now. */
-export function warnIfStillFailing(streak: Streak, spec: Pick<Spec, "alerts">, now: number): Counted {
+/**
+ * For when a silence has ended, and no alert of a failure is going out just now.
+ * @param until Its stated end, which is still to come if it was cleared.
+ */
+export function warnIfStillFailing(streak: Streak, spec: Pick<Spec, "alerts">, now: number, until = now): Counted {
   const { consecutiveFailures = 0, lastFailure } = streak;
   if (!lastFailure || consecutiveFailures < alertsOf(spec).afterFailures) return { streak };
   const warned = warn({ ...streak, lastAlert: formatTime(now) }, { run: lastFailure, notice: "StillFailing" });
-  return { ...warned, tidings: { ...warned.tidings, silenceEndTime: formatTime(now) } };
+  return { ...warned, tidings: { ...warned.tidings, silenceEndTime: formatTime(Math.min(until, now)) } };
 }
 
 /** When the lack of a success is to be alerted. Infinity once it has been. */

@@ -77,10 +77,11 @@ function slowRuns({ job, record, teller, isStopping }: Watched): Pending[] {
 }
 
 function stillFailing({ job, record, teller, now }: Watched): Pending[] {
-  if (record.silencedUntil === undefined) return [];
+  const { silencedUntil } = record;
+  if (silencedUntil === undefined) return [];
   const raise = (): Counted => {
     record.silencedUntil = undefined;
-    return warnIfStillFailing(teller.streak, job.options, now);
+    return warnIfStillFailing(teller.streak, job.options, now, silencedUntil);
   };
   return [{ time: now, raise }];
 }

@@ -149,6 +149,17 @@ describe("a silence", () => {
     expect(machine.owed).toEqual(["oncall@example.com: StillFailing at 02"]);
   });
 
+  it.each([
+    ["its stated end, however late a scheduler looks in", 2.9, 2.5],
+    ["when it was removed, if that is sooner", 2.2, 2.2],
+  ])("gives as its end %s", (_, minute, end) => {
+    const machine = silenced();
+    runAll(machine, ["Failed", "Failed", "Failed"]);
+    machine.marks.silences.clear();
+    machine.tick(at(minute));
+    expect(machine.state.jobs.sync.outbox.notifications).toMatchObject([{ silenceEndTime: formatTime(at(end)) }]);
+  });
+
   it("ends with no word if the job has recovered", () => {
     const machine = silenced();
     runAll(machine, ["Failed", "Failed", "Succeeded"]);
