@@ -22,6 +22,7 @@ const DEPTH = 4;
 /** A nested field's name is repeated for each thing in it. */
 const NAME_LENGTH = 100;
 const INDENT = "    ";
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|\d[\d.e+-]*/gi;
 
 /** `undefined` for any line that is not a JSON object with a known level and a time. */
 export function readRecord(line: string): LogRecord | undefined {
@@ -39,19 +40,21 @@ export function readRecord(line: string): LogRecord | undefined {
   };
 }
 
-/** A number that JavaScript would round, such as a 64-bit ID, must be shown as it was written. */
+/** A number that JavaScript would round, such as a 64-bit ID or a long decimal, must be shown as it was written. */
 function exactObjectIn(line: string): Record<string, unknown> | undefined {
   if (!line.startsWith("{")) return undefined;
-  let isExact = true;
   try {
-    const object = JSON.parse(line, (_name, value: unknown) => {
-      if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) isExact = false;
-      return value;
-    }) as Record<string, unknown>;
-    return isExact ? object : undefined;
+    // With a reviver, parsing refuses what is nested too deeply to be shown.
+    const object = JSON.parse(line, (_name, value: unknown) => value) as Record<string, unknown>;
+    return line.match(STRING_OR_NUMBER)?.some(isRoundedNumber) ? undefined : object;
   } catch {
     return undefined;
   }
+}
+
+function isRoundedNumber(token: string): boolean {
+  const digitsOf = (number: string): string => /[1-9](?:\d*[1-9])?/.exec(number.replace(/\.|e.*/gi, ""))?.[0] ?? "";
+  return !token.startsWith('"') && digitsOf(token) !== digitsOf(String(Number(token)));
 }
 
 /** Epoch milliseconds, or RFC 3339. A number of fewer than twelve digits is in some other unit. */

@@ -43,12 +43,20 @@ test.for([
   '{"level":"info","msg":"no time"}\n',
   '{"level":30,"time":1811851200,"msg":"in seconds"}\n',
   '{"level":30,"time":1811851200000,"msg":"exact","id":9007199254740993}\n',
+  '{"level":30,"time":1811851200000,"msg":"exact","amount":-1.000000000000000001}\n',
+  '{"level":30,"time":1811851200000,"msg":"exact","in":[1e-400]}\n',
+  '{"level":30,"time":1811851200000,"msg":"exact","in":{"a":1E400}}\n',
   '{"level":30,"time":1811851200000,"msg":{"a":1}}\n',
   '{"level":30,"time":1811851200000,"msg":"cut sho',
   `${'{"a":'.repeat(20_000)}1${"}".repeat(20_000)}\n`,
   "\n\t indented \n",
 ])("a line that is no record stays as it is: %#", (line) => {
   expect(textOf(line)).toBe(line);
+});
+
+test("a number that keeps its value is shown, and digits in a string are no number", () => {
+  const line = '{"level":30,"time":1811851200000,"msg":"a\\"9007199254740993","a":1.50,"b":1e-07,"c":0.0,"d":1E3}\n';
+  expect(textOf(line)).toContain('INFO a"9007199254740993 a=1.5 b=1e-7 c=0 d=1000\n');
 });
 
 test("a record may end in CRLF, or not at all", () => {
