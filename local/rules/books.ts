@@ -164,7 +164,9 @@ export class Books {
   }
 
   private enter(job: JobOutline, run: Run): void {
-    const [record, limit] = [this.recordFor(job), keepOf(job.options).verdicts];
+    const record = this.recordFor(job);
+    // A rerun may go behind the last verdict, and whoever waits for it must see it. The next claim cuts the history.
+    const limit = Math.max(keepOf(job.options).verdicts, run.trigger === "Rerun" ? 2 : 1);
     this.lookout.tellVerdict(job, run);
     // A verdict from when the clock was ahead must not stay the last one until that time comes.
     const isLastAhead = Date.parse(record.runs[0]?.scheduledTime ?? "") > this.now;

@@ -65,3 +65,13 @@ it("keeps as many verdicts as keep says, and reruns one that has left them", () 
   expect([machine.state.jobs.sync.runs.length, machine.jobs[0].ignored]).toEqual([2, ["keep.failures"]]);
   expect(rerun(machine, 35 * 60 + 1, "2027-01-04T12:00").scheduledTime).toBe(at(0));
 });
+
+it("shows an older occurrence's rerun until the next claim, also where only one verdict is kept", () => {
+  const machine = failedAtNoon({ keep: { verdicts: 1 } });
+  machine.drain(at(60));
+  rerun(machine, 61, "2027-01-04T12:00");
+  machine.finish(at(61), machine.tick(at(61)), "Succeeded");
+  expect(machine.state.jobs.sync.runs.map(({ trigger }) => trigger)).toEqual(["Schedule", "Rerun"]);
+  machine.tick(at(62));
+  expect(machine.state.jobs.sync.runs).toHaveLength(1);
+});
