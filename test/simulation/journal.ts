@@ -25,6 +25,15 @@ export interface Trouble {
   to: number;
 }
 
+/** A stop or a rerun. */
+export interface Ask {
+  job: string;
+  /** The Job or the time that it names, unless it is a plain value. */
+  subject?: string;
+  /** When the CLI would have seen the operator take it. Infinity until then. */
+  takenAt: number;
+}
+
 export interface Entries {
   step: { step: unknown[] };
   /** A change in the API server. After a deletion, `object` is the last state. */
@@ -36,8 +45,12 @@ export interface Entries {
   trigger: { job: string };
   /** Without a range, it cancels. */
   backfill: { job: string; range?: { from: number; to: number } };
-  /** `scope` is "cluster", "namespace" or a job's name. */
-  toggle: { isDisabled: boolean; scope: string };
+  stop: Ask;
+  rerun: Ask;
+  /** It replaces the job's earlier one. One that is cleared or malformed has no end, and silences nothing. */
+  silence: { job: string; until?: number };
+  /** `scope` is "cluster", "namespace" or a job's name. Only a timed pause has `until`: Infinity, if it is malformed. */
+  toggle: { isDisabled: boolean; scope: string; until?: number };
   containerStart: { pod: Json; environment: Record<string, string> };
   containerEnd: { pod: Json; hasSucceeded: boolean };
   /** A mail that reached one address, or that was refused for good. */

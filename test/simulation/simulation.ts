@@ -10,6 +10,7 @@ import { CronJobController } from "./world/cronjob-controller.js";
 import { collectGarbage } from "./world/garbage-collector.js";
 import { JobController } from "./world/job-controller.js";
 import { Kubelet } from "./world/kubelet.js";
+import { Responder } from "./world/responder.js";
 import { Stranger } from "./world/stranger.js";
 import { User } from "./world/user.js";
 
@@ -30,6 +31,7 @@ export class Simulation {
   readonly cronJobController: CronJobController;
   readonly kubelet: Kubelet;
   readonly user: User;
+  readonly responder: Responder;
   readonly stranger: Stranger;
   /** Absent while it is down. */
   operator?: OperatorProcess;
@@ -45,6 +47,7 @@ export class Simulation {
     this.kubelet = new Kubelet(this.cluster);
     collectGarbage(this.cluster);
     this.user = new User(this.cluster);
+    this.responder = new Responder(this.cluster);
     this.stranger = new Stranger(this.cluster);
     this.startOperator();
   }

@@ -4,7 +4,9 @@ import type { Action, Actor, Json, Resource, Trouble } from "./journal.js";
 import type { Simulation } from "./simulation.js";
 import { minuteAfter, SECOND } from "./time.js";
 import type { REFUSALS } from "./world/admission.js";
+import type { End } from "./world/ends.js";
 import type { Fate } from "./world/kubelet.js";
+import type { Choice } from "./world/responder.js";
 import type { ToggleLevel } from "./world/user.js";
 
 type Steps = ReturnType<typeof stepsOf>;
@@ -44,10 +46,16 @@ export function stepsOf(simulation: Simulation) {
     create: (job: string, spec: Json = {}) => simulation.user.create(job, spec),
     edit: (job: string, spec: Json) => simulation.user.edit(job, spec),
     disable: (level: ToggleLevel = "cluster", job?: string) => simulation.user.toggle(true, level, job),
+    disableUntil: (end: End, level: ToggleLevel = "cluster", job?: string) =>
+      simulation.user.toggle(true, level, job, end),
     enable: () => simulation.user.enableAll(),
     trigger: (job: string) => simulation.user.trigger(job),
     backfill: (job: string, minutes: number) => simulation.user.backfill(job, minutes),
     cancelBackfill: (job: string) => simulation.user.cancelBackfill(job),
+    stop: (job: string, choice: Choice = 0) => simulation.responder.stop(job, choice),
+    rerun: (job: string, choice: Choice = 0) => simulation.responder.rerun(job, choice),
+    silence: (job: string, end: End) => simulation.responder.silence(job, end),
+    clearSilence: (job: string) => simulation.responder.silence(job),
     deleteJob: (job: string) => simulation.user.deleteJob(job),
     deletePod: (job: string) => simulation.user.deletePod(job),
     deleteCronJob: (job: string) => simulation.user.deleteCronJob(job),

@@ -33,7 +33,7 @@ function describe(entry: Entry): string | undefined {
     case "containerEnd":
       return `<< ${entry.pod.metadata.name} ${entry.hasSucceeded ? "succeeds" : "fails"}`;
     case "mail":
-      return `mail ${entry.isRefused ? "refused for" : "to"} ${entry.to}: ${entry.job} ${brief(entry.notification.run)}`;
+      return `mail ${entry.isRefused ? "refused for" : "to"} ${entry.to}: ${entry.job} ${entry.notification.notice ?? ""}${brief(entry.notification.run)}`;
     case "log":
       return entry.level === "info" ? undefined : `operator: logs ${entry.text}`;
     case "breakdown":

@@ -1,11 +1,11 @@
 // Promise 7: once an obstacle costs an occurrence, it notifies. That a failure is mailed is promise 4.
 import type { Entry } from "../journal.js";
 import { MINUTE, SECOND } from "../time.js";
-import { originOf, type Facts, type Violation } from "./facts.js";
+import type { Facts, Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { couldNotTell } from "./limits.js";
 import { obstaclesIn, type Obstacle } from "./obstacles.js";
-import type { Verdict } from "./verdict-log.js";
+import { isRepeat, type Verdict } from "./verdict-log.js";
 
 /** Time for the operator to learn of an obstacle. */
 const NOTICE_MS = 25 * SECOND;
@@ -35,7 +35,10 @@ export function* costsTold(facts: Facts): Generator<Violation> {
         // A holder is warned of once, however often its obstacle comes back.
         const warnedOfHolder = ({ notification: { notice, run: holder } }) =>
           notice === "Overrun" && run.message.includes(holder.jobName) && holder.message.includes(obstacle.words);
-        if (!mails.some(tells) && !mails.some(warnedOfHolder))
+        const wasSilenced = facts
+          .silencedSpans(job)
+          .some(({ from, to }) => from <= verdict.time + NOTICE_MS && to >= verdict.time);
+        if (!wasSilenced && !mails.some(tells) && !mails.some(warnedOfHolder))
           yield { kind: `7: no mail tells what ${obstacle.label} cost`, detail };
       }
     }
@@ -72,7 +75,7 @@ function namesForcedSuspension({ run, time }: Verdict, job: JobRecord, facts: Fa
 /** Whether the obstacle stood from when the occurrence was due until it was given up, and nothing else ran. */
 function wasCostBy({ run, time }: Verdict, { job, hits, refused }: Obstacle, facts: Facts): boolean {
   if (!["DeadlinePassed", "NeverStarted", "LockHeld", "Coalesced"].includes(run.reason)) return false;
-  if (originOf(run) === "Backfill") return false;
+  if (isRepeat(run)) return false;
   const due = Date.parse(run.scheduledTime);
   const from = Math.min(due, hits[0]);
   // Without a lock, a pod that cannot start holds no other tick back.

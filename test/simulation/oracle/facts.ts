@@ -1,7 +1,13 @@
 // The journal, arranged for the oracle's questions.
 import type { Entry, Journal, Json, Trouble } from "../journal.js";
+import { MINUTE, SECOND } from "../time.js";
 import { isFinished, ownerOf } from "../world/objects.js";
 import { JobRecord } from "./job-record.js";
+
+/** Time for an operator that nothing troubles to act. */
+export const REACTION_MS = 5 * SECOND;
+
+export const isNotOfMail = ({ kind }: Trouble) => kind !== "mail";
 
 /** A Kubernetes Job of one of our CronJobs. A time is Infinity if it never came. */
 export interface KubeJob {
@@ -18,11 +24,20 @@ export interface KubeJob {
 
 export interface Container {
   kubeJob: KubeJob;
+  podName: string;
   from: number;
   to: number;
   hasSucceeded: boolean;
   /** The occurrence that it believes it is running. */
   occurrence: number;
+}
+
+/** A notification that no verdict brought, as it was mailed. */
+export interface Warning {
+  notice: string;
+  run: Json;
+  /** When the status first owed it. */
+  owedAt: number;
 }
 
 export interface Violation {
@@ -49,13 +64,36 @@ export class Facts {
     return this.journal.troubles.some((trouble) => trouble.from <= to && trouble.to >= from && isMeant(trouble));
   }
 
-  /** The times for which some toggle disabled the job. */
-  disabledSpans({ name }: JobRecord): { from: number; to: number }[] {
+  /** Whether nothing troubled the operator or Kubernetes in the span, nor so shortly before that a backoff lasts. */
+  wasCalm(from: number, to: number): boolean {
+    return !this.wasTroubled(from - MINUTE, to, isNotOfMail);
+  }
+
+  /** The times for which some toggle disabled the job. `until` is the stated end, or Infinity. */
+  disabledSpans({ name }: JobRecord): { from: number; to: number; until: number }[] {
     const toggles = this.journal.all("toggle").filter(({ scope }) => ["cluster", "namespace", name].includes(scope));
-    return toggles.flatMap(({ time, isDisabled, scope }, index) => {
-      const end = toggles.slice(index).find((later) => later.scope === scope && !later.isDisabled);
-      return isDisabled ? { from: time, to: end?.time ?? Infinity } : [];
+    return toggles.flatMap(({ time, isDisabled, scope, until }, index) => {
+      const replaces = (later: Entry<"toggle">) => !later.isDisabled || (until && later.until);
+      const end = toggles.slice(index + 1).find((later) => later.scope === scope && replaces(later));
+      const span = { from: time, to: Math.min(end?.time ?? Infinity, until ?? Infinity), until: until ?? Infinity };
+      return isDisabled && time < span.until ? span : [];
     });
+  }
+
+  silencedSpans({ name }: JobRecord): { from: number; to: number }[] {
+    const silences = this.journal.all("silence").filter(({ job }) => job === name);
+    return silences.flatMap(({ time, until }, index) =>
+      time < until ? { from: time, to: Math.min(until, silences[index + 1]?.time ?? Infinity) } : [],
+    );
+  }
+
+  /** Each once, however often and to whomever it was mailed, in the order in which they were owed. */
+  warningsOf(job: JobRecord): Warning[] {
+    const mails = this.journal.all("mail").filter((mail) => mail.job === job.name);
+    return [...new Map(mails.map(({ notification }) => [notification.id, notification])).values()]
+      .filter(({ notice }) => notice && notice !== "Recovered")
+      .map(({ id, notice, run }) => ({ notice, run, owedAt: job.owedAt.get(id) }))
+      .sort((a, b) => a.owedAt - b.owedAt);
   }
 
   /** The job that an object belongs to, even one that was never stored. */
@@ -96,7 +134,14 @@ export class Facts {
     if (!kubeJob) return;
     const { CRONWARD_SCHEDULED_TIME: scheduledTime, CRONWARD_RUN_ID: runId } = environment;
     const occurrence = scheduledTime ? Date.parse(scheduledTime) : Number(runId.split("-").at(-1)) * 60_000;
-    const container = { kubeJob, occurrence, from: time, to: end?.time ?? Infinity, hasSucceeded: end?.hasSucceeded };
+    const container = {
+      kubeJob,
+      podName: pod.metadata.name,
+      occurrence,
+      from: time,
+      to: end?.time ?? Infinity,
+      hasSucceeded: end?.hasSucceeded,
+    };
     this.containers.push(container);
     kubeJob.containers.push(container);
   }
@@ -109,8 +154,8 @@ export function runOf({ job, name, containers }: KubeJob): { origin: Origin; tim
   return { origin: originOf(shown), time: containers[0]?.occurrence || Date.parse(shown?.scheduledTime) };
 }
 
-export type Origin = "Schedule" | "Manual" | "Backfill";
+export type Origin = "Schedule" | "Manual" | "Backfill" | "Rerun";
 
 export function originOf(run: Json | undefined): Origin {
-  return run?.trigger === "Manual" || run?.trigger === "Backfill" ? run.trigger : "Schedule";
+  return ["Manual", "Backfill", "Rerun"].includes(run?.trigger) ? run.trigger : "Schedule";
 }

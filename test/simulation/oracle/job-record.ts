@@ -20,6 +20,11 @@ export class JobRecord {
   readonly verdicts = new VerdictLog();
   /** By the name of its Job: each run that the status has listed. */
   readonly shownRuns = new Map<string, Json>();
+  /** By the name of its Job: when the status first listed a run, and when it first said that it is stopped. */
+  readonly firstShownAt = new Map<string, number>();
+  readonly stoppedAt = new Map<string, number>();
+  /** By its ID: when a notification was first owed. */
+  readonly owedAt = new Map<string, number>();
   readonly kubeJobs: KubeJob[] = [];
   readonly cronJobChanges: Entry<"change">[] = [];
   private readonly versions: Version[] = [];
@@ -40,10 +45,24 @@ export class JobRecord {
     if (action !== "update scheduledjobs/status") return;
 
     // Everything but the operator's own books.
-    const { runs = [], active = [], conditions = [] } = status;
-    this.statuses.push({ time, status: { runs, active, conditions } });
-    this.verdicts.read(time, runs);
-    for (const run of [...runs, ...active]) if (run.jobName) this.shownRuns.set(run.jobName, run);
+    const {
+      runs = [],
+      active = [],
+      conditions = [],
+      outbox = [],
+      silenced,
+      consecutiveFailures = 0,
+      lastFailure,
+    } = status;
+    this.statuses.push({ time, status: { runs, active, conditions, silenced, consecutiveFailures, lastFailure } });
+    this.verdicts.read(time, runs, { limit: spec.keep?.verdicts, isSilenced: silenced !== undefined });
+    const noteFirst = (times: Map<string, number>, key: string) => times.has(key) || times.set(key, time);
+    for (const { id } of outbox) noteFirst(this.owedAt, id);
+    for (const run of [...runs, ...active].filter(({ jobName }) => jobName)) {
+      this.shownRuns.set(run.jobName, run);
+      noteFirst(this.firstShownAt, run.jobName);
+      if (run.stopping || run.reason === "Stopped") noteFirst(this.stoppedAt, run.jobName);
+    }
     if (!hasCondition(object, "Ready")) return;
     this.hasBeenReady = true;
     for (const version of this.versions) {
@@ -67,6 +86,13 @@ export class JobRecord {
     return this.statuses
       .filter(({ time }, index) => time <= to && (this.statuses[index + 1]?.time ?? Infinity) > from)
       .map(({ status }) => status);
+  }
+
+  /** The status before a write, and the one that it stored. */
+  statusesAround(time: number): [Json, Json] {
+    const index = this.statuses.findIndex((write) => write.time === time);
+    const none = { runs: [], active: [], consecutiveFailures: 0 };
+    return [this.statuses[index - 1]?.status ?? none, this.statuses[index].status];
   }
 
   cronJobAt(time: number): Json | undefined {

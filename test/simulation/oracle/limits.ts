@@ -124,6 +124,18 @@ export function hadNeverHadItsName(job: JobRecord, facts: Facts, time: number): 
   return time <= ownSince && facts.journal.all("change").some(wasTaken);
 }
 
+/** NoSuccess goes by the verdicts so far. A run has none while its Job's end is late, or is seen late. */
+export function couldNotSeeSuccess({ containers, deletedByUserAt }: KubeJob, time: number, facts: Facts): boolean {
+  const delays = (trouble: Trouble) =>
+    trouble.target === "job-controller" || trouble.kind === "slowness" || holdsUpAWatch(trouble);
+  return deletedByUserAt <= time || facts.wasTroubled(containers.at(-1).to, time, delays);
+}
+
+/** It also goes by `status.lastSuccessTime`, which admission may have pruned. */
+export function lostLastSuccess(facts: Facts, time: number): boolean {
+  return facts.wasTroubled(0, time, ({ target }) => target === "lastSuccessTime");
+}
+
 /** A crash between sending a mail and recording that sends it again. */
 export function mayRepeatMail(facts: Facts, firstSent: number, sentAgain: number): boolean {
   return facts.wasTroubled(firstSent, sentAgain, ({ kind }) => kind === "outage");

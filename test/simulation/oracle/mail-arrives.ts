@@ -1,9 +1,10 @@
-// Promise 4: a notification that is owed arrives. Histories leave the recipients and the alert thresholds alone.
+// Promise 4: a notification that is owed arrives, and no other: none for a stopped run, or a failure during a silence.
+// Histories leave the recipients and the alert thresholds alone.
 import type { Entry, Json } from "../journal.js";
 import type { Facts, Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { mayRepeatMail } from "./limits.js";
-import { countOf, spanOf } from "./verdict-log.js";
+import { countOf, isFailure, spanOf } from "./verdict-log.js";
 
 export function* mailArrives(facts: Facts): Generator<Violation> {
   for (const job of facts.jobs.values()) {
@@ -33,8 +34,12 @@ function* withoutRepeats(mails: Entry<"mail">[], facts: Facts): Generator<Violat
 }
 
 function* compare(job: JobRecord, verdict: string, address: string, notifications: Json[]): Generator<Violation> {
-  const given = job.verdicts.given.filter(({ run }) => run.verdict === verdict);
-  const mailed = notifications.filter(({ run, digest }) => run.verdict === verdict || digest?.verdicts[verdict]);
+  const given = job.verdicts.given.filter(
+    ({ run, isSilenced }) => run.verdict === verdict && (verdict === "Succeeded" || (isFailure(run) && !isSilenced)),
+  );
+  const mailed = notifications.filter(
+    ({ run, notice, digest }) => (run.verdict === verdict && notice !== "StillFailing") || digest?.verdicts[verdict],
+  );
   const owed = given.reduce((sum, { count }) => sum + count, 0);
   const told = mailed.reduce((sum, { run, digest }) => sum + (digest?.verdicts[verdict] ?? countOf(run)), 0);
   const isToldOf = ({ run }: Json) =>

@@ -9,7 +9,7 @@ export function* oneStartEach(facts: Facts): Generator<Violation> {
     for (const kubeJob of job.kubeJobs.filter(({ containers }) => containers.length > 0)) {
       const { name, containers, createdAt } = kubeJob;
       const { origin, time } = runOf(kubeJob);
-      const run = origin === "Manual" ? name : `${job.name} at ${stamp(time)}`;
+      const run = origin === "Manual" || origin === "Rerun" ? name : `${job.name} at ${stamp(time)}`;
       const span = { from: time, to: time };
       if (started.has(run) && !hadJobThatBypassedTheGate(job, span) && !hadJobMadeTwice(job, span)) {
         yield { kind: "2: started twice", detail: `${run}, as ${started.get(run)} and ${name}` };

@@ -4,13 +4,18 @@ import { comesToRest } from "./comes-to-rest.js";
 import { costsTold } from "./costs-told.js";
 import { Facts, type Violation } from "./facts.js";
 import { handsOff } from "./hands-off.js";
+import { keepsItsJobs } from "./keeps.js";
 import { mailArrives } from "./mail-arrives.js";
 import { noOverlap } from "./no-overlap.js";
 import { oneStartEach } from "./one-start.js";
 import { oneVerdictEach } from "./one-verdict.js";
 import { reasonsShown } from "./reasons-shown.js";
+import { rerunsHold } from "./reruns.js";
 import { runsAlone } from "./runs-alone.js";
+import { silencesHold } from "./silences.js";
+import { stopsHold } from "./stops.js";
 import { trueVerdicts } from "./true-verdicts.js";
+import { warningsHold } from "./warnings.js";
 
 export type { Violation };
 
@@ -24,6 +29,11 @@ const CHECKS = [
   handsOff,
   reasonsShown,
   costsTold,
+  stopsHold,
+  rerunsHold,
+  silencesHold,
+  warningsHold,
+  keepsItsJobs,
   comesToRest,
 ];
 

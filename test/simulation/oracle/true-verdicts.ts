@@ -1,7 +1,6 @@
 // Promise 1: a verdict comes with its reason, and both are true.
-import type { Trouble } from "../journal.js";
 import { MINUTE, SECOND } from "../time.js";
-import { originOf, runOf, type Facts, type KubeJob, type Violation } from "./facts.js";
+import { isNotOfMail, originOf, REACTION_MS, runOf, type Facts, type KubeJob, type Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import {
   bypassedTheGate,
@@ -14,10 +13,7 @@ import {
   warnedOfItsPod,
   wasRevivedByAdmission,
 } from "./limits.js";
-import { spanOf, type Verdict } from "./verdict-log.js";
-
-/** Time for an operator that nothing troubles to act on a toggle. */
-const REACTION_MS = 5 * SECOND;
+import { isRepeat, spanOf, type Verdict } from "./verdict-log.js";
 
 export function* trueVerdicts(facts: Facts): Generator<Violation> {
   for (const job of facts.jobs.values()) {
@@ -46,7 +42,8 @@ export function jobsFor({ run }: Verdict, job: JobRecord): KubeJob[] {
   return job.kubeJobs.filter((kubeJob) => {
     const { origin, time } = runOf(kubeJob);
     return (
-      kubeJob.name === run.jobName || (origin !== "Manual" && origin === originOf(run) && [from, to].includes(time))
+      kubeJob.name === run.jobName ||
+      (origin !== "Manual" && origin !== "Rerun" && origin === originOf(run) && [from, to].includes(time))
     );
   });
 }
@@ -60,7 +57,7 @@ function flawOf(verdict: Verdict, job: JobRecord, facts: Facts): string | undefi
   if (run.verdict === "Succeeded") return hasSucceeded ? undefined : "Succeeded, though it did not";
   if (!run.reason || !run.message) return "a verdict without its reason";
 
-  const from = originOf(run) === "Backfill" ? job.createdAt : spanOf(run).from;
+  const from = isRepeat(run) ? job.createdAt : spanOf(run).from;
   if (run.verdict === "Unknown") {
     const isExcused = mayHaveGoneUnseen(facts, from, time) || hadJobGoneAtOnce(job, spanOf(run));
     return isExcused ? undefined : "Unknown, though the operator was watching";
@@ -115,12 +112,10 @@ function wasLockTaken(job: JobRecord, facts: Facts, from: number, to: number, du
   });
 }
 
-const isNotOfMail = ({ kind }: Trouble) => kind !== "mail";
-
-/** Trouble can keep the operator from enabling a job, for as long as it lasts and a backoff more. */
+/** Trouble can keep the operator from enabling a job, for as long as it lasts and a backoff more. A stated end is exact. */
 function wasDisabled(job: JobRecord, facts: Facts, due: number, to: number): boolean {
-  const earliest = due - (facts.wasTroubled(due - MINUTE, due, isNotOfMail) ? Infinity : REACTION_MS);
-  return facts.disabledSpans(job).some((span) => span.from <= to && span.to >= earliest);
+  const earliest = due - (facts.wasCalm(due, due) ? REACTION_MS : Infinity);
+  return facts.disabledSpans(job).some((span) => span.from <= to && span.to >= earliest && due < span.until);
 }
 
 /** Whether an occurrence started although the operator had had time and peace to disable its job. */
@@ -129,7 +124,7 @@ function wasFirmlyDisabled(kubeJob: KubeJob, facts: Facts): boolean {
   const disabling = facts
     .disabledSpans(kubeJob.job)
     .find(({ from, to }) => from < time - REACTION_MS && to > startedAt);
-  return origin === "Schedule" && !!disabling && !facts.wasTroubled(disabling.from - MINUTE, startedAt, isNotOfMail);
+  return origin === "Schedule" && !!disabling && facts.wasCalm(disabling.from, startedAt);
 }
 
 function wasHindered(job: JobRecord, facts: Facts, due: number, to: number): boolean {

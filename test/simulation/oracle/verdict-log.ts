@@ -8,6 +8,8 @@ export interface Verdict {
   time: number;
   run: Json;
   count: number;
+  /** The status that gave it showed a silence. */
+  isSilenced?: boolean;
 }
 
 export class VerdictLog {
@@ -21,7 +23,7 @@ export class VerdictLog {
     return [...this.shown, ...this.forgotten];
   }
 
-  read(time: number, runs: Json[]): void {
+  read(time: number, runs: Json[], { limit = RUNS_SHOWN, isSilenced = false }): void {
     const vanished = [...this.shown];
     const added = runs.filter((run) => !takeOut(vanished, (old) => isSame(old, run)));
     // What is left of an entry that has lost an occurrence is no news.
@@ -31,9 +33,10 @@ export class VerdictLog {
     for (const run of added.filter((run) => !rests.includes(run))) {
       let count = countOf(run);
       for (let old; (old = takeOut(vanished, (old) => isFoldedInto(old, run)));) count -= countOf(old);
-      if (count !== 0) (count > 0 ? this.given : this.retracted).push({ time, run, count: Math.abs(count) });
+      if (count !== 0)
+        (count > 0 ? this.given : this.retracted).push({ time, run, count: Math.abs(count), isSilenced });
     }
-    const oldest = runs.length === RUNS_SHOWN ? this.shown.slice(-vanished.length) : [];
+    const oldest = runs.length === limit ? this.shown.slice(-vanished.length) : [];
     for (const run of vanished) {
       const left = rests.filter((rest) => isRestOf(rest, run)).reduce((sum, rest) => sum + countOf(rest), 0);
       if (left === 0 && oldest.includes(run)) this.forgotten.push(run);
@@ -41,6 +44,16 @@ export class VerdictLog {
     }
     this.shown = runs;
   }
+}
+
+/** A verdict that alerts. */
+export function isFailure({ verdict, reason }: Json): boolean {
+  return ["Failed", "Missed", "Unknown"].includes(verdict) && reason !== "Stopped";
+}
+
+/** A run that was asked for with the time of an earlier one. */
+export function isRepeat({ trigger }: Json): boolean {
+  return trigger === "Backfill" || trigger === "Rerun";
 }
 
 export function countOf({ count = 1 }: Json): number {

@@ -15,6 +15,13 @@ const COUNTS = {
   alterations: (journal) => count(journal.all("hindrance"), ({ words }) => !words),
   crashes: (journal) => count(journal.troubles, ({ kind }) => kind === "outage"),
   mails: (journal) => journal.all("mail").length,
+  "stopped runs": (journal) => announced(journal, /Failed \(Stopped\)/),
+  reruns: (journal) => announced(journal, /RerunAccepted/),
+  "silences that ended": (journal) => announced(journal, /SilenceEnded/),
+  "pauses that ended by themselves": pausesThatEnded,
+  "StillFailing alerts": (journal) => mailed(journal, "StillFailing"),
+  "Slow alerts": (journal) => mailed(journal, "Slow"),
+  "NoSuccess alerts": (journal) => mailed(journal, "NoSuccess"),
 } satisfies Record<string, (journal: Journal) => number>;
 
 export class Coverage {
@@ -27,6 +34,27 @@ export class Coverage {
 
 function count<T>(items: T[], isMeant: (item: T) => unknown): number {
   return items.filter(isMeant).length;
+}
+
+function announced(journal: Journal, words: RegExp): number {
+  return count(
+    journal.all("change"),
+    ({ action, object }) => action === "create events" && words.test(`${object.reason} ${object.message}`),
+  );
+}
+
+function mailed(journal: Journal, notice: string): number {
+  const notifications = journal.all("mail").map(({ notification }) => notification);
+  return new Set(notifications.filter((notification) => notification.notice === notice).map(({ id }) => id)).size;
+}
+
+function pausesThatEnded(journal: Journal): number {
+  const toggles = journal.all("toggle");
+  return count(
+    toggles,
+    ({ time, until, scope }) =>
+      time < until && !toggles.some((later) => later.scope === scope && time < later.time && later.time < until),
+  );
 }
 
 /** The Jobs after whose creation someone else wrote to the CronJob before its controller could. */

@@ -2,7 +2,8 @@
 import { Dice } from "../dice.js";
 import type { Action, Resource } from "../journal.js";
 import type { Step } from "../steps.js";
-import { READERS } from "../world/user.js";
+import type { End } from "../world/ends.js";
+import { READERS, type ToggleLevel } from "../world/user.js";
 
 type Choices = [weight: number, make: () => Step | Step[]][];
 
@@ -16,9 +17,19 @@ const WRITES: Action[] = [
   "update jobs",
   "delete jobs",
   "create pods",
+  "update pods",
   "create leases",
   "delete leases",
 ];
+
+const ALERTS = [
+  { noSuccessForSeconds: 60 },
+  { noSuccessForSeconds: 130, slowAfterSeconds: 15 },
+  { slowAfterSeconds: 60, slowFactor: 2 },
+  { slowFactor: 1.5 },
+];
+/** The oracle reads the verdicts off the status, so the history has to hold as many as one write can bring. */
+const KEEPS = [{ successes: 0, failures: 0 }, { successes: 1, failures: 1, verdicts: 15 }, { verdicts: 100 }];
 
 export function generateHistory(seed: number, run: number): Step[] {
   const dice = new Dice(seed, run);
@@ -30,7 +41,10 @@ export function generateHistory(seed: number, run: number): Step[] {
       [1, 3],
     ]),
   );
-  const [moments, deeds] = [momentsOf(dice), someOf(dice, [...userSteps(dice, jobs), ...faults(dice, jobs)])];
+  const [moments, deeds] = [
+    momentsOf(dice),
+    someOf(dice, [...userSteps(dice, jobs), ...incidentSteps(dice, jobs), ...faults(dice, jobs)]),
+  ];
   const draw = (choices: Choices): Step[] => {
     const drawn = dice.weighted(choices)();
     return (Array.isArray(drawn[0]) ? drawn : [drawn]) as Step[];
@@ -70,9 +84,11 @@ function specOf(dice: Dice, share: number): object {
     [0.4, "startingDeadlineSeconds", [30, 30, 90, 300]],
     [0.3, "pendingTimeoutSeconds", [20, 90]],
     [0.15, "timeoutSeconds", [15, 100]],
-    [0.15, "retries", [0, 1]],
+    [0.25, "retries", [0, 1, 2]],
     [0.1, "lock", [true, false]],
     [0.1, "suspend", [true, false]],
+    [0.3, "alerts", ALERTS],
+    [0.15, "keep", KEEPS],
   ];
   const chosen = fields.filter(([chance]) => dice.chance(chance * share));
   const some = chosen.length > 0 || share === 1 ? chosen : [dice.pick(...fields)];
@@ -109,6 +125,45 @@ function userSteps(dice: Dice, jobs: string[]): Choices {
     [2, () => ["deleteJob", job()]],
     [1, () => ["deletePod", job()]],
     [1, () => ["deleteCronJob", job()]],
+  ];
+}
+
+function incidentSteps(dice: Dice, jobs: string[]): Choices {
+  const job = () => dice.pick(...jobs);
+  const choice = () => dice.pick<number | "plain">(0, 0, 1, 2, "plain");
+  const end = () =>
+    dice.weighted<End>([
+      [5, { minute: dice.pick(1, 1, 2, 3) }],
+      [4, { seconds: dice.pick(-5, 1, 10, 45, 100, 200) }],
+      [1, { text: dice.pick("2h", "", "2027-02-30") }],
+    ]);
+  const timedPause = (): Step => ["disableUntil", end(), dice.pick<ToggleLevel>("cluster", "namespace", "job"), job()];
+  const aroundAnEnd = (): Step => ["toMinute", dice.pick(-2, -0.02, 0, 0.02, 1, 20)];
+  const failing = (name: string): Step[] => [
+    ["pods", name, dice.pick("fail", "fail", "hang"), dice.pick(1, 20)],
+    ["until", "create pods"],
+    ["wait", dice.pick(0, 0.3, 1.3, 5, 25)],
+  ];
+  const incident = (name: string): Step[] => [
+    ...failing(name),
+    dice.pick<Step>(["stop", name, choice()], ["silence", name, end()]),
+    ["wait", dice.pick(0.05, 3, 35)],
+    ["rerun", name, choice()],
+  ];
+  const queuedAndStopped = (name: string): Step[] => [
+    dice.pick<Step>(["trigger", name], ["rerun", name, choice()]),
+    ["requests", 1 + dice.below(9)],
+    ["stop", name, choice()],
+  ];
+  return [
+    [4, () => ["stop", job(), choice()]],
+    [3, () => ["rerun", job(), choice()]],
+    [2, () => queuedAndStopped(job())],
+    [4, () => incident(job())],
+    [3, () => ["silence", job(), end()]],
+    [1, () => ["clearSilence", job()]],
+    [3, timedPause],
+    [3, () => [timedPause(), aroundAnEnd(), dice.pick<Step>(timedPause(), ["disable"], ["crash", 70], ["wait", 70])]],
   ];
 }
 

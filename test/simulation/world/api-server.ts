@@ -77,6 +77,7 @@ export class ApiServer {
     const wanted = options.subresource ? { ...stored, status: body.status } : withEdits(resource, stored, body);
     const object = this.admission.review(actor, action, frozen(wanted));
     if (resource === "jobs") checkTemplateEdit(stored, object);
+    if (resource === "pods") checkPodEdit(stored, object);
     if (isEqual(object, stored)) return stored;
 
     const generation = stored.metadata.generation + Number(!isEqual(object.spec, stored.spec));
@@ -140,6 +141,14 @@ function withDefaults(resource: Resource, object: Json): Json {
   if (resource !== "jobs" && resource !== "cronjobs") return object;
   const spec = typeof object.spec.suspend === "boolean" ? object.spec : { ...object.spec, suspend: false };
   return { ...object, spec, status: object.status ?? {} };
+}
+
+/** Of a pod's spec, only the deadline may change here, and only to an earlier one. */
+function checkPodEdit({ metadata, spec }: Json, next: Json): void {
+  const [before, after] = [spec, next.spec].map(({ activeDeadlineSeconds = Infinity }) => activeDeadlineSeconds);
+  const isRestSame = isEqual({ ...spec, activeDeadlineSeconds: 0 }, { ...next.spec, activeDeadlineSeconds: 0 });
+  if (isRestSame && after >= 1 && after <= before) return;
+  throw new ApiError(422, `Pod "${metadata.name}" is invalid: spec: pod updates may not change these fields`);
 }
 
 function checkTemplateEdit({ metadata, spec, status }: Json, next: Json): void {

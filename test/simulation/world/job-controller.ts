@@ -51,7 +51,10 @@ export class JobController {
     const startTime = job.status.startTime ?? stamp(clock.now);
     const status = { startTime, active: live ? 1 : null, failed: failures.length || null };
     const deadline = Date.parse(startTime) + (spec.activeDeadlineSeconds ?? Infinity) * SECOND;
-    const failure = failures.length > (spec.backoffLimit ?? 6) ? BACKOFF : clock.now >= deadline && DEADLINE;
+    // Both limits count as they are now, however late they were edited, and a Job that has begun to fail goes on.
+    const { reason, message } = job.status.conditions?.find(({ type }) => type === "FailureTarget") ?? {};
+    const excess = failures.length > (spec.backoffLimit ?? 6) ? BACKOFF : clock.now >= deadline && DEADLINE;
+    const failure = reason ? { reason, message } : excess;
     if (failure) {
       if (live) api.delete(ACTOR, "pods", live.metadata.name);
       return { ...status, conditions: this.withCondition(job, live ? "FailureTarget" : "Failed", "True", failure) };

@@ -4,6 +4,8 @@ import { specSchema } from "../../../core/resource/spec.js";
 import type { Json, Resource } from "../journal.js";
 import { HOUR, MINUTE, stamp } from "../time.js";
 import type { Cluster } from "./cluster.js";
+import { writeEnd, type End } from "./ends.js";
+import { merge } from "./json.js";
 import { hasEnded, isFinished, NAMESPACE, ownerOf } from "./objects.js";
 
 /** Who is told of every run, and who of failures, unless a job says otherwise. */
@@ -38,18 +40,30 @@ export class User {
   }
 
   edit(name: string, spec: Json): void {
-    if (this.exists(name)) this.cluster.api.patch("user", "scheduledjobs", name, { spec });
+    if (!this.exists(name)) return;
+    // These have defaults within them.
+    const { alerts, keep } = specSchema
+      .pick({ alerts: true, keep: true })
+      .strip()
+      .parse(merge(this.cluster.api.get("scheduledjobs", name).spec, spec));
+    this.cluster.api.patch("user", "scheduledjobs", name, {
+      spec: { ...spec, ...(alerts && { alerts }), ...(keep && { keep }) },
+    });
   }
 
-  toggle(isDisabled: boolean, level: ToggleLevel, job?: string): void {
+  /** A pause with an end is one of its own, beside the plain one. Enabling clears both. */
+  toggle(isDisabled: boolean, level: ToggleLevel, job?: string, end?: End): void {
     if (level === "job" && !this.exists(job)) return;
     const [resource, name] = {
       cluster: ["configmaps", INSTALLATION],
       namespace: ["namespaces", NAMESPACE],
       job: ["scheduledjobs", job],
     }[level];
-    this.annotate(resource as Resource, name, ANNOTATIONS.disabled, isDisabled ? "maintenance" : null);
-    this.cluster.journal.note("toggle", { isDisabled, scope: level === "job" ? job : level });
+    const timed = end && { until: Infinity, ...writeEnd(end, this.cluster.clock.now) };
+    const pause = timed ? { [ANNOTATIONS.disabledUntil]: timed.text } : { [ANNOTATIONS.disabled]: "maintenance" };
+    const annotations = isDisabled ? pause : { [ANNOTATIONS.disabled]: null, [ANNOTATIONS.disabledUntil]: null };
+    this.cluster.api.patch("user", resource as Resource, name, { metadata: { annotations } });
+    this.cluster.journal.note("toggle", { isDisabled, scope: level === "job" ? job : level, until: timed?.until });
   }
 
   enableAll(): void {
