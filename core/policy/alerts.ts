@@ -112,11 +112,13 @@ const NO_TROUBLE: Streak = {
   isAlertOpen: undefined,
 };
 
-function countSuccess(streak: Streak, run: Run, { spec }: Circumstances): Counted {
-  const { lastAlert, noSuccessSince, isAlertOpen } = streak;
+function countSuccess(streak: Streak, run: Run, { spec, now }: Circumstances): Counted {
+  const { lastAlert, noSuccessSince, isAlertOpen, lastSuccessTime: known = "" } = streak;
+  // Without a lock, runs end in any order. A time that a wrong clock dated ahead must not stay.
+  const lastSuccessTime = known > (run.endTime ?? known) && Date.parse(known) <= now ? known : run.endTime;
   const hasRecovered = alertsOf(spec).onRecovery && (lastAlert ?? noSuccessSince) !== undefined;
   return {
-    streak: { ...streak, ...NO_TROUBLE, lastSuccessTime: run.endTime },
+    streak: { ...streak, ...NO_TROUBLE, lastSuccessTime },
     tidings: {
       run,
       ...(hasRecovered && { notice: "Recovered", recovery: recoveryFrom(streak) }),

@@ -47,13 +47,14 @@ export function explain(
   const wasSkippedByUs = floorTo(MINUTE, skippedTo) === time;
   const hold = holdAt(time, holds, wasSkippedByUs ? MINUTE : 0);
   // Unless it is skipped, a blocked tick starts late if its holder ends in time.
-  const lastChance = Math.min(Calendar.of(era).next(time), deadline, stoppedTicking);
+  const tooLate = Math.min(Calendar.of(era).next(time), deadline);
+  const lastChance = Math.min(tooLate, stoppedTicking);
   const couldStartAt = !hold ? time : !wasSkippedByUs && hold.to < lastChance ? hold.to : Infinity;
 
   // Its pause was over, and yet the CronJob stayed suspended for as long as it could have started.
-  const wasResumedLate = era.pause !== undefined && beginOf(later[0]) >= lastChance;
+  const stayedSuspended = era.pause !== undefined && beginOf(later[0]) >= lastChance;
   const wasUnwatched =
-    !wasResumedLate && couldStartAt < watchingSince && (cronJob ? time < lastFired : ledger.cronJobUid !== undefined);
+    !stayedSuspended && couldStartAt < watchingSince && (cronJob ? time < lastFired : ledger.cronJobUid !== undefined);
   if (wasUnwatched && !era.gated) {
     const message = "It has no Job. Either none was made, or it was removed while the operator was not watching.";
     return { outcome: lostResult(message), certainAt };
@@ -62,10 +63,11 @@ export function explain(
   const holderEndedInTime = couldStartAt < Infinity;
   const canWarnOfHolder = spec.lock;
   const wasCostByObstacle = obstacle && (holderEndedInTime || !canWarnOfHolder);
-  if (hold && !wasCostByObstacle && !wasResumedLate)
+  if (hold && !wasCostByObstacle && !stayedSuspended)
     return { outcome: lockHeld(`the Job ${hold.job.metadata.name}`), certainAt, hold };
 
-  if (wasResumedLate) {
+  // A further pause or an edit that came in time for it is a cause like any other.
+  if (stayedSuspended && beginOf(later[0]) >= tooLate) {
     const cause = obstacle ?? "Only a running operator resumes a job.";
     return {
       outcome: missed(`The pause was to end at ${era.until}, but the job was not resumed in time. ${cause}`),

@@ -58,7 +58,9 @@ export function recordVerdicts(
 
 function withoutVerdictOf({ jobName, scheduledTime, trigger }: UnendedRun, history: Run[], era?: Era): Run[] {
   const own = history.find(
-    (run) => run.jobName === jobName && (run.verdict === "Missed" || run.reason === "NeverStarted"),
+    (run) =>
+      run.jobName === jobName &&
+      (run.verdict === "Missed" || run.reason === "NeverStarted" || run.reason === "Stopped"),
   );
   if (own || (trigger !== "Schedule" && trigger !== "CatchUp")) return history.filter((run) => run !== own);
   return retract(history, scheduledTime, era && Calendar.of(era));

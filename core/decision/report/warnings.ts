@@ -19,14 +19,15 @@ import { describeSilence } from "../../silence.js";
 import { formatTime } from "../../time.js";
 import { describePause } from "../../toggle.js";
 import type { Effects } from "../effects.js";
-import type { Announcement } from "../plan.js";
+import type { Announcement, Lookup } from "../plan.js";
 import type { Problem } from "../problems.js";
+import { isAboutToEnd } from "../runs/attempts.js";
 import type { Situation } from "../situation.js";
 import type { Recorded } from "./verdicts.js";
 
 export type WarningsInput = Pick<
   Situation,
-  "scheduledJob" | "spec" | "stored" | "jobs" | "pods" | "disabled" | "silence" | "now"
+  "scheduledJob" | "spec" | "stored" | "jobs" | "pods" | "disabled" | "silence" | "lookedUp" | "now"
 >;
 
 export interface Findings {
@@ -55,33 +56,42 @@ export function raiseWarnings(input: WarningsInput, findings: Findings): Warned 
   };
   const isFailureTold = recorded.tidings.some(({ isAlert, standing }) => isAlert && standing);
   if (stored.silenced && !isFailureTold) raise(warnIfStillFailing(streak, spec, now));
-  const { active, warnings, wakeTimes } = watchForSlowRuns(input, findings);
+  const { active, warnings, lookups, wakeTimes } = watchForSlowRuns(input, findings);
   for (const warning of overrun ? [overrun, ...warnings] : warnings) raise(warn(streak, warning));
   const noSuccessAt = noSuccessTimeOf(streak, spec, createdAt(scheduledJob));
   if (now >= noSuccessAt) raise(warnOfNoSuccess(streak, createdAt(scheduledJob), now, whyNoSuccess(input, findings)));
-  return { streak, active, tidings, events: tidings.map(announceWarning), wakeTimes: [...wakeTimes, noSuccessAt] };
+  return {
+    streak,
+    active,
+    tidings,
+    events: tidings.map(announceWarning),
+    lookups,
+    wakeTimes: [...wakeTimes, noSuccessAt],
+  };
 }
 
 /** The time counts from when a container began, as that of the successes which it is compared with does. */
 function watchForSlowRuns(
-  { spec, jobs, pods, now }: WarningsInput,
+  { spec, jobs, pods, lookedUp, now }: WarningsInput,
   { active, recorded }: Findings,
-): { active: OpenRun[]; warnings: Warning[]; wakeTimes: number[] } {
+): { active: OpenRun[]; warnings: Warning[]; lookups: Lookup[]; wakeTimes: number[] } {
   const slowness = active.length > 0 ? slownessOf(spec, () => recorded.history ?? []) : undefined;
-  const [warnings, wakeTimes]: [Warning[], number[]] = [[], []];
+  const [warnings, lookups, wakeTimes]: [Warning[], Lookup[], number[]] = [[], [], []];
   const watched = active.map((run) => {
     const job = slowness && !run.isSlow && !run.stopping && jobs.find(({ metadata }) => metadata.uid === run.jobUid);
     const attempts = job ? podsOf(job, pods) : [];
-    if (!job || endedAt(job) < Infinity || attempts.at(-1)?.status?.phase === "Succeeded") return run;
+    if (!job || endedAt(job) < Infinity || isAboutToEnd(job, attempts)) return run;
     const start = Math.min(...attempts.map((pod) => startOfWork(job, pod)));
     wakeTimes.push(start + slowness.after);
     if (now < start + slowness.after) return run;
+    // It may only seem to go on, because our cache lags.
+    if (!lookedUp.podsOf.has(job.metadata.uid)) lookups.push({ kind: "pods", job });
     const { scheduledTime, trigger, jobName, by } = run;
     const slow = { scheduledTime, trigger, jobName, by, startTime: formatTime(start), message: slowness.message };
     warnings.push({ run: slow, notice: "Slow" });
     return { ...run, isSlow: true };
   });
-  return { active: watched, warnings, wakeTimes };
+  return { active: watched, warnings, lookups, wakeTimes };
 }
 
 function whyNoSuccess({ spec, disabled }: WarningsInput, { problem, active: [open], recorded }: Findings): string {

@@ -1,6 +1,7 @@
 // The writes by which we end a run. Each leaves a note, from which the verdict learns why.
 import type { Job, Pod } from "../../kubernetes.js";
 import type { Write } from "../plan.js";
+import { countFailures } from "./attempts.js";
 
 type Note = Record<string, string>;
 
@@ -11,10 +12,7 @@ export function endPod(pod: Pod, annotations: Note): Write {
 
 /** The write that makes the present attempt the last, unless it is. With a lower limit, Kubernetes would delete its pod. */
 export function forbidRetries(job: Job, attempts: Pod[] = []): Write | undefined {
-  const backoffLimit = Math.max(
-    job.status?.failed ?? 0,
-    attempts.filter(({ status }) => status?.phase === "Failed").length,
-  );
+  const backoffLimit = countFailures(job, attempts);
   return job.spec.backoffLimit === backoffLimit
     ? undefined
     : { kind: "patchJob", job, patch: { spec: { backoffLimit } } };

@@ -4,6 +4,7 @@ import type { Job, Pod } from "../../kubernetes.js";
 import { ANNOTATIONS } from "../../names.js";
 import type { Effects } from "../effects.js";
 import type { Situation } from "../situation.js";
+import { isAboutToEnd } from "./attempts.js";
 import { endJob, endPod, forbidRetries } from "./endings.js";
 
 /** @param attempts The Job's pods, oldest first. */
@@ -11,13 +12,15 @@ export function stopJob({ lookedUp }: Pick<Situation, "lookedUp">, job: Job, att
   // A suspended Job has no pod, and no deadline counts for it.
   if (job.spec.suspend) return { writes: [{ kind: "deleteJob", job }] };
   const pod = attempts.findLast((attempt) => !hasStopped(attempt));
-  if (job.spec.activeDeadlineSeconds === 1 || pod?.metadata.annotations?.[ANNOTATIONS.stopped]) return {};
-  // What we do to the Job would delete a pod that our cache lacks, and its log.
-  if (!lookedUp.podsOf.has(job.metadata.uid)) return { lookups: [{ kind: "pods", job }] };
-
+  if (pod ? pod.metadata.annotations?.[ANNOTATIONS.stopped] : isAboutToEnd(job, attempts)) return {};
   const annotations = { [ANNOTATIONS.stopped]: since };
   // Only a node heeds a pod's deadline.
-  if (pod?.status?.startTime) return { writes: [forbidRetries(job, attempts) ?? endPod(pod, annotations)] };
-  const isAboutToEnd = !pod && attempts.at(-1)?.status?.phase === "Succeeded";
-  return isAboutToEnd ? {} : { writes: [endJob(job, annotations)] };
+  const ending = pod?.status?.startTime ? endPod(pod, annotations) : undefined;
+  // A pod that has started since we ended its Job must not work on for as long as the Job controller is behind.
+  if (job.spec.activeDeadlineSeconds === 1)
+    return ending && !pod?.metadata.deletionTimestamp ? { writes: [ending] } : {};
+
+  // What we do to the Job would delete a pod that our cache lacks, and its log.
+  if (!lookedUp.podsOf.has(job.metadata.uid)) return { lookups: [{ kind: "pods", job }] };
+  return { writes: [ending ? (forbidRetries(job, attempts) ?? ending) : endJob(job, annotations)] };
 }

@@ -17,8 +17,8 @@ export function superviseRuns(input: Input, runs: RunState[]): Effects & { runs:
   const effects: Effects[] = [];
   const supervised = runs.map((run) => {
     const job = run.state === "started" && jobOf(run, input.jobs);
-    if (!job || isFinished(job) || isBeingDeleted(job) || job.metadata.annotations?.[ANNOTATIONS.neverStarted])
-      return run;
+    if (!job || isFinished(job) || isBeingDeleted(job)) return run;
+    if (!run.stopping && job.metadata.annotations?.[ANNOTATIONS.neverStarted]) return run;
     const supervision: Supervision = run.stopping
       ? stopJob(input, job, podsOf(job, input.pods), run.stopping.since)
       : supervise(input, job, run.waiting);
