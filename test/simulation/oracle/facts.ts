@@ -126,7 +126,7 @@ export class Facts {
     const kubeJob = this.kubeJobs.get(uid);
     if (isGone || isFinished(object)) kubeJob.endedAt = Math.min(kubeJob.endedAt, time);
     if (isGone && actor !== "operator") kubeJob.deletedByUserAt = time;
-    if (actor === "stranger") kubeJob.unsuspendedByStrangerAt = time;
+    if (actor === "stranger" && !object.spec.suspend) kubeJob.unsuspendedByStrangerAt = time;
   }
 
   private readContainer({ time, pod, environment }: Entry<"containerStart">, end?: Entry<"containerEnd">): void {

@@ -124,6 +124,12 @@ export function hadNeverHadItsName(job: JobRecord, facts: Facts, time: number): 
   return time <= ownSince && facts.journal.all("change").some(wasTaken);
 }
 
+/** A stop removes a pod that it found not to have started, even if that starts in the same moment. */
+export function startedAsItWasStopped({ from }: Container, stoppedAt: number, facts: Facts): boolean {
+  const isSlow = facts.wasTroubled(from, stoppedAt, ({ kind }) => kind === "slowness");
+  return from > stoppedAt - (isSlow ? 5 * SECOND : SECOND / 2);
+}
+
 /** NoSuccess goes by the verdicts so far. A run has none while its Job's end is late, or is seen late. */
 export function couldNotSeeSuccess({ containers, deletedByUserAt }: KubeJob, time: number, facts: Facts): boolean {
   const delays = (trouble: Trouble) =>

@@ -4,7 +4,7 @@ import { SECOND, timeOfDay } from "../time.js";
 import { ownerOf } from "../world/objects.js";
 import { REACTION_MS, type Facts, type KubeJob, type Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
-import { bypassedTheGate } from "./limits.js";
+import { bypassedTheGate, startedAsItWasStopped } from "./limits.js";
 import { isFailure } from "./verdict-log.js";
 
 /** A stubborn container's grace period, the wait for a pod that was removed, and a little more. */
@@ -56,9 +56,11 @@ function* endsInGoodOrder(name: string, since: number, job: JobRecord, facts: Fa
     yield { kind: "stop: a stopped run lost its log", detail: name };
 }
 
-/** A pod that starts only as the stop is carried out may be removed, and so may one that had been given up before. */
-function lostItsLog({ job, name, containers }: KubeJob, since: number, verdictAt: number, facts: Facts): boolean {
-  const pods = containers.filter(({ from }) => from < since).map(({ podName }) => podName);
+/** A pod that had been given up before is removed for that reason, and so is a Job that someone else has suspended. */
+function lostItsLog({ name, containers }: KubeJob, since: number, verdictAt: number, facts: Facts): boolean {
+  const pods = containers
+    .filter((container) => !startedAsItWasStopped(container, since, facts))
+    .map(({ podName }) => podName);
   const changes = facts.journal.all("change").filter(({ time }) => time <= verdictAt);
   const isItsJob = ({ resource, object }: Json) => resource === "jobs" && object.metadata.name === name;
   const wasGivenUp = changes.some(
@@ -67,7 +69,7 @@ function lostItsLog({ job, name, containers }: KubeJob, since: number, verdictAt
   const isRemoval = (change: Entry<"change">) =>
     change.actor === "job-controller"
       ? change.action === "delete pods" && !change.isGone && pods.includes(change.object.metadata.name)
-      : change.actor === "operator" && change.isGone && isItsJob(change) && facts.jobOf(change.object) === job;
+      : change.actor === "operator" && change.isGone && isItsJob(change) && !change.object.spec.suspend;
   return pods.length > 0 && !wasGivenUp && changes.some(isRemoval);
 }
 

@@ -93,7 +93,10 @@ function hadCause({ run, time }: Verdict, job: JobRecord, facts: Facts, due: num
     case "ScheduleChanged":
       return new Set(specs.map(({ schedule, timeZone }) => schedule + timeZone)).size > 1;
     case "Coalesced":
-      return specs.some(({ catchUp }) => catchUp === "Latest") && wasHindered(job, facts, due, time);
+      return (
+        specs.some(({ catchUp }) => catchUp === "Latest") &&
+        (wasDisabled(job, facts, due, time) || wasHindered(job, facts, due, time))
+      );
     case "LockHeld":
       return wasLockTaken(job, facts, due - MINUTE, time, due);
     default:
@@ -141,7 +144,6 @@ function wasHindered(job: JobRecord, facts: Facts, due: number, to: number): boo
   return (
     facts.wasTroubled(from, to, isNotOfMail) ||
     wasMeddledWith ||
-    wasDisabled(job, facts, due, to) ||
     job.specsDuring(due - SECOND, to).length > 1 ||
     wasLockTaken(job, facts, due, to, due)
   );

@@ -59,7 +59,8 @@ function* slowIsTrue(warnings: Warning[], job: JobRecord): Generator<Violation> 
 function* slowIsTold(warnings: Warning[], job: JobRecord, facts: Facts): Generator<Violation> {
   for (const { name, containers, endedAt } of job.kubeJobs) {
     const isSlow = ({ from, to }) => {
-      const due = from + Math.max(...slowLimitsDuring(job, from, to)) + ROUNDING_MS;
+      const limits = slowLimitsDuring(job, from, to);
+      const due = from + (limits.length > 0 ? Math.max(...limits) : Infinity) + ROUNDING_MS;
       const end = Math.min(to, endedAt, job.stoppedAt.get(name) ?? Infinity);
       return due + REACTION_MS < end && couldWarn(job, facts, due);
     };

@@ -152,7 +152,7 @@ function incidentSteps(dice: Dice, jobs: string[]): Choices {
   ];
   const queuedAndStopped = (name: string): Step[] => [
     dice.pick<Step>(["trigger", name], ["rerun", name, choice()]),
-    ["requests", 1 + dice.below(9)],
+    dice.pick<Step>(["requests", 1 + dice.below(9)], ["until", "update jobs"], ["until", "create pods"]),
     ["stop", name, choice()],
   ];
   return [

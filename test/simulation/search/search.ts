@@ -16,13 +16,14 @@ export async function replay(history: Step[], options?: Options): Promise<Outcom
   return { history, journal: simulation.journal, violations: await simulation.finish() };
 }
 
-/** Plays a seed's histories. Each depends only on the seed and its number. */
+/** Plays a seed's histories, or those whose steps match `about`. Each depends only on the seed and its number. */
 export async function* search(
   seed: number,
-  { first = 1, runs = 1, ...options }: Options & { first?: number; runs?: number },
+  { first = 1, runs = 1, about, ...options }: Options & { first?: number; runs?: number; about?: RegExp },
 ) {
   for (let run = first; run < first + runs; run++) {
-    yield { run, ...(await replay(generateHistory(seed, run), options)) };
+    const history = generateHistory(seed, run);
+    if (!about || about.test(JSON.stringify(history))) yield { run, ...(await replay(history, options)) };
   }
 }
 
