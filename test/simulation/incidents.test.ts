@@ -256,6 +256,22 @@ describe("NoSuccess", () => {
   });
 });
 
+test.for<[string, Step[]]>([
+  ["is up", []],
+  ["restarts", [["crash", 1]]],
+])("a Job that is not kept still explains the tick that it blocked, if the operator %s", async ([, steps]) => {
+  const simulation = await play(
+    ["create", "a", { keep: { successes: 0 } }],
+    ["pods", "a", "succeed", 61],
+    ["wait", 82],
+    ...steps,
+    ["wait", 20],
+  );
+  expect(simulation.status("a").runs).toMatchObject([{ reason: "LockHeld" }, { verdict: "Succeeded" }]);
+  expect(simulation.list("jobs")).toEqual([]);
+  expect(await simulation.finish()).toEqual([]);
+});
+
 test("a timed pause, a silence and the new alerts cost no request while nothing happens", async () => {
   const [hour, day] = [3600, 86_400];
   const alerts = {

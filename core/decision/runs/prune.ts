@@ -1,22 +1,25 @@
 import { endedAt, ending, isAtGate, isBeingDeleted } from "../../cronjob/jobs.js";
 import type { Job } from "../../kubernetes.js";
 import { keepOf } from "../../policy/keep.js";
+import { MINUTE } from "../../time.js";
 import { isUnnoted } from "../cronjob/relist.js";
+import { lastScheduled } from "../cronjob/ticks.js";
 import type { Effects } from "../effects.js";
+import { holdAt, holdsOf } from "../ledger/holds.js";
+import { firstUnaccounted } from "../ledger/watermark.js";
 import type { Situation } from "../situation.js";
 import { isRecorded } from "./recorded.js";
 
+type Input = Pick<Situation, "spec" | "stored" | "cronJob" | "jobs" | "now">;
+
 /** Deletes the Jobs with a stored verdict that can go: those that will never start, and old ones whose log nobody is owed. */
-export function pruneJobs({
-  spec,
-  stored,
-  cronJob,
-  jobs,
-}: Pick<Situation, "spec" | "stored" | "cronJob" | "jobs">): Effects {
+export function pruneJobs(input: Input): Effects {
+  const { spec, stored, cronJob, jobs } = input;
   const recorded = jobs.filter((job) => !isBeingDeleted(job) && isRecorded(stored.ledger, job));
+  const old = jobsBeyondKeep(spec, recorded);
   const isOwed = ({ metadata }: Job): boolean =>
     stored.outbox?.some(({ run }) => run.jobName === metadata.name) ?? false;
-  const disposable = [...recorded.filter(isAtGate), ...jobsBeyondKeep(spec, recorded).filter((job) => !isOwed(job))];
+  const disposable = [...recorded.filter(isAtGate), ...old.filter((job) => !isOwed(job) && !explainsASkip(input, job))];
   return {
     writes: disposable
       .filter((job) => !(cronJob && isUnnoted(cronJob, job)))
@@ -33,4 +36,11 @@ export function jobsBeyondKeep(spec: Situation["spec"], jobs: Job[]): Job[] {
       .sort((a, b) => endedAt(b) - endedAt(a))
       .slice(kept),
   );
+}
+
+/** It may have blocked a tick whose verdict is a moment away. Without it, a restart would take that tick for Missed. */
+function explainsASkip(input: Input, job: Job): boolean {
+  const { stored, cronJob, now } = input;
+  const tick = cronJob && firstUnaccounted(stored.ledger, Math.min(now, lastScheduled(cronJob)));
+  return tick !== undefined && holdAt(tick.time, holdsOf({ ...input, jobs: [job] }), MINUTE) !== undefined;
 }
