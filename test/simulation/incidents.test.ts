@@ -174,6 +174,12 @@ describe("a pause until 12:03", () => {
     expect(await simulation.finish()).toEqual([]);
   });
 
+  test("lets it run for a pinned job too", async () => {
+    const simulation = await play(...paused({ schedule: "*/2 * * * *\n*/3 12 * * *" }), ["wait", 150]);
+    expect(simulation.starts).toEqual([at("12:03")]);
+    expect(await simulation.finish()).toEqual([]);
+  });
+
   test.for([
     ["None", ["12:05"], 2],
     ["All", ["12:01", "12:02", "12:03", "12:04", "12:05"], undefined],

@@ -1,7 +1,8 @@
 // The parts of a CronJob that change without its pod: when it ticks, whether it is suspended, and the gate.
 // They are set by a patch, so they work while the ScheduledJob is invalid.
-import { isSameTiming } from "../../calendar/calendar.js";
+import { isSameTiming, type Timing } from "../../calendar/calendar.js";
 import { isGated, WAITING } from "../../cronjob/gate.js";
+import { CONTROLLER_LAG } from "../../cronjob/lag.js";
 import { createdAt, type CronJob } from "../../kubernetes.js";
 import { ANNOTATIONS } from "../../names.js";
 import type { Era, Ledger } from "../../resource/ledger.js";
@@ -50,14 +51,23 @@ export function switchesFor(
   // An era from an earlier release has no deadline, which alone is not worth a write.
   const goesOn = current && isSameEra({ ...current, deadline: current.deadline ?? present }, wanted);
   const era = goesOn ? current : { since, ...wanted };
-  return { era, ...aim(era, ledger, allowedDelayOf(cronJob?.spec ?? spec), now) };
+  const aimed = aim(era, ledger, allowedDelayOf(cronJob?.spec ?? spec), now);
+  // After a change of schedule the controller sleeps until the next tick, and after any other change it looks at once.
+  // So a pin for an occurrence that has come takes two writes: one sets it, and the next resumes the CronJob.
+  const isLatePin =
+    aimed.isPinned && aimed.due <= now + CONTROLLER_LAG && cronJob && !hasTiming(cronJob, aimed.ticking);
+  return { era, ...aimed, ticking: isLatePin ? { ...aimed.ticking, suspend: true } : aimed.ticking };
+}
+
+function hasTiming({ spec }: CronJob, timing: Timing): boolean {
+  return isSameTiming({ timeZone: "", ...spec }, timing);
 }
 
 /** The patch that sets these switches, if the CronJob does not have them yet. */
 export function flipSwitches(cronJob: CronJob, { era, ticking }: Switches): SpecWrite | undefined {
   const annotations = { [ANNOTATIONS.era]: eraNote(era) };
   const isSet =
-    isSameTiming({ timeZone: "", ...cronJob.spec }, ticking) &&
+    hasTiming(cronJob, ticking) &&
     (cronJob.spec.suspend ?? false) === ticking.suspend &&
     isGated(cronJob) === (era.gated ?? false) &&
     cronJob.metadata.annotations?.[ANNOTATIONS.era] === annotations[ANNOTATIONS.era];

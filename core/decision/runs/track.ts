@@ -95,7 +95,9 @@ function enter({ scheduledJob, spec, cronJob }: Input, tracking: Tracking, job: 
   });
   const ignore = (ledger: Ledger): Tracking => ({ ...tracking, ledger: withRecorded(ledger, jobUid, isAtGate(job)) });
 
-  const isInherited = scheduledTimeOf(job) <= createdAt(scheduledJob) && !ledger.dropped?.includes(jobUid);
+  // Times are in whole seconds, and we can make a Job within the job's first.
+  const isOlder = ours ? createdAt(job) < createdAt(scheduledJob) : scheduledTimeOf(job) <= createdAt(scheduledJob);
+  const isInherited = isOlder && !ledger.dropped?.includes(jobUid);
   if (isInherited && isFinished(job)) return ignore(ledger);
   if (isInherited || (tick === undefined && !ours)) return open(ledger);
   // The occurrence that such a tick displaces is caught up, so it would run twice.

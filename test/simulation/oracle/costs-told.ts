@@ -27,7 +27,7 @@ export function* costsTold(facts: Facts): Generator<Violation> {
       const detail = `${job.name} at ${run.scheduledTime}: ${run.verdict} (${run.reason}) ${run.message}`;
       if (run.verdict !== "Skipped") {
         const isNamed = [verdict, ...verdictsAhead(verdict, job)].some(({ run }) => namesOne(run.message));
-        if (!isNamed && !namesRival(verdict, job, facts) && !namesForcedSuspension(verdict, job, facts))
+        if (!isNamed && !namesRival(verdict, job, facts) && !namesWhatKeptItSuspended(verdict, job, facts))
           yield { kind: `7: a verdict does not name ${obstacle.label}`, detail };
       } else if (emailOnFailure?.length) {
         const tells = ({ time, notification }) =>
@@ -62,14 +62,16 @@ function namesRival({ run, time }: Verdict, { name }: JobRecord, facts: Facts): 
   return /the CronJob "\w+" exists|has no CronJob/.test(run.message) && facts.journal.all("change").some(tookTheName);
 }
 
-/** A CronJob that admission keeps suspended costs the tick before any refusal can. */
-function namesForcedSuspension({ run, time }: Verdict, job: JobRecord, facts: Facts): boolean {
-  const forced = ({ trouble, object, time: at }: Entry<"hindrance">) =>
-    trouble.target === "suspend" &&
-    facts.jobOf(object) === job &&
-    Date.parse(run.scheduledTime) - MINUTE <= at &&
-    at <= time;
-  return run.message.includes("spec.suspend becomes true") && facts.journal.all("hindrance").some(forced);
+/** A CronJob that admission keeps suspended, by force or by refusing to resume it, costs the tick before all else. */
+function namesWhatKeptItSuspended({ run, time }: Verdict, job: JobRecord, facts: Facts): boolean {
+  const staysSuspended = job.cronJobAt(Date.parse(run.scheduledTime))?.spec.suspend;
+  const isNamed = ({ trouble, action, words }: Entry<"hindrance">) =>
+    trouble.target === "suspend"
+      ? run.message.includes("spec.suspend becomes true")
+      : staysSuspended && action === "update cronjobs" && words && run.message.includes(words);
+  const wasMet = ({ object, time: at }: Entry<"hindrance">) =>
+    facts.jobOf(object) === job && Date.parse(run.scheduledTime) - MINUTE <= at && at <= time;
+  return facts.journal.all("hindrance").filter(wasMet).some(isNamed);
 }
 
 /** Whether the obstacle stood from when the occurrence was due until it was given up, and nothing else ran. */
