@@ -579,6 +579,16 @@ const HISTORIES: Record<string, Step[]> = {
     ["disable"],
     ["wait", 5],
   ],
+  "a plain stop that finds a second run, which is skipped in the same write": [
+    ["create", "b", {}],
+    ["toMinute", -25],
+    ["rerun", "b", 0],
+    ["requests", 2],
+    ["stop", "b", "plain"],
+    ["crash", 150],
+    ["disable", "namespace"],
+    ["wait", 70],
+  ],
 };
 
 test.for(Object.entries(HISTORIES))("every promise holds with %s", async ([, steps]) => {

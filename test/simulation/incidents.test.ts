@@ -207,6 +207,18 @@ describe("a pause until 12:03", () => {
   });
 });
 
+test("a pinned job starts an occurrence of an outage that is still within its deadline", async () => {
+  const simulation = await play(
+    ["create", "a", { schedule: "*/2 * * * *\n*/3 12 * * *" }],
+    ["toMinute", -5],
+    ["wait", 60],
+    ["crash", 75],
+    ["wait", 90],
+  );
+  expect(simulation.starts).toEqual([at("12:02"), at("12:03")]);
+  expect(await simulation.finish()).toEqual([]);
+});
+
 describe("Slow", () => {
   const spec = { alerts: { slowAfterSeconds: 15 } };
 

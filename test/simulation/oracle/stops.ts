@@ -35,7 +35,9 @@ function* isHeeded({ time, subject, takenAt }: Entry<"stop">, job: JobRecord, fa
   if (takenAt === Infinity || (takenAt > time + REACTION_MS && facts.wasCalm(time, time + REACTION_MS)))
     return yield { kind: "stop: a request was not taken", detail };
   const [before, after] = job.statusesAround(takenAt).map(({ active }) => active.map(({ jobName }) => jobName));
-  const meant = subject ?? (new Set([...before, ...after]).size === 1 ? before[0] : undefined);
+  const unended = job.kubeJobs.filter(({ createdAt, endedAt }) => createdAt <= takenAt && takenAt < endedAt);
+  const open = new Set([...before, ...after, ...unended.map(({ name }) => name)]);
+  const meant = subject ?? (open.size === 1 ? before[0] : undefined);
   const hasEnded = job.kubeJobs.some(({ name, endedAt }) => name === meant && endedAt <= takenAt);
   if (after.includes(meant) && !hasEnded && !job.stoppedAt.has(meant))
     yield { kind: "stop: a request was ignored", detail };
