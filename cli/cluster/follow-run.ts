@@ -38,7 +38,7 @@ export function verdictIn({ metadata, status }: ScheduledJob, jobName: string): 
   const run = runs.find((run) => run.jobName === jobName);
   if (run || active.some((run) => run.jobName === jobName)) return run;
   throw new InputError(
-    `The run has left the job's history. See: kubectl events -n ${metadata.namespace} --for sj/${metadata.name}`,
+    `The run has ended, but the job keeps too few verdicts to show this one. See: kubectl events -n ${metadata.namespace} --for sj/${metadata.name}`,
   );
 }
 

@@ -589,6 +589,26 @@ const HISTORIES: Record<string, Step[]> = {
     ["disable", "namespace"],
     ["wait", 70],
   ],
+  "a Job that goes round the gate, and is deleted and made again in one moment": [
+    ["jitter", 586],
+    ["create", "a", { schedule: "*/2 * * * *", startingDeadlineSeconds: 30 }],
+    ["pods", "a", "succeed", 20],
+    ["wait", 25],
+    ["silence", "a", { seconds: -5 }],
+    ["requests", 3],
+    ["edit", "a", { catchUp: "All", alerts: { noSuccessForSeconds: 60 } }],
+    ["until", "create jobs"],
+    ["edit", "a", { suspend: true }],
+    ["toMinute", 2],
+    ["edit", "a", { suspend: false }],
+    ["until", "create jobs"],
+    ["until", "create jobs"],
+    ["unsuspendJob", "a"],
+    ["edit", "a", { timeoutSeconds: 15 }],
+    ["edit", "a", { startingDeadlineSeconds: 300 }],
+    ["wait", 0.01],
+    ["deleteJob", "a"],
+  ],
 };
 
 test.for(Object.entries(HISTORIES))("every promise holds with %s", async ([, steps]) => {

@@ -55,7 +55,8 @@ export function raiseWarnings(input: WarningsInput, findings: Findings): Warned 
     if (counted.tidings) tidings.push(counted.tidings);
   };
   const isFailureTold = recorded.tidings.some(({ isAlert, standing }) => isAlert && standing);
-  if (stored.silenced && !isFailureTold) raise(warnIfStillFailing(streak, spec, now));
+  if (stored.silenced && !isFailureTold)
+    raise(warnIfStillFailing(streak, spec, now, Date.parse(stored.silenced.until)));
   const { active, warnings, lookups, wakeTimes } = watchForSlowRuns(input, findings);
   for (const warning of overrun ? [overrun, ...warnings] : warnings) raise(warn(streak, warning));
   const noSuccessAt = noSuccessTimeOf(streak, spec, createdAt(scheduledJob));

@@ -80,6 +80,12 @@ export function hadJobMadeTwice(job: JobRecord, span: { from: number; to: number
   );
 }
 
+/** If it goes within the moment that even a sound watch takes, the operator may see only the second. */
+export function wasReplacedAtOnce({ job, name, createdAt, deletedByUserAt }: KubeJob): boolean {
+  const isReplaced = job.kubeJobs.some((other) => other.name === name && other.createdAt > createdAt);
+  return isReplaced && deletedByUserAt - createdAt < SECOND / 10;
+}
+
 /** A Job that is deleted before either its CronJob or the operator has noted it leaves no trace. */
 export function leftNoTrace({ job, name, createdAt, deletedByUserAt }: KubeJob, facts: Facts): boolean {
   const wasListed = job.cronJobChanges.some(({ object }) => object.status?.active?.some((ref) => ref.name === name));

@@ -3,7 +3,7 @@ import type { Json } from "../journal.js";
 import { MINUTE, SECOND, timeOfDay } from "../time.js";
 import type { Facts, Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
-import { bypassedTheGate, couldNotTell } from "./limits.js";
+import { bypassedTheGate, couldNotTell, wasReplacedAtOnce } from "./limits.js";
 import { obstaclesIn, type Obstacle } from "./obstacles.js";
 
 /** An obstacle that is still met after this long is no passing one. */
@@ -75,9 +75,9 @@ function* unexplainedWaits(job: JobRecord, facts: Facts): Generator<Violation> {
 }
 
 function* unreportedBypasses(job: JobRecord, facts: Facts): Generator<Violation> {
-  for (const { name, containers, unsuspendedByStrangerAt: from, deletedByUserAt } of job.kubeJobs.filter(
-    bypassedTheGate,
-  )) {
+  for (const kubeJob of job.kubeJobs.filter(bypassedTheGate)) {
+    const { name, containers, unsuspendedByStrangerAt: from, deletedByUserAt } = kubeJob;
+    if (wasReplacedAtOnce(kubeJob)) continue;
     if (containers.length === 0 || (deletedByUserAt < Infinity && couldNotTell(facts, from, deletedByUserAt))) continue;
     const isInStatus = job
       .statusesDuring(from, Infinity)
