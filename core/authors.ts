@@ -27,3 +27,9 @@ export function authorOf({ uid, annotations = {} }: Annotated, key: string, isVe
 export function byWhom(author: string | undefined): string {
   return author ? ` by ${author}` : "";
 }
+
+/** The end of a sentence about a pause or a silence. */
+export function reasonAndAuthor(reason: string | undefined, author: string | undefined): string {
+  const credit = author ? ` (by ${author})` : "";
+  return reason ? `: ${reason}${credit}` : `${credit}.`;
+}

@@ -1,4 +1,4 @@
-import { byWhom, type Annotated } from "./authors.js";
+import { reasonAndAuthor, type Annotated } from "./authors.js";
 import { ANNOTATIONS } from "./names.js";
 import type { Silence } from "./resource/status.js";
 import { readUntil, type Reading } from "./until.js";
@@ -14,5 +14,5 @@ export function findSilence(job: Annotated, reading: Reading): { silence?: Silen
 
 /** @param showTime Writes a time for the reader. */
 export function describeSilence({ until, by, reason }: Silence, showTime = (time: string): string => time): string {
-  return `Alerts are silenced until ${showTime(until)}${byWhom(by)}${reason ? `: ${reason}` : "."}`;
+  return `Alerts are silenced until ${showTime(until)}${reasonAndAuthor(reason, by)}`;
 }

@@ -1,4 +1,4 @@
-import { authorKeyOf, authorOf, byWhom, type Annotated } from "./authors.js";
+import { authorKeyOf, authorOf, reasonAndAuthor, type Annotated } from "./authors.js";
 import { ANNOTATIONS } from "./names.js";
 import type { Disabled, Pause } from "./resource/status.js";
 import { truncate } from "./text.js";
@@ -71,7 +71,7 @@ function subjectOf({ level }: Pause): string {
 export function describePause(pause: Pause, showTime = (time: string): string => time): string {
   const { until, by, reason } = pause;
   const end = until ? ` until ${showTime(until)}` : "";
-  return `Scheduling is disabled for ${subjectOf(pause)}${end}${byWhom(by)}: ${describeReason(reason)}`;
+  return `Scheduling is disabled for ${subjectOf(pause)}${end}${reasonAndAuthor(describeReason(reason), by)}`;
 }
 
 export function describeReason(reason: string): string {

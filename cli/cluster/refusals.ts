@@ -7,6 +7,7 @@ import type { Cluster } from "./cluster.js";
 interface RefusalEvent {
   involvedObject: { uid?: string; resourceVersion?: string };
   message?: string;
+  lastTimestamp?: string;
 }
 
 /** Resolves to a look-up of what the API server said, for each job that is still as it was then. One request. */
@@ -17,6 +18,8 @@ export async function statusRefusals(
   const fieldSelector = `reason=${STATUS_REFUSED},involvedObject.kind=${KIND},type=Warning`;
   const events = await client.list<RefusalEvent>(PATHS.events(namespace), { fieldSelector });
   const versionOf = ({ uid, resourceVersion }: RefusalEvent["involvedObject"]): string => `${uid} ${resourceVersion}`;
+  // They are listed by name, and the cause may have changed.
+  events.sort((a, b) => (a.lastTimestamp ?? "").localeCompare(b.lastTimestamp ?? ""));
   const messages = new Map(events.map(({ involvedObject, message }) => [versionOf(involvedObject), message]));
   return ({ metadata }) => messages.get(versionOf(metadata));
 }

@@ -8,10 +8,10 @@ const COLUMNS = [
   { name: "Schedule", type: "string", jsonPath: ".spec.schedule" },
   { name: "Zone", type: "string", jsonPath: ".spec.timeZone" },
   { name: "State", type: "string", jsonPath: ".status.state" },
-  { name: "Running", type: "date", jsonPath: ".status.active[?(@.startTime)].startTime" },
   { name: "Last verdict", type: "string", jsonPath: ".status.runs[0].verdict" },
   // kubectl shows a date column as an age, which a time in the future does not have.
   { name: "Next run", type: "string", jsonPath: ".status.nextRunTime" },
+  { name: "Running", type: "date", jsonPath: ".status.active[?(@.startTime)].startTime" },
   { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" },
 ];
 

@@ -1,6 +1,6 @@
 // A job's pauses and silences. They come from its manifest's annotations, and from marks: the files that `toggle` and
 // `silence` leave in the state directory. A mark's end is read by the rule for an annotation's.
-import { byWhom } from "../../core/authors.js";
+import { reasonAndAuthor } from "../../core/authors.js";
 import { zoneOf, type Zone } from "../../core/calendar/zone.js";
 import { ANNOTATIONS } from "../../core/names.js";
 import type { Pause, Silence } from "../../core/resource/status.js";
@@ -97,5 +97,5 @@ export function complaintsIn(pauses: LocalPause[]): string[] {
 /** @param name Of the job whose own pause it is. */
 export function describeDisabled({ until, by, reason }: LocalPause, zone: Zone, name?: string): string {
   const scope = `${name ? ` for ${name}` : ""}${until ? ` until ${zone.show(until)}` : ""}`;
-  return `Scheduling is disabled${scope}${byWhom(by)}${reason ? `: ${reason}` : "."}`;
+  return `Scheduling is disabled${scope}${reasonAndAuthor(reason, by)}`;
 }

@@ -61,7 +61,7 @@ test.concurrent(
     expect(JSON.parse(await ann.say("list", "--failing", "-l", "team=billing", "-o", "json"))).toMatchObject([
       { name: "billing" },
     ]);
-    expect(await ann.kubectl("get", "sj", "export")).toMatch(/Active +\d+[sm]/);
+    expect(await ann.kubectl("get", "sj", "export")).toMatch(/Z +\d+[sm]\S* +\d+[sm]/);
     expect(await ann.say("history", "export")).toContain(shown);
 
     // Stopping keeps the log, and makes no further attempt.
@@ -82,8 +82,8 @@ test.concurrent(
     await deploy("billing", billing(4));
     await tenant.observed("billing");
     const description = await ann.say("describe", "billing");
-    expect(description).toMatch(/silenced until \S+\+09:00 by ann.*: looking into it/);
-    expect(description).toMatch(/disabled for this job until \S+\+09:00 by ann/);
+    expect(description).toMatch(/silenced until \S+\+09:00: looking into it \(by ann/);
+    expect(description).toMatch(/disabled for this job until \S+\+09:00: no reason given \(by ann/);
     expect(description).toContain(onCall);
     expect(await ann.attempt(...suggested("rerun"), "--wait")).toMatchObject({ code: 4 });
     await ann.say("silence", "-l", "team=billing", "--clear");

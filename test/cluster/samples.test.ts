@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { symlink } from "node:fs/promises";
 import { join } from "node:path";
+import { build } from "esbuild";
 import { describe, expect } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
 import { CHART, ROOT } from "../harness/paths.js";
@@ -16,11 +17,27 @@ const examples = readdirSync("examples")
   .map((file) => ({ title: `examples/${file}`, text: readFileSync(`examples/${file}`, "utf8") }));
 const isManifest = ({ text }) => /^kind:/m.test(text);
 
+// Compiled once, since the manual has dozens of our commands.
+const PARSER = join(await folderWith({}), "parse-only.cjs");
+await build({
+  entryPoints: [join(ROOT, "test/support/parse-only.ts")],
+  outfile: PARSER,
+  bundle: true,
+  platform: "node",
+  plugins: [
+    {
+      name: "no-actions",
+      setup: (build) =>
+        build.onResolve({ filter: /^/ }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : undefined)),
+    },
+  ],
+});
+
 /** Each program checks its arguments with its own parser, and changes nothing. A failure counts even in a pipe. */
 const REHEARSAL = `
 set -eo pipefail
 REGISTRY=registry.example.com
-cronward() { node --import "${join(ROOT, "node_modules/tsx/dist/loader.mjs")}" "${join(ROOT, "test/support/parse-only.ts")}" "$@"; }
+cronward() { node "${PARSER}" "$@"; }
 kubectl() { if [ "$1" = cronward ]; then cronward "\${@:2}"; else command kubectl "$@" --help; fi; }
 helm() {
   command helm "$@" --help
@@ -78,10 +95,11 @@ describe.concurrent("the sample", () => {
     ).toMatchObject({ code: 0 });
   });
 
-  test("of `kubectl get sj` has the real columns", async ({ tenant }) => {
+  test("of `cronward list` and that of `kubectl get sj` have the real columns", async ({ tenant }) => {
     await tenant.create("backup", { schedule: NOT_DUE, command: ["true"] });
     const headings = (table: string) => /^NAME.*/m.exec(table)[0].split(/ {2,}/);
     expect(samplesIn("console").map(({ text }) => headings(text))).toEqual([
+      headings((await cronward(["list", "-n", tenant.namespace])).stdout),
       headings(await kubectl("-n", tenant.namespace, "get", "sj")),
     ]);
   });

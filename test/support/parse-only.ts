@@ -9,4 +9,4 @@ function disarm(command) {
 }
 
 const program = disarm(createProgram("cronward"));
-await program.parseAsync(commandFirst(program, process.argv.slice(2)), { from: "user" });
+program.parse(commandFirst(program, process.argv.slice(2)), { from: "user" });

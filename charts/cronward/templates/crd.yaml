@@ -30,15 +30,15 @@ spec:
         - name: State
           type: string
           jsonPath: .status.state
-        - name: Running
-          type: date
-          jsonPath: .status.active[?(@.startTime)].startTime
         - name: Last verdict
           type: string
           jsonPath: .status.runs[0].verdict
         - name: Next run
           type: string
           jsonPath: .status.nextRunTime
+        - name: Running
+          type: date
+          jsonPath: .status.active[?(@.startTime)].startTime
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp

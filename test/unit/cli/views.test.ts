@@ -21,10 +21,10 @@ describe("list", () => {
     const { headings, rows } = listTable(Object.values(jobs).map(view), { now: NOON });
     expect(lines([headings, ...rows])).toEqual([
       "NAME | SCHEDULE | STATE | LAST VERDICT | LAST SUCCESS | NEXT RUN | WHY",
-      "backup | 0 3 * * * | Active | Failed (ExitCode) | 1d 8h ago | 2027-06-02T05:00:00+02:00 | Alerts are silenced until 2027-06-01T16:00:00+02:00 by bob: disk on order",
+      "backup | 0 3 * * * | Active | Failed (ExitCode) | 1d 8h ago | 2027-06-02T05:00:00+02:00 | Alerts are silenced until 2027-06-01T16:00:00+02:00: disk on order (by bob)",
       "billing | 0 3 * * * | Running 3h 12m (usually 2m) | Succeeded | 1d 3h ago | 2027-06-02T03:00:00Z | -",
       "export | 0 3 * * * | Waiting | - | - | 2027-06-02T03:00:00Z | Waiting (Lock): It waits for the lock ledger. It is held by billing-2.",
-      "report | 0 3 * * * | Disabled | Failed (Stopped) | - | - | Scheduling is disabled for the namespace by dave: migration",
+      "report | 0 3 * * * | Disabled | Failed (Stopped) | - | - | Scheduling is disabled for the namespace: migration (by dave)",
     ]);
   });
 
@@ -74,10 +74,13 @@ test.for([
     failed,
     "Told: | Of failures: team@example.com\n | Channels: pager\n | The job names nobody, so these come from its namespace",
   ],
-  [failed, "Silenced: | Alerts are silenced until 2027-06-01T16:00:00+02:00 by bob: disk on order"],
+  [failed, "Silenced: | Alerts are silenced until 2027-06-01T16:00:00+02:00: disk on order (by bob)"],
   [failed, "Runbook: | https://wiki.example.com/backup"],
   [failed, "Last failure: | 2027-06-01T05:00:00+02:00: Failed (ExitCode). It exited with 3.\n | 1 failure in a row"],
-  [stopped, "by dave: migration\n | Scheduling is disabled for this job until 2027-06-01T22:00:00+09:00 by alice"],
+  [
+    stopped,
+    "migration (by dave)\n | Scheduling is disabled for this job until 2027-06-01T22:00:00+09:00: no reason given (by alice)",
+  ],
   [stopped, "Told: | Nobody."],
   [withStatus(hung, { conditions: [MALFORMED] }), "Problems: | AnnotationsValid is False (Malformed): It is no time."],
   [scheduledJob({ schedule: "61 * * * *", timeZone: "Mars" }), "Schedule: | 61 * * * *, in Mars"],

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { statusRefusals } from "../../../cli/cluster/refusals.js";
 import { waitsAmong } from "../../../cli/cluster/waits.js";
 import { scheduledJob } from "../../support/objects.js";
 
@@ -23,4 +24,15 @@ test("a lock's holder is a started run with the same key in the same namespace",
   expect(waitsAmong(jobs)(waiter)).toMatchObject([{ jobName: "waiter-0", heldBy: ["ledger-0"] }]);
   expect(waitsAmong(jobs)(jobs[2])).toMatchObject([{ jobName: "ledger-1", heldBy: ["ledger-0"] }]);
   expect(waitsAmong([waiter])(waiter)).toMatchObject([{ reason: "Lock", heldBy: undefined }]);
+});
+
+test("of several refusals of one status, the newest is told, in whatever order they are listed", async () => {
+  const metadata = { uid: "1", resourceVersion: "7" };
+  const events = [2, 3, 1].map((second) => ({
+    involvedObject: metadata,
+    message: `${second}`,
+    lastTimestamp: `2027-06-01T12:00:0${second}Z`,
+  }));
+  const refusalOf = await statusRefusals({ client: { list: async () => events } }, "shop");
+  expect(refusalOf({ metadata })).toBe("3");
 });

@@ -117,7 +117,7 @@ describe("noSuccessForSeconds", () => {
     expect([at(2), at(2.5)].map((now) => mayOweWarning(machine.state, now))).toEqual([false, true]);
     for (const minute of [2.5, 3, 4]) machine.drain(at(minute));
     expect(machine.state.jobs.sync.outbox.notifications).toMatchObject([
-      { run: { message: "No run has succeeded for 2m 30s. Scheduling is disabled by ann: audit" } },
+      { run: { message: "No run has succeeded for 2m 30s. Scheduling is disabled: audit (by ann)" } },
     ]);
     machine.marks.pauses.clear();
     machine.drain(at(5));

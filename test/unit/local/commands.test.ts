@@ -56,7 +56,7 @@ describe("cronward local run", () => {
     const project = new Project({ sync: {} });
     await project.local("toggle", "disable", "--reason", "migration");
     const paused = await project.local("run", "--jobs", "absent.ts");
-    expect(paused).toMatchObject({ code: 0, stderr: expect.stringMatching(/disabled by .+: migration/) });
+    expect(paused).toMatchObject({ code: 0, stderr: expect.stringMatching(/disabled: migration \(by .+\)/) });
     await project.local("toggle", "enable");
     await project.local("run");
     expect(project.notes).toEqual(["sync"]);

@@ -150,7 +150,7 @@ it("disables one job, and says which names there are", async () => {
   await project.local("toggle", "disable", "a", "--reason", "audit \u001b[2J");
   await project.local("run");
   expect(await project.local("list")).toMatchObject({
-    stdout: expect.stringMatching(/^a .* Disabled, Waiting .* disabled for a by .+: audit\nb .* Active /m),
+    stdout: expect.stringMatching(/^a .* Disabled, Waiting .* disabled for a: audit \(by .+\)\nb .* Active /m),
   });
   await project.local("toggle", "enable", "a");
   await project.local("run");
