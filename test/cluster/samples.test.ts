@@ -38,7 +38,7 @@ const REHEARSAL = `
 set -eo pipefail
 REGISTRY=registry.example.com
 cronward() { node "${PARSER}" "$@"; }
-kubectl() { if [ "$1" = cronward ]; then cronward "\${@:2}"; else command kubectl "$@" --help; fi; }
+kubectl() { if [ "$1" = cronward ]; then cronward "\${@:2}"; else command kubectl "$@" --help >/dev/null; fi; }
 helm() {
   command helm "$@" --help
   if [ "$1" = install ]; then command helm template "\${@:2}"; fi
