@@ -77,7 +77,10 @@ export const alertsSchema = z.strictObject({
   runbook: z
     .string()
     .max(2048)
-    .regex(/^https:\/\/[A-Za-z0-9][^\s"<>]*$/, "is not an https link such as https://wiki.example.com/backup")
+    .regex(
+      /^https:\/\/[A-Za-z0-9][^\s"<>]*$/,
+      "is not an https link such as https://wiki.example.com/backup, with no space, quote, < or >",
+    )
     .describe("An https link that each alert shows.")
     .optional(),
   includeLog: z.boolean().describe("With false, no mail or channel gets the end of the log.").optional(),

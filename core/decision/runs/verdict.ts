@@ -48,7 +48,9 @@ export function verdictOf(job: Job, attempts: Pod[], survivor?: Pod): Outcome {
   const tries = (job.status?.failed ?? 0) > 1 ? ` It was tried ${job.status?.failed} times.` : "";
   // Someone who took the run for dead might start it again.
   const warning = survivor ? ` Its pod ${survivor.metadata.name} was left running, and may still do the work.` : "";
-  return { ...run, verdict: "Failed", ...cause, message: truncate(`${cause.message}${tries}${warning}`) };
+  // The job's own error may lack a full stop.
+  const lead = tries || warning ? cause.message?.replace(/(?<![.!?])$/, ".") : cause.message;
+  return { ...run, verdict: "Failed", ...cause, message: truncate(`${lead}${tries}${warning}`) };
 }
 
 /** The kubelet gives 1970 as the start of a container that could not start. */

@@ -78,7 +78,7 @@ With kubectl:
   const since = "2026-03-01T01:01:07Z";
 
   it.each([
-    [failure("The job exited with code 1: No disk It was tried 2 times."), "Failed (ExitCode) - exit code 1: No disk"],
+    [failure("The job exited with code 1: No disk. It was tried 2 times."), "Failed (ExitCode) - exit code 1: No disk"],
     [failure("The job exited with code 1: =?utf-8?q?=0A?=\nmore"), "Failed (ExitCode) - exit code 1: = ?utf-8?q?=0A?="],
     [failure(`The job exited with code 1: ${"x".repeat(500)}`), `Failed (ExitCode) - exit code 1: ${"x".repeat(66)}…`],
     [failure('Container "dump" exited with code 1.'), 'Failed (ExitCode) - exit code 1 in container "dump"'],
