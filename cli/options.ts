@@ -16,12 +16,18 @@ export interface OutputOptions {
 
 export function withClusterOptions(command: Command): Command {
   return command
-    .option("-n, --namespace <name>", "the namespace (default: the context's)")
+    .option("-n, --namespace <name>", "the namespace (default: the context's)", namespaceName)
     .option("--context <name>", "the kubeconfig's context")
     .option("--kubeconfig <file>", "the kubeconfig (default: $KUBECONFIG, or ~/.kube/config)")
     .option("--as <user>", "the user to act as")
     .option("--as-group <group>", "a group to act as; may be repeated", repeated)
     .option("--as-uid <uid>", "the UID to act as");
+}
+
+/** An empty one, as from a variable that is not set, would mean every namespace to the API server. */
+function namespaceName(text: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("Give a namespace, or leave the flag out.");
+  return text;
 }
 
 /** The command's flag that a word names, if the next word is its value. */

@@ -29,9 +29,10 @@ function withChoiceOfJobs(command: Command): Command {
     .addOption(new Option("--all", "each job of the namespace").conflicts("selector"))
     .addOption(allNamespacesOption().conflicts("namespace"))
     .hook("preAction", () => {
-      const { selector, all } = command.opts<ToggleOptions>();
+      const { selector, all, allNamespaces } = command.opts<ToggleOptions>();
       const isNamed = command.processedArgs.at(-1) !== undefined;
       if (isNamed && (selector !== undefined || all)) command.error("error: give a name, -l or --all, but only one");
+      if (isNamed && allNamespaces) command.error("error: a name takes -n, and not -A");
     });
 }
 

@@ -39,6 +39,20 @@ test.for([
 });
 
 test.for([
+  [["toggle", "disable", "--all", "-n", ""], "Give a namespace"],
+  [["silence", "-l", "team=a", "--for", "1h", "--namespace="], "Give a namespace"],
+  [["toggle", "disable", "billing", "-A"], "a name takes -n"],
+  [["silence", "billing", "--clear", "-A"], "a name takes -n"],
+])("%j could reach other jobs than were meant, and is refused", async ([words, message]) => {
+  const command = createProgram("cronward").commands.find((command) => command.name() === words[0]);
+  command
+    .action(() => {})
+    .exitOverride()
+    .configureOutput({ writeErr: () => {} });
+  await expect(command.parseAsync(words.slice(1), { from: "user" })).rejects.toThrow(message);
+});
+
+test.for([
   ["2025c", "2026a", "warning"],
   ["2026a", "2026a", "ok"],
   ["2026b", "2026a", "ok"],
