@@ -3,7 +3,7 @@ import { zoneOf } from "../../core/calendar/zone.js";
 import { isObstacle } from "../../core/resource/runs.js";
 import type { Status } from "../../core/resource/status.js";
 import { describeSilence } from "../../core/silence.js";
-import type { JobView } from "./job-view.js";
+import type { JobView, PauseView } from "./job-view.js";
 import { describeHoldUp } from "./open-runs.js";
 
 export function describeRefusedStatus(message: string): string {
@@ -15,6 +15,12 @@ export function describeOverdue(
   showTime: (time: string) => string,
 ): string {
   return `The run of ${showTime(scheduledTime)} is overdue. ${message}`;
+}
+
+/** The end of any other would be read as the time when the job resumes. Among equals it is the widest. */
+function lastToEnd(pauses: PauseView[]): PauseView | undefined {
+  const endless = pauses.find(({ until }) => until === undefined);
+  return endless ?? pauses.toSorted((a, b) => Date.parse(b.until ?? "") - Date.parse(a.until ?? ""))[0];
 }
 
 /** Each cause once. Of several waiting runs it tells of one, and of an obstacle before an ordinary wait. */
@@ -29,7 +35,7 @@ export function describeHindrances(job: JobView): string | undefined {
     ...problems.map(({ reason, message }) => `${reason}: ${message}`),
     overdue && !isAProblem(overdue.message) && overdue.message !== wait && describeOverdue(overdue, show),
     held && !isAProblem(wait) && describeHoldUp(held),
-    pauses[0]?.message,
+    lastToEnd(pauses)?.message,
     silenced && describeSilence(silenced, show),
   ].filter((reason) => typeof reason === "string");
   // A reason that a user gave may lack its full stop.

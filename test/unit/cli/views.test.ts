@@ -42,6 +42,17 @@ describe("list", () => {
     expect(stateCell(view(withStatus(hung, status)), NOON)).toEqual(cell);
   });
 
+  test.for([
+    [undefined, "this job: mine"],
+    ["2027-06-01T15:00:00Z", "this job until 2027-06-01T15:00:00Z"],
+    ["2027-06-01T14:00:00Z", "the cluster until 2027-06-01T14:00:00Z"],
+    ["2027-06-01T13:00:00Z", "the cluster until 2027-06-01T14:00:00Z"],
+  ])("tells of the pause that ends last, where the job's own ends at %s", ([until, text]) => {
+    const others = [{ level: "job", reason: "mine", until }];
+    const disabled = { level: "cluster", reason: "upgrade", until: "2027-06-01T14:00:00Z", others };
+    expect(lines(listTable([view(withStatus(hung, { disabled }))], { now: NOON }).rows)[0]).toContain(text);
+  });
+
   test("takes a stop for no failure", () => {
     expect([failed, hung, stopped, withStatus(hung, { state: "NotReady" })].map(view).map(isFailing)).toEqual([
       true,
