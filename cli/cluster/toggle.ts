@@ -59,8 +59,16 @@ export async function disable(name: string | undefined, options: ToggleOptions):
     isComplete: (jobs) => areSuspended(cluster, scope, jobs),
   });
   print(`Scheduling is disabled for ${scope.description}${ends ? ` until ${ends.shown}` : ""}.`);
-  if (ends)
-    tellOfPauses("A longer pause applies too.", jobs, (job, { until }) => !(Date.parse(until ?? "") <= ends.of(job)));
+  if (!ends) return;
+  const endsLater = (job: ScheduledJob, { until }: Pause): boolean =>
+    until !== undefined && Date.parse(until) > ends.of(job);
+  // A level has room for one end, and the one that was there may have been a colleague's.
+  tellOfPauses(
+    "This has replaced a longer pause, which said:",
+    scope.jobs,
+    (job, pause) => pause.level === scope.level && endsLater(job, pause),
+  );
+  tellOfPauses("A longer pause applies too.", jobs, (job, pause) => !pause.until || endsLater(job, pause));
 }
 
 export async function enable(name: string | undefined, options: ToggleOptions): Promise<void> {
