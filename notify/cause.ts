@@ -1,15 +1,18 @@
 // Why a message is sent, in the few words that a subject has room for.
+import { zoneOf } from "../core/calendar/zone.js";
 import { counted } from "../core/counted.js";
 import { plainLine } from "../core/plain-text.js";
 import { describeDuration } from "../core/resource/runs.js";
 import type { Notification } from "../core/resource/status.js";
 import { truncate } from "../core/text.js";
+import { withMessageIn } from "../core/times-in-text.js";
 import type { Report } from "./message.js";
 
 const CAUSE_LENGTH = 80;
 
-export function causeOf({ notification, withoutLog }: Report): string | undefined {
-  const cause = wordsFor(notification, withoutLog);
+export function causeOf(report: Report): string | undefined {
+  const { notification, withoutLog } = report;
+  const cause = wordsFor({ ...notification, run: withMessageIn(zoneOf(report), notification.run) }, withoutLog);
   return cause && truncate(plainLine(notification.digest ? `the newest: ${cause}` : cause), CAUSE_LENGTH);
 }
 

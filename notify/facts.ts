@@ -4,6 +4,7 @@ import { counted } from "../core/counted.js";
 import { plainLine } from "../core/plain-text.js";
 import { describeDuration } from "../core/resource/runs.js";
 import type { Notification } from "../core/resource/status.js";
+import { withMessageIn, withTimesIn } from "../core/times-in-text.js";
 import { lengthOfTrouble } from "./cause.js";
 import type { Report } from "./message.js";
 
@@ -25,7 +26,7 @@ export function factsOf(report: Report): Fact[] {
     ? { "Asked for": show(notification.run.scheduledTime) }
     : {
         ...ofRecovery(notification, show),
-        ...ofEnd(notification, show),
+        ...ofEnd(withMessageIn(zoneOf(report), notification.run)),
         ...ofStanding(notification, show),
         ...ofRun(notification, show),
       };
@@ -44,8 +45,7 @@ export function linkTo(label: string, url: string | undefined): Fact[] {
 /** Puts each UTC time in a text into the job's zone. */
 export function timesShownFor(report: Report): Show {
   const zone = zoneOf(report);
-  return (text) =>
-    text?.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, (time) => (Date.parse(time) ? zone.show(time) : time));
+  return (text) => withTimesIn(zone, text);
 }
 
 export function describeVerdict({ verdict, reason }: Pick<Run, "verdict" | "reason">): string | undefined {
@@ -56,11 +56,10 @@ export function standsForSeveral({ count = 1 }: Run): boolean {
   return count > 1;
 }
 
-function ofEnd({ run }: Notification, show: Show): Table {
+function ofEnd(run: Notification["run"]): Table {
   return {
     Verdict: describeVerdict(run),
-    // A failure's message may quote the job, whose words stay as they are.
-    Cause: run.verdict === "Failed" ? run.message : show(run.message),
+    Cause: run.message,
     "Exit code": run.exitCode?.toString(),
   };
 }

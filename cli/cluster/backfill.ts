@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { authorKeyOf } from "../../core/authors.js";
 import { Calendar } from "../../core/calendar/calendar.js";
 import { timingOf } from "../../core/calendar/spread.js";
+import { zoneOf } from "../../core/calendar/zone.js";
 import { counted } from "../../core/counted.js";
 import { InputError } from "../../core/errors.js";
 import { ANNOTATIONS } from "../../core/names.js";
@@ -26,7 +27,8 @@ export async function backfill(name: string, { from, to, dryRun, ...options }: B
   const [calendar, now] = [Calendar.of(timingOf(scheduledJob)), Date.now()];
   const range = { from: instantOf(from, calendar.zone), to: rangeEndOf(to, calendar.zone, now) };
   const times = backfillTimes(calendar, range, now).map(formatTime);
-  tell(`${counted(times.length, "run")} of ${name}, from ${times[0]} to ${times.at(-1)}.`);
+  const shown = times.map(calendar.zone.show);
+  tell(`${counted(times.length, "run")} of ${name}, from ${shown[0]} to ${shown.at(-1)}.`);
   if (dryRun) return print(times.join("\n"));
 
   const id = requestId(scheduledJob.metadata, randomUUID());
@@ -44,11 +46,15 @@ export async function backfill(name: string, { from, to, dryRun, ...options }: B
 
 export async function cancelBackfill(name: string, options: ClusterOptions): Promise<void> {
   const cluster = new Cluster(options);
-  const { metadata, status } = await cluster.scheduledJob(name);
+  const { metadata, spec, status } = await cluster.scheduledJob(name);
   const patch = {
     metadata: { annotations: { [ANNOTATIONS.backfill]: null, [authorKeyOf(ANNOTATIONS.backfill)]: null } },
   };
   await cluster.client.patch(scheduledJobPaths(metadata.namespace, metadata.name), patch);
   const after = status?.ledger?.backfill?.after;
-  print(after ? `Cancelled. Occurrences after ${after} are not run.` : "No occurrence was left to cancel.");
+  print(
+    after
+      ? `Cancelled. Occurrences after ${zoneOf(spec).show(after)} are not run.`
+      : "No occurrence was left to cancel.",
+  );
 }

@@ -7,6 +7,7 @@ import { describeEnd, isObstacle } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { specSchema } from "../../core/resource/spec.js";
 import { describeSilence } from "../../core/silence.js";
+import { withMessageIn } from "../../core/times-in-text.js";
 import { describePause, pausesIn, pausesOn } from "../../core/toggle.js";
 import type { Lease } from "../../kube/lease.js";
 import { keyOf, PATHS, pathsOf } from "../../kube/resources.js";
@@ -182,7 +183,8 @@ function failureToStart(job: ScheduledJob): Finding[] {
   const last = job.status?.runs?.[0];
   if (!last || (last.verdict !== "Missed" && last.reason !== "NeverStarted")) return [];
   const finding = whyNotReady(job) ? problem : warning;
-  return [finding(`${keyOf(job.metadata)}: its last run did not start. ${describeEnd(last)}`)];
+  const end = describeEnd(withMessageIn(zoneOf(job.spec), last));
+  return [finding(`${keyOf(job.metadata)}: its last run did not start. ${end}`)];
 }
 
 function checkStatuses(jobs: ScheduledJob[], refusalOf: (job: ScheduledJob) => string | undefined): Finding[] {

@@ -48,7 +48,9 @@ export async function logs(name: string, options: LogsOptions): Promise<void> {
   const pod = await lastPodWithLog(cluster, scheduledJob, job);
   if (!pod) {
     await commentary.update(scheduledJob);
-    throw new InputError(`The Job ${job.metadata.name} has no pod that has started. See: cronward history ${name}`);
+    throw new InputError(
+      `The Job ${job.metadata.name} has no pod that has started. See: cronward history ${name} -n ${cluster.namespace}`,
+    );
   }
   await printLog(cluster, scheduledJob, job, pod, { container: tellingContainerOf(job, pod) });
 }

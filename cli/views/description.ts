@@ -5,6 +5,7 @@ import { alertsOf } from "../../core/policy/alerts.js";
 import { describeEnd, formatDuration } from "../../core/resource/runs.js";
 import { describeSilence } from "../../core/silence.js";
 import { SECOND } from "../../core/time.js";
+import { withMessageIn } from "../../core/times-in-text.js";
 import { print, printColumns, printTable, type Cell } from "../output.js";
 import { describeOverdue, describeRefusedStatus } from "./hindrances.js";
 import { historyTable, type HistoryLayout } from "./history.js";
@@ -64,6 +65,7 @@ function stateFacts(job: JobDescription, now: number): Fact[] {
   const { statusRefused, problems = [], overdue, pauses, nextRunTime } = job;
   const { lastSuccessTime, lastFailure, consecutiveFailures } = job;
   const { show } = zoneOf(job);
+  const failure = lastFailure && withMessageIn(zoneOf(job), lastFailure);
   const streak = consecutiveFailures ? red(`${counted(consecutiveFailures, "failure")} in a row`) : undefined;
   return [
     ["State", stateCell(job, now) ?? "The operator has not seen it yet."],
@@ -80,7 +82,7 @@ function stateFacts(job: JobDescription, now: number): Fact[] {
     ],
     ["Next run", nextRunTime && show(nextRunTime)],
     ["Last success", lastSuccessTime ? `${show(lastSuccessTime)}, ${timeSince(lastSuccessTime, now)} ago` : "None"],
-    ["Last failure", lastFailure && `${show(lastFailure.scheduledTime)}: ${describeEnd(lastFailure)}`, streak],
+    ["Last failure", failure && `${show(failure.scheduledTime)}: ${describeEnd(failure)}`, streak],
   ];
 }
 

@@ -2,6 +2,7 @@
 import { zoneOf } from "../../core/calendar/zone.js";
 import { describeDuration } from "../../core/resource/runs.js";
 import type { Run } from "../../core/resource/status.js";
+import { withMessageIn } from "../../core/times-in-text.js";
 import type { Cell } from "../output.js";
 import { verdictCell } from "../verdicts.js";
 import { tableOf, type Table } from "./columns.js";
@@ -28,7 +29,7 @@ interface Entry extends Pick<Run, "scheduledTime" | "trigger" | "jobName" | "by"
 export function historyTable(jobs: JobHistory[], { now, idHeading, hasNames = false }: HistoryLayout): Table {
   const entries = jobs.flatMap((job) => [
     ...job.active.toReversed().map((run) => openEntry(job, run, now)),
-    ...job.runs.map((run) => endedEntry(job, run)),
+    ...job.runs.map((run) => endedEntry(job, withMessageIn(zoneOf(job), run))),
   ]);
   if (hasNames) entries.sort((a, b) => b.scheduledTime.localeCompare(a.scheduledTime));
   return tableOf(entries, [

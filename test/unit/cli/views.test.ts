@@ -77,6 +77,16 @@ test("history has the open runs first, and names who asked or stopped", () => {
   ]);
 });
 
+test.for([
+  ["Missed", "2027-06-01T20:00:00+09:00"],
+  ["Failed", "2027-06-01T11:00:00Z"],
+])("a time in the message of a %s run is shown as %s", ([verdict, time]) => {
+  const run = { ...stopped.status.runs[0], verdict, message: "It was to end at 2027-06-01T11:00:00Z." };
+  const job = descriptionOf(withStatus(stopped, { runs: [run], lastFailure: run }), surroundings);
+  for (const rows of [historyTable([job], { now: NOON, idHeading: "JOB" }).rows, factRows(job, NOON)])
+    expect(lines(rows).join("\n")).toContain(`It was to end at ${time}.`);
+});
+
 const MALFORMED = { type: "AnnotationsValid", status: "False", reason: "Malformed", message: "It is no time." };
 
 test.for([

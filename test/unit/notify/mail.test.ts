@@ -88,6 +88,10 @@ With kubectl:
       },
       "3 runs Missed (DeadlinePassed) - It was late",
     ],
+    [
+      { run: { ...open, verdict: "Missed", reason: "DeadlinePassed", message: "It was due at 2026-03-01T03:00:00Z." } },
+      "Missed (DeadlinePassed) - It was due at 2026-03-01T12:00:00+09:00",
+    ],
     [failure("north is closed"), "Failed (ExitCode) - exit code 1: north is closed"],
     [failure("The job ran out of memory. Raise it.", "OOMKilled"), "Failed (OOMKilled) - The job ran out of memory"],
     [
