@@ -1144,8 +1144,7 @@ spec:
                           type: string
                           description: When they were last alerted.
                           format: date-time
-                      description: The failures among backfills and reruns of occurrences before countedUpTo, which do not count towards the
-                        streak.
+                      description: The failures of occurrences before countedUpTo that do not count towards the streak.
                     blocked:
                       type: object
                       properties:

@@ -29,7 +29,7 @@ export interface Streak extends Failures {
   isAlertOpen?: boolean;
   /** The newest occurrence that has been counted. */
   countedUpTo?: string;
-  /** Those among the backfills and reruns of older occurrences. */
+  /** Those of older occurrences that are counted apart. */
   backfillFailures?: Failures;
 }
 
@@ -55,28 +55,23 @@ export interface Circumstances {
   now: number;
 }
 
-/** Backfills and reruns of older occurrences are counted apart, so that they neither end the job's streak nor add to it. */
+/**
+ * The streak follows the newest occurrence. An older one is counted apart if it is a backfill or a rerun, or if it would
+ * begin or end the streak, as a late Missed after a newer success would.
+ */
 export function countVerdict(streak: Streak, run: Run, circumstances: Circumstances): Counted {
   const hasSucceeded = run.verdict === "Succeeded";
   if (!hasSucceeded && !isFailure(run)) return { streak };
   const { isSilenced } = circumstances;
   const isOlder = run.scheduledTime < (streak.countedUpTo ?? "");
-  if (isOlder && isRepeat(run)) {
-    if (hasSucceeded) {
-      return {
-        streak: { ...streak, backfillFailures: undefined },
-        tidings: { run, isAlert: false, isOfThePast: true },
-      };
-    }
-    const { failures, isAlert } = addFailure(streak.backfillFailures ?? {}, run, circumstances);
-    return {
-      streak: { ...streak, backfillFailures: failures, isAlertOpen: isAlert || streak.isAlertOpen },
-      tidings: { run, isAlert, isSilenced, isOfThePast: true },
-    };
+  const wouldTurnStreak = hasSucceeded === Boolean(streak.consecutiveFailures);
+  if (isOlder && (isRepeat(run) || wouldTurnStreak)) {
+    return (hasSucceeded ? countOlderSuccess : countOlderFailure)(streak, run, circumstances);
   }
 
   const counted = isOlder ? streak : { ...streak, countedUpTo: run.scheduledTime };
-  if (hasSucceeded) return countSuccess(counted, run, circumstances);
+  if (hasSucceeded)
+    return countSuccess(isOlder ? { ...streak, backfillFailures: undefined } : counted, run, circumstances);
   const { failures, isAlert } = addFailure(streak, run, circumstances);
   const failingSince = streak.consecutiveFailures
     ? streak.failingSince
@@ -89,6 +84,32 @@ export function countVerdict(streak: Streak, run: Run, circumstances: Circumstan
     isAlertOpen: isAlert || streak.isAlertOpen,
   };
   return { streak: failing, tidings: { run, standing: standingOf(failing), isAlert, isSilenced } };
+}
+
+function countOlderSuccess(before: Streak, run: Run, { now }: Circumstances): Counted {
+  const streak = isRepeat(run)
+    ? before
+    : { ...before, noSuccessSince: undefined, lastSuccessTime: latestSuccess(before, run, now) };
+  const closesAlert = streak.isAlertOpen && !streak.consecutiveFailures && !streak.noSuccessSince;
+  return {
+    streak: { ...streak, backfillFailures: undefined, isAlertOpen: closesAlert ? undefined : streak.isAlertOpen },
+    tidings: { run, isAlert: false, isOfThePast: true, closesAlert: closesAlert || undefined },
+  };
+}
+
+function countOlderFailure(streak: Streak, run: Run, circumstances: Circumstances): Counted {
+  const { failures, isAlert } = addFailure(streak.backfillFailures ?? {}, run, circumstances);
+  const lastFailure = isRepeat(run) ? streak.lastFailure : run;
+  return {
+    streak: { ...streak, lastFailure, backfillFailures: failures, isAlertOpen: isAlert || streak.isAlertOpen },
+    // A heartbeat may be all that hears of an occurrence that failed late.
+    tidings: { run, isAlert, isSilenced: circumstances.isSilenced, isOfThePast: isRepeat(run) },
+  };
+}
+
+/** Without a lock, runs end in any order. A time that a wrong clock dated ahead must not stay. */
+function latestSuccess({ lastSuccessTime: known = "" }: Streak, { endTime }: Run, now: number): string | undefined {
+  return known > (endTime ?? known) && Date.parse(known) <= now ? known : endTime;
 }
 
 /** For a streak that was stored without `countedUpTo`. */
@@ -113,12 +134,10 @@ const NO_TROUBLE: Streak = {
 };
 
 function countSuccess(streak: Streak, run: Run, { spec, now }: Circumstances): Counted {
-  const { lastAlert, noSuccessSince, isAlertOpen, lastSuccessTime: known = "" } = streak;
-  // Without a lock, runs end in any order. A time that a wrong clock dated ahead must not stay.
-  const lastSuccessTime = known > (run.endTime ?? known) && Date.parse(known) <= now ? known : run.endTime;
+  const { lastAlert, noSuccessSince, isAlertOpen } = streak;
   const hasRecovered = alertsOf(spec).onRecovery && (lastAlert ?? noSuccessSince) !== undefined;
   return {
-    streak: { ...streak, ...NO_TROUBLE, lastSuccessTime },
+    streak: { ...streak, ...NO_TROUBLE, lastSuccessTime: latestSuccess(streak, run, now) },
     tidings: {
       run,
       ...(hasRecovered && { notice: "Recovered", recovery: recoveryFrom(streak) }),

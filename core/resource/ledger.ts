@@ -51,9 +51,7 @@ export const ledgerSchema = z.object({
       consecutiveFailures: z.int().describe("How many in a row.").optional(),
       lastAlert: time("When they were last alerted.").optional(),
     })
-    .describe(
-      "The failures among backfills and reruns of occurrences before countedUpTo, which do not count towards the streak.",
-    )
+    .describe("The failures of occurrences before countedUpTo that do not count towards the streak.")
     .optional(),
   blocked: z
     .object({

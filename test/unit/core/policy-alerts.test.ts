@@ -71,6 +71,18 @@ describe("in an incident", () => {
     });
   });
 
+  it("a late Missed after a newer success alerts but begins no streak, and its rerun closes the alert", () => {
+    const late = count(count({}, run("Succeeded", 2)).streak, run("Missed", 1));
+    expect(late).toMatchObject({ streak: { consecutiveFailures: 0 }, tidings: { isAlert: true } });
+    expect(count(late.streak, { ...run("Succeeded", 1), trigger: "Rerun" }).tidings.closesAlert).toBe(true);
+  });
+
+  it("a late success after a newer failure is a success, but recovers nothing", () => {
+    const { streak, tidings } = count(failing, { ...run("Succeeded", 1), endTime: formatTime(at(8)) });
+    expect(streak).toMatchObject({ consecutiveFailures: 2, isAlertOpen: true, lastSuccessTime: formatTime(at(8)) });
+    expect(tidings.isAlert || tidings.closesAlert).toBeFalsy();
+  });
+
   it("a silenced failure is counted, and alerted once the silence ends", () => {
     const { streak, tidings } = count({}, run("Failed", 0), true);
     expect(tidings).toMatchObject({ isAlert: false, isSilenced: true });
@@ -134,13 +146,14 @@ describe("whatever the verdicts and the settings", () => {
     fc.assert(property, SETTINGS);
   });
 
-  it("older occurrences alert as the newest would, except that a backfill recovers nothing", () => {
+  it("older occurrences alert as the newest would, except that they recover nothing", () => {
     const property = fc.property(verdicts, settings, (verdicts, alerts) => {
       const later = { countedUpTo: formatTime(at(1000)) };
-      expect(play(verdicts, alerts, later, "CatchUp").told).toEqual(play(verdicts, alerts).told);
-      expect(play(verdicts, alerts, later, "Backfill").told).toEqual(
-        play(verdicts, { ...alerts, onRecovery: false }).told,
-      );
+      for (const trigger of ["CatchUp", "Backfill"] as const) {
+        const older = play(verdicts, alerts, later, trigger);
+        expect(older.told).toEqual(play(verdicts, { ...alerts, onRecovery: false }).told);
+        expect(older.streak.consecutiveFailures ?? 0).toBe(0);
+      }
     });
     fc.assert(property, SETTINGS);
   });

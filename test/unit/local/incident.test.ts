@@ -102,7 +102,7 @@ it("silences a failure, tells of it at the end, and is mended by the mail's comm
   await project.local("run");
   expect([mails, actions]).toEqual([[], []]);
   const { stdout: described } = await project.local("describe", "sync");
-  expect(described).toMatch(new RegExp(`^Silenced: .* until .*\\+00:00 by ${USER}: known$`, "m"));
+  expect(described).toMatch(new RegExp(`^Silenced: .* until .*\\+00:00: known \\(by ${USER}\\)$`, "m"));
   expect(described).toContain("1 failure in a row");
 
   await project.local("silence", "sync", "--clear");
@@ -129,7 +129,7 @@ it("writes nothing during a pause that ends, alerts of the lack of a success, an
   project.write("var/state.json", JSON.stringify(state));
   await project.local("toggle", "disable", "--for", "1h", "--reason", "migration");
   await project.local("run");
-  expect(mails).toMatchObject([{ text: expect.stringContaining(`by ${USER}: migration`) }]);
+  expect(mails).toMatchObject([{ text: expect.stringContaining(`migration (by ${USER})`) }]);
 
   const written = () => statSync(join(project.path, "var/state.json")).mtimeMs;
   const before = written();
