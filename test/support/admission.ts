@@ -27,6 +27,8 @@ export async function startWebhook(namespace: string, group: string, resource: s
     response.setHeader("content-type", "application/json");
     response.end(JSON.stringify({ apiVersion, kind, response: { uid: asked.uid, ...(await answer(asked)) } }));
   });
+  // A starved process would close a connection as idle while the API server's next request already lies in it.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, host), "listening");
   await api.create(webhookPaths(), {
     metadata: { name: namespace },
