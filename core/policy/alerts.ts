@@ -64,7 +64,8 @@ export function countVerdict(streak: Streak, run: Run, circumstances: Circumstan
   if (!hasSucceeded && !isFailure(run)) return { streak };
   const { isSilenced } = circumstances;
   const isOlder = run.scheduledTime < (streak.countedUpTo ?? "");
-  const wouldTurnStreak = hasSucceeded === Boolean(streak.consecutiveFailures);
+  // A catch-up queue goes in order, and is behind only the manual runs that pass it.
+  const wouldTurnStreak = run.trigger !== "CatchUp" && hasSucceeded === Boolean(streak.consecutiveFailures);
   if (isOlder && (isRepeat(run) || wouldTurnStreak)) {
     return (hasSucceeded ? countOlderSuccess : countOlderFailure)(streak, run, circumstances);
   }

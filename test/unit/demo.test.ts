@@ -59,7 +59,7 @@ test("a user who is not root, and has only Node, is told why and shown local mod
     /Mail to team@example.com: \[cronward\] cleanup: Succeeded\n( {2}\|.*\n)*.*removed 42 expired carts/,
   );
   expect(ran).toMatch(
-    /Mail to oncall@example.com: \[cronward\] backup: Failed \(ExitCode\)\n( {2}\|.*\n)*.*volume is full/,
+    /Mail to oncall@example.com: \[cronward\] backup: Failed \(ExitCode\) - exit code 3.*\n( {2}\|.*\n)*.*volume is full/,
   );
   expect((await readdir(join(home, "tmp"))).filter((name) => name.startsWith("cronward"))).toEqual([]);
 });

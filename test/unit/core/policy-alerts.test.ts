@@ -146,10 +146,11 @@ describe("whatever the verdicts and the settings", () => {
     fc.assert(property, SETTINGS);
   });
 
-  it("older occurrences alert as the newest would, except that they recover nothing", () => {
+  it("older occurrences alert as the newest would, except that only a catch-up recovers", () => {
     const property = fc.property(verdicts, settings, (verdicts, alerts) => {
       const later = { countedUpTo: formatTime(at(1000)) };
-      for (const trigger of ["CatchUp", "Backfill"] as const) {
+      expect(play(verdicts, alerts, later, "CatchUp").told).toEqual(play(verdicts, alerts).told);
+      for (const trigger of ["Schedule", "Backfill"] as const) {
         const older = play(verdicts, alerts, later, trigger);
         expect(older.told).toEqual(play(verdicts, { ...alerts, onRecovery: false }).told);
         expect(older.streak.consecutiveFailures ?? 0).toBe(0);
