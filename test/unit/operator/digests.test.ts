@@ -17,7 +17,7 @@ function overItsRate() {
   });
   function owe(now: number, ...to: string[]) {
     const metadata = stored(`job-${jobs.all().length}`);
-    jobs.written({ metadata, status: { ledger: { uid: metadata.uid }, outbox: [{ id: "1", to }] } });
+    jobs.written({ metadata, spec: {}, status: { ledger: { uid: metadata.uid }, outbox: [{ id: "1", to }] } });
     digests.holds(parcels.find(`shop/${metadata.name} 1`), now);
   }
   owe(0, "first");
