@@ -609,6 +609,16 @@ const HISTORIES: Record<string, Step[]> = {
     ["wait", 0.01],
     ["deleteJob", "a"],
   ],
+  "a holder that is deleted with its CronJob while the watch of Jobs lags for two ticks": [
+    ["create", "b", {}],
+    ["until", "create jobs"],
+    ["deleteCronJob", "b"],
+    ["lag", "jobs", 70],
+    ["toMinute", 0.1],
+    ["lag", "jobs", 70],
+    ["toMinute", 30],
+    ["wait", 30],
+  ],
 };
 
 test.for(Object.entries(HISTORIES))("every promise holds with %s", async ([, steps]) => {

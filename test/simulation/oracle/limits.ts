@@ -72,6 +72,14 @@ export function hadJobThatCameAndWent(job: JobRecord, facts: Facts, span: { from
   );
 }
 
+/** While the watch of Jobs lags, a deleted Job keeps its lock that much longer. One lag may run into the next. */
+export function keptItsLockUntil({ endedAt, deletedByUserAt }: KubeJob, { journal }: Facts): number {
+  if (deletedByUserAt > endedAt) return endedAt;
+  return journal.troubles
+    .filter((trouble) => holdsUpAWatch(trouble) && trouble.target === "jobs")
+    .reduce((until, { from, to }) => (from <= until && until < to ? to : until), endedAt);
+}
+
 /** A Job that is deleted before Kubernetes has listed it is made a second time. */
 export function hadJobMadeTwice(job: JobRecord, span: { from: number; to: number }): boolean {
   return job.kubeJobs.some(

@@ -7,6 +7,7 @@ import {
   endedUnseen,
   hadJobGoneAtOnce,
   hadJobThatCameAndWent,
+  keptItsLockUntil,
   leftNoTrace,
   mayHaveGoneUnseen,
   startedUnseen,
@@ -109,7 +110,7 @@ function wasLockTaken(job: JobRecord, facts: Facts, from: number, to: number, du
   const keys = job.keysDuring(from, to).filter(Boolean);
   return [...facts.kubeJobs.values()].some((other) => {
     const isItsOwn = other.job === job && other.name.endsWith(`-${due / MINUTE}`);
-    const end = Math.max(other.endedAt, ...other.containers.map((container) => container.to));
+    const end = Math.max(keptItsLockUntil(other, facts), ...other.containers.map((container) => container.to));
     const shares = other.job === job || other.job.keysDuring(other.createdAt, to).some((key) => keys.includes(key));
     return !isItsOwn && shares && other.createdAt <= to && end >= from;
   });
