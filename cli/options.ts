@@ -64,6 +64,13 @@ function selector(text: string, earlier: string | undefined): string {
 export const outputOption = (): Option =>
   new Option("-o, --output <format>", "print data instead of a table").choices(["json", "yaml"]);
 
+export const listOutputOption = (): Option =>
+  new Option("-o, --output <format>", "print data, or with wide also the zone and the lock").choices([
+    "json",
+    "yaml",
+    "wide",
+  ]);
+
 export const jobsFileOption = (): Option => new Option("--jobs <file>", "the jobs file").default("jobs.ts");
 
 export function positiveInteger(text: string): number {

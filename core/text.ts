@@ -10,3 +10,10 @@ export function truncate(text: string, limit = 600): string {
   // The cut must not leave half a surrogate pair: the API server would store another string than we sent.
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/\p{Surrogate}$/u, "")}…`;
 }
+
+const NAMES_SHOWN = 10;
+
+/** The first few, for a message. */
+export function someOf(names: string[]): string {
+  return (names.length > NAMES_SHOWN ? [...names.slice(0, NAMES_SHOWN), "…"] : names).join(", ");
+}

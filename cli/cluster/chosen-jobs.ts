@@ -2,6 +2,7 @@
 import { counted } from "../../core/counted.js";
 import { InputError, messageOf } from "../../core/errors.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { someOf } from "../../core/text.js";
 import { ignoring } from "../../kube/api-error.js";
 import { keyOf } from "../../kube/resources.js";
 import type { ClusterOptions, SelectorOptions } from "../options.js";
@@ -21,8 +22,6 @@ export interface Choice {
   refresh: () => Promise<ScheduledJob[]>;
 }
 
-const NAMES_SHOWN = 10;
-
 export async function chooseJobs(cluster: Cluster, name: string | undefined, options: ChoiceOptions): Promise<Choice> {
   if (name !== undefined) {
     const job = await cluster.scheduledJob(name);
@@ -35,7 +34,7 @@ export async function chooseJobs(cluster: Cluster, name: string | undefined, opt
   const uids = new Set(jobs.map(({ metadata }) => metadata.uid));
   return {
     jobs,
-    description: `${counted(jobs.length, "job")} (${names.slice(0, NAMES_SHOWN).join(", ")}${names.length > NAMES_SHOWN ? ", …" : ""})`,
+    description: `${counted(jobs.length, "job")} (${someOf(names)})`,
     refresh: async () => (await cluster.scheduledJobs(namespace)).filter(({ metadata }) => uids.has(metadata.uid)),
   };
 }

@@ -27,8 +27,8 @@ export interface Request {
 }
 
 /**
- * Sets the annotations, and resolves to the job once the operator has taken the request. An earlier one that it has not seen yet is
- * never overwritten, unless that was made for another job with this name.
+ * Sets the annotations, and resolves to the job once the operator has taken the request.
+ * An earlier one that it has not seen yet is never overwritten, unless that was made for another job with this name.
  */
 export async function request(
   cluster: Cluster,

@@ -1,4 +1,4 @@
-import { Option, type Command } from "commander";
+import type { Command } from "commander";
 import type { HistoryOptions } from "../cluster/history.js";
 import type { ListOptions } from "../cluster/list.js";
 import type { LogsOptions } from "../cluster/logs.js";
@@ -7,6 +7,7 @@ import {
   allNamespacesOption,
   examples,
   operatorNamespaceOption,
+  listOutputOption,
   outputOption,
   portNumber,
   selectorOption,
@@ -25,13 +26,7 @@ export function addInspectingCommands(program: Command): void {
     .addOption(selectorOption())
     .option("--failing", "only the jobs that have failed since their last success, or are not Ready")
     .option("-w, --watch", "keep showing the jobs as they change")
-    .addOption(
-      new Option("-o, --output <format>", "print data, or with wide also the zone and the lock").choices([
-        "json",
-        "yaml",
-        "wide",
-      ]),
-    )
+    .addOption(listOutputOption())
     .addHelpText("after", examples("cronward list -A --failing", "cronward list -l team=billing --watch"))
     .action(async (options: ListOptions) => (await import("../cluster/list.js")).list(options));
 

@@ -11,6 +11,7 @@ import type { TriggerOptions } from "../local/trigger.js";
 import {
   examples,
   jsonValue,
+  listOutputOption,
   outputOption,
   positiveInteger,
   wholeNumber,
@@ -63,13 +64,7 @@ function addInspecting(withJobs: AddCommand): void {
   withJobs("list")
     .description("Show the jobs: what runs or waits, the last success and the next run.")
     .option("--failing", "only the jobs that have failed since their last success")
-    .addOption(
-      new Option("-o, --output <format>", "print data, or with wide also the zone and the lock").choices([
-        "json",
-        "yaml",
-        "wide",
-      ]),
-    )
+    .addOption(listOutputOption())
     .addHelpText("after", examples("cronward local list --failing", "cronward local list -o json"))
     .action(async (options: ListOptions) => (await import("../local/list.js")).list(options));
 

@@ -13,9 +13,9 @@ export interface Slowness {
 }
 
 /** The sooner of the two limits. slowFactor has none until the history holds a success. */
-export function slownessOf(spec: Pick<Spec, "alerts">, history: () => Run[]): Slowness | undefined {
+export function slownessOf(spec: Pick<Spec, "alerts">, history: Run[]): Slowness | undefined {
   const { slowAfterSeconds = Infinity, slowFactor } = alertsOf(spec);
-  const usual = slowFactor === undefined ? undefined : medianOfSuccesses(history());
+  const usual = slowFactor === undefined ? undefined : medianOfSuccesses(history);
   const fixed = slowAfterSeconds * SECOND;
   if (slowFactor === undefined || usual === undefined || fixed <= slowFactor * usual) {
     return fixed < Infinity

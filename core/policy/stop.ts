@@ -1,5 +1,6 @@
 // Which run a stop is for.
 import { InputError } from "../errors.js";
+import { someOf } from "../text.js";
 
 export interface Stoppable {
   jobName: string;
@@ -8,11 +9,7 @@ export interface Stoppable {
 
 /** Without a name it is the one that runs or, if none does, the one that waits. It never guesses among several. */
 export function runToStop<T extends Stoppable>(name: string, open: T[], wanted?: string): T {
-  const namesOf = (runs: T[]): string =>
-    `${runs
-      .slice(0, 10)
-      .map(({ jobName }) => jobName)
-      .join(", ")}${runs.length > 10 ? ", …" : ""}`;
+  const namesOf = (runs: T[]): string => someOf(runs.map(({ jobName }) => jobName));
   if (wanted !== undefined) {
     const run = open.find(({ jobName }) => jobName === wanted);
     if (run) return run;

@@ -63,7 +63,7 @@ function overrun({ job, record: { blocked }, teller, isStopping }: Watched): Pen
 
 function slowRuns({ job, record, teller, isStopping }: Watched): Pending[] {
   const unwarned = record.running.filter(({ isSlow }) => !isSlow);
-  const slowness = unwarned.length > 0 && slownessOf(job.options, () => record.runs);
+  const slowness = unwarned.length > 0 && slownessOf(job.options, record.runs);
   if (!slowness) return [];
   return unwarned.map((run) => ({
     time: run.startTime + slowness.after,

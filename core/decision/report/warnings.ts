@@ -76,7 +76,7 @@ function watchForSlowRuns(
   { spec, jobs, pods, lookedUp, now }: WarningsInput,
   { active, recorded }: Findings,
 ): { active: OpenRun[]; warnings: Warning[]; lookups: Lookup[]; wakeTimes: number[] } {
-  const slowness = active.length > 0 ? slownessOf(spec, () => recorded.history ?? []) : undefined;
+  const slowness = active.length > 0 ? slownessOf(spec, recorded.history ?? []) : undefined;
   const [warnings, lookups, wakeTimes]: [Warning[], Lookup[], number[]] = [[], [], []];
   const watched = active.map((run) => {
     const job = slowness && !run.isSlow && !run.stopping && jobs.find(({ metadata }) => metadata.uid === run.jobUid);

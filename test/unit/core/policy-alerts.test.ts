@@ -124,7 +124,7 @@ describe("in an incident", () => {
       startTime: formatTime(NOON - seconds * 1000),
     });
     const history = [taking("Failed", 5000), ...durations.map((duration) => taking("Succeeded", duration))];
-    expect(slownessOf({ alerts: alertsSchema.parse(alerts) }, () => history)?.after).toBe(seconds && seconds * 1000);
+    expect(slownessOf({ alerts: alertsSchema.parse(alerts) }, history)?.after).toBe(seconds && seconds * 1000);
   });
 });
 
