@@ -5,6 +5,8 @@ export const GROUP = "cronward.dev";
 export const API_VERSION = `${GROUP}/v1`;
 export const KIND = "ScheduledJob";
 export const PLURAL = "scheduledjobs";
+export const CALENDAR_KIND = "Calendar";
+export const CALENDAR_PLURAL = "calendars";
 
 export const LABELS = {
   managedBy: "app.kubernetes.io/managed-by",
@@ -14,6 +16,8 @@ export const LABELS = {
   project: `${GROUP}/project`,
   /** The hash of the lock key, on a locked job's CronJob, Jobs and pods, and on the lock's Lease. */
   lock: `${GROUP}/lock`,
+  /** The pool's name, on the Jobs that have been admitted to it, on their pods, and on the Leases of its slots. */
+  pool: `${GROUP}/pool`,
   /** Set by Kubernetes on a Job's pods. */
   jobName: "batch.kubernetes.io/job-name",
 } as const;

@@ -39,6 +39,13 @@ export function requestId({ uid }: StoredMeta, unique: string): string {
   return `${unique}@uid:${uid}`;
 }
 
+/** In the value of a trigger, a rerun or a backfill, this keeps it from carrying on down the chain. */
+export const ONLY = "@only";
+
+export function isOnly(value: string): boolean {
+  return new RegExp(`${ONLY}\\b`).test(value);
+}
+
 /** What a stop or a rerun is for stands first, as in `SUBJECT/UNIQUE`. */
 export function subjectOf(value: string): string {
   return value.replace(/[/@].*/s, "").trim();

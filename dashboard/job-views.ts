@@ -22,7 +22,7 @@ export function summaryOf(job: ScheduledJob): JobSummary {
   return {
     namespace: metadata.namespace,
     name: metadata.name,
-    schedule: spec.schedule.trim(),
+    schedule: spec.schedule?.trim() ?? "",
     inWords: calendar && inWords(calendar),
     timeZone: spec.timeZone,
     state: status.state,

@@ -4,7 +4,8 @@ import { leaseNameOf, lockIdOf } from "../core/cronjob/labels.js";
 import { serviceAccountOf } from "../core/cronjob/pod.js";
 import type { LockObservation, Observation } from "../core/decision/observation.js";
 import type { CronJob, Job, Lease, Pod } from "../core/kubernetes.js";
-import { API_VERSION, cronJobName, LABELS, PLURAL } from "../core/names.js";
+import { API_VERSION, CALENDAR_PLURAL, cronJobName, LABELS, PLURAL } from "../core/names.js";
+import type { CalendarResource, CalendarSpec } from "../core/resource/calendar.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { findDisabled } from "../core/toggle.js";
 import { keyOf, pathsOf, type KubeObject } from "../kube/resources.js";
@@ -14,6 +15,7 @@ import { PRIORITY, type Priority, type Wake } from "./priority.js";
 import type { Settings } from "./settings.js";
 import { SharerWakes } from "./sharer-wakes.js";
 import {
+  slimCalendar,
   slimCronJob,
   slimJob,
   slimLease,
@@ -25,6 +27,7 @@ import {
 } from "./slim.js";
 
 export const scheduledJobPaths = pathsOf(API_VERSION, PLURAL);
+export const calendarPaths = pathsOf(API_VERSION, CALENDAR_PLURAL);
 
 /** The key of a ScheduledJob's CronJob, by which its Jobs and pods are found too. */
 function familyOf({ metadata: { namespace, name } }: ScheduledJob): string {
@@ -71,6 +74,9 @@ export class Caches {
   readonly serviceAccounts = new Store<ServiceAccount>(slimServiceAccount, this.scopeOf);
   readonly namespaces = new Store(slimToggle, this.scopeOf);
   readonly configMaps = new Store(slimToggle);
+  readonly calendars = new Store<CalendarResource>(slimCalendar, this.scopeOf);
+  /** Those of the release's namespace, which may not be among the watched ones. */
+  readonly sharedCalendars = new Store<CalendarResource>(slimCalendar);
 
   private readonly scheduledJobsIn = this.scheduledJobs.index(familyOf);
   private readonly jobsIn = this.jobs.index(labelledFamilyOf);
@@ -159,6 +165,15 @@ export class Caches {
       if (!account || isDeepStrictEqual(current?.pullSecrets, previous?.pullSecrets)) return;
       this.wakeAll(this.scheduledJobsRunningAs(keyOf(account.metadata)), PRIORITY.sweep);
     });
+    for (const store of [this.calendars, this.sharedCalendars]) {
+      store.onChange((current, previous) => {
+        const { name, namespace } = (current ?? previous)?.metadata ?? {};
+        const mayMeanIt = ({ metadata, spec }: ScheduledJob): boolean =>
+          (store === this.sharedCalendars || metadata.namespace === namespace) &&
+          (spec.except?.some(({ calendar }) => calendar === name) ?? false);
+        this.wakeAll(this.scheduledJobs.all().filter(mayMeanIt), PRIORITY.edit);
+      });
+    }
     followToggle(this.namespaces, (job, namespace) => job.metadata.namespace === namespace);
     followToggle(this.configMaps, () => true);
   }
@@ -175,6 +190,11 @@ export class Caches {
 
   accountOf(scheduledJob: ScheduledJob): ServiceAccount | undefined {
     return this.serviceAccounts.get(accountKeyOf(scheduledJob));
+  }
+
+  calendarFor({ metadata: { namespace } }: ScheduledJob, name: string): CalendarSpec | undefined {
+    const own = this.calendars.get(keyOf({ namespace, name }));
+    return (own ?? this.sharedCalendars.get(keyOf({ namespace: this.settings.namespace, name })))?.spec;
   }
 
   podsLabelledFor(job: Job): Pod[] {

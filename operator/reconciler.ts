@@ -185,6 +185,7 @@ export class Reconciler {
       accountPullSecrets: caches.accountOf(cached)?.pullSecrets,
       receipts: parcels.receiptsOf(key),
       lockOf: (id) => caches.lockOf(cached, id),
+      findCalendar: (name) => caches.calendarFor(cached, name),
       watchingSince: caches.watchingSince(cached),
       lookedUp: visit,
       refusals: setbacks.refusalsOf(cached),

@@ -5,6 +5,7 @@ import { attempt } from "../core/errors.js";
 import type { Container, ContainerStatus, CronJob, Job, Lease, Pod, StoredMeta } from "../core/kubernetes.js";
 import { ANNOTATIONS, LABELS } from "../core/names.js";
 import { REQUEST_KEYS } from "../core/requests.js";
+import type { CalendarResource } from "../core/resource/calendar.js";
 import { checkSize } from "../core/resource/limits.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import type { Spec } from "../core/resource/spec.js";
@@ -15,7 +16,7 @@ import type { KubeObject } from "../kube/resources.js";
 import { compact } from "./compact.js";
 import { withPackedRuns } from "./packed-runs.js";
 
-const OUR_LABELS = [LABELS.managedBy, LABELS.scheduledJob, LABELS.lock];
+const OUR_LABELS = [LABELS.managedBy, LABELS.scheduledJob, LABELS.lock, LABELS.pool];
 const SCHEDULED_JOB_ANNOTATIONS = [
   ...TOGGLE_KEYS,
   ...REQUEST_KEYS,
@@ -162,6 +163,11 @@ function podStatus(whole: NonNullable<Pod["status"]>): Pod["status"] {
 function nameAndState({ name, state }: ContainerStatus): ContainerStatus {
   const terminated = state?.terminated && { ...state.terminated, containerID: undefined };
   return { name, state: state && { ...state, terminated } } as ContainerStatus;
+}
+
+export function slimCalendar({ metadata, spec }: CalendarResource): CalendarResource {
+  const { name, namespace, uid, resourceVersion, creationTimestamp } = metadata;
+  return { metadata: { name, namespace, uid, resourceVersion, creationTimestamp }, spec };
 }
 
 export function slimLease({ metadata, spec }: Lease): Lease {

@@ -5,7 +5,7 @@ import type { Client, Query } from "../kube/client.js";
 import { PATHS, type KubeObject } from "../kube/resources.js";
 import type { Store } from "../kube/store.js";
 import { Watch } from "../kube/watch.js";
-import { scheduledJobPaths, type Caches } from "./caches.js";
+import { calendarPaths, scheduledJobPaths, type Caches } from "./caches.js";
 import type { Settings } from "./settings.js";
 
 export interface WatchParts {
@@ -38,6 +38,7 @@ export class Watches {
   async start(): Promise<void> {
     const { caches, settings } = this.parts;
     await this.watch(caches.configMaps, PATHS.configMaps(settings.namespace), "", named(settings.instance));
+    await this.watch(caches.sharedCalendars, calendarPaths(settings.namespace), "");
     const scopes = settings.watchNamespaces.length > 0 ? settings.watchNamespaces : [""];
     await Promise.race(scopes.map((scope) => this.fill(scope)));
   }
@@ -53,6 +54,7 @@ export class Watches {
     await this.watch(caches.cronJobs, PATHS.cronJobs(scope), scope, managed);
     await this.watch(caches.jobs, PATHS.jobs(scope), scope, managed);
     await this.watch(caches.pods, PATHS.pods(scope), scope, managed);
+    await this.watch(caches.calendars, calendarPaths(scope), scope);
     await this.watch(caches.serviceAccounts, PATHS.serviceAccounts(scope), scope);
     await this.watch(caches.namespaces, PATHS.namespaces(), scope, scope ? named(scope) : undefined);
     if (!this.signal.aborted) caches.markWhole(scope);

@@ -22,7 +22,7 @@ export function viewOf(job: ScheduledJob, { waitsOf, refusalOf }: Surroundings):
   return {
     namespace: metadata.namespace,
     name: metadata.name,
-    schedule: spec.schedule,
+    schedule: spec.schedule ?? "",
     timeZone: spec.timeZone,
     lock: spec.lock,
     lockName: spec.lock ? (spec.lockName ?? metadata.name) : undefined,

@@ -16,7 +16,7 @@ export function isSameTiming(a: Timing, b: Timing): boolean {
   return a.schedule === b.schedule && a.timeZone === b.timeZone;
 }
 
-const MANUAL = "manual";
+export const MANUAL = "manual";
 
 /** A CronJob needs a schedule, and Kubernetes takes the 31st of February. */
 export const NEVER = "0 0 31 2 *";

@@ -2,7 +2,7 @@
 import { LRUCache } from "lru-cache";
 import { attempt, inField, InputError } from "../errors.js";
 import { shortHash } from "../text.js";
-import { Calendar, type Timing } from "./calendar.js";
+import { Calendar, MANUAL, type Timing } from "./calendar.js";
 import { linesOf, splitFields } from "./expression.js";
 import { DAYS, HOURS, MINUTES, MONTHS, parseField, WEEKDAYS, type FieldKind } from "./field.js";
 
@@ -15,7 +15,7 @@ const recentlySpread = new LRUCache<string, string>({ max: 20_000 });
 
 interface Scheduled {
   metadata: { namespace?: string; name: string };
-  spec: Timing;
+  spec: Partial<Timing> & Pick<Timing, "timeZone">;
 }
 
 export function usesH(schedule: string): boolean {
@@ -23,7 +23,9 @@ export function usesH(schedule: string): boolean {
 }
 
 /** A job's timing, with a value in place of each H. Users' schedules rest on these values, so they never change. */
-export function timingOf({ metadata: { namespace = "", name }, spec: { schedule, timeZone } }: Scheduled): Timing {
+export function timingOf({ metadata: { namespace = "", name }, spec }: Scheduled): Timing {
+  // A job that runs after others has no times of its own.
+  const { schedule = MANUAL, timeZone } = spec;
   if (!usesH(schedule)) return { schedule, timeZone };
   const key = `${namespace}/${name} ${schedule}`;
   const spread = recentlySpread.get(key) ?? spreadSchedule(namespace, name, schedule);

@@ -2,6 +2,7 @@ import type { RunnerImage } from "../cronjob/pod.js";
 import type { CronJob, Job, Lease, Pod } from "../kubernetes.js";
 import type { Hearing } from "../policy/notifications.js";
 import type { Reached } from "../policy/outbox.js";
+import type { FindCalendar } from "../resource/calendar.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
 import type { Toggles } from "../toggle.js";
 import type { Refusal } from "./refusals.js";
@@ -22,6 +23,8 @@ export interface Observation {
   leases: Lease[];
   /** Who else has to do with a lock in its namespace. */
   lockOf: (id: string) => LockObservation;
+  /** Looks in its namespace, and then in the release's. */
+  findCalendar: FindCalendar;
   /** Since when we have seen every Job, also those that came and went. */
   watchingSince: number;
   lookedUp: LookedUp;

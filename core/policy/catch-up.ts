@@ -2,7 +2,7 @@ import type { CatchUp } from "../job-options.js";
 import type { Run } from "../resource/status.js";
 
 /** With `All`, occurrences beyond this many are missed. */
-const CATCH_UP_LIMIT = 100;
+export const CATCH_UP_LIMIT = 100;
 
 export type Fate = Pick<Run, "verdict" | "reason">;
 

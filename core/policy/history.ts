@@ -11,7 +11,11 @@ function isUnstarted({ jobName, startTime }: Run): boolean {
 
 /** A backfill or a rerun is of another time, so it never continues the schedule's own entry. */
 function areAlike(a: Run, b: Run): boolean {
-  return [a, b].every(isUnstarted) && a.verdict === b.verdict && a.reason === b.reason && isRepeat(a) === isRepeat(b);
+  const hasSameFate = a.verdict === b.verdict && a.reason === b.reason && isRepeat(a) === isRepeat(b);
+  // These name the exception or the parent, which an entry for several could name only once.
+  const hasSameCause = (a.reason !== "Excepted" && a.reason !== "Upstream") || a.message === b.message;
+  const isPlain = (run: Run): boolean => isUnstarted(run) && !run.movedFrom && !run.origin;
+  return [a, b].every(isPlain) && hasSameFate && hasSameCause;
 }
 
 /** Consecutive occurrences that did not run for one reason are one entry, with a count. */

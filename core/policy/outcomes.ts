@@ -19,6 +19,11 @@ export function stopped(by: string | undefined, hasStarted: boolean): Outcome {
   return { verdict: "Failed", reason: "Stopped", message, by };
 }
 
+/** @param by The scheduled time of the occurrence that takes its place. */
+export function replaced(by: string): Outcome {
+  return { verdict: "Failed", reason: "Replaced", message: `It was stopped, so that the run of ${by} could start.` };
+}
+
 export function lockHeld(holder: string): Outcome {
   return { verdict: "Skipped", reason: "LockHeld", message: `The lock was held by ${holder}.` };
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { GROUP, KIND, PLURAL } from "../names.js";
-import { SPEC_RULES } from "./rules.js";
+import { CALENDAR_KIND, CALENDAR_PLURAL, GROUP, KIND, PLURAL } from "../names.js";
+import { calendarSpecSchema } from "./calendar.js";
+import { NOT_AFTER_ITSELF, SPEC_RULES } from "./rules.js";
 import { specSchema } from "./spec.js";
 import { statusSchema } from "./status.js";
 
@@ -12,6 +13,8 @@ const COLUMNS = [
   // kubectl shows a date column as an age, which a time in the future does not have.
   { name: "Next run", type: "string", jsonPath: ".status.nextRunTime" },
   { name: "Running", type: "date", jsonPath: ".status.active[?(@.startTime)].startTime" },
+  { name: "After", type: "string", jsonPath: ".spec.after", priority: 1 },
+  { name: "Pool", type: "string", jsonPath: ".spec.pool.name", priority: 1 },
   { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" },
 ];
 
@@ -20,6 +23,7 @@ export function customResourceDefinition(annotations?: Record<string, string>): 
     description: "A recurring job. cronward keeps a CronJob for it, records how each run ends, and tells people.",
     type: "object",
     required: ["spec"],
+    "x-kubernetes-validations": [{ rule: NOT_AFTER_ITSELF.cel, message: NOT_AFTER_ITSELF.message }],
     properties: {
       spec: {
         description: "What to run, when, and whom to tell.",
@@ -34,24 +38,38 @@ export function customResourceDefinition(annotations?: Record<string, string>): 
       },
     },
   };
+  return definition({ kind: KIND, plural: PLURAL, singular: "scheduledjob", shortNames: ["sj"] }, annotations, {
+    subresources: { status: {} },
+    additionalPrinterColumns: COLUMNS,
+    schema: { openAPIV3Schema },
+  });
+}
+
+export function calendarDefinition(annotations?: Record<string, string>): object {
+  const openAPIV3Schema = {
+    description: "Days on which the ScheduledJobs that name it in spec.except do not run.",
+    type: "object",
+    required: ["spec"],
+    properties: { spec: { description: "The days.", ...structuralSchema(calendarSpecSchema) } },
+  };
+  const names = { kind: CALENDAR_KIND, plural: CALENDAR_PLURAL, singular: "calendar" };
+  return definition(names, annotations, { schema: { openAPIV3Schema } });
+}
+
+function definition(
+  names: { kind: string; plural: string; singular: string; shortNames?: string[] },
+  annotations: Record<string, string> | undefined,
+  version: object,
+): object {
   return {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
-    metadata: { name: `${PLURAL}.${GROUP}`, annotations },
+    metadata: { name: `${names.plural}.${GROUP}`, annotations },
     spec: {
       group: GROUP,
       scope: "Namespaced",
-      names: { kind: KIND, plural: PLURAL, singular: "scheduledjob", shortNames: ["sj"] },
-      versions: [
-        {
-          name: "v1",
-          served: true,
-          storage: true,
-          subresources: { status: {} },
-          additionalPrinterColumns: COLUMNS,
-          schema: { openAPIV3Schema },
-        },
-      ],
+      names,
+      versions: [{ name: "v1", served: true, storage: true, ...version }],
     },
   };
 }

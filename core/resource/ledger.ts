@@ -1,7 +1,7 @@
 // The operator's bookkeeping. It is stored with each ScheduledJob, so later releases must keep reading it.
 import { z } from "zod";
-
-export const time = (description: string): z.ZodString => z.string().meta({ description, format: "date-time" });
+import { time } from "./time.js";
+import { owedVerdictSchema, wavesSeenSchema } from "./wave.js";
 
 const timing = {
   schedule: z.string().describe("The schedule."),
@@ -41,6 +41,8 @@ export const ledgerSchema = z.object({
     })
     .describe("The backfill that is under way.")
     .optional(),
+  waves: wavesSeenSchema.describe("For a job that runs after others: what has reached it.").optional(),
+  owed: z.array(owedVerdictSchema).describe("The verdicts that a job which runs after it still needs.").optional(),
   lastAlert: time("When the current streak of failures was last alerted.").optional(),
   failingSince: time("When the current streak of failures began.").optional(),
   noSuccessSince: time("Set once noSuccessForSeconds has alerted: since when there has been no success.").optional(),

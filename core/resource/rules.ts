@@ -47,4 +47,54 @@ export const SPEC_RULES: SpecRule[] = [
     holds: ({ lock, lockName }) => lock || lockName === undefined,
     message: "lockName has no effect with lock: false: remove one",
   },
+  {
+    cel: "has(self.schedule) || has(self.after)",
+    holds: ({ schedule, after }) => (schedule ?? after) !== undefined,
+    message: "schedule is required: set it, or name in after the jobs that this one follows",
+  },
+  {
+    cel: "!(has(self.schedule) && has(self.after))",
+    holds: ({ schedule, after }) => !(schedule && after),
+    message: "schedule and after exclude each other: remove one",
+  },
+  {
+    cel: "!has(self.runIf) || has(self.after)",
+    holds: ({ runIf, after }) => !runIf || Boolean(after),
+    message: "runIf needs after: name the jobs that this one follows",
+  },
+  {
+    cel: "!has(self.after) || !(has(self.except) || has(self.whenExcepted) || has(self.notBefore) || has(self.notAfter))",
+    holds: ({ after, except, whenExcepted, notBefore, notAfter }) =>
+      !after || (except ?? whenExcepted ?? notBefore ?? notAfter) === undefined,
+    message:
+      "a job with after has the occurrences of its chain's head: put except, whenExcepted, notBefore and notAfter there",
+  },
+  {
+    cel:
+      "!has(self.except) || self.except.all(e, " +
+      "[has(e.calendar), has(e.during), has(e.date)].exists_one(isSet, isSet) && (has(e.date) || !has(e.to)))",
+    holds: ({ except = [] }) =>
+      except.every(
+        ({ calendar, during, date, to }) =>
+          [calendar, during, date].filter((field) => field !== undefined).length === 1 &&
+          (date !== undefined || to === undefined),
+      ),
+    message: "each entry of except takes one of calendar, during and date, and to only beside date: split it",
+  },
+  {
+    cel: "self.lock || !has(self.whenLocked) || self.whenLocked != 'Replace'",
+    holds: ({ lock, whenLocked }) => lock || whenLocked !== "Replace",
+    message: "whenLocked: Replace has no effect with lock: false: remove one",
+  },
+  {
+    cel: "self.catchUp != 'All' || !has(self.whenLocked) || self.whenLocked != 'Replace'",
+    holds: ({ catchUp, whenLocked }) => catchUp !== "All" || whenLocked !== "Replace",
+    message: "whenLocked: Replace gives up older runs, and catchUp: All keeps each: use catchUp: Latest, or remove one",
+  },
 ];
+
+/** A rule that needs the job's name too. */
+export const NOT_AFTER_ITSELF = {
+  cel: "!has(self.spec.after) || !(self.metadata.name in self.spec.after)",
+  message: "spec.after: a job cannot run after itself: remove its own name",
+};

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { EnvFromSource, EnvVar, PodTemplate, ResourceRequirements } from "../kubernetes.js";
+import { dayFields, RANGE_RULE } from "./calendar.js";
 
 /** The largest number of seconds that every Kubernetes field takes. */
 const MAX_SECONDS = 2 ** 31 - 1;
@@ -10,6 +11,8 @@ export const MAX_RETRIES = 100;
 // The API server checks this too, so it keeps to what RE2 and JavaScript read alike.
 const ADDRESS = /^[A-Za-z0-9_%+'=/&#!$*?^~-]+(\.[A-Za-z0-9_%+'=/&#!$*?^~-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$/;
 
+export const PARENT_LIMIT = 10;
+export const EXCEPT_LIMIT = 50;
 export const ADDRESS_LIMIT = 50;
 export const CHANNEL_LIMIT = 5;
 /** The most verdicts, and the most finished Jobs of each kind, that a job can keep. */
@@ -97,6 +100,31 @@ export const keepSchema = z.strictObject({
   failures: z.int().min(0).max(KEEP_LIMIT).describe("How many Jobs that failed stay, with their logs.").default(3),
 });
 
+const exception = z
+  .strictObject({
+    calendar: z
+      .string()
+      .min(1)
+      .max(253)
+      .describe("The name of a Calendar in the job's namespace, or else in cronward's.")
+      .optional(),
+    during: z.string().min(1).max(256).describe("A cron expression: the minutes that it matches.").optional(),
+    ...dayFields,
+    date: dayFields.date.optional(),
+  })
+  .meta({ "x-kubernetes-validations": [RANGE_RULE] });
+
+const bound = z.string().min(1).max(64);
+
+const poolSchema = z.strictObject({
+  name: z
+    .string()
+    .max(63)
+    .regex(/^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/, "may hold only lower-case letters, digits and -")
+    .describe("Jobs of one namespace with the same name share the pool."),
+  size: z.int().min(1).max(1000).describe("How many of its runs go at once. If jobs disagree, the smallest holds."),
+});
+
 export const specSchema = z.strictObject({
   schedule: z
     .string()
@@ -105,8 +133,33 @@ export const specSchema = z.strictObject({
     .describe(
       "When to run: a five-field cron expression, a macro such as @daily, or one of everyMinute, everyFiveMinutes, " +
         "everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour. Up to 20 go on a line each. With `manual` it runs only when triggered.",
-    ),
+    )
+    .optional(),
   timeZone: z.string().max(64).describe("The IANA time zone of the schedule, such as Europe/Berlin.").default("UTC"),
+  except: z
+    .array(exception)
+    .max(EXCEPT_LIMIT)
+    .describe("When not to run. Each entry has one of calendar, during and date.")
+    .optional(),
+  whenExcepted: z
+    .enum(["Skip", "NextDay", "PreviousDay"])
+    .describe(
+      "What becomes of an excepted occurrence: it is skipped, which is the default, or moves to the same local time on the nearest allowed day.",
+    )
+    .optional(),
+  notBefore: bound.describe("The first date or time at which the job is due.").optional(),
+  notAfter: bound.describe("The last date or time at which the job is due. After it, its state is Ended.").optional(),
+
+  after: z
+    .array(z.string().min(1).max(253))
+    .min(1)
+    .max(PARENT_LIMIT)
+    .describe("In place of a schedule: up to 10 jobs of the namespace. It runs once they have all had their turn.")
+    .optional(),
+  runIf: z
+    .enum(["Succeeded", "Failed", "Finished"])
+    .describe("With after: run if all of them succeeded, which is the default, if one failed, or in either case.")
+    .optional(),
 
   job: z
     .string()
@@ -146,11 +199,18 @@ export const specSchema = z.strictObject({
     .describe("The image to run as it is. With `job`, an image built from the runner's that holds the code.")
     .optional(),
 
-  lock: z.boolean().describe("Runs never overlap: the CronJob's concurrencyPolicy is Forbid.").default(true),
+  lock: z.boolean().describe("Runs never overlap.").default(true),
   lockName: lockPart
     .describe("Jobs of one namespace with the same lockName and tenant never overlap. The default is the job's name.")
     .optional(),
   tenant: lockPart.describe("Whom the job works for. It is part of the lock key, and in CRONWARD_TENANT.").optional(),
+  whenLocked: z
+    .enum(["Skip", "Replace"])
+    .describe(
+      "What an occurrence does while the job's own older run goes on: it is skipped, which is the default, or stops that run and takes its place.",
+    )
+    .optional(),
+  pool: poolSchema.describe("Limits how many runs of several jobs go at once.").optional(),
   catchUp: z
     .enum(["None", "Latest", "All"])
     .describe(
@@ -175,6 +235,11 @@ export const specSchema = z.strictObject({
     .max(MAX_RETRIES)
     .describe("Further attempts after a failed one. A run has one verdict and one notification.")
     .default(0),
+  skipExitCodes: z
+    .array(z.int().min(1).max(255))
+    .max(255)
+    .describe("Exit codes by which the job declines a run. That is Skipped, and is not tried again.")
+    .optional(),
   suspend: z.boolean().describe("Pauses this job. A run that has started finishes.").default(false),
 
   email: addresses.describe("Who is told of every run.").optional(),

@@ -1,51 +1,18 @@
 import { z } from "zod";
-import { ledgerSchema, time } from "./ledger.js";
+import { ledgerSchema } from "./ledger.js";
+import { runSchema, verdictSchema, type reasonSchema } from "./run.js";
+import { time } from "./time.js";
 
-export const verdictSchema = z.enum(["Succeeded", "Failed", "Skipped", "Missed", "Unknown"]);
-const reasonSchema = z.enum([
-  "ExitCode",
-  "OOMKilled",
-  "Timeout",
-  "NeverStarted",
-  "Evicted",
-  "Deleted",
-  "Stopped",
-  "LockHeld",
-  "Suspended",
-  "SchedulingDisabled",
-  "Coalesced",
-  "ScheduleChanged",
-  "DeadlinePassed",
-  "JobGone",
-]);
-
-export const runSchema = z.object({
-  scheduledTime: time("The occurrence that this run stands for."),
-  trigger: z.enum(["Schedule", "Manual", "CatchUp", "Backfill", "Rerun"]).describe("What started the run."),
-  by: z.string().describe("Who asked for the run or, if it was stopped, who stopped it.").optional(),
-  hasOwnPayload: z.boolean().describe("Of a triggered run: whether its payload replaced spec.payload.").optional(),
-  jobName: z.string().describe("The Kubernetes Job of the run.").optional(),
-  startTime: time("When the run started.").optional(),
-  endTime: time("When the run ended.").optional(),
-  exitCode: z.int().describe("The exit code of the last attempt.").optional(),
-  verdict: verdictSchema.describe("How the run ended."),
-  reason: reasonSchema.describe("Why the run did not succeed.").optional(),
-  message: z.string().describe("The cause, in words.").optional(),
-  count: z
-    .int()
-    .describe("Set when the entry stands for several consecutive occurrences, of which this is the last.")
-    .optional(),
-  firstScheduledTime: time("With a count, the first of the occurrences.").optional(),
-});
+export { runSchema, verdictSchema };
 
 export const notificationSchema = z.object({
   id: z.string().describe("Stays the same over every attempt to deliver; a mail's Message-ID is made from it."),
   channel: z.string().describe("The channel that it goes to. Without one it is a mail.").optional(),
   to: z.array(z.string()).describe("The recipients who do not have it yet. For a channel, its name."),
   notice: z
-    .enum(["Recovered", "Overrun", "Slow", "NoSuccess", "StillFailing"])
+    .enum(["Recovered", "Overrun", "Slow", "NoSuccess", "StillFailing", "CalendarEnding"])
     .describe(
-      "Recovered: the first success after an alert. Overrun: the run is still going, and blocks others. Slow: it is still going, for longer than it should. NoSuccess: none since run.scheduledTime. StillFailing: a silence has ended, and this is the last failure.",
+      "Recovered: the first success after an alert. Overrun: the run is still going, and blocks others. Slow: it is still going, for longer than it should. NoSuccess: none since run.scheduledTime. StillFailing: a silence has ended, and this is the last failure. CalendarEnding: a Calendar that the job names has its last day soon.",
     )
     .optional(),
   run: runSchema.partial({ verdict: true }).describe("The run that it reports. In a digest, the newest one."),
@@ -117,6 +84,9 @@ const waitSchema = z.object({
   reason: z
     .enum([
       "Lock",
+      "Pool",
+      "Upstream",
+      "Replacing",
       "Queue",
       "Paused",
       "Starting",
@@ -132,15 +102,25 @@ const waitSchema = z.object({
   message: z.string().describe("The cause, in Kubernetes' own words where it gave any."),
 });
 
-const openRunSchema = runSchema.pick({ scheduledTime: true, trigger: true, by: true, hasOwnPayload: true }).extend({
+const openRunSchema = z.object({
+  ...runSchema.pick({ scheduledTime: true, trigger: true, by: true, hasOwnPayload: true }).shape,
+  ...runSchema.pick({ movedFrom: true, origin: true, count: true, firstScheduledTime: true }).shape,
+  only: z.boolean().describe("It was asked for with --only, and does not carry on down the chain.").optional(),
+  awaitsParents: z.boolean().describe("A parent has no verdict for it yet.").optional(),
+  dueTime: time("When its starting deadline began, if that was later than its scheduled time.").optional(),
+  inLineSince: time("Its place in the line for a slot of its pool.").optional(),
   jobName: z.string().describe("The name that its Job has, or will have."),
   jobUid: z.string().describe("Its Job, once there is one. It never gets another.").optional(),
   admitted: z.boolean().describe("It has started, or is cleared to. Until then it waits at the gate.").optional(),
   startTime: time("When its Job was started.").optional(),
   isSlow: z.boolean().describe("It has been warned of as slow.").optional(),
   stopping: z
-    .object({ since: time("When the operator took the request."), by })
-    .describe("Set once someone has asked to stop it.")
+    .object({
+      since: time("When the operator took the request."),
+      by,
+      replacedBy: time("The occurrence that replaces it.").optional(),
+    })
+    .describe("Set once someone has asked to stop it, or a later occurrence replaces it.")
     .optional(),
   waiting: waitSchema.describe("Why the run is not running yet.").optional(),
   bypassedGate: z.boolean().describe("Someone else started its Job, without regard to the lock.").optional(),
@@ -177,11 +157,21 @@ export const statusSchema = z.object({
       "x-kubernetes-list-map-keys": ["type"],
     })
     .optional(),
-  state: z.enum(["Active", "Suspended", "Disabled", "NotReady"]).describe("The job's state, in one word.").optional(),
+  state: z
+    .enum(["Active", "Suspended", "Disabled", "NotReady", "Ended"])
+    .describe("The job's state, in one word.")
+    .optional(),
   disabled: disabledSchema.describe("Set while the toggle disables the job: the widest pause.").optional(),
   silenced: silenceSchema.describe("Set while the job's alerts are held.").optional(),
   defaultRecipients: defaultRecipientsSchema.describe("Who is alerted, since the job names nobody.").optional(),
   nextRunTime: time("The next occurrence. Absent while the job is paused.").optional(),
+  chain: z
+    .object({
+      head: z.string().describe("The job whose occurrences it has."),
+      timeZone: z.string().describe("That job's zone, in which its times are read and shown."),
+    })
+    .describe("Set for a job that runs after others.")
+    .optional(),
   overdue: z
     .object({
       scheduledTime: time("The occurrence."),

@@ -1,7 +1,8 @@
 import { stringify } from "yaml";
 import { z } from "zod";
-import { API_VERSION, KIND } from "../../core/names.js";
-import { customResourceDefinition } from "../../core/resource/crd.js";
+import { API_VERSION, CALENDAR_KIND, KIND } from "../../core/names.js";
+import { calendarSpecSchema } from "../../core/resource/calendar.js";
+import { calendarDefinition, customResourceDefinition } from "../../core/resource/crd.js";
 import { specSchema } from "../../core/resource/spec.js";
 import { statusSchema } from "../../core/resource/status.js";
 import { chartValuesSchema } from "./chart-values.js";
@@ -18,15 +19,22 @@ const manifestSchema = z.strictObject({
   status: statusSchema.optional(),
 });
 
+const calendarManifestSchema = manifestSchema
+  .omit({ status: true })
+  .extend({ kind: z.literal(CALENDAR_KIND), spec: calendarSpecSchema });
+
+/** Helm never upgrades a chart's crds/ folder, and deleting a CRD would delete every object of its kind. */
+const KEPT = { "helm.sh/resource-policy": "keep" };
+
 const notice = (source: string): string => `Generated from ${source} by \`npm run generate\`. Do not edit.`;
 
 function jsonSchema(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
   return z.toJSONSchema(schema, { target: "draft-7", io: "input" });
 }
 
-function crdFile(annotations?: Record<string, string>): string {
+function crdFile(definition: object): string {
   const options = { lineWidth: 120, aliasDuplicateObjects: false, version: "1.1" } as const;
-  return `# ${notice(RESOURCE)}\n${stringify(customResourceDefinition(annotations), options)}`;
+  return `# ${notice(RESOURCE)}\n${stringify(definition, options)}`;
 }
 
 function jsonFile(source: string, schema: object): string {
@@ -41,10 +49,12 @@ function page(source: string, ...blocks: string[]): string {
 export function generatedFiles(): Record<string, string> {
   const values = jsonSchema(chartValuesSchema);
   return {
-    "crds/scheduledjobs.cronward.dev.yaml": crdFile(),
+    "crds/scheduledjobs.cronward.dev.yaml": crdFile(customResourceDefinition()),
     "crds/scheduledjob.schema.json": jsonFile(RESOURCE, jsonSchema(manifestSchema)),
-    // Helm never upgrades a chart's crds/ folder, and deleting the CRD would delete every ScheduledJob.
-    "charts/cronward/templates/crd.yaml": crdFile({ "helm.sh/resource-policy": "keep" }),
+    "crds/calendars.cronward.dev.yaml": crdFile(calendarDefinition()),
+    "crds/calendar.schema.json": jsonFile(RESOURCE, jsonSchema(calendarManifestSchema)),
+    "charts/cronward/templates/crd.yaml": crdFile(customResourceDefinition(KEPT)),
+    "charts/cronward/templates/calendar-crd.yaml": crdFile(calendarDefinition(KEPT)),
     "charts/cronward/values.yaml": `# ${notice(VALUES)}\n\n${commentedDefaults(values)}`,
     "charts/cronward/values.schema.json": jsonFile(VALUES, values),
     "core/resource/pod-fields.json": jsonFile("@kubernetes/client-node", podFields()),
@@ -59,11 +69,13 @@ export function generatedFiles(): Record<string, string> {
       "# The fields of a ScheduledJob",
       "`kubectl explain sj.spec` shows the same. [The ScheduledJob](scheduled-job.md) says how they work together.",
       "## spec",
-      "Only `schedule` is required, beside something to run.",
+      "Only `schedule`, or `after` in its place, is required beside something to run.",
       fieldTable(jsonSchema(specSchema)),
       "## status",
       "`ledger` is the operator's bookkeeping, and is left out here.",
       fieldTable(jsonSchema(statusSchema.omit({ ledger: true }))),
+      "## The spec of a Calendar",
+      fieldTable(jsonSchema(calendarSpecSchema)),
     ),
   };
 }

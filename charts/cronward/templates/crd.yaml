@@ -39,6 +39,14 @@ spec:
         - name: Running
           type: date
           jsonPath: .status.active[?(@.startTime)].startTime
+        - name: After
+          type: string
+          jsonPath: .spec.after
+          priority: 1
+        - name: Pool
+          type: string
+          jsonPath: .spec.pool.name
+          priority: 1
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -48,6 +56,9 @@ spec:
           type: object
           required:
             - spec
+          x-kubernetes-validations:
+            - rule: "!has(self.spec.after) || !(self.metadata.name in self.spec.after)"
+              message: "spec.after: a job cannot run after itself: remove its own name"
           properties:
             spec:
               description: What to run, when, and whom to tell.
@@ -65,6 +76,74 @@ spec:
                   type: string
                   maxLength: 64
                   description: The IANA time zone of the schedule, such as Europe/Berlin.
+                except:
+                  maxItems: 50
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      calendar:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        description: The name of a Calendar in the job's namespace, or else in cronward's.
+                      during:
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                        description: "A cron expression: the minutes that it matches."
+                      date:
+                        type: string
+                        maxLength: 10
+                        description: A day such as 2027-01-01, in the job's zone.
+                        format: date
+                      to:
+                        type: string
+                        maxLength: 10
+                        description: With this it is a range, which includes this day.
+                        format: date
+                      name:
+                        type: string
+                        maxLength: 200
+                        description: What a verdict calls it.
+                    x-kubernetes-validations:
+                      - rule: "!has(self.to) || !has(self.date) || self.to >= self.date"
+                        message: "the range is reversed: to is before date. Swap them"
+                  description: When not to run. Each entry has one of calendar, during and date.
+                whenExcepted:
+                  type: string
+                  enum:
+                    - Skip
+                    - NextDay
+                    - PreviousDay
+                  description: "What becomes of an excepted occurrence: it is skipped, which is the default, or moves to the same local
+                    time on the nearest allowed day."
+                notBefore:
+                  type: string
+                  minLength: 1
+                  maxLength: 64
+                  description: The first date or time at which the job is due.
+                notAfter:
+                  type: string
+                  minLength: 1
+                  maxLength: 64
+                  description: The last date or time at which the job is due. After it, its state is Ended.
+                after:
+                  minItems: 1
+                  maxItems: 10
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 253
+                  description: "In place of a schedule: up to 10 jobs of the namespace. It runs once they have all had their turn."
+                runIf:
+                  type: string
+                  enum:
+                    - Succeeded
+                    - Failed
+                    - Finished
+                  description: "With after: run if all of them succeeded, which is the default, if one failed, or in either case."
                 job:
                   type: string
                   maxLength: 253
@@ -102,7 +181,7 @@ spec:
                 lock:
                   default: true
                   type: boolean
-                  description: "Runs never overlap: the CronJob's concurrencyPolicy is Forbid."
+                  description: Runs never overlap.
                 lockName:
                   type: string
                   minLength: 1
@@ -113,6 +192,30 @@ spec:
                   minLength: 1
                   maxLength: 253
                   description: Whom the job works for. It is part of the lock key, and in CRONWARD_TENANT.
+                whenLocked:
+                  type: string
+                  enum:
+                    - Skip
+                    - Replace
+                  description: "What an occurrence does while the job's own older run goes on: it is skipped, which is the default, or
+                    stops that run and takes its place."
+                pool:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
+                      description: Jobs of one namespace with the same name share the pool.
+                    size:
+                      type: integer
+                      minimum: 1
+                      maximum: 1000
+                      description: How many of its runs go at once. If jobs disagree, the smallest holds.
+                  required:
+                    - name
+                    - size
+                  description: Limits how many runs of several jobs go at once.
                 catchUp:
                   default: None
                   type: string
@@ -145,6 +248,14 @@ spec:
                   minimum: 0
                   maximum: 100
                   description: Further attempts after a failed one. A run has one verdict and one notification.
+                skipExitCodes:
+                  maxItems: 255
+                  type: array
+                  items:
+                    type: integer
+                    minimum: 1
+                    maximum: 255
+                  description: Exit codes by which the job declines a run. That is Skipped, and is not tried again.
                 suspend:
                   default: false
                   type: boolean
@@ -340,8 +451,6 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                   description: The pod that the other fields are laid over.
                   x-kubernetes-preserve-unknown-fields: true
-              required:
-                - schedule
               x-kubernetes-validations:
                 - rule: has(self.job) || has(self.command) || has(self.script) || has(self.image) || (has(self.podTemplate) &&
                     has(self.podTemplate.spec) && has(self.podTemplate.spec.containers) &&
@@ -359,6 +468,22 @@ spec:
                   message: "bundle needs job: name the handler to run"
                 - rule: self.lock || !has(self.lockName)
                   message: "lockName has no effect with lock: false: remove one"
+                - rule: has(self.schedule) || has(self.after)
+                  message: "schedule is required: set it, or name in after the jobs that this one follows"
+                - rule: "!(has(self.schedule) && has(self.after))"
+                  message: "schedule and after exclude each other: remove one"
+                - rule: "!has(self.runIf) || has(self.after)"
+                  message: "runIf needs after: name the jobs that this one follows"
+                - rule: "!has(self.after) || !(has(self.except) || has(self.whenExcepted) || has(self.notBefore) || has(self.notAfter))"
+                  message: "a job with after has the occurrences of its chain's head: put except, whenExcepted, notBefore and notAfter
+                    there"
+                - rule: "!has(self.except) || self.except.all(e, [has(e.calendar), has(e.during), has(e.date)].exists_one(isSet, isSet) &&
+                    (has(e.date) || !has(e.to)))"
+                  message: "each entry of except takes one of calendar, during and date, and to only beside date: split it"
+                - rule: self.lock || !has(self.whenLocked) || self.whenLocked != 'Replace'
+                  message: "whenLocked: Replace has no effect with lock: false: remove one"
+                - rule: self.catchUp != 'All' || !has(self.whenLocked) || self.whenLocked != 'Replace'
+                  message: "whenLocked: Replace gives up older runs, and catchUp: All keeps each: use catchUp: Latest, or remove one"
             status:
               description: What the operator has seen and done.
               type: object
@@ -415,6 +540,7 @@ spec:
                     - Suspended
                     - Disabled
                     - NotReady
+                    - Ended
                   description: The job's state, in one word.
                 disabled:
                   type: object
@@ -510,6 +636,19 @@ spec:
                   type: string
                   description: The next occurrence. Absent while the job is paused.
                   format: date-time
+                chain:
+                  type: object
+                  properties:
+                    head:
+                      type: string
+                      description: The job whose occurrences it has.
+                    timeZone:
+                      type: string
+                      description: That job's zone, in which its times are read and shown.
+                  required:
+                    - head
+                    - timeZone
+                  description: Set for a job that runs after others.
                 overdue:
                   type: object
                   properties:
@@ -547,6 +686,13 @@ spec:
                         - Backfill
                         - Rerun
                       description: What started the run.
+                    movedFrom:
+                      type: string
+                      description: The excepted occurrence that was moved to this time.
+                      format: date-time
+                    origin:
+                      type: string
+                      description: "In a chain: the run further up whose trigger, rerun or backfill carried on to this job."
                     by:
                       type: string
                       description: Who asked for the run or, if it was stopped, who stopped it.
@@ -593,6 +739,13 @@ spec:
                         - ScheduleChanged
                         - DeadlinePassed
                         - JobGone
+                        - Excepted
+                        - CalendarMissing
+                        - Declined
+                        - Upstream
+                        - ChainBroken
+                        - PoolFull
+                        - Replaced
                       description: Why the run did not succeed.
                     message:
                       type: string
@@ -636,6 +789,34 @@ spec:
                       hasOwnPayload:
                         type: boolean
                         description: "Of a triggered run: whether its payload replaced spec.payload."
+                      movedFrom:
+                        type: string
+                        description: The excepted occurrence that was moved to this time.
+                        format: date-time
+                      origin:
+                        type: string
+                        description: "In a chain: the run further up whose trigger, rerun or backfill carried on to this job."
+                      count:
+                        type: integer
+                        description: Set when the entry stands for several consecutive occurrences, of which this is the last.
+                      firstScheduledTime:
+                        type: string
+                        description: With a count, the first of the occurrences.
+                        format: date-time
+                      only:
+                        type: boolean
+                        description: It was asked for with --only, and does not carry on down the chain.
+                      awaitsParents:
+                        type: boolean
+                        description: A parent has no verdict for it yet.
+                      dueTime:
+                        type: string
+                        description: When its starting deadline began, if that was later than its scheduled time.
+                        format: date-time
+                      inLineSince:
+                        type: string
+                        description: Its place in the line for a slot of its pool.
+                        format: date-time
                       jobName:
                         type: string
                         description: The name that its Job has, or will have.
@@ -662,9 +843,13 @@ spec:
                           by:
                             type: string
                             description: Who asked for it.
+                          replacedBy:
+                            type: string
+                            description: The occurrence that replaces it.
+                            format: date-time
                         required:
                           - since
-                        description: Set once someone has asked to stop it.
+                        description: Set once someone has asked to stop it, or a later occurrence replaces it.
                       waiting:
                         type: object
                         properties:
@@ -672,6 +857,9 @@ spec:
                             type: string
                             enum:
                               - Lock
+                              - Pool
+                              - Upstream
+                              - Replacing
                               - Queue
                               - Paused
                               - Starting
@@ -726,6 +914,13 @@ spec:
                           - Backfill
                           - Rerun
                         description: What started the run.
+                      movedFrom:
+                        type: string
+                        description: The excepted occurrence that was moved to this time.
+                        format: date-time
+                      origin:
+                        type: string
+                        description: "In a chain: the run further up whose trigger, rerun or backfill carried on to this job."
                       by:
                         type: string
                         description: Who asked for the run or, if it was stopped, who stopped it.
@@ -772,6 +967,13 @@ spec:
                           - ScheduleChanged
                           - DeadlinePassed
                           - JobGone
+                          - Excepted
+                          - CalendarMissing
+                          - Declined
+                          - Upstream
+                          - ChainBroken
+                          - PoolFull
+                          - Replaced
                         description: Why the run did not succeed.
                       message:
                         type: string
@@ -812,9 +1014,11 @@ spec:
                           - Slow
                           - NoSuccess
                           - StillFailing
+                          - CalendarEnding
                         description: "Recovered: the first success after an alert. Overrun: the run is still going, and blocks others. Slow: it
                           is still going, for longer than it should. NoSuccess: none since run.scheduledTime.
-                          StillFailing: a silence has ended, and this is the last failure."
+                          StillFailing: a silence has ended, and this is the last failure. CalendarEnding: a Calendar
+                          that the job names has its last day soon."
                       run:
                         type: object
                         properties:
@@ -831,6 +1035,13 @@ spec:
                               - Backfill
                               - Rerun
                             description: What started the run.
+                          movedFrom:
+                            type: string
+                            description: The excepted occurrence that was moved to this time.
+                            format: date-time
+                          origin:
+                            type: string
+                            description: "In a chain: the run further up whose trigger, rerun or backfill carried on to this job."
                           by:
                             type: string
                             description: Who asked for the run or, if it was stopped, who stopped it.
@@ -877,6 +1088,13 @@ spec:
                               - ScheduleChanged
                               - DeadlinePassed
                               - JobGone
+                              - Excepted
+                              - CalendarMissing
+                              - Declined
+                              - Upstream
+                              - ChainBroken
+                              - PoolFull
+                              - Replaced
                             description: Why the run did not succeed.
                           message:
                             type: string
@@ -934,6 +1152,13 @@ spec:
                               - ScheduleChanged
                               - DeadlinePassed
                               - JobGone
+                              - Excepted
+                              - CalendarMissing
+                              - Declined
+                              - Upstream
+                              - ChainBroken
+                              - PoolFull
+                              - Replaced
                             description: Why the run did not succeed.
                           exitCode:
                             type: integer
@@ -1117,6 +1342,118 @@ spec:
                         - after
                         - to
                       description: The backfill that is under way.
+                    waves:
+                      type: object
+                      properties:
+                        parents:
+                          type: array
+                          items:
+                            type: string
+                          description: The job's parents.
+                        since:
+                          type: string
+                          description: When they became its parents.
+                          format: date-time
+                        watermark:
+                          type: string
+                          description: Each of the head's occurrences up to here has had its run or its verdict.
+                          format: date-time
+                        ahead:
+                          type: array
+                          items:
+                            type: string
+                            description: An occurrence.
+                            format: date-time
+                          description: The later ones that have.
+                        origins:
+                          type: array
+                          items:
+                            type: string
+                          description: The origins of the latest other waves that have.
+                      required:
+                        - parents
+                        - since
+                        - watermark
+                      description: "For a job that runs after others: what has reached it."
+                    owed:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          scheduledTime:
+                            type: string
+                            description: The occurrence that this run stands for.
+                            format: date-time
+                          trigger:
+                            type: string
+                            enum:
+                              - Schedule
+                              - Manual
+                              - CatchUp
+                              - Backfill
+                              - Rerun
+                            description: What started the run.
+                          origin:
+                            type: string
+                            description: "In a chain: the run further up whose trigger, rerun or backfill carried on to this job."
+                          by:
+                            type: string
+                            description: Who asked for the run or, if it was stopped, who stopped it.
+                          movedFrom:
+                            type: string
+                            description: The excepted occurrence that was moved to this time.
+                            format: date-time
+                          count:
+                            type: integer
+                            description: Set when the entry stands for several consecutive occurrences, of which this is the last.
+                          firstScheduledTime:
+                            type: string
+                            description: With a count, the first of the occurrences.
+                            format: date-time
+                          verdict:
+                            type: string
+                            enum:
+                              - Succeeded
+                              - Failed
+                              - Skipped
+                              - Missed
+                              - Unknown
+                            description: How the run ended.
+                          reason:
+                            type: string
+                            enum:
+                              - ExitCode
+                              - OOMKilled
+                              - Timeout
+                              - NeverStarted
+                              - Evicted
+                              - Deleted
+                              - Stopped
+                              - LockHeld
+                              - Suspended
+                              - SchedulingDisabled
+                              - Coalesced
+                              - ScheduleChanged
+                              - DeadlinePassed
+                              - JobGone
+                              - Excepted
+                              - CalendarMissing
+                              - Declined
+                              - Upstream
+                              - ChainBroken
+                              - PoolFull
+                              - Replaced
+                            description: Why the run did not succeed.
+                          time:
+                            type: string
+                            description: When it was given.
+                            format: date-time
+                        required:
+                          - scheduledTime
+                          - trigger
+                          - verdict
+                          - time
+                      description: The verdicts that a job which runs after it still needs.
                     lastAlert:
                       type: string
                       description: When the current streak of failures was last alerted.

@@ -2,6 +2,9 @@
 - apiGroups: [cronward.dev]
   resources: [scheduledjobs]
   verbs: [get, list, watch]
+- apiGroups: [cronward.dev]
+  resources: [calendars]
+  verbs: [list, watch]
 # The operator of an earlier release updates, until an upgrade has replaced it.
 - apiGroups: [cronward.dev]
   resources: [scheduledjobs/status]
@@ -18,7 +21,7 @@
 - apiGroups: [batch]
   resources: [jobs]
   verbs: [get, list, watch, create, patch, delete]
-# Each lock that a gated run holds is a Lease in the job's namespace.
+# Each lock and each slot of a pool that a gated run holds is a Lease in the job's namespace.
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [list, watch, create, update, delete]
@@ -54,6 +57,10 @@
 - apiGroups: [""]
   resources: [configmaps]
   resourceNames: [cronward]
+  verbs: [list, watch]
+# The Calendars that every namespace can name.
+- apiGroups: [cronward.dev]
+  resources: [calendars]
   verbs: [list, watch]
 # Leader election. A create cannot be limited to a name.
 - apiGroups: [coordination.k8s.io]

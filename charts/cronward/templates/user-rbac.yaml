@@ -1,4 +1,4 @@
-# These join the built-in roles, so whoever may edit a namespace's CronJobs may edit its ScheduledJobs.
+# These join the built-in roles, so whoever may edit a namespace's CronJobs may edit its ScheduledJobs and Calendars.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -10,7 +10,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [cronward.dev]
-    resources: [scheduledjobs, scheduledjobs/status]
+    resources: [scheduledjobs, scheduledjobs/status, calendars]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -24,5 +24,5 @@ metadata:
 rules:
   # Not the status: it is the operator's record of what ran and of which mail is owed.
   - apiGroups: [cronward.dev]
-    resources: [scheduledjobs]
+    resources: [scheduledjobs, calendars]
     verbs: [create, update, patch, delete, deletecollection]

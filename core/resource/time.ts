@@ -1,0 +1,3 @@
+import { z } from "zod";
+
+export const time = (description: string): z.ZodString => z.string().meta({ description, format: "date-time" });
