@@ -19,6 +19,13 @@ export interface CronJobManifest {
   spec: CronJobSpec;
 }
 
+/** Whether a tick that finds other runs going must wait for them or stop them. With `Forbid`, we would never see it. */
+const gateIsLock = (spec: Spec): boolean => spec.pool !== undefined || spec.whenLocked === "Replace";
+
+/** Whether every Job is born suspended, so that none starts unless the operator admits it. */
+export const isAlwaysGated = (spec: Spec): boolean =>
+  spec.catchUp !== "None" || spec.after !== undefined || gateIsLock(spec);
+
 /** The CronJob that a ScheduledJob becomes, before any pin. Throws an InputError for what the CRD's schema cannot refuse. */
 export function renderCronJob(
   { metadata: { name, namespace }, spec }: { metadata: { name: string; namespace?: string }; spec: Spec },
@@ -38,11 +45,11 @@ export function renderCronJob(
     metadata: { name: cronJobName(name), namespace, labels },
     spec: {
       ...ticking,
-      concurrencyPolicy: spec.lock ? "Forbid" : "Allow",
+      concurrencyPolicy: spec.lock && !gateIsLock(spec) ? "Forbid" : "Allow",
       startingDeadlineSeconds: spec.startingDeadlineSeconds,
       successfulJobsHistoryLimit: JOB_HISTORY_LIMIT,
       failedJobsHistoryLimit: JOB_HISTORY_LIMIT,
-      jobTemplate: withGate({ metadata: { labels }, spec: jobSpec }, spec.catchUp !== "None"),
+      jobTemplate: withGate({ metadata: { labels }, spec: jobSpec }, isAlwaysGated(spec)),
     },
   };
 }
