@@ -41,6 +41,7 @@ const LARGE_LIBRARIES = [
   "cron-parser",
   "cronstrue",
   "esbuild",
+  "ical.js",
   "nodemailer",
   "pino",
   "table",
