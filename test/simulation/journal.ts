@@ -4,8 +4,11 @@
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- the product's types are under test too
 export type Json = any;
 
+/** `sharedCalendars` are the Calendars of the operator's own namespace. */
 export type Resource =
-  "scheduledjobs" | "cronjobs" | "jobs" | "pods" | "leases" | "events" | "namespaces" | "configmaps";
+  "scheduledjobs" | "cronjobs" | "jobs" | "pods" | "leases" | "events" | "namespaces" | "configmaps" | CalendarResource;
+
+export type CalendarResource = "calendars" | "sharedCalendars";
 
 export type Actor =
   "operator" | "user" | "stranger" | "cronjob-controller" | "job-controller" | "garbage-collector" | "kubelet";

@@ -23,6 +23,7 @@ export interface Options {
 const WIND_DOWN_MS = 30 * MINUTE;
 /** The operator's longest backoff, and a little more. */
 const RECOVERY_MS = 35 * SECOND;
+const NO_MORE_OCCURRENCES = { schedule: "manual", except: null, whenExcepted: null, notBefore: null, notAfter: null };
 
 /** The real operator in a world in memory. */
 export class Simulation {
@@ -80,7 +81,9 @@ export class Simulation {
     await this.run(RECOVERY_MS, () => jobs.every((job) => this.isUpToDate(job)));
     await this.run(SECOND);
     this.user.enableAll();
-    for (const job of jobs) this.user.edit(job, { schedule: "manual", suspend: false });
+    for (const { metadata, spec } of this.list("scheduledjobs")) {
+      this.user.edit(metadata.name, { suspend: false, ...(!spec.after && NO_MORE_OCCURRENCES) });
+    }
     await this.run(WIND_DOWN_MS);
   }
 

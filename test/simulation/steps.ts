@@ -1,6 +1,6 @@
-// What a history is made of. Only the first four steps let time pass. A trouble without `seconds` lasts until "mend".
+// What a history is made of. Only the first five steps let time pass. A trouble without `seconds` lasts until "mend".
 import { Dice } from "./dice.js";
-import type { Action, Actor, Json, Resource, Trouble } from "./journal.js";
+import type { Action, Actor, CalendarResource, Json, Resource, Trouble } from "./journal.js";
 import type { Simulation } from "./simulation.js";
 import { minuteAfter, SECOND } from "./time.js";
 import type { REFUSALS } from "./world/admission.js";
@@ -21,6 +21,8 @@ export function stepsOf(simulation: Simulation) {
 
   return {
     wait: (seconds: number) => simulation.run(seconds * SECOND),
+    /** Until such a time, unless it has passed. */
+    to: (time: string) => simulation.run(Math.max(0, Date.parse(time) - simulation.journal.now)),
     /** Until so many seconds after the next whole minute or, if negative, before it. */
     toMinute: (seconds = 0) => {
       const { now } = simulation.journal;
@@ -45,6 +47,10 @@ export function stepsOf(simulation: Simulation) {
     // The user
     create: (job: string, spec: Json = {}) => simulation.user.create(job, spec),
     edit: (job: string, spec: Json) => simulation.user.edit(job, spec),
+    calendar: (name: string, days: Json[], where: CalendarResource = "calendars") =>
+      simulation.user.putCalendar(name, days, where),
+    deleteCalendar: (name: string, where: CalendarResource = "calendars") =>
+      simulation.user.deleteCalendar(name, where),
     disable: (level: ToggleLevel = "cluster", job?: string) => simulation.user.toggle(true, level, job),
     disableUntil: (end: End, level: ToggleLevel = "cluster", job?: string) =>
       simulation.user.toggle(true, level, job, end),

@@ -59,14 +59,16 @@ export class OperatorProcess {
     };
     const { caches, queue } = assembleOperator(surroundings, new AbortController().signal);
 
-    // As in operator/watches.ts, except that it lists the last four one at a time.
+    // As in operator/watches.ts, except that it lists the last five one at a time.
     await this.feed("configmaps", caches.configMaps);
+    await this.feed("sharedCalendars", caches.sharedCalendars);
     await this.feed("scheduledjobs", caches.scheduledJobs);
     await this.feed("leases", caches.leases, MANAGED_SELECTOR);
     await Promise.all([
       this.feed("cronjobs", caches.cronJobs, MANAGED_SELECTOR),
       this.feed("jobs", caches.jobs, MANAGED_SELECTOR),
       this.feed("pods", caches.pods, MANAGED_SELECTOR),
+      this.feed("calendars", caches.calendars),
       this.feed("namespaces", caches.namespaces),
     ]);
     caches.markWhole("");

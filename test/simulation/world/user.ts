@@ -1,7 +1,7 @@
 // What people do with kubectl and the CLI. Where there is nothing to do it to, nothing happens.
-import { ANNOTATIONS, API_VERSION, INSTALLATION, KIND } from "../../../core/names.js";
+import { ANNOTATIONS, API_VERSION, CALENDAR_KIND, INSTALLATION, KIND } from "../../../core/names.js";
 import { specSchema } from "../../../core/resource/spec.js";
-import type { Json, Resource } from "../journal.js";
+import type { CalendarResource, Json, Resource } from "../journal.js";
 import { HOUR, MINUTE, stamp } from "../time.js";
 import type { Cluster } from "./cluster.js";
 import { writeEnd, type End } from "./ends.js";
@@ -33,7 +33,8 @@ export class User {
 
   create(name: string, fields: Json): void {
     if (this.exists(name)) return;
-    const usual = { schedule: "* * * * *", image: "work", email: [READERS.all], emailOnFailure: [READERS.failures] };
+    const schedule = fields.after ? undefined : "* * * * *";
+    const usual = { schedule, image: "work", email: [READERS.all], emailOnFailure: [READERS.failures] };
     // The schema fills in the defaults, as the CRD does.
     const spec = specSchema.parse({ ...usual, ...fields });
     this.cluster.api.create("user", "scheduledjobs", { apiVersion: API_VERSION, kind: KIND, metadata: { name }, spec });
@@ -49,6 +50,19 @@ export class User {
     this.cluster.api.patch("user", "scheduledjobs", name, {
       spec: { ...spec, ...(alerts && { alerts }), ...(keep && { keep }) },
     });
+  }
+
+  /** Creates the Calendar, or replaces its days. A day is a date, or else an entry as it is stored. */
+  putCalendar(name: string, days: Json[], resource: CalendarResource): void {
+    const { api } = this.cluster;
+    const spec = { days: days.map((day) => (typeof day === "string" ? { date: day } : day)) };
+    const metadata = { name, namespace: resource === "calendars" ? NAMESPACE : OPERATOR_NAMESPACE };
+    if (api.find(resource, name)) api.patch("user", resource, name, { spec });
+    else api.create("user", resource, { apiVersion: API_VERSION, kind: CALENDAR_KIND, metadata, spec });
+  }
+
+  deleteCalendar(name: string, resource: CalendarResource): void {
+    this.delete(resource, this.cluster.api.find(resource, name));
   }
 
   /** A pause with an end is one of its own, beside the plain one. Enabling clears both. */
