@@ -25,11 +25,22 @@ export function jobNamedIn({ metadata, status }: ScheduledJob, value: string): s
   return isNamed ? subject : undefined;
 }
 
-/** Returns the scheduled time. */
-export function findOccurrenceToRerun(scheduledJob: ScheduledJob, status: Status = {}, at?: WrittenTime): string {
+/**
+ * Returns the scheduled time.
+ * @param head For a job with parents, the one whose occurrences it has.
+ */
+export function findOccurrenceToRerun(
+  scheduledJob: ScheduledJob,
+  status: Status = {},
+  at?: WrittenTime,
+  head = scheduledJob,
+): string {
   const { runs = [], active = [], lastFailure, consecutiveFailures, ledger } = status;
-  const calendar = Calendar.of(timingOf(scheduledJob));
-  const accountedFor: [number, number] = [createdAt(scheduledJob), Date.parse(ledger?.watermark ?? "") || 0];
+  const calendar = Calendar.of(timingOf(head));
+  const accountedFor: [number, number] = [
+    createdAt(scheduledJob),
+    Date.parse((ledger?.waves ?? ledger)?.watermark ?? "") || 0,
+  ];
   const past = {
     name: scheduledJob.metadata.name,
     calendar,

@@ -43,7 +43,15 @@ export class Store<T extends KubeObject> {
 
   /** Returns a look-up by `groupOf`. Call it before the store is filled. */
   index(groupOf: (object: T) => string | undefined): (group: string) => T[] {
-    const index = new Index(groupOf);
+    return this.indexByEach((object) => {
+      const group = groupOf(object);
+      return group === undefined ? [] : [group];
+    });
+  }
+
+  /** As `index`, for objects that can be in several groups. */
+  indexByEach(groupsOf: (object: T) => string[]): (group: string) => T[] {
+    const index = new Index(groupsOf);
     this.indexes.push(index);
     return (group) => index.find(group);
   }
@@ -146,19 +154,19 @@ class Index<T> {
   // Groups are small, and an array without room to grow costs far less memory than a Set.
   private readonly groups = new Map<string, T[]>();
 
-  constructor(private readonly groupOf: (object: T) => string | undefined) {}
+  constructor(private readonly groupsOf: (object: T) => string[]) {}
 
   find(group: string): T[] {
     return this.groups.get(group)?.slice() ?? [];
   }
 
   move(previous: T | undefined, current: T | undefined): void {
-    const [from, to] = [previous && this.groupOf(previous), current && this.groupOf(current)];
-    if (previous && from !== undefined) {
+    for (const from of previous ? this.groupsOf(previous) : []) {
       const members = this.groups.get(from) ?? [];
-      if (members.length > 1) this.groups.set(from, members.toSpliced(members.indexOf(previous), 1));
+      if (previous && members.length > 1) this.groups.set(from, members.toSpliced(members.indexOf(previous), 1));
       else this.groups.delete(from);
     }
-    if (current && to !== undefined) this.groups.set(to, (this.groups.get(to) ?? []).concat([current]));
+    if (!current) return;
+    for (const to of this.groupsOf(current)) this.groups.set(to, (this.groups.get(to) ?? []).concat([current]));
   }
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { zoneOf } from "../core/calendar/zone.js";
 import { leaseNameOf, lockIdOf } from "../core/cronjob/labels.js";
 import { serviceAccountOf } from "../core/cronjob/pod.js";
+import { lineOf } from "../core/decision/admission/line.js";
 import type { LockObservation, Observation } from "../core/decision/observation.js";
 import type { CronJob, Job, Lease, Pod } from "../core/kubernetes.js";
 import { API_VERSION, CALENDAR_PLURAL, cronJobName, LABELS, PLURAL } from "../core/names.js";
@@ -10,7 +11,9 @@ import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { findDisabled } from "../core/toggle.js";
 import { keyOf, pathsOf, type KubeObject } from "../kube/resources.js";
 import { Store } from "../kube/store.js";
+import { Chains } from "./chains.js";
 import { Departed } from "./departed.js";
+import { labelledPoolOf, Pools } from "./pools.js";
 import { PRIORITY, type Priority, type Wake } from "./priority.js";
 import type { Settings } from "./settings.js";
 import { SharerWakes } from "./sharer-wakes.js";
@@ -87,12 +90,19 @@ export class Caches {
   private readonly cronJobsWith = this.cronJobs.index(labelledLockOf);
   private readonly jobsWith = this.jobs.index(labelledLockOf);
   private readonly podsWith = this.pods.index(labelledLockOf);
-  private readonly departedJobs = new Departed(this.jobs, (job) => [labelledFamilyOf(job), labelledLockOf(job)]);
+  private readonly departedJobs = new Departed(this.jobs, (job) => [
+    labelledFamilyOf(job),
+    labelledLockOf(job),
+    labelledPoolOf(job),
+  ]);
   private readonly departedPods = new Departed(this.pods, (pod) => [labelledFamilyOf(pod)]);
   private readonly sharerWakes = new SharerWakes(
     (group) => this.sharing(group),
+    (sharers) => lineOf(sharers, Date.now()),
     (jobs, priority) => this.wakeAll(jobs, priority),
   );
+  readonly chains = new Chains(this.scheduledJobs, (jobs, priority) => this.wakeAll(jobs, priority));
+  readonly pools = new Pools(this, this.departedJobs, (jobs, priority) => this.wakeAll(jobs, priority));
 
   constructor(private readonly settings: Pick<Settings, "namespace" | "instance" | "watchNamespaces">) {}
 
@@ -154,6 +164,8 @@ export class Caches {
     const byLabels = (object: KubeObject): ScheduledJob[] => this.scheduledJobsIn(labelledFamilyOf(object));
     this.scheduledJobs.onChange((current, previous) => {
       if (current && previous && wasEdited(current, previous)) this.wakeAll([current], PRIORITY.edit);
+      const job = current ?? previous;
+      if (job) this.chains.wakeBelow(job);
     });
     follow(this.scheduledJobs, (job) => [job], wantedLockOf);
     follow(this.cronJobs, (cronJob) => this.scheduledJobsIn(keyOf(cronJob.metadata)));
@@ -222,7 +234,10 @@ export class Caches {
     // A write can take the CronJob away from its lock, so that lock is noted beforehand.
     const cronJob = this.cronJobs.get(familyOf(scheduledJob));
     const groups = new Set([wantedLockOf(scheduledJob), cronJob && labelledLockOf(cronJob)]);
-    return () => groups.forEach((group) => this.sharerWakes.wake(group, scheduledJob));
+    return () => {
+      groups.forEach((group) => this.sharerWakes.wake(group, scheduledJob));
+      this.pools.wakePeersOf(scheduledJob);
+    };
   }
 
   private sharing(group: string): ScheduledJob[] {

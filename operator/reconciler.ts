@@ -123,6 +123,7 @@ export class Reconciler {
       return this.noteFailure(attempted, scheduledJob, error, visit);
     }
     if (write.kind === "inheritJob") visit.strays.add(write.name);
+    if (write.kind === "writeStatus") caches.chains.wakeBelow(scheduledJob);
     wakePeers();
     return undefined;
   }
@@ -185,6 +186,8 @@ export class Reconciler {
       accountPullSecrets: caches.accountOf(cached)?.pullSecrets,
       receipts: parcels.receiptsOf(key),
       lockOf: (id) => caches.lockOf(cached, id),
+      poolOf: (name) => caches.pools.observe(cached, name),
+      neighbours: caches.chains.neighboursIn(namespace),
       findCalendar: (name) => caches.calendarFor(cached, name),
       watchingSince: caches.watchingSince(cached),
       lookedUp: visit,

@@ -1,17 +1,17 @@
-import { lineOf } from "../core/decision/admission/line.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { PRIORITY, type Priority } from "./priority.js";
 
-/** Only the first in line can take a lock. A few more stand by, in case it does not. */
+/** Only the first in line can take a lock or a slot. A few more stand by, in case it does not. */
 const WOKEN_AT_ONCE = 3;
 const REST_AFTER_MS = 2000;
 
-/** Wakes the jobs that share a lock. Waking hundreds at each change would delay the one whose turn it is. */
+/** Wakes the jobs that share a lock or a pool. Waking hundreds at each change would delay the one whose turn it is. */
 export class SharerWakes {
   private readonly pending = new Set<string>();
 
   constructor(
     private readonly sharersOf: (group: string) => ScheduledJob[],
+    private readonly lineOf: (sharers: ScheduledJob[]) => ScheduledJob[],
     private readonly wakeAll: (jobs: ScheduledJob[], priority: Priority) => void,
   ) {}
 
@@ -20,7 +20,7 @@ export class SharerWakes {
     if (group === undefined) return;
     const sharers = this.sharersOf(group).filter(({ metadata }) => metadata.uid !== except?.metadata.uid);
     if (sharers.length <= WOKEN_AT_ONCE) return this.wakeAll(sharers, PRIORITY.event);
-    this.wakeAll(lineOf(sharers, Date.now()).slice(0, WOKEN_AT_ONCE), PRIORITY.event);
+    this.wakeAll(this.lineOf(sharers).slice(0, WOKEN_AT_ONCE), PRIORITY.event);
     if (this.pending.has(group)) return;
     this.pending.add(group);
     setTimeout(() => {

@@ -46,11 +46,11 @@ export function jobFor(cronJob: CronJob, { jobName, scheduledTime, trigger, payl
 /** Starts a Job. One that has never started takes new pod metadata in the same patch. */
 export function admission(
   { scheduledTime }: OpenRun,
-  lockId: string | undefined,
+  { lockId, pool }: { lockId?: string; pool?: string },
   now: number,
 ): { metadata: object; spec: object } {
-  // The lock key may have been edited while the Job waited.
-  const labels = { [LABELS.lock]: lockId ?? null };
+  // The lock key and the pool may have been edited while the Job waited.
+  const labels = { [LABELS.lock]: lockId ?? null, ...(pool && { [LABELS.pool]: pool }) };
   return {
     metadata: { labels, annotations: { [ANNOTATIONS.gate]: formatTime(now) } },
     spec: {

@@ -1,4 +1,6 @@
 import { keepGate } from "./admission/gate.js";
+import { followParents } from "./chain/follow.js";
+import { oweChildren } from "./chain/owe.js";
 import { keepCronJob } from "./cronjob/keep.js";
 import { combine } from "./effects.js";
 import { accountForOccurrences } from "./ledger/account.js";
@@ -33,19 +35,33 @@ export function decide(observation: Observation, now: number): Plan {
     unrecordedFrom: tracked.unrecordedFrom,
     problem: upkeep.problem,
   });
-  // 5. Each waiting run is known now: admit it, let it wait, or drop it.
-  const admitted = keepGate(situation, accounted.ledger, [...requested.runs, ...accounted.runs], {
+  // 5. Take up what has reached the job's parents, and queue or end each run for which they have their verdicts.
+  const followed = followParents(situation, accounted.ledger, [...requested.runs, ...accounted.runs]);
+  // 6. Each waiting run is known now: admit it, let it wait, or drop it.
+  const admitted = keepGate(situation, followed.ledger, followed.runs, {
     overdue: accounted.overdue,
     isCronJobChanging: upkeep.write !== undefined,
   });
-  // 6. Say why a started run is not running, and end it if it is to stop or would hold its lock for ever.
+  // 7. Say why a started run is not running, and end it if it is to stop or would hold its lock for ever.
   const supervised = superviseRuns(situation, admitted.runs);
+  // 8. Each new verdict is known now: note those that the job's children need.
+  const owing = oweChildren(situation, admitted.ledger, supervised.runs, followed.passed);
 
-  // 7. Turn all that into a status, with the notifications that it owes.
-  const effects = combine(upkeep, tracked, requested, accounted, admitted, supervised, pruneJobs(situation));
+  // 9. Turn all that into a status, with the notifications that it owes.
+  const effects = combine(
+    upkeep,
+    tracked,
+    requested,
+    accounted,
+    followed,
+    admitted,
+    supervised,
+    owing,
+    pruneJobs(situation),
+  );
   const reported = report(situation, {
     upkeep,
-    ledger: admitted.ledger,
+    ledger: owing.ledger,
     runs: supervised.runs,
     retracted: tracked.retracted,
     blockings: [...accounted.blockings, ...admitted.blockings],

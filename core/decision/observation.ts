@@ -23,6 +23,9 @@ export interface Observation {
   leases: Lease[];
   /** Who else has to do with a lock in its namespace. */
   lockOf: (id: string) => LockObservation;
+  /** Likewise for a pool. */
+  poolOf: (name: string) => PoolObservation;
+  neighbours: Neighbours;
   /** Looks in its namespace, and then in the release's. */
   findCalendar: FindCalendar;
   /** Since when we have seen every Job, also those that came and went. */
@@ -63,6 +66,25 @@ export interface LockObservation {
   jobs: Job[];
   pods: Pod[];
   lease?: Lease;
+}
+
+export interface PoolObservation {
+  /** The other ScheduledJobs whose spec has the pool. */
+  peers: ScheduledJob[];
+  /** Those that have been admitted to it. */
+  jobs: Job[];
+  pods: Pod[];
+  /** Those of its slots, each with the Job that it names. */
+  leases: { lease: Lease; owner?: Job }[];
+  /** When a slot may last have become free, as far as we have seen. */
+  changedAt: number;
+}
+
+/** The ScheduledJobs of its namespace. */
+export interface Neighbours {
+  named: (name: string) => ScheduledJob | undefined;
+  /** Those that have this name in `after`. */
+  after: (name: string) => ScheduledJob[];
 }
 
 export interface Peer {

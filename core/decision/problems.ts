@@ -1,4 +1,5 @@
 import { ANNOTATIONS, cronJobName } from "../names.js";
+import type { Fault } from "../policy/chain/shape.js";
 import { truncate } from "../text.js";
 
 /** Why a job is not Ready. */
@@ -10,6 +11,8 @@ export interface Problem {
     | "WriteRefused"
     | "WriteAltered"
     | "JobRefused"
+    | "CalendarMissing"
+    | "ChainBroken"
     | "GateBypassed"
     | "TooManyRuns";
   message: string;
@@ -22,6 +25,10 @@ export const BEING_DELETED: Problem = {
 
 export function invalidSpec(complaint: string): Problem {
   return { reason: "InvalidSpec", message: truncate(`spec.${complaint}`) };
+}
+
+export function chainBroken({ message }: Fault): Problem {
+  return { reason: "ChainBroken", message: truncate(`spec.${message}`) };
 }
 
 export function nameConflict(name: string): Problem {

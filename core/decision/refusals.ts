@@ -72,8 +72,8 @@ const PURPOSES: Record<Write["kind"], string> = {
   patchJob: "start or stop a run's Job",
   deleteJob: "delete a Job",
   patchPod: "stop a run's pod",
-  takeLease: "take the lock's Lease",
-  deleteLease: "release the lock's Lease",
+  takeLease: "take the lock's Lease, or the pool's",
+  deleteLease: "release the lock's Lease, or the pool's",
 };
 
 export function describeRefusal({ kind, cause, message }: Pick<Refusal, "kind" | "cause" | "message">): Problem {

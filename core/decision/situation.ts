@@ -1,4 +1,4 @@
-import { zoneOf } from "../calendar/zone.js";
+import { zoneOf, type Zone } from "../calendar/zone.js";
 import { lockIdOn } from "../cronjob/labels.js";
 import { createdAt, type CronJob, type Job } from "../kubernetes.js";
 import { recipientsOf, type Recipients } from "../policy/recipients.js";
@@ -9,6 +9,7 @@ import type { DefaultRecipients, Disabled, Silence, Status } from "../resource/s
 import { findSilence } from "../silence.js";
 import { formatTime } from "../time.js";
 import { findDisabled, resumptionOf } from "../toggle.js";
+import { chainOf, type Chain } from "./chain/relatives.js";
 import { isOurs, ownJobs } from "./cronjob/ownership.js";
 import type { LockObservation, Observation } from "./observation.js";
 import { findDefaultRecipients } from "./report/recipients.js";
@@ -39,6 +40,7 @@ export interface Situation extends Observation {
   complaints: string[];
   /** The lock that runs take: the CronJob's, which is the last good one. */
   lock?: Lock;
+  chain: Chain;
 }
 
 export interface Lock extends LockObservation {
@@ -49,6 +51,7 @@ export function situate(observation: Observation, now: number): Situation {
   const { scheduledJob } = observation;
   const cronJob = observation.cronJob && isOurs(observation.cronJob, scheduledJob) ? observation.cronJob : undefined;
   const lockId = lockIdOn(cronJob);
+  const chain = chainOf(observation);
   return {
     now,
     ...observation,
@@ -58,18 +61,20 @@ export function situate(observation: Observation, now: number): Situation {
     isNameTaken: observation.cronJob !== cronJob,
     jobs: ownJobs(observation),
     labelledJobs: observation.jobs,
-    ...readAnnotations(observation, now),
+    chain,
+    ...readAnnotations(observation, zoneOf((chain.head ?? scheduledJob).spec), now),
     lock: lockId === undefined ? undefined : { id: lockId, ...observation.lockOf(lockId) },
   };
 }
 
 function readAnnotations(
   observation: Observation,
+  zone: Zone,
   now: number,
 ): Pick<Situation, "pause" | "pauseEnd" | "disabled" | "silence" | "recipients" | "defaultRecipients" | "complaints"> {
   const { scheduledJob, toggles, installation } = observation;
   const { metadata, spec } = scheduledJob;
-  const reading = { zone: zoneOf(spec), now, areNamesVerified: installation.areNamesVerified };
+  const reading = { zone, now, areNamesVerified: installation.areNamesVerified };
   const { disabled, ...ofPauses } = findDisabled({ ...toggles, job: metadata }, reading);
   const { silence, ...ofSilence } = findSilence(metadata, reading);
   const { defaults, ...ofRecipients } = findDefaultRecipients(observation);

@@ -15,7 +15,7 @@ export interface Past {
   lastFailure?: Run;
   consecutiveFailures?: number;
   /** The runs that wait or run. */
-  open: Pick<Run, "scheduledTime" | "jobName">[];
+  open: Pick<Run, "scheduledTime" | "jobName" | "movedFrom">[];
   /** Each occurrence after the first of these times, up to the second, has had a run or a verdict. */
   accountedFor: [after: number, upTo: number];
   /** Local mode has no such command to suggest. */
@@ -31,6 +31,13 @@ export function occurrenceToRerun(past: Past, at?: WrittenTime): string {
   if (underWay) {
     throw new InputError(
       `The run of ${shown} has not ended: it is ${underWay.jobName}. Wait for it, or stop it first.`,
+    );
+  }
+
+  const moved = [...open, ...past.runs].find(({ movedFrom }) => movedFrom === scheduledTime);
+  if (moved) {
+    throw new InputError(
+      `The run of ${shown} was moved to ${calendar.zone.show(moved.scheduledTime)}. Rerun that time.`,
     );
   }
 

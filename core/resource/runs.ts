@@ -31,7 +31,12 @@ export function runningSince({ active = [] }: Pick<Status, "active">): string | 
 
 /** A wait that somebody has to mend. Any other is the run's ordinary way to its start. */
 export function isObstacle({ reason }: Wait): boolean {
-  return !["Lock", "Queue", "Paused", "Starting"].includes(reason);
+  return !["Lock", "Pool", "Upstream", "Replacing", "Queue", "Paused", "Starting"].includes(reason);
+}
+
+/** A wait that does not count towards the starting deadline. */
+export function haltsDeadline(wait: Wait | undefined): boolean {
+  return wait?.reason === "Pool" || wait?.reason === "Replacing";
 }
 
 export function describeEnd({ verdict, reason, message }: Pick<Run, "verdict" | "reason" | "message">): string {

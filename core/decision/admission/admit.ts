@@ -4,7 +4,7 @@ import type { Outcome } from "../../policy/outcomes.js";
 import type { PauseReason } from "../../policy/state.js";
 import type { Wait } from "../../resource/status.js";
 import type { RunIn } from "../runs/run.js";
-import { backlogOf, isAutomatic, reasonToDrop } from "./drops.js";
+import { backlogOf, isAutomatic, reasonToDrop, reasonToMakeWay } from "./drops.js";
 
 export type WaitingRun = RunIn<"queued" | "atGate" | "admitted">;
 
@@ -16,6 +16,8 @@ export interface Applicant {
   holders: string[];
   /** What keeps the first of them from running, if anything does. */
   holderObstacle?: string;
+  /** The holder is an older run of its own job, which it is to stop. */
+  isReplacing?: boolean;
   /** How many other jobs are to have a free slot first. */
   rivalsAhead: number;
 }
@@ -25,6 +27,10 @@ export interface Limits {
   capacity: number;
   /** The wait of a run that finds no room. It names no holder, so a handover changes no other run's status. */
   full: Wait;
+  /** `room` is how many of the runs may have one of its slots. */
+  pool?: { name: string; room: number };
+  replaces?: boolean;
+  hasParents?: boolean;
   /** Keeps every run from starting. */
   barrier?: Wait;
   /** Keeps the catch-up queue from moving, since an occurrence may be missing from it. */
@@ -44,6 +50,7 @@ export type Answer =
   | { type: "drop"; outcome: Outcome };
 
 const PAUSED: Wait = { reason: "Paused", message: "It waits for the pause to end." };
+const REPLACING: Wait = { reason: "Replacing", message: "It replaces an older run, and waits until the lock is free." };
 const QUEUED: Wait = { reason: "Queue", message: "It waits for an earlier occurrence to be caught up." };
 
 /** Returns the applicants as they were given, each with its answer. */
@@ -58,13 +65,22 @@ export function admit<T extends Applicant>(applicants: T[], limits: Limits, now:
   let { isCatchingUp } = limits;
   let ownAhead = 0;
 
-  const answerTo = (applicant: Applicant): Answer => {
-    const outcome = reasonToDrop(applicant, limits, backlog, now);
+  const drops = new Map(applicants.map((applicant) => [applicant, reasonToDrop(applicant, limits, backlog, now)]));
+  const newest = ordered.findLast(({ applicant }) => isAutomatic(applicant.run) && !drops.get(applicant))?.applicant
+    .run;
+
+  const answerTo = (applicant: T): Answer => {
+    const { run } = applicant;
+    const outcome = drops.get(applicant);
     if (outcome) return { type: "drop", outcome };
-    const wait = reasonToStandBack(applicant.run, limits, isCatchingUp);
+    const wait = reasonToStandBack(run, limits, isCatchingUp);
     if (wait) return { type: "wait", wait };
-    isCatchingUp ||= applicant.run.trigger === "CatchUp";
-    return offerSlot(applicant, limits, ownAhead++);
+    const offer = offerSlot(applicant, limits, ownAhead);
+    const overtaken = newest && reasonToMakeWay(run, offer.type === "wait" ? offer.wait : undefined, newest, limits);
+    if (overtaken) return { type: "drop", outcome: overtaken };
+    isCatchingUp ||= run.trigger === "CatchUp";
+    ownAhead++;
+    return offer;
   };
   const answered: (T & { answer: Answer })[] = [];
   for (const { applicant, index } of ordered) answered[index] = { answer: answerTo(applicant), ...applicant };
@@ -85,13 +101,19 @@ function reasonToStandBack(run: WaitingRun, { pause, gap }: Limits, isCatchingUp
   return gap ?? (isCatchingUp && run.trigger === "CatchUp" ? QUEUED : undefined);
 }
 
-function offerSlot({ run, lacks, holders, rivalsAhead }: Applicant, limits: Limits, ownAhead: number): Answer {
-  const { capacity, full, barrier } = limits;
+function offerSlot(applicant: Applicant, limits: Limits, ownAhead: number): Answer {
+  const { run, lacks, holders, isReplacing, rivalsAhead } = applicant;
+  const { capacity, pool, barrier } = limits;
+  const full = isReplacing ? REPLACING : limits.full;
   const hasRoom = holders.length + rivalsAhead + ownAhead < capacity;
   const lack = lacks && { reason: lacks.reason, message: lacks.message };
   // The job's next run gets its Job while it waits, so that it is ready when a slot is.
   if (run.state === "queued" && ownAhead < capacity && lack) {
     return { type: "wait", wait: hasRoom || lack.reason !== "Starting" ? lack : full, isNext: true };
+  }
+  // A run that waits for its lock takes no slot of the pool, and one that waits for the pool leaves the lock free.
+  if (pool && holders.length < capacity && Math.min(ownAhead, capacity - 1) >= pool.room) {
+    return { type: "wait", wait: { reason: "Pool", message: `It waits for a slot of the pool ${pool.name}.` } };
   }
   if (!hasRoom) return { type: "wait", wait: full };
   if (barrier) return { type: "wait", wait: barrier };

@@ -2,16 +2,18 @@
 import { createdAt, type Job } from "../../kubernetes.js";
 import type { Ledger } from "../../resource/ledger.js";
 import { isRecorded } from "../runs/recorded.js";
-import { jobOf } from "../runs/run.js";
+import { jobOf, type RunState } from "../runs/run.js";
 import type { Situation } from "../situation.js";
 import type { Applicant, Limits, WaitingRun } from "./admit.js";
 import { deadlineOf, isAutomatic, refusalDeadlineOf } from "./drops.js";
 import { obstacleOf } from "./holders.js";
 import { lesseeOf } from "./leases.js";
 import { countAhead, courtesyEndOf, rankOf } from "./line.js";
+import type { Share } from "./pool.js";
+import { isReplacing } from "./replace.js";
 import { stepTowardsStart, type Step, type StepsInput } from "./steps.js";
 
-export type ApplicationInput = StepsInput & Pick<Situation, "stored" | "jobs" | "watchingSince">;
+export type ApplicationInput = StepsInput & Pick<Situation, "spec" | "stored" | "jobs" | "watchingSince">;
 
 /** Its step is taken if it is next. */
 export interface Application extends Applicant, Step {
@@ -25,11 +27,14 @@ export interface Queue {
   running: string[];
   /** More than one occurrence waits. */
   hasBacklog: boolean;
+  /** All of the job's runs. */
+  runs: RunState[];
+  share?: Share;
 }
 
 export function applicationOf(input: ApplicationInput, waiting: WaitingRun, queue: Queue): Application {
   const { stored, jobs, lock, now } = input;
-  const { ledger, limits, running, hasBacklog } = queue;
+  const { ledger, limits, running, hasBacklog, runs, share } = queue;
   const job = jobOf(waiting, jobs);
   const lessee = lock && lesseeOf(lock);
   const hasLease = lessee !== undefined && lessee.metadata.uid === job?.metadata.uid;
@@ -37,18 +42,19 @@ export function applicationOf(input: ApplicationInput, waiting: WaitingRun, queu
   const isLeasedToAnother = lessee && !hasLease && !isRecorded(ledger, lessee);
   const holders = isLeasedToAnother ? [...new Set([...running, lessee.metadata.name])] : running;
   const holderObstacle = lock && holders[0] && obstacleOf(holders[0], stored.active ?? [], lock);
+  const replacing = isReplacing(input, waiting, holders, runs);
 
   // With catch-up, an occurrence that does not start in the ordinary way is being caught up.
-  const isHeldUp =
-    holders.length >= limits.capacity || limits.pause || hasBacklog || now >= deadlineOf(waiting, limits);
+  const isLockedOut = holders.length >= limits.capacity && !replacing;
+  const isHeldUp = isLockedOut || limits.pause || (hasBacklog && !replacing) || now >= deadlineOf(waiting, limits);
   const isCatchUp = limits.catchUp !== "None" && isAutomatic(waiting) && isHeldUp;
   const run: WaitingRun = isCatchUp ? { ...waiting, trigger: "CatchUp" } : waiting;
 
   const isInLine = job && run.state === "atGate" && !hasLease && holders.length < limits.capacity;
   const { rivalsAhead = 0, until = Infinity } = isInLine ? giveWay(input, run, job) : {};
-  const step = stepTowardsStart(input, run, job);
+  const step = stepTowardsStart(input, run, job, share);
   const wakeTimes = [deadlineOf(run, limits), refusalDeadlineOf(run, limits), until, step.stallsAt ?? Infinity];
-  return { run, holders, holderObstacle, rivalsAhead, wakeTimes, ...step };
+  return { run, holders, holderObstacle, isReplacing: replacing && !isCatchUp, rivalsAhead, wakeTimes, ...step };
 }
 
 function giveWay(

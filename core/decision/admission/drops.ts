@@ -1,7 +1,9 @@
 // Which of the runs that wait will not start at all.
+import type { CatchUp } from "../../job-options.js";
 import { catchUpRule } from "../../policy/catch-up.js";
-import { COALESCED, lockHeld, missed, neverStarted, paused, type Outcome } from "../../policy/outcomes.js";
-import { isObstacle, isRepeat } from "../../resource/runs.js";
+import { COALESCED, lockHeld, missed, neverStarted, paused, replaced, type Outcome } from "../../policy/outcomes.js";
+import { poolFull } from "../../policy/pool.js";
+import { haltsDeadline, isObstacle, isRepeat } from "../../resource/runs.js";
 import type { Wait } from "../../resource/status.js";
 import type { Applicant, Limits, WaitingRun } from "./admit.js";
 
@@ -11,10 +13,15 @@ export function isAutomatic({ state, trigger }: WaitingRun): boolean {
 }
 
 export function deadlineOf(
-  { scheduledTime }: WaitingRun,
+  { scheduledTime, dueTime = scheduledTime, waiting }: WaitingRun,
   { startingDeadline }: Pick<Limits, "startingDeadline">,
 ): number {
-  return Date.parse(scheduledTime) + startingDeadline;
+  return haltsDeadline(waiting) ? Infinity : Date.parse(dueTime) + startingDeadline;
+}
+
+/** A job with parents catches up what they have, whatever its own policy. */
+export function catchUpOf({ trigger }: WaitingRun, { catchUp, hasParents }: Limits): CatchUp {
+  return catchUp === "None" && hasParents && trigger === "CatchUp" ? "All" : catchUp;
 }
 
 export function refusalDeadlineOf({ refusedSince }: WaitingRun, { pendingTimeout }: Limits): number {
@@ -29,11 +36,13 @@ export interface Backlog {
   obstacle?: Wait;
 }
 
-export function backlogOf(inOrder: WaitingRun[], { capacity, catchUp, gap }: Limits): Backlog {
+export function backlogOf(inOrder: WaitingRun[], limits: Limits): Backlog {
+  const { capacity, catchUp, gap } = limits;
+  const queue = inOrder.filter((run) => isAutomatic(run) && catchUpOf(run, limits) !== "None");
   // Without a lock only occurrences wait behind each other.
   const inLine = capacity < Infinity ? inOrder : inOrder.filter(isAutomatic);
   return {
-    surplus: new Set(catchUp === "None" ? [] : inOrder.filter(isAutomatic).slice(0, -catchUpRule(catchUp).runs)),
+    surplus: new Set(queue.slice(0, -catchUpRule(catchUp === "None" ? "All" : catchUp).runs)),
     obstacle: [...inLine.map(({ waiting }) => waiting), gap].find((wait) => wait && isObstacle(wait)),
   };
 }
@@ -44,15 +53,28 @@ export function reasonToDrop(applicant: Applicant, limits: Limits, backlog: Back
   if (lacks?.reason === "Refused" && (lacks.isFinal || now >= refusalDeadlineOf(run, limits))) {
     return { jobName, ...neverStarted(lacks.message) };
   }
-  if (backlog.surplus.has(run)) return displaced(limits, backlog.obstacle);
+  if (backlog.surplus.has(run)) return displaced(catchUpOf(run, limits), backlog.obstacle);
 
   const isOverdue = now >= deadlineOf(run, limits);
   if (trigger === "Manual")
     return isOverdue ? { jobName, ...(lockedOut(applicant) ?? tooLate(run, backlog)) } : undefined;
   // What is backfilled, rerun or caught up has no deadline, and waits for a lock or a pause.
-  if (isRepeat(run) || limits.catchUp !== "None") return undefined;
+  if (isRepeat(run) || catchUpOf(run, limits) !== "None") return undefined;
   if (run.state === "admitted") return isOverdue && trigger === "Schedule" ? tooLate(run, backlog) : undefined;
   return isOverdue ? tooLate(run, backlog) : skipped(applicant, limits);
+}
+
+/** Without catch-up, an occurrence that still waits makes way for the next. */
+export function reasonToMakeWay(
+  run: WaitingRun,
+  wait: Wait | undefined,
+  next: WaitingRun,
+  limits: Limits,
+): Outcome | undefined {
+  if (!isAutomatic(run) || catchUpOf(run, limits) !== "None" || next.scheduledTime <= run.scheduledTime)
+    return undefined;
+  if (wait?.reason === "Pool" && limits.pool) return poolFull(limits.pool.name);
+  return limits.replaces ? { jobName: run.jobName, ...replaced(next.scheduledTime) } : undefined;
 }
 
 function obstacleBefore({ waiting }: WaitingRun): string | undefined {
@@ -71,8 +93,8 @@ function lockedOut({ holders: [holder], holderObstacle }: Applicant): Outcome | 
   return holder ? missed(`It waited until its deadline, as the Job ${holder} held the lock.${cause}`) : undefined;
 }
 
-function skipped({ run, holders }: Applicant, { pause, capacity }: Limits): Outcome | undefined {
-  if (!pause && holders.length < capacity) return undefined;
+function skipped({ run, holders, isReplacing }: Applicant, { pause, capacity }: Limits): Outcome | undefined {
+  if (!pause && (holders.length < capacity || isReplacing)) return undefined;
   // A skip tells nobody, and it is the obstacle that cost this run.
   const obstacle = obstacleBefore(run);
   if (obstacle) return missed(`It could not start. ${obstacle}`);
@@ -80,7 +102,7 @@ function skipped({ run, holders }: Applicant, { pause, capacity }: Limits): Outc
 }
 
 /** Coalescing is what the user asked for only while nothing is wrong. Else the job could stand still in silence. */
-function displaced({ catchUp }: Limits, obstacle: Wait | undefined): Outcome {
+function displaced(catchUp: CatchUp, obstacle: Wait | undefined): Outcome {
   if (obstacle) return missed(`It had not started when a later occurrence took its place. ${obstacle.message}`);
   const { runs, rest } = catchUpRule(catchUp);
   return rest.verdict === "Missed" ? missed(`More than ${runs} occurrences were waiting.`) : COALESCED;

@@ -2,12 +2,13 @@
 import { isBeingDeleted } from "../../cronjob/jobs.js";
 import { lockIdOn } from "../../cronjob/labels.js";
 import type { Lease } from "../../kubernetes.js";
+import { LABELS } from "../../names.js";
 import type { Ledger } from "../../resource/ledger.js";
 import { formatTime } from "../../time.js";
 import type { Effects } from "../effects.js";
 import type { Write } from "../plan.js";
 import type { Blocking } from "../report/overrun.js";
-import { jobOf, transition, type RunState } from "../runs/run.js";
+import { jobOf, jobUidOf, transition, type RunState } from "../runs/run.js";
 import type { Situation } from "../situation.js";
 import { admit, type Applicant, type WaitingRun } from "./admit.js";
 import { applicationOf, type ApplicationInput } from "./application.js";
@@ -15,8 +16,12 @@ import { isAutomatic } from "./drops.js";
 import { confirmHolders, holdersOf, namesOf, type HoldersInput } from "./holders.js";
 import { releaseLeases } from "./leases.js";
 import { limitsOf, type Circumstances, type LimitsInput } from "./limits.js";
+import { findStandstill, inLine, withPlacesKept } from "./pool-line.js";
+import { shareOf, type PoolInput } from "./pool.js";
+import { stopOlderRuns } from "./replace.js";
+import { releaseSlots } from "./slots.js";
 
-type Input = ApplicationInput & HoldersInput & LimitsInput & Pick<Situation, "leases" | "lockOf">;
+type Input = ApplicationInput & HoldersInput & LimitsInput & PoolInput & Pick<Situation, "leases" | "lockOf">;
 
 export interface Admitted extends Effects {
   ledger: Ledger;
@@ -24,25 +29,30 @@ export interface Admitted extends Effects {
   blockings: Blocking[];
 }
 
-export function keepGate(input: Input, ledger: Ledger, runs: RunState[], circumstances: Circumstances): Admitted {
-  const { lock, pause, now } = input;
+export function keepGate(input: Input, ledger: Ledger, given: RunState[], circumstances: Circumstances): Admitted {
+  const { spec, lock, pause, now } = input;
+  const runs = spec.pool ? given.map((run) => (isWaiting(run) ? inLine(run, now) : run)) : given;
   const waiting = runs.filter(isWaiting);
   if (waiting.length === 0) return { ledger, runs, blockings: [], writes: tidyUp(input, runs, []) };
 
   const holders = lock && holdersOf(input, lock);
-  const { limits, wakeTimes } = limitsOf(input, ledger, runs, circumstances);
+  const share = shareOf(input, waiting);
+  const { limits, wakeTimes } = limitsOf(input, ledger, runs, circumstances, share);
   const running = holders ? namesOf(holders) : [];
-  const queue = { ledger, limits, running, hasBacklog: waiting.filter(isAutomatic).length > 1 };
+  const queue = { ledger, limits, running, runs, share, hasBacklog: waiting.filter(isAutomatic).length > 1 };
   const answered = admit(
     waiting.map((run) => applicationOf(input, run, queue)),
     limits,
     now,
   );
 
-  const moved = answered.map(({ run, answer }) =>
+  const moved = withPlacesKept(answered).map(({ run, answer }) =>
     transition(run, answer.type === "drop" ? answer : { ...answer, now }),
   );
-  const after = inPlaceOf(waiting, moved, runs);
+  const successor = answered.findLast(({ isReplacing, answer }) => isReplacing && answer.type !== "drop")?.run;
+  const settled = inPlaceOf(waiting, moved, runs);
+  const after = successor ? stopOlderRuns(settled, successor, now) : settled;
+  const standstill = share && findStandstill(input, share, answered);
   const staying = answered.filter(({ answer }) => answer.type !== "drop");
   const next = staying.filter(({ answer }) => answer.type !== "wait" || answer.isNext);
   const lockedOut = answered.find(({ answer, holders }) => answer.type === "drop" && holders.length > 0);
@@ -50,13 +60,16 @@ export function keepGate(input: Input, ledger: Ledger, runs: RunState[], circums
   return {
     ledger: hasAdmitted ? { ...ledger, lastAdmitted: formatTime(now) } : ledger,
     runs: after,
-    blockings: pause ? [] : blockingsOf(answered),
+    blockings: pause ? [] : [...blockingsOf(answered), ...(standstill?.blockings ?? [])],
     lookups: [
-      ...next.flatMap(({ run, lookup }) => lookup ?? (run.state === "queued" ? [] : (holders?.lookups ?? []))),
+      ...next.flatMap(
+        ({ run, lookup }) =>
+          lookup ?? (run.state === "queued" ? [] : [...(holders?.lookups ?? []), ...(share?.lookups ?? [])]),
+      ),
       ...(lock && lockedOut ? confirmHolders(input, lock, lockedOut.holders) : []),
     ],
     writes: [...next.flatMap(({ write }) => write ?? []), ...tidyUp(input, after, next)],
-    wakeTimes: [...wakeTimes, ...(holders?.wakeTimes ?? []), ...staying.flatMap(({ wakeTimes }) => wakeTimes)],
+    wakeTimes: [...wakeTimes, ...[holders, share, standstill, ...staying].flatMap((part) => part?.wakeTimes ?? [])],
   };
 }
 
@@ -76,12 +89,14 @@ function blockingsOf(applicants: Applicant[]): Blocking[] {
 
 /** Deletes the Jobs of withdrawn runs, and gives up the Leases of runs that have ended or are not next. */
 function tidyUp(input: Input, runs: RunState[], next: Applicant[]): Write[] {
-  const { jobs, lock } = input;
+  const { spec, jobs, leases, lock } = input;
   const isNeeded = (lease: Lease): boolean => {
-    const hasIt = (run: RunState): boolean => run.state !== "queued" && run.jobUid === lease.spec?.holderIdentity;
+    const hasIt = (run: RunState): boolean => jobUidOf(run) === lease.spec?.holderIdentity;
     const lessee = runs.find((run) => run.state !== "ended" && hasIt(run));
     if (lessee?.state !== "atGate") return lessee !== undefined;
-    return lockIdOn(lease) === lock?.id && next.some(({ run }) => hasIt(run));
+    const pool = lease.metadata.labels?.[LABELS.pool];
+    const isOfThisJob = pool === undefined ? lockIdOn(lease) === lock?.id : pool === spec.pool?.name;
+    return isOfThisJob && next.some(({ run }) => hasIt(run));
   };
   const isAboutToTake = (lockId: string): boolean =>
     lockId === lock?.id && next.some(({ lacks }) => lacks?.reason === "Starting");
@@ -89,5 +104,6 @@ function tidyUp(input: Input, runs: RunState[], next: Applicant[]): Write[] {
   return [
     ...withdrawn.filter((job) => !isBeingDeleted(job)).map((job): Write => ({ kind: "deleteJob", job })),
     ...releaseLeases(input, isNeeded, isAboutToTake),
+    ...releaseSlots(leases, jobs, isNeeded),
   ];
 }

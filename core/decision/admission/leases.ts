@@ -8,20 +8,25 @@ import type { Write } from "../plan.js";
 import type { Lock, Situation } from "../situation.js";
 
 /** The Job that has the lock's Lease, if it may still run. */
-export function lesseeOf({ lease, jobs }: LockObservation): Job | undefined {
+export function lesseeOf({ lease, jobs }: Pick<LockObservation, "lease" | "jobs">): Job | undefined {
   return jobs.find(
     (job) => job.metadata.uid === lease?.spec?.holderIdentity && !isFinished(job) && job.goneAt === undefined,
   );
 }
 
-export function takeLease(owner: string, { id, lease }: Lock, { metadata: { name, uid } }: Job): Write {
-  const metadata = {
-    name: leaseNameOf(id),
-    labels: { ...managedLabels(owner), [LABELS.lock]: id },
-    // So the Lease goes with its Job, also when the ScheduledJob is deleted.
-    ownerReferences: [{ apiVersion: "batch/v1", kind: "Job", name, uid }],
-  };
-  return { kind: "takeLease", replacing: lease, lease: { metadata, spec: { holderIdentity: uid } } };
+export function takeLease(owner: string, { id, lease }: Lock, job: Job): Write {
+  const labels = { ...managedLabels(owner), [LABELS.lock]: id };
+  return { kind: "takeLease", replacing: lease, lease: leaseFor(job, leaseNameOf(id), labels) };
+}
+
+export function leaseFor(
+  { metadata: job }: Job,
+  name: string,
+  labels: Record<string, string>,
+): Extract<Write, { kind: "takeLease" }>["lease"] {
+  // So the Lease goes with its Job, also when the ScheduledJob is deleted.
+  const ownerReferences = [{ apiVersion: "batch/v1", kind: "Job", name: job.name, uid: job.uid }];
+  return { metadata: { name, labels, ownerReferences }, spec: { holderIdentity: job.uid } };
 }
 
 /**

@@ -8,6 +8,7 @@ import type { RunState } from "../runs/run.js";
 import type { Situation } from "../situation.js";
 import type { Limits } from "./admit.js";
 import { awaitClosedGates } from "./closure.js";
+import type { Share } from "./pool.js";
 
 /** A run that was waiting for the lock or a write does not give way to a tick as fresh as this, or the lock would stand idle. */
 const FRESH_TICK = 10 * SECOND;
@@ -25,6 +26,7 @@ export function limitsOf(
   ledger: Ledger,
   runs: RunState[],
   { overdue, isCronJobChanging }: Circumstances,
+  share?: Share,
 ): { limits: Limits; wakeTimes: number[] } {
   const { scheduledJob, spec, cronJob, lock, pause, now } = input;
   const { name } = scheduledJob.metadata;
@@ -40,6 +42,9 @@ export function limitsOf(
       ({ trigger, state }) => trigger === "CatchUp" && (state === "started" || state === "withdrawn"),
     ),
     pause,
+    pool: share && { name: share.name, room: share.room },
+    replaces: spec.whenLocked === "Replace",
+    hasParents: spec.after !== undefined,
     catchUp: spec.catchUp,
     startingDeadline: spec.startingDeadlineSeconds * SECOND,
     pendingTimeout: spec.pendingTimeoutSeconds * SECOND,

@@ -8,8 +8,8 @@ import { currentEra } from "../ledger/eras.js";
 import { firstUnaccounted } from "../ledger/watermark.js";
 import type { LockObservation } from "../observation.js";
 
-/** How long a free lock is left to a job that should go first. */
-const COURTESY = 10 * SECOND;
+/** How long a free lock or slot is left to a job that should go first. */
+export const COURTESY = 10 * SECOND;
 
 /** Lower goes first: manual runs and reruns, and then the job that last ran longest ago, so that none starves. */
 export function rankOf({ metadata, status }: ScheduledJob, runs: Pick<OpenRun, "trigger">[]): string {
@@ -20,8 +20,9 @@ export function rankOf({ metadata, status }: ScheduledJob, runs: Pick<OpenRun, "
 function claimOf(scheduledJob: ScheduledJob, now: number): string | undefined {
   const { active = [], ledger } = scheduledJob.status ?? {};
   if (!ledger) return undefined;
-  const isAble = ({ waiting }: OpenRun): boolean => !waiting || !(isObstacle(waiting) || waiting.reason === "Paused");
-  const waiting = active.filter(({ admitted }) => !admitted);
+  const isAble = ({ waiting }: OpenRun): boolean =>
+    !waiting || !(isObstacle(waiting) || ["Paused", "Pool"].includes(waiting.reason));
+  const waiting = active.filter(({ admitted, awaitsParents }) => !admitted && !awaitsParents);
   const able = waiting.filter(isAble);
   if (able.length > 0) return rankOf(scheduledJob, able);
   // The Jobs of one tick arrive a moment apart.

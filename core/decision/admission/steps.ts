@@ -1,4 +1,4 @@
-// The steps to a run's start. Each is stored before the next: the Job, the Lease, `admitted` in the status, and only
+// The steps to a run's start. Each is stored before the next: the Job, the Leases, `admitted` in the status, and only
 // then the patch that starts the Job. So a run that may have started is never dropped, and never gets a second Job.
 import { admission } from "../../cronjob/gate.js";
 import { isBeingDeleted, isFinished } from "../../cronjob/jobs.js";
@@ -11,6 +11,8 @@ import { toStatus } from "../runs/stored.js";
 import type { Situation } from "../situation.js";
 import type { Applicant, WaitingRun } from "./admit.js";
 import { takeLease } from "./leases.js";
+import type { Share } from "./pool.js";
+import { takeSlot } from "./slots.js";
 
 export type StepsInput = Pick<Situation, "scheduledJob" | "cronJob" | "lock" | "lookedUp" | "refusals" | "now">;
 
@@ -28,8 +30,8 @@ const NO_CRONJOB: Step = {
   lacks: { reason: "NoCronJob", message: "The job has no CronJob. See its Ready condition." },
 };
 
-export function stepTowardsStart(input: StepsInput, run: WaitingRun, job: Job | undefined): Step {
-  const { scheduledJob, cronJob, lock, lookedUp, now } = input;
+export function stepTowardsStart(input: StepsInput, run: WaitingRun, job: Job | undefined, share?: Share): Step {
+  const { scheduledJob, cronJob, lock, now } = input;
   if (!cronJob || cronJob.metadata.deletionTimestamp) return NO_CRONJOB;
   if (!job)
     return stepBy(input, { kind: "createJob", cronJob, run: toStatus(run) }, starting("Its Job is being made."));
@@ -45,17 +47,29 @@ export function stepTowardsStart(input: StepsInput, run: WaitingRun, job: Job | 
   const leaseDeletion = lock?.lease?.metadata.deletionTimestamp;
   if (leaseDeletion) return awaitKubernetes("The lock's Lease is being deleted.", Date.parse(leaseDeletion), now);
   if (lock && lock.lease?.spec?.holderIdentity !== job.metadata.uid) {
-    const step = stepBy(
+    return leaseStep(input, takeLease(scheduledJob.metadata.name, lock, job), job, "It is taking the lock's Lease.");
+  }
+  if (share && !share.taken.some((slot) => slot.job?.metadata.uid === job.metadata.uid)) {
+    const { name, free } = share;
+    const deletion = free.lease?.metadata.deletionTimestamp;
+    if (deletion) return awaitKubernetes("The Lease of its pool's slot is being deleted.", Date.parse(deletion), now);
+    return leaseStep(
       input,
-      takeLease(scheduledJob.metadata.name, lock, job),
-      starting("It is taking the lock's Lease."),
+      takeSlot(scheduledJob.metadata.name, name, free, job),
+      job,
+      "It is taking a slot of its pool.",
     );
-    // A Lease goes with its Job. If that is gone and our cache lags, each Lease that we made would be deleted at once.
-    return lock.lease ? step : { ...step, lookup: lookUpJobs([job.metadata.name], lookedUp)[0] };
   }
   return run.state === "admitted"
-    ? stepBy(input, { kind: "patchJob", job, patch: admission(run, lock?.id, now) }, {})
+    ? stepBy(input, { kind: "patchJob", job, patch: admission(run, { lockId: lock?.id, pool: share?.name }, now) }, {})
     : {};
+}
+
+function leaseStep(input: StepsInput, write: Write, job: Job, message: string): Step {
+  const step = stepBy(input, write, starting(message));
+  // A Lease goes with its Job. If that is gone and our cache lags, each Lease that we made would be deleted at once.
+  const isNew = write.kind === "takeLease" && !write.replacing;
+  return isNew ? { ...step, lookup: lookUpJobs([job.metadata.name], input.lookedUp)[0] } : step;
 }
 
 function awaitKubernetes(message: string, since: number, now: number): Step {

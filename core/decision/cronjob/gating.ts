@@ -1,6 +1,8 @@
 // Forbid keeps only a CronJob's own ticks apart, and only those that it has listed. Anything more needs the gate.
 import { isGated } from "../../cronjob/gate.js";
 import { isAtGate, isBeingDeleted, tickOf } from "../../cronjob/jobs.js";
+import { lockIdOn } from "../../cronjob/labels.js";
+import { isAlwaysGated } from "../../cronjob/render.js";
 import { isOwnedBy } from "../../kubernetes.js";
 import { LABELS } from "../../names.js";
 import { holdersOf } from "../admission/holders.js";
@@ -15,8 +17,10 @@ export type GatingInput = Pick<
 /** @param lockId The lock that the CronJob is to have. */
 export function needsGate(input: GatingInput, lockId: string | undefined): Effects & { isNeeded: boolean } {
   const { spec, stored, cronJob, lookedUp } = input;
-  if (spec.catchUp !== "None") return { isNeeded: true };
+  if (isAlwaysGated(spec)) return { isNeeded: true };
   if (lockId === undefined) return { isNeeded: false };
+  // The CronJob of a job that had a pool, or replaced its runs, has no other lock until it has been rewritten.
+  if (lockIdOn(cronJob) !== undefined && cronJob?.spec.concurrencyPolicy === "Allow") return { isNeeded: true };
   const lock = input.lock?.id === lockId ? input.lock : input.lockOf(lockId);
   const hasOtherRuns = stored.active?.some(({ trigger, admitted }) => trigger !== "Schedule" || !admitted);
   if (lock.peers.length > 0 || stored.ledger.backfill || hasOtherRuns) return { isNeeded: true };

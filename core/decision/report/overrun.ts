@@ -8,6 +8,7 @@ import { formatTime, SECOND } from "../../time.js";
 import { confirmHolders, holdersOf, namesOf, obstacleOf, type HoldersInput } from "../admission/holders.js";
 import { lesseeOf } from "../admission/leases.js";
 import type { Effects } from "../effects.js";
+import type { LockObservation } from "../observation.js";
 import type { Situation } from "../situation.js";
 
 /** A Job that kept the occurrence at this time from starting. */
@@ -16,7 +17,7 @@ export interface Blocking {
   time: number;
 }
 
-export type OverrunInput = HoldersInput & Pick<Situation, "spec" | "lock" | "silence">;
+export type OverrunInput = HoldersInput & Pick<Situation, "spec" | "lock" | "poolOf" | "silence">;
 
 export function watchForOverrun(
   input: OverrunInput,
@@ -24,10 +25,12 @@ export function watchForOverrun(
   [blocking]: Blocking[],
   active: OpenRun[],
 ): Effects & { blocked?: Ledger["blocked"]; warning?: Warning } {
-  const { spec, lock, now } = input;
-  const blocked = blocking && blocking.holder !== known?.holder ? begin(input, blocking) : known;
-  if (!blocked || !lock) return {};
-  const { holder, since } = blocked;
+  const { spec, now } = input;
+  const holder = blocking?.holder ?? known?.holder;
+  const lock = holder === undefined ? undefined : contestedBy(input, holder);
+  const blocked = lock && blocking && holder !== known?.holder ? begin(input, lock, blocking) : known;
+  if (holder === undefined || !blocked || !lock) return {};
+  const { since } = blocked;
   const holders = holdersOf(input, lock);
   const isRunning = namesOf(holders).includes(holder);
   if (!isRunning && lesseeOf(lock)?.metadata.name !== holder) return {};
@@ -51,8 +54,15 @@ export function watchForOverrun(
   };
 }
 
-function begin({ jobs, lock, now }: OverrunInput, { holder, time }: Blocking): Ledger["blocked"] {
-  const job = [...jobs, ...(lock?.jobs ?? [])].find(({ metadata }) => metadata.name === holder);
+/** The lock that the Job holds or, in its place, the pool of which it has a slot. */
+function contestedBy({ spec, lock, poolOf }: OverrunInput, holder: string): LockObservation | undefined {
+  const pool = spec.pool && poolOf(spec.pool.name);
+  if (!pool?.jobs.some(({ metadata }) => metadata.name === holder)) return lock;
+  return { ...pool, peers: pool.peers.map((scheduledJob) => ({ scheduledJob })) };
+}
+
+function begin({ jobs, now }: OverrunInput, lock: LockObservation, { holder, time }: Blocking): Ledger["blocked"] {
+  const job = [...jobs, ...lock.jobs].find(({ metadata }) => metadata.name === holder);
   // Count from when the holder started: a queued occurrence may be days older.
   return { holder, since: formatTime(Math.max(time, job && !isAtGate(job) ? releasedAt(job) : now)) };
 }

@@ -1,6 +1,7 @@
 // The status that all the phases come to. A verdict and the notifications that it owes are in one status, so one
 // write stores both or neither.
 import { Calendar } from "../../calendar/calendar.js";
+import { zoneOf } from "../../calendar/zone.js";
 import { stateOf } from "../../policy/state.js";
 import type { Ledger } from "../../resource/ledger.js";
 import type { Run, Status } from "../../resource/status.js";
@@ -28,7 +29,7 @@ import { announceSilence, raiseWarnings, type WarningsInput } from "./warnings.j
 type Input = ConditionsInput &
   OverrunInput &
   WarningsInput &
-  Pick<Situation, "cronJob" | "labelledJobs" | "pause" | "defaultRecipients" | "refusals">;
+  Pick<Situation, "chain" | "cronJob" | "labelledJobs" | "pause" | "defaultRecipients" | "refusals">;
 
 /** What the earlier phases found. */
 export interface Results {
@@ -49,6 +50,7 @@ export interface Report extends Effects {
 
 export function report(input: Input, results: Results): Report {
   const { scheduledJob, stored, receipts, installation } = input;
+  const { head } = input.chain;
   const { upkeep, runs, overdue } = results;
   const { ledger, testAlert } = keepTestAlert(input, results.ledger);
   const [open, verdicts] = [activeAmong(runs), verdictsAmong(runs)];
@@ -83,6 +85,7 @@ export function report(input: Input, results: Results): Report {
       pinned: upkeep.isPinned || undefined,
       nextRunTime: input.cronJob && nextRun < Infinity ? formatTime(nextRun) : undefined,
     }),
+    chain: input.spec.after && head && { head: head.metadata.name, timeZone: zoneOf(head.spec).name },
     silenced: input.silence,
     defaultRecipients: input.defaultRecipients,
     consecutiveFailures,
@@ -119,7 +122,8 @@ function firstProblem({ refusals }: Input, { upkeep, effects }: Results): Proble
   return problems.find((problem) => problem?.reason !== "JobRefused") ?? problems[0];
 }
 
-function nextRunOf({ now }: Input, ledger: Ledger): number {
+function nextRunOf({ spec, chain, pause, now }: Input, ledger: Ledger): number {
+  if (spec.after) return (!pause && Date.parse(chain.head?.status?.nextRunTime ?? "")) || Infinity;
   const era = currentEra(ledger);
   return era && !era.pause ? Calendar.of(era).next(now) : Infinity;
 }

@@ -11,8 +11,10 @@ export function changeBetween({ spec, status: before = {} }: ScheduledJob, after
   const isMajor =
     !isSameJson(before, after, ["nextRunTime", "active", "ledger"]) ||
     !isSameJson(before.active, after.active, ["waiting"]) ||
-    !isSameJson(was, is, ["lastFired", "recorded", "dropped", "blocked"]) ||
-    // A deleted Job need not be forgotten at once.
+    !isSameJson(was, is, ["lastFired", "recorded", "dropped", "blocked", "owed"]) ||
+    // The other jobs of a pool give way only to a run that is stored as waiting for it.
+    countPoolWaits(before) !== countPoolWaits(after) ||
+    // A deleted Job, or a verdict that is no longer owed, need not be forgotten at once.
     is?.recorded?.some((uid) => !was?.recorded?.includes(uid)) ||
     (isBlockingShown && !isSameJson(was?.blocked, is?.blocked));
   if (isMajor) return "major";
@@ -21,4 +23,8 @@ export function changeBetween({ spec, status: before = {} }: ScheduledJob, after
     was?.lastFired === is?.lastFired &&
     isSameJson(before.active, after.active);
   return isSame ? "none" : "minor";
+}
+
+function countPoolWaits({ active = [] }: Status): number {
+  return active.filter(({ waiting }) => waiting?.reason === "Pool").length;
 }

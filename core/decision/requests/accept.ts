@@ -1,22 +1,28 @@
 // Carries out what users ask for by annotation, each request once.
 import { byWhom } from "../../authors.js";
+import { memberOf } from "../../chain-members.js";
 import { isFinished } from "../../cronjob/jobs.js";
 import { attempt, InputError } from "../../errors.js";
 import { ANNOTATIONS, runJobName } from "../../names.js";
-import { addToHistory, asEntries } from "../../policy/history.js";
-import { refusalOfTrigger } from "../../requests.js";
+import type { Member } from "../../policy/chain/member.js";
+import { checkRerunInChain } from "../../policy/chain/rerun.js";
+import { descendantsOf } from "../../policy/chain/shape.js";
+import { isOnly, refusalOfTrigger, requestOn } from "../../requests.js";
 import type { Ledger } from "../../resource/ledger.js";
 import { findOccurrenceToRerun, findRunToStop, jobNamedIn, timeNamedIn } from "../../stops-and-reruns.js";
+import { SECOND } from "../../time.js";
+import { isBackfillBelow } from "../chain/owe.js";
 import type { Effects } from "../effects.js";
 import type { Announcement } from "../plan.js";
-import { transition, verdictsAmong, type RunState } from "../runs/run.js";
+import { withVerdictsOf } from "../runs/history.js";
+import { transition, type RunState } from "../runs/run.js";
 import { activeAmong } from "../runs/stored.js";
 import type { Situation } from "../situation.js";
 import { beginBackfill, cancelIfWithdrawn, queueBackfill } from "./backfill.js";
 import { announceRefusal, takeRequest, type Request, type TakeInput } from "./take.js";
 import { awaitedAmong, manualRun } from "./trigger.js";
 
-type Input = TakeInput & Pick<Situation, "stored" | "jobs" | "now">;
+type Input = TakeInput & Pick<Situation, "stored" | "jobs" | "chain" | "now">;
 
 export interface Requested extends Effects {
   ledger: Ledger;
@@ -47,10 +53,15 @@ export function acceptRequests(input: Input, ledger: Ledger, runs: RunState[]): 
   const backfill = takeRequest(input, ledger, ANNOTATIONS.backfill);
   const kept = cancelIfWithdrawn(input, backfill.ledger.backfill);
   const begun = backfill.request && beginBackfill(input, backfill.request);
-  const { progress, queued } = queueBackfill(input, (begun ?? kept).progress, runs);
+  const underWay = (begun ?? kept).progress;
+  const only = isOnly(requestOn(input.scheduledJob.metadata, ANNOTATIONS.backfill) ?? "") || undefined;
+  const isHeld = underWay && !only && isBackfillBelow(input);
+  const { progress, queued } = isHeld ? { progress: underWay, queued: [] } : queueBackfill(input, underWay, runs);
   return {
     ledger: { ...backfill.ledger, backfill: progress },
-    runs: [...runs, ...queued],
+    runs: [...runs, ...queued.map((run) => ({ ...run, only }))],
+    // No change of the jobs below wakes this one.
+    wakeTimes: isHeld ? [input.now + SECOND] : [],
     events: [...events, kept.event, begun?.event].filter((event) => event !== undefined),
   };
 }
@@ -69,14 +80,15 @@ function stop({ scheduledJob, jobs, now }: Input, { value, by }: Request, runs: 
   };
 }
 
-function rerun({ scheduledJob, stored }: Input, { value, by }: Request, runs: RunState[]): Answer {
-  // The run may have ended just now, or while we were away.
-  const history = asEntries(verdictsAmong(runs)).reduce(
-    (all, run) => addToHistory(all, run, Infinity),
-    stored.runs ?? [],
-  );
-  const status = { ...stored, runs: history, active: activeAmong(runs) };
-  const scheduledTime = attempt(() => findOccurrenceToRerun(scheduledJob, status, timeNamedIn(value)));
+function rerun({ scheduledJob, stored, chain }: Input, { value, by }: Request, runs: RunState[]): Answer {
+  const status = { ...stored, runs: withVerdictsOf(runs, stored.runs), active: activeAmong(runs) };
+  const only = isOnly(value) || undefined;
+  const scheduledTime = attempt(() => {
+    const time = findOccurrenceToRerun(scheduledJob, status, timeNamedIn(value), chain.head);
+    const member = memberOf({ ...scheduledJob, status });
+    checkRerunInChain(member, time, only ? [] : descendantsOf<Member>(member, chain.childrenOf), chain.find);
+    return time;
+  });
   if (scheduledTime instanceof InputError) return { runs, event: announceRefusal("Rerun", scheduledTime) };
   const refusal = refusalOfTrigger(awaitedAmong(runs).length);
   if (refusal) return { runs, event: announceRefusal("Rerun", { message: refusal }) };
@@ -84,7 +96,7 @@ function rerun({ scheduledJob, stored }: Input, { value, by }: Request, runs: Ru
   const jobName = runJobName(scheduledJob.metadata, "Rerun", value);
   const message = `The run of ${scheduledTime} is rerun${byWhom(by)}, as ${jobName}.`;
   return {
-    runs: [...runs, { state: "queued", scheduledTime, trigger: "Rerun", jobName, by }],
+    runs: [...runs, { state: "queued", scheduledTime, trigger: "Rerun", jobName, by, only }],
     event: { type: "Normal", reason: "RerunAccepted", message },
   };
 }

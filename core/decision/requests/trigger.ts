@@ -2,7 +2,7 @@ import { attempt, InputError } from "../../errors.js";
 import { storedSize } from "../../json.js";
 import { ANNOTATIONS, runJobName } from "../../names.js";
 import { neverStarted } from "../../policy/outcomes.js";
-import { refusalOfTrigger, triggerPayload } from "../../requests.js";
+import { isOnly, refusalOfTrigger, triggerPayload } from "../../requests.js";
 import { isAwaited } from "../../resource/runs.js";
 import { truncate } from "../../text.js";
 import { formatTime } from "../../time.js";
@@ -19,7 +19,8 @@ export function manualRun(
   others: RunState[],
 ): RunState {
   const jobName = runJobName(metadata, "Manual", value);
-  const run: RunState = { state: "queued", scheduledTime: formatTime(now), trigger: "Manual", jobName, by };
+  const only = isOnly(value) || undefined;
+  const run: RunState = { state: "queued", scheduledTime: formatTime(now), trigger: "Manual", jobName, by, only };
   const refuse = (message: string): RunState =>
     transition(run, { type: "drop", outcome: { jobName, ...neverStarted(truncate(message)) } });
 

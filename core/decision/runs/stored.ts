@@ -4,7 +4,9 @@ import type { Job } from "../../kubernetes.js";
 import type { OpenRun } from "../../resource/status.js";
 import type { RunState, UnendedRun } from "./run.js";
 
-export function fromStatus({ jobUid, admitted, withdrawn, payload, ...run }: OpenRun, jobs: Job[]): UnendedRun {
+export function fromStatus(stored: OpenRun, jobs: Job[]): UnendedRun {
+  const { awaitsParents, jobUid, admitted, withdrawn, payload, ...run } = stored;
+  if (awaitsParents) return { ...run, state: "awaitingParents" };
   if (jobUid === undefined) return { ...run, state: "queued", payload };
   if (withdrawn !== undefined) return { ...run, state: "withdrawn", jobUid, cause: withdrawn };
   if (!admitted) return { ...run, state: "atGate", jobUid };
@@ -17,6 +19,7 @@ export function fromStatus({ jobUid, admitted, withdrawn, payload, ...run }: Ope
 
 export function toStatus(run: UnendedRun): OpenRun {
   const { scheduledTime, trigger, jobName, by, hasOwnPayload, startTime, isSlow, stopping } = run;
+  const { movedFrom, origin, only, count, firstScheduledTime, dueTime, inLineSince } = run;
   const { waiting, refusedSince, bypassedGate } = run;
   const common = {
     scheduledTime,
@@ -24,6 +27,13 @@ export function toStatus(run: UnendedRun): OpenRun {
     jobName,
     by,
     hasOwnPayload,
+    movedFrom,
+    origin,
+    only,
+    count,
+    firstScheduledTime,
+    dueTime,
+    inLineSince,
     startTime,
     isSlow,
     stopping,
@@ -32,6 +42,8 @@ export function toStatus(run: UnendedRun): OpenRun {
     bypassedGate,
   };
   switch (run.state) {
+    case "awaitingParents":
+      return { ...common, awaitsParents: true };
     case "queued":
       return { ...common, payload: run.payload };
     case "atGate":

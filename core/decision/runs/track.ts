@@ -21,7 +21,7 @@ import { isAccountedFor, withAccounted } from "../ledger/watermark.js";
 import { gateBypassed, tooManyRuns } from "../problems.js";
 import type { Situation } from "../situation.js";
 import { isRecorded, withRecorded, withoutRecord } from "./recorded.js";
-import { jobOf, transition, type RunState, type UnendedRun } from "./run.js";
+import { hasJob, jobOf, transition, type RunState, type UnendedRun } from "./run.js";
 import { fromStatus } from "./stored.js";
 import { verdictDueAt, verdictOf } from "./verdict.js";
 
@@ -134,7 +134,7 @@ function runNotedOn(job: Job): Pick<Run, "trigger" | "scheduledTime"> | undefine
 
 /** Brings a run up to date with its Job. */
 function follow(input: Input, before: RunState): Followed {
-  if (before.state === "queued" || before.state === "ended") return { run: before };
+  if (before.state === "ended" || !hasJob(before)) return { run: before };
   const job = jobOf(before, input.jobs);
   if (!job) return { run: transition(before, { type: "jobLost" }) };
   const start = { type: "jobStarted", time: releasedAt(job) } as const;

@@ -10,15 +10,19 @@ export const OWED_LIMIT = 1000;
 
 export type EndedStep = Step & Pick<Run, "verdict" | "reason">;
 
-/** Returns what the job owes now, and how many of the oldest there was no room for. */
+/**
+ * Returns what the job owes now, and how many of the oldest there was no room for.
+ * @param member The job as it was stored, before these runs ended.
+ */
 export function oweVerdicts(
-  before: OwedVerdict[],
+  member: Member,
   ended: EndedStep[],
   children: Member[],
   now: number,
 ): { owed: OwedVerdict[]; lost: number } {
   if (children.length === 0) return { owed: [], lost: 0 };
-  const added = withOldestFolded(ended.filter(({ only }) => !only)).map((step): OwedVerdict => ({
+  const carried = ended.filter(({ only }) => !only);
+  const added = (member.spec.after ? carried : withOldestFolded(carried, member.open)).map((step): OwedVerdict => ({
     ...waveOf(step),
     verdict: step.verdict,
     reason: step.reason,
@@ -26,7 +30,7 @@ export function oweVerdicts(
   }));
   // A verdict that was taken back is followed by another.
   const replaced = new Set(added.map(keyOf));
-  const owed = [...before.filter((verdict) => !replaced.has(keyOf(verdict))), ...added].filter((verdict) =>
+  const owed = [...member.owed.filter((verdict) => !replaced.has(keyOf(verdict))), ...added].filter((verdict) =>
     children.some((child) => isNeededBy(child, verdict)),
   );
   return { owed: owed.slice(-OWED_LIMIT), lost: Math.max(0, owed.length - OWED_LIMIT) };
@@ -40,9 +44,13 @@ function isNeededBy(child: Member, verdict: OwedVerdict): boolean {
  * A long outage ends thousands of occurrences at once. No job could catch up more than the newest, so the head
  * folds the others by their fate, and each fold goes down the chain as one wave.
  */
-function withOldestFolded(ended: EndedStep[]): EndedStep[] {
+function withOldestFolded(ended: EndedStep[], open: Step[]): EndedStep[] {
   const inOrder = ended.toSorted((a, b) => Date.parse(a.scheduledTime) - Date.parse(b.scheduledTime));
-  const oldest = new Set(inOrder.filter((step) => isScheduled(step) && !step.jobName).slice(0, -CATCH_UP_LIMIT));
+  // The children may have taken up a run that was open.
+  const known = new Set(open.map(keyOf));
+  const oldest = new Set(
+    inOrder.filter((step) => isScheduled(step) && !known.has(keyOf(step))).slice(0, -CATCH_UP_LIMIT),
+  );
   const folds = new Map<string, EndedStep>();
   for (const step of oldest) {
     const fate = `${step.verdict} ${step.reason}`;

@@ -1,0 +1,24 @@
+import { createdAt } from "./kubernetes.js";
+import type { Member } from "./policy/chain/member.js";
+import type { ScheduledJob } from "./resource/scheduled-job.js";
+
+/** A ScheduledJob as the rules of chains see it. */
+export function memberOf(scheduledJob: ScheduledJob): Member & { scheduledJob: ScheduledJob } {
+  const { metadata, spec, status } = scheduledJob;
+  // A ledger with another UID came from a backup.
+  const { ledger, active = [] } = status?.ledger?.uid === metadata.uid ? status : {};
+  return {
+    scheduledJob,
+    name: metadata.name,
+    spec,
+    createdAt: createdAt(scheduledJob),
+    open: active,
+    // The operator keeps the history packed, and seldom needs another job's.
+    get runs() {
+      return status?.runs ?? [];
+    },
+    owed: ledger?.owed ?? [],
+    watermark: ledger ? Date.parse(ledger.watermark) : createdAt(scheduledJob),
+    seen: ledger?.waves,
+  };
+}

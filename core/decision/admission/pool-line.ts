@@ -1,0 +1,73 @@
+// The line for a pool's slots: first come, first served.
+import { alertsOf } from "../../policy/alerts.js";
+import { rankInPool } from "../../policy/pool.js";
+import type { ScheduledJob } from "../../resource/scheduled-job.js";
+import type { OpenRun } from "../../resource/status.js";
+import { formatTime, SECOND } from "../../time.js";
+import type { Effects } from "../effects.js";
+import type { Blocking } from "../report/overrun.js";
+import type { Situation } from "../situation.js";
+import type { Answer, WaitingRun } from "./admit.js";
+import { isAutomatic } from "./drops.js";
+import type { Share } from "./pool.js";
+
+interface Answered {
+  run: WaitingRun;
+  answer: Answer;
+}
+
+/** The Jobs of one tick arrive a moment apart, and that should not decide their order. */
+export function inLine(run: WaitingRun, now: number): WaitingRun {
+  const arrival = run.trigger === "Schedule" ? (run.dueTime ?? run.scheduledTime) : formatTime(now);
+  return run.inLineSince ? run : { ...run, inLineSince: arrival };
+}
+
+/** An occurrence that displaces one which waited for the pool takes its place, or a frequent job would starve. */
+export function withPlacesKept(answered: Answered[]): Answered[] {
+  const occurrences = answered.filter(({ run }) => run.inLineSince && isAutomatic(run));
+  const displaced = occurrences.filter(({ run, answer }) => answer.type === "drop" && run.waiting?.reason === "Pool");
+  const heir = occurrences.find(({ answer }) => answer.type !== "drop");
+  if (!heir || displaced.length === 0) return answered;
+  const [inLineSince] = [heir, ...displaced].map(({ run }) => run.inLineSince).sort();
+  return answered.with(answered.indexOf(heir), { ...heir, run: { ...heir.run, inLineSince } });
+}
+
+/** The ranks of a job's runs that wait for nothing but a slot. With a lock, it can use only one. */
+export function claimsOf(
+  { metadata, spec, status }: ScheduledJob,
+  lessees: ReadonlySet<unknown> = new Set(),
+): string[] {
+  const active = status?.ledger?.uid === metadata.uid ? (status.active ?? []) : [];
+  const hasSlot = ({ jobUid }: OpenRun): boolean => lessees.has(jobUid);
+  if (spec.lock && active.some(hasSlot)) return [];
+  const ranks = active
+    .filter((run) => run.waiting?.reason === "Pool" && !hasSlot(run))
+    .map(({ inLineSince = "" }) => rankInPool(metadata.name, inLineSince))
+    .sort();
+  return spec.lock ? ranks.slice(0, 1) : ranks;
+}
+
+/** Those of a pool's jobs that wait for a slot, the next one first. */
+export function poolLineOf(members: ScheduledJob[]): ScheduledJob[] {
+  return members
+    .flatMap((member) =>
+      claimsOf(member)
+        .slice(0, 1)
+        .map((rank) => ({ member, rank })),
+    )
+    .sort((a, b) => (a.rank < b.rank ? -1 : 1))
+    .map(({ member }) => member);
+}
+
+/** A long line is what a pool is for. Only a pool in which no run has started for a long time is warned of. */
+export function findStandstill(
+  { spec, now }: Pick<Situation, "spec" | "now">,
+  { lastAdmitted }: Share,
+  answered: Answered[],
+): Effects & { blockings?: Blocking[] } {
+  const waiter = answered.find(({ answer }) => answer.type === "wait" && answer.wait.reason === "Pool");
+  if (!waiter || !lastAdmitted) return {};
+  const time = Math.max(lastAdmitted.time, Date.parse(waiter.run.inLineSince ?? "") || now);
+  const warnAt = time + alertsOf(spec).overrunAfterSeconds * SECOND;
+  return now < warnAt ? { wakeTimes: [warnAt] } : { blockings: [{ holder: lastAdmitted.holder, time }] };
+}
