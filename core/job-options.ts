@@ -13,6 +13,12 @@ export interface JobDescription {
   options: JobOptions;
 }
 
+/** A Calendar of a jobs file, as the user wrote it. Nothing has checked it yet. */
+export interface CalendarDescription {
+  name: string;
+  spec: unknown;
+}
+
 /** A job's name in Kubernetes. */
 export function resourceNameOf(jobName: string): string {
   return jobName.replaceAll("_", "-");

@@ -37,6 +37,9 @@ export const HTTP_JOB = "http";
 export const TERMINATION_MESSAGE_PATH = "/dev/termination-log";
 export const TERMINATION_MESSAGE_BYTES = 4096;
 
+/** The summary's `error` for a code that the job set itself. Images of every version word it so. */
+export const resultCodeError = (code: number): string => `The job's result code is ${code}`;
+
 /** The JSON that run-job leaves as its termination message. */
 export interface RunSummary {
   exitCode: number;
@@ -52,6 +55,8 @@ export interface RunSummary {
   leftovers?: number;
   /** Why the run failed, where run-job knows more than the exit code. */
   error?: string;
+  /** The job called `context.skip()` with this reason, which may be empty or cut short. The exit code is 0. */
+  declined?: string;
   /** Outside a pod: run-job ended the run after its `timeoutSeconds`. */
   timedOut?: true;
   /** Outside a pod: the job did not run, because this other run holds its lock. The exit code is 0. */

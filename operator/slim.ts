@@ -97,11 +97,11 @@ function runMetadata(metadata: StoredMeta, labels: string[], annotations: string
 }
 
 export function slimJob(job: Job): Job {
-  const { suspend, backoffLimit, activeDeadlineSeconds, template } = job.spec;
+  const { suspend, backoffLimit, activeDeadlineSeconds, podFailurePolicy, template } = job.spec;
   const containers = namesAndOwner(template.spec?.containers);
   const slim: Job = {
     metadata: runMetadata(job.metadata, OUR_LABELS, JOB_ANNOTATIONS),
-    spec: { suspend, backoffLimit, activeDeadlineSeconds, template: { spec: { containers } } },
+    spec: { suspend, backoffLimit, activeDeadlineSeconds, podFailurePolicy, template: { spec: { containers } } },
     status: finalJobStatus(job) ?? job.status,
   };
   return compact(slim, ["labels", "ownerReferences", "spec"]);

@@ -5,7 +5,7 @@ import { log } from "./log.js";
 import { EXIT_CODE, refusal } from "./outcome.js";
 import { exportScheduledTime } from "./scheduled-time.js";
 import { exitWhenFlushed, makeStandardStreamsBlock, writeToStderr } from "./standard-streams.js";
-import { declineRun, supervise } from "./supervise.js";
+import { refuseRun, supervise } from "./supervise.js";
 
 /** Each kind of run loads only its own modules: every run pays for the start. */
 async function main(args: string[]): Promise<number> {
@@ -31,7 +31,7 @@ async function main(args: string[]): Promise<number> {
 
 async function run(request: RunRequest): Promise<number> {
   const problem = attempt(() => exportScheduledTime(request.scheduledTime));
-  if (problem) return declineRun(refusal(problem));
+  if (problem) return refuseRun(refusal(problem));
 
   switch (request.kind) {
     case "job":

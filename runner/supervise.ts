@@ -41,7 +41,7 @@ export function beginRun(subject: Record<string, string>): (outcome: Outcome) =>
 }
 
 /** Accounts for a run that did not start: its input was bad, or its lock was held. */
-export function declineRun(outcome: Outcome): number {
+export function refuseRun(outcome: Outcome): number {
   if (outcome.lockHeldBy) log("warn", `Not run: the lock is held by ${outcome.lockHeldBy}`);
   if (outcome.error) writeToStderr(`run-job: ${plainText(outcome.error)}\n`);
   leaveSummary(summaryOf(outcome, 0));

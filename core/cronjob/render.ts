@@ -7,6 +7,7 @@ import type { Spec } from "../resource/spec.js";
 import { withGate } from "./gate.js";
 import { labelsOf } from "./labels.js";
 import { renderPod, type PodSetting } from "./pod.js";
+import { failurePolicyFor } from "./skip-codes.js";
 import { nativeTicking } from "./ticking.js";
 
 /** High, so that Jobs outlast an absent operator. We prune them ourselves once they are reported. */
@@ -34,10 +35,12 @@ export function renderCronJob(
   checkSize(spec);
   const labels = labelsOf(name, spec);
   const ticking = nativeTicking(Calendar.of(timingOf({ metadata: { name, namespace }, spec })), spec.suspend);
+  const template = renderPod(name, spec, setting);
   const jobSpec = {
     backoffLimit: spec.retries,
     podReplacementPolicy: "Failed",
-    template: renderPod(name, spec, setting),
+    ...failurePolicyFor(spec.skipExitCodes, template),
+    template,
   };
   return {
     apiVersion: "batch/v1",

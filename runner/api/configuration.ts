@@ -1,4 +1,11 @@
-// These types import nothing, so that a user's compiler need not load those of zod or the Kubernetes client.
+// These types import no library, so that a user's compiler need not load those of zod or the Kubernetes client.
+import type { Calendar, Days } from "./calendar.js";
+
+/** When a job does not run: on a Calendar's days, in the minutes that a cron expression matches, or on given days. */
+export type Exception = { calendar: string | Calendar; name?: string } | { during: string; name?: string } | Days;
+
+/** A job, or its name. */
+type Parent = string | { readonly name: string };
 
 /** When and how a job runs. Each option is the ScheduledJob's field of the same name, and calls that give a list add up. */
 export interface JobConfiguration<Payload = unknown> {
@@ -12,6 +19,19 @@ export interface JobConfiguration<Payload = unknown> {
   everyHour(): this;
   /** The IANA zone of the schedule, such as `Europe/Berlin`. The default is UTC. */
   timeZone(zone: string): this;
+  /** When not to run. */
+  except(exceptions: Exception | readonly Exception[]): this;
+  /** An excepted occurrence is skipped, which is the default, or moves to the nearest allowed day. */
+  whenExcepted(policy: "Skip" | "NextDay" | "PreviousDay"): this;
+  /** The first date or time at which the job is due, such as `2027-01-01`. */
+  notBefore(dateOrTime: string | Date): this;
+  /** The last date or time at which the job is due. */
+  notAfter(dateOrTime: string | Date): this;
+
+  /** In place of a schedule: the job runs once these have all had their turn. */
+  after(parents: Parent | readonly Parent[]): this;
+  /** With `after`: run if all of them succeeded, which is the default, if one failed, or in either case. */
+  runIf(condition: "Succeeded" | "Failed" | "Finished"): this;
 
   /** Any JSON value. Not for secrets. */
   payload(payload: Payload): this;
@@ -21,6 +41,10 @@ export interface JobConfiguration<Payload = unknown> {
   lock(enabled?: boolean): this;
   /** Jobs with the same lock name and tenant never overlap. The default is the job's name. */
   lockName(name: string): this;
+  /** While the job's older run goes on, an occurrence is skipped, which is the default, or takes its place. */
+  whenLocked(policy: "Skip" | "Replace"): this;
+  /** At most `size` runs go at once, among the jobs that name this pool. */
+  pool(pool: { name: string; size: number }): this;
 
   /** Which of the occurrences that could not start are run later. The default is `None`. */
   catchUp(policy: "None" | "Latest" | "All"): this;
@@ -32,6 +56,8 @@ export interface JobConfiguration<Payload = unknown> {
   pendingTimeoutSeconds(seconds: number): this;
   /** Further attempts after a failed one. */
   retries(count: number): this;
+  /** Exit codes, or result codes, by which the job declines a run. */
+  skipExitCodes(codes: number | readonly number[]): this;
   /** Pauses the job. */
   suspend(suspended?: boolean): this;
 

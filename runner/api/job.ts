@@ -17,11 +17,16 @@ export interface JobContext<Payload = unknown> {
   readonly runId: string;
   /** When the run was due, which may be well before it started. */
   readonly scheduledTime: Date;
-  /** Aborted when the run has timed out or is asked to stop. */
+  /** Aborted when the run has timed out or is asked to stop, and by `skip`. */
   readonly signal: AbortSignal;
   readonly resultCode: number;
   /** Any code but 0 fails the run once `execute` has returned. */
   readonly setResultCode: (code: number) => void;
+  /**
+   * Declines the run, which is then Skipped and not tried again. It throws, so that no work follows, and aborts `signal`.
+   * The run stays declined even if the job catches that.
+   */
+  readonly skip: (reason: string) => never;
 }
 
 export type Logger = Record<LogEntry["level"], (message: string, fields?: object) => void>;

@@ -1,5 +1,5 @@
-import type { JobOptions } from "../../core/job-options.js";
-import type { JobConfiguration } from "./configuration.js";
+import { resourceNameOf, type JobOptions } from "../../core/job-options.js";
+import type { Exception, JobConfiguration } from "./configuration.js";
 import type { Job } from "./job.js";
 import type { RegisteredJob } from "./register.js";
 
@@ -21,7 +21,28 @@ function record(job: Job | RegisteredJob, alertFields: AlertFields): Partial<Job
   const options: Partial<JobOptions> = {};
   const result: unknown = job.configure(recorderInto(options, alertFields));
   if (result instanceof Promise) throw new TypeError("it must not be async; export an async function instead");
+  // Both say when the job runs, so each takes the other's place.
+  if (options.after) delete inherited.schedule;
+  if (options.schedule && !options.after) {
+    delete inherited.after;
+    delete inherited.runIf;
+  }
   return { ...inherited, ...options };
+}
+
+/** The name in Kubernetes of a job or a Calendar. What is neither is left for the checks to refuse. */
+function nameOf(named: string | { name: string } | undefined): unknown {
+  const name = typeof named === "string" ? named : named?.name;
+  return typeof name === "string" ? resourceNameOf(name) : named;
+}
+
+function entryOf(exception: Exception): unknown {
+  const { calendar } = (exception ?? {}) as { calendar?: string };
+  return calendar ? { ...exception, calendar: nameOf(calendar) } : exception;
+}
+
+function boundOf(bound: string | Date): string {
+  return bound instanceof Date ? bound.toISOString().replace(".000Z", "Z") : bound;
 }
 
 function recorderInto(options: Partial<JobOptions>, alertFields: AlertFields): JobConfiguration {
@@ -29,7 +50,7 @@ function recorderInto(options: Partial<JobOptions>, alertFields: AlertFields): J
     Object.assign(options, { [option]: value });
     return recorder;
   };
-  const add = (option: "email" | "emailOnFailure" | "env" | "envFrom", items: unknown): JobConfiguration =>
+  const add = (option: keyof JobOptions, items: unknown): JobConfiguration =>
     set(option, [options[option] ?? [], items].flat());
   const cron = (line: string): JobConfiguration =>
     set("schedule", options.schedule ? `${options.schedule}\n${line}` : line);
@@ -52,15 +73,24 @@ function recorderInto(options: Partial<JobOptions>, alertFields: AlertFields): J
     everyHalfHour: () => cron("everyHalfHour"),
     everyHour: () => cron("everyHour"),
     timeZone: (zone) => set("timeZone", zone),
+    except: (exceptions) => add("except", [exceptions].flat().map(entryOf)),
+    whenExcepted: (policy) => set("whenExcepted", policy),
+    notBefore: (bound) => set("notBefore", boundOf(bound)),
+    notAfter: (bound) => set("notAfter", boundOf(bound)),
+    after: (parents) => add("after", [parents].flat().map(nameOf)),
+    runIf: (condition) => set("runIf", condition),
     payload: (payload) => set("payload", payload),
     tenant: (tenant) => set("tenant", tenant),
     lock: (enabled = true) => set("lock", enabled),
     lockName: (name) => set("lockName", name),
+    whenLocked: (policy) => set("whenLocked", policy),
+    pool: (pool) => set("pool", pool),
     catchUp: (policy) => set("catchUp", policy),
     startingDeadlineSeconds: (seconds) => set("startingDeadlineSeconds", seconds),
     timeoutSeconds: (seconds) => set("timeoutSeconds", seconds),
     pendingTimeoutSeconds: (seconds) => set("pendingTimeoutSeconds", seconds),
     retries: (count) => set("retries", count),
+    skipExitCodes: (codes) => add("skipExitCodes", codes),
     suspend: (suspended = true) => set("suspend", suspended),
     email: (addresses) => add("email", addresses),
     emailOnFailure: (addresses) => add("emailOnFailure", addresses),

@@ -5,7 +5,7 @@ export interface Registration<Payload = unknown> {
   name?: string;
   payload?: Payload;
   tenant?: string;
-  /** Each option that this sets replaces the job's own, and so does a schedule. */
+  /** Each option that this sets replaces the job's own, and a schedule or `after` replaces either. */
   configure?: (job: JobConfiguration<Payload>) => void;
 }
 

@@ -1,4 +1,4 @@
-import { execute } from "./execute.js";
+import { execute, type Declined } from "./execute.js";
 import type { Job, LogEntry } from "./job.js";
 import { optionsOf } from "./options.js";
 
@@ -16,6 +16,8 @@ export interface JobResult {
   resultCode: number;
   /** What the job threw. */
   error?: unknown;
+  /** The reason, if the job called `skip`. The result code is then 0. */
+  declined?: string;
   log: LogEntry[];
 }
 
@@ -25,15 +27,25 @@ export async function runJob<Payload>(
   options: RunJobOptions<NoInfer<Payload>> = {},
 ): Promise<JobResult> {
   const registered = optionsOf(job);
+  const stop = new AbortController();
   const {
     payload = registered.payload,
     tenant = registered.tenant,
     runId = `${job.name}-test`,
     scheduledTime = new Date(),
-    signal = new AbortController().signal,
+    signal = stop.signal,
   } = options;
 
   const log: LogEntry[] = [];
-  const result = await execute(job, { payload, tenant, runId, scheduledTime, signal }, (entry) => log.push(entry));
-  return { ...result, log };
+  const inputs = { payload, tenant, runId, scheduledTime, signal };
+  const result = await execute(
+    job,
+    inputs,
+    (entry) => log.push(entry),
+    (declined) => stop.abort(declined),
+  );
+  const declined = stop.signal.reason as Declined | undefined;
+  if (!declined) return { ...result, log };
+  const threwAnother = "error" in result && result.error !== declined;
+  return { resultCode: 0, declined: declined.message, ...(threwAnother && { error: result.error }), log };
 }

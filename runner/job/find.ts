@@ -7,7 +7,7 @@ import { loadJobs } from "../jobs-file/load.js";
 const SUGGESTIONS = 3;
 
 export async function findJob({ name, jobsFile }: JobRequest): Promise<LoadedJob> {
-  const jobs = await loadJobs(jobsFile);
+  const { jobs } = await loadJobs(jobsFile);
   const wanted = resourceNameOf(name);
   const job = jobs.find((candidate) => resourceNameOf(candidate.name) === wanted);
   if (job) return job;

@@ -3,7 +3,7 @@ import type { JobRequest } from "../arguments.js";
 import { runsInPod } from "../in-pod.js";
 import { formatOf } from "../jobs-file/format.js";
 import { refusal } from "../outcome.js";
-import { beginRun, declineRun } from "../supervise.js";
+import { beginRun, refuseRun } from "../supervise.js";
 import { findJob } from "./find.js";
 import { runInProcess, type Reporter } from "./in-process.js";
 import { JobProcesses } from "./processes.js";
@@ -34,7 +34,7 @@ export async function runNamedJob(request: JobRequest): Promise<number> {
 }
 
 function accountingReporter(): Reporter {
-  let end = declineRun;
+  let end = refuseRun;
   return {
     started({ job, runId }) {
       end = beginRun({ job, runId });

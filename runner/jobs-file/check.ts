@@ -7,6 +7,7 @@ import {
   type JobOptions,
 } from "../../core/job-options.js";
 import { HTTP_JOB } from "../../core/runner-contract.js";
+import { isCalendar } from "../api/calendar.js";
 import type { Job } from "../api/job.js";
 import { optionsOf } from "../api/options.js";
 import { assertJson } from "./json.js";
@@ -28,6 +29,9 @@ export function checkJobs(path: string, exported: unknown): LoadedJob[] {
 }
 
 function checkJob(job: unknown, index: number): LoadedJob {
+  if (isCalendar(job)) {
+    throw new InputError(`item ${index + 1} is a Calendar; export it by itself: export const days = defineCalendar(…)`);
+  }
   if (!isJob(job)) {
     const hint = typeof job === "function" ? "; if it is a class, export an instance" : "";
     throw new InputError(`item ${index + 1} is not a job, which has a name, configure() and execute()${hint}`);
@@ -61,15 +65,17 @@ function checkedOptionsOf(job: Job): JobOptions {
   } catch (error) {
     throw new InputError(`configure() failed: ${messageOf(error)}`);
   }
-  const { schedule, timeoutSeconds = 1 } = options;
+  const { schedule, after, timeoutSeconds = 1 } = options;
   if (!Number.isInteger(timeoutSeconds) || timeoutSeconds < 1) {
     throw new InputError("timeoutSeconds: give a whole number of seconds above 0");
   }
-  if (typeof schedule !== "string" || schedule.trim() === "") {
-    throw new InputError('it has no schedule; in configure(), call job.cron("0 8 * * *") or job.everyHour()');
+  if (!after && (typeof schedule !== "string" || schedule.trim() === "")) {
+    throw new InputError(
+      'it has no schedule; in configure(), call job.cron("0 8 * * *"), job.everyHour() or job.after(…)',
+    );
   }
   for (const [name, value] of Object.entries(options)) if (value !== undefined) assertJson(value, name);
-  return { ...options, schedule };
+  return options;
 }
 
 function assertDistinctNames(jobs: LoadedJob[]): void {

@@ -1,19 +1,29 @@
 import { once } from "node:events";
-import { InputError, messageOf } from "../../core/errors.js";
-import type { JobDescription } from "../../core/job-options.js";
+import { inField, InputError, messageOf } from "../../core/errors.js";
+import type { CalendarDescription, JobDescription } from "../../core/job-options.js";
 import { HELPER_FLAG } from "../arguments.js";
 import { guardGroup } from "../guard.js";
 import { ProcessGroup } from "../process-group.js";
+import { calendarsAmong } from "./calendars.js";
 import { endWithParent, startHelper, tellParent } from "./helper-process.js";
 import { loadJobs } from "./load.js";
 import { runJobPath } from "./run-job-path.js";
 
 export const LOAD_LIMIT_SECONDS = 60;
 
-type Answer = { jobs: JobDescription[] } | { problem: string };
+export interface JobsFileExports {
+  jobs: JobDescription[];
+  calendars: CalendarDescription[];
+}
 
-/** The jobs of a file, as data. Another process evaluates it, so its handles and its output stay out of this one. */
+type Answer = JobsFileExports | { problem: string };
+
 export async function describeJobsFile(path: string): Promise<JobDescription[]> {
+  return (await describeExports(path)).jobs;
+}
+
+/** A file's jobs and Calendars, as data. Another process evaluates it, so its handles and its output stay out of this one. */
+export async function describeExports(path: string): Promise<JobsFileExports> {
   const helper = startHelper(runJobPath(), path, [HELPER_FLAG.describe, path], "ignore");
   await once(helper, "spawn");
   const dismissGuard = guardGroup(helper.pid!);
@@ -31,16 +41,18 @@ export async function describeJobsFile(path: string): Promise<JobDescription[]> 
   await dismissGuard();
 
   if ("problem" in answer) throw new InputError(answer.problem);
-  return answer.jobs;
+  return answer;
 }
 
-/** The other end of `describeJobsFile`. */
+/** The other end of `describeExports`. */
 export async function describeForParent(path: string): Promise<number> {
   endWithParent();
-  const answer: Answer = await loadJobs(path).then(
-    (jobs) => ({ jobs: jobs.map(({ name, options }) => ({ name, options })) }),
-    (error) => ({ problem: messageOf(error) }),
-  );
+  const answer: Answer = await loadJobs(path)
+    .then(({ jobs, exports }) => ({
+      jobs: jobs.map(({ name, options }) => ({ name, options })),
+      calendars: inField(path, () => calendarsAmong(exports)),
+    }))
+    .catch((error) => ({ problem: messageOf(error) }));
   await tellParent({ answer });
   return 0;
 }

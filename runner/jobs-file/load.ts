@@ -11,22 +11,26 @@ import { readText } from "./project-files.js";
 import { throwPreloadFailure } from "./source/preload-failure.js";
 
 /** Evaluates a jobs file in this process. Whatever goes wrong is an InputError. */
-export async function loadJobs(path: string): Promise<LoadedJob[]> {
+export async function loadJobs(path: string): Promise<{ jobs: LoadedJob[]; exports: object }> {
   const format = formatOf(path);
   process.setSourceMapsEnabled(true);
-  let exported: unknown;
+  let evaluated: Evaluated;
   try {
-    exported = await unlessStranded(evaluate(resolve(path), format));
+    evaluated = await unlessStranded(evaluate(resolve(path), format));
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(await explainLoadFailure(path, error));
   }
-  return checkJobs(path, exported);
+  return { jobs: checkJobs(path, evaluated.jobs), exports: evaluated.exports };
 }
 
-async function evaluate(path: string, format: JobsFileFormat): Promise<unknown> {
-  const exported = defaultExportOf(await importAs(format, path));
-  return typeof exported === "function" ? (exported as () => unknown)() : exported;
+type Exports = { default?: unknown };
+type Evaluated = { jobs: unknown; exports: Exports };
+
+async function evaluate(path: string, format: JobsFileFormat): Promise<Evaluated> {
+  const exports = exportsOf((await importAs(format, path)) as Exports);
+  const listed = exports.default;
+  return { jobs: await (typeof listed === "function" ? (listed as () => unknown)() : listed), exports };
 }
 
 function importAs(format: JobsFileFormat, path: string): unknown {
@@ -53,8 +57,8 @@ function runCommonJs(code: string, path: string): unknown {
   return module.exports;
 }
 
-/** An ES module that was compiled to CommonJS has its default export one level deeper. */
-function defaultExportOf(module: unknown): unknown {
-  const exported = (module as { default?: { default?: unknown } }).default;
-  return exported?.default ?? exported;
+/** An ES module that was compiled to CommonJS has its exports one level deeper. */
+function exportsOf(module: Exports): Exports {
+  const inner = module.default as Exports | undefined;
+  return inner?.default ? inner : module;
 }

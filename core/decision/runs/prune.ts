@@ -1,4 +1,5 @@
 import { endedAt, ending, isAtGate, isBeingDeleted } from "../../cronjob/jobs.js";
+import { skipExitCodesOf } from "../../cronjob/skip-codes.js";
 import type { Job } from "../../kubernetes.js";
 import { keepOf } from "../../policy/keep.js";
 import { MINUTE } from "../../time.js";
@@ -32,10 +33,16 @@ export function jobsBeyondKeep(spec: Situation["spec"], jobs: Job[]): Job[] {
   const { successes, failures } = keepOf(spec);
   return Object.entries({ Complete: successes, Failed: failures }).flatMap(([type, kept]) =>
     jobs
-      .filter((job) => ending(job)?.type === type)
+      .filter((job) => keptAs(job) === type)
       .sort((a, b) => endedAt(b) - endedAt(a))
       .slice(kept),
   );
+}
+
+/** To Kubernetes, a Job that declined by its exit code has failed. It must not push out the logs of real failures. */
+function keptAs(job: Job): string | undefined {
+  const end = ending(job);
+  return end?.reason === "PodFailurePolicy" && skipExitCodesOf(job).length > 0 ? "Complete" : end?.type;
 }
 
 /** It may have blocked a tick whose verdict is a moment away. Without it, a restart would take that tick for Missed. */

@@ -9,8 +9,10 @@ import {
   mainStatusOf,
 } from "../../cronjob/containers.js";
 import { endedAt, ending, hasStopped, isAtGate, isFinished } from "../../cronjob/jobs.js";
+import { skipExitCodesOf } from "../../cronjob/skip-codes.js";
 import type { ContainerStatus, Job, Pod } from "../../kubernetes.js";
 import { ANNOTATIONS } from "../../names.js";
+import { declineOf } from "../../policy/declined.js";
 import type { Outcome } from "../../policy/outcomes.js";
 import type { Run } from "../../resource/status.js";
 import { truncate } from "../../text.js";
@@ -44,6 +46,9 @@ export function verdictOf(job: Job, attempts: Pod[], survivor?: Pod): Outcome {
     endTime: realTime(mainStatusOf(job, last)?.state?.terminated?.finishedAt) ?? formatTime(endedAt(job)),
   };
   const cause = causeOf(job, last);
+  // Any other cause was not the job's choice, whatever code it left.
+  const decline = last && (!cause || cause.reason === "ExitCode") && declineIn(job, last);
+  if (decline) return { ...run, ...decline };
   if (!cause) return { ...run, verdict: "Succeeded", exitCode: 0 };
   const tries = (job.status?.failed ?? 0) > 1 ? ` It was tried ${job.status?.failed} times.` : "";
   // Someone who took the run for dead might start it again.
@@ -56,6 +61,16 @@ export function verdictOf(job: Job, attempts: Pod[], survivor?: Pod): Outcome {
 /** The kubelet gives 1970 as the start of a container that could not start. */
 function realTime(time: string | undefined): string | undefined {
   return time && Date.parse(time) > 0 ? time : undefined;
+}
+
+/** Only the main container can decline, and not once another has failed. */
+function declineIn(job: Job, pod: Pod): Outcome | undefined {
+  const main = mainStatusOf(job, pod);
+  const end = main?.state?.terminated;
+  // The kubelet makes up a code for a container that it has lost.
+  if (!end || end.reason === "ContainerStatusUnknown" || (failedContainerOf(job, pod) ?? main) !== main)
+    return undefined;
+  return declineOf({ ...readSummary(end.message), exitCode: end.exitCode }, skipExitCodesOf(job));
 }
 
 /** Why the run failed, if it did. */
@@ -145,7 +160,9 @@ const summarySchema = z.object({
   durationMs: z.number(),
   outOfMemory: z.boolean().optional(),
   stopped: z.boolean().optional(),
+  signal: z.string().optional(),
   error: z.string().optional(),
+  declined: z.string().optional(),
 });
 
 /** Only run-job's summary is used. Any other termination message may be a piece of the log. */

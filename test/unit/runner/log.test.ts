@@ -3,7 +3,7 @@ import { beforeEach, expect, test, vi } from "vitest";
 import { plainText } from "../../../core/plain-text.js";
 import { log } from "../../../runner/log.js";
 import { stderrIsTerminal, writeToStderr } from "../../../runner/standard-streams.js";
-import { declineRun } from "../../../runner/supervise.js";
+import { refuseRun } from "../../../runner/supervise.js";
 
 vi.mock("../../../runner/standard-streams.js");
 beforeEach(() => void vi.resetAllMocks());
@@ -15,8 +15,8 @@ const written = () => vi.mocked(writeToStderr).mock.calls.join("");
 test.each([true, false])("no escape code gets out when stderr is a terminal: %s", (isTerminal) => {
   vi.mocked(stderrIsTerminal).mockReturnValue(isTerminal);
   log("error", HOSTILE, { [HOSTILE]: HOSTILE, error: new Error(HOSTILE) });
-  declineRun({ exitCode: 0, lockHeldBy: HOSTILE });
-  declineRun({ exitCode: 2, error: HOSTILE });
+  refuseRun({ exitCode: 0, lockHeldBy: HOSTILE });
+  refuseRun({ exitCode: 2, error: HOSTILE });
   expect(written()).not.toMatch(UNSAFE);
   expect(written()).toContain("run-job: ab\n");
 });
