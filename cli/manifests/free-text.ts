@@ -2,7 +2,7 @@
 import { isPair, isScalar, isSeq } from "yaml";
 
 /** A path has a line for each key, and a "-" for each list. A key may hold dots and slashes itself. */
-const FREE_VALUE = /\n((env|httpHeaders)\n-\nvalue|(args|command)\n-|script|annotations\n.*)$/;
+const FREE_VALUE = /\n((env|httpHeaders)\n-\nvalue|(days|except)\n-\nname|(args|command)\n-|script|annotations\n.*)$/;
 
 /** Within these, keys are free too. The last two come with a dump, and are dropped. */
 const FREE_TREE = /\n(payload|status|managedFields)(\n|$)/;

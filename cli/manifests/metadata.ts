@@ -1,4 +1,4 @@
-// What the API server asks of a ScheduledJob's metadata.
+// What the API server asks of an object's metadata.
 import { z } from "zod";
 import { InputError } from "../../core/errors.js";
 import { isValidName, NAME_LIMIT } from "../../core/job-options.js";
