@@ -1,20 +1,17 @@
 // What a run costs in writes, alone and in a queue for one lock, and how long that lock stands idle between runs.
-import { text } from "node:stream/consumers";
-import { api, at, comingTick, operatorWrites, paths, sleepUntil, until } from "../support/api.js";
+import { api, at, comingTick, operatorWrites, paths, sleepUntil } from "../support/api.js";
 import { scaleOperator } from "../support/operator.js";
 import { condition, openTenant, shell } from "../support/tenant.js";
 import { createFleet, leaveFleets, namesOf, operatorAtRest, sixteenAtATime } from "./fleet.js";
-import { follow } from "./follow.js";
 import { addHistory, runModels } from "./history.js";
 import { percentile, report } from "./report.js";
+import { completions, idleTimes, work } from "./spans.js";
 
 const WAITERS = (process.env.WAITERS ?? "3,30,300").split(",").map(Number);
 const HANDOVERS = Number(process.env.HANDOVERS ?? 20);
 const ORDINARY = 5;
 
 const image = process.env.BUSYBOX_IMAGE;
-// The kubelet looks at its containers once a second, so runs of one length would all end at the same point of that.
-const work = { image, ...shell("echo start; usleep $((RANDOM * 30)); echo end") };
 const shared = { lockName: "shared", catchUp: "Latest", startingDeadlineSeconds: 600 };
 
 const writesIn = ({ namespace }, since: number) => operatorWrites(since).filter((w) => w.namespace === namespace);
@@ -34,38 +31,6 @@ function reportWrites(what: string, target: number, ...parts: [writes: object[],
   const total = Number([...kinds.values()].reduce((sum, count) => sum + count, 0).toFixed(1));
   const each = [...kinds].map(([kind, count]) => `${count.toFixed(1)} ${kind}`).join(", ");
   console.log(`Writes for ${what}: ${total} (target ${target}, ${total <= target ? "holds" : "MISSED"}): ${each}`);
-}
-
-/** The times from each container's last line to the next one's first. */
-async function idleTimes({ namespace }, jobNames: string[]) {
-  const spans = [];
-  for (const name of jobNames) {
-    const [pod] = await api.list(paths.pods(namespace), { labelSelector: `batch.kubernetes.io/job-name=${name}` });
-    const log = await api.open("GET", paths.pods(namespace, pod.metadata.name, "log"), { query: { timestamps: true } });
-    spans.push((await text(log)).match(/^\S+/gm).map(Date.parse));
-  }
-  return spans.slice(1).map(([start], index) => start - spans[index][1]);
-}
-
-/** Does `begin`, and resolves to the names of the next Jobs to complete, in order. */
-async function completions(
-  { namespace },
-  count: number,
-  begin: () => Promise<unknown>,
-  onEach?: (done: number) => unknown,
-) {
-  const names = new Set<string>();
-  const stop = await follow(paths.jobs(namespace), (event) => {
-    const { type, object } = JSON.parse(event);
-    const { metadata, status } = object;
-    if (type !== "MODIFIED" || !status.completionTime || metadata.deletionTimestamp || names.has(metadata.name)) return;
-    names.add(metadata.name);
-    onEach?.(names.size);
-  });
-  await begin();
-  await until(`${count} runs`, () => names.size >= count, 60 + 20 * count);
-  stop();
-  return [...names].slice(0, count);
 }
 
 /** A script that resumes the next Job when the last has finished. */

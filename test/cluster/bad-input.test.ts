@@ -24,6 +24,11 @@ describe.concurrent("bad input", () => {
   test("that the schema can express is refused by the API server", async ({ tenant }) => {
     const mistakes = [
       [{ schedule: undefined }, /spec\.schedule: Required/],
+      [{ after: ["extract"] }, /schedule and after exclude each other/],
+      [{ pool: { name: "tenants", size: 0 } }, /spec\.pool\.size/],
+      [{ except: [{ date: "2027-02-30" }] }, /spec\.except\[0\]\.date/],
+      [{ except: [{ date: "2027-03-02", to: "2027-03-01" }] }, /spec\.except\[0\].*reversed/],
+      [{ except: [{ date: "2027-03-02", calendar: "closed" }] }, /each entry of except/],
       [{ email: ["oncall@example.com\nBcc: x@example.com"] }, /spec\.email\[0\]/],
       [{ emailOnFailure: ["oncall"] }, /spec\.emailOnFailure\[0\]/],
       [{ command: undefined }, /nothing to run/],

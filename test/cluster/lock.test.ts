@@ -18,6 +18,18 @@ describe.concurrent("a slow job", () => {
     expect((await tenant.cronJob("slow")).spec.concurrencyPolicy).toBe("Forbid");
   });
 
+  test("with whenLocked: Replace is stopped by its next tick, which starts once it has gone", async ({ tenant }) => {
+    const slowIfTriggered = busybox(`echo working; [ "$CRONWARD_PAYLOAD" = '"quick"' ] || sleep 600`);
+    await tenant.create("slow", { schedule: "manual", ...slowIfTriggered, whenLocked: "Replace" });
+    await tenant.trigger("slow");
+    await until("the older run", async () => (await tenant.spans("slow")).length > 0);
+    await tenant.edit("slow", { schedule: at(comingTick()), payload: "quick" });
+    const [older, newer] = await tenant.runs("slow", 2);
+    expect([older, newer]).toMatchObject([{ verdict: "Failed", reason: "Replaced" }, { verdict: "Succeeded" }]);
+    expect(await kubectl("-n", tenant.namespace, "logs", `job/${older.jobName}`)).toBe("working\n");
+    expectNoOverlap(await tenant.spans("slow"));
+  });
+
   test("overlaps itself when it is not locked", async ({ tenant }) => {
     const tick = comingTick();
     await tenant.create("slow", { schedule: at(tick, tick + 60_000), ...busybox("sleep 600"), lock: false });

@@ -15,7 +15,11 @@ const { cluster } = readContext(flags);
 export const apiServer = { url: cluster.server, ca: authorityOf(cluster) };
 
 export const api = new Client(new Connection(kubeconfigAccess(flags)), "tests");
-export const paths = { ...PATHS, scheduledJobs: pathsOf("cronward.dev/v1", "scheduledjobs") };
+export const paths = {
+  ...PATHS,
+  scheduledJobs: pathsOf("cronward.dev/v1", "scheduledjobs"),
+  calendars: pathsOf("cronward.dev/v1", "calendars"),
+};
 
 export async function succeed(command, options?) {
   const { code, stdout, stderr } = await run(command, options);

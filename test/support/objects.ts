@@ -30,6 +30,8 @@ export function observationOf(job, children = {}) {
     leases: [],
     toggles: {},
     lockOf: () => ({ peers: [], jobs: [], pods: [] }),
+    neighbours: { named: () => undefined, after: () => [] },
+    findCalendar: () => undefined,
     watchingSince: NOON,
     lookedUp: { jobs: new Set(), podsOf: new Set(), vanishedPods: new Set(), strays: new Set() },
     receipts: new Map(),

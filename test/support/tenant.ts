@@ -111,6 +111,11 @@ export function expectNoOverlap(spans: { start: number; end: number }[]) {
   );
 }
 
+/** The most containers that ran at any one moment. */
+export function mostAtOnce(spans: { start: number; end: number }[]) {
+  return Math.max(...spans.map(({ start }) => spans.filter((span) => span.start <= start && start < span.end).length));
+}
+
 const childrenOf = (name: string) => ({ labelSelector: `cronward.dev/scheduled-job=${cronJobName(name)}` });
 
 export async function openTenant() {
