@@ -28,7 +28,11 @@ export function customResourceDefinition(annotations?: Record<string, string>): 
       spec: {
         description: "What to run, when, and whom to tell.",
         ...structuralSchema(specSchema),
-        "x-kubernetes-validations": SPEC_RULES.map(({ cel, message }) => ({ rule: cel, message })),
+        "x-kubernetes-validations": SPEC_RULES.map(({ cel, message, requires }) => ({
+          rule: cel,
+          message,
+          ...(requires && { fieldPath: `.${requires}`, reason: "FieldValueRequired" }),
+        })),
       },
       status: {
         description: "What the operator has seen and done.",

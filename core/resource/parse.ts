@@ -8,7 +8,8 @@ export function parseSpec(input: unknown): Spec {
   const { data: spec, error } = specSchema.safeParse(input, { reportInput: true });
   if (!spec) throw new InputError(describeIssues(error));
   const broken = SPEC_RULES.find(({ holds }) => !holds(spec));
-  if (broken) throw new InputError(broken.message);
+  if (broken)
+    throw new InputError(broken.requires ? `${broken.requires}: it is required: ${broken.message}` : broken.message);
   return spec;
 }
 

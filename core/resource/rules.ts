@@ -5,6 +5,8 @@ export interface SpecRule {
   cel: string;
   holds: (spec: Spec) => boolean;
   message: string;
+  /** The field that a spec which breaks it lacks. */
+  requires?: string;
 }
 
 export const SPEC_RULES: SpecRule[] = [
@@ -50,7 +52,8 @@ export const SPEC_RULES: SpecRule[] = [
   {
     cel: "has(self.schedule) || has(self.after)",
     holds: ({ schedule, after }) => (schedule ?? after) !== undefined,
-    message: "schedule is required: set it, or name in after the jobs that this one follows",
+    message: "set it, or name in after the jobs that this one follows",
+    requires: "schedule",
   },
   {
     cel: "!(has(self.schedule) && has(self.after))",

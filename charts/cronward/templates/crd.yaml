@@ -469,7 +469,9 @@ spec:
                 - rule: self.lock || !has(self.lockName)
                   message: "lockName has no effect with lock: false: remove one"
                 - rule: has(self.schedule) || has(self.after)
-                  message: "schedule is required: set it, or name in after the jobs that this one follows"
+                  message: set it, or name in after the jobs that this one follows
+                  fieldPath: .schedule
+                  reason: FieldValueRequired
                 - rule: "!(has(self.schedule) && has(self.after))"
                   message: "schedule and after exclude each other: remove one"
                 - rule: "!has(self.runIf) || has(self.after)"

@@ -6,7 +6,7 @@ import { CATCH_UP_LIMIT } from "../catch-up.js";
 import { isNewTo, isScheduled, keyOf, waveOf, type Member, type Step } from "./member.js";
 
 /** Only a child that cannot be stored lets this many pile up. */
-export const OWED_LIMIT = 1000;
+export const OWED_LIMIT = 500;
 
 export type EndedStep = Step & Pick<Run, "verdict" | "reason">;
 

@@ -7,12 +7,13 @@ import { NOON, stored } from "../../support/objects.js";
 const identity = { scheduledTime: "2027-06-01T12:00:00Z", trigger: "Schedule", jobName: "report-1" };
 const jobUid = "uid-report-1";
 const RUNS = [
+  { ...identity, state: "awaitingParents" },
   { ...identity, state: "queued", payload: "7" },
   ...["atGate", "admitted", "started"].map((state) => ({ ...identity, state, jobUid })),
   { ...identity, state: "withdrawn", jobUid, cause: "Too late." },
 ];
 const outcome = { verdict: "Missed", reason: "DeadlinePassed", message: "Too late." };
-const EVENTS = ["jobMade", "jobStarted", "jobEnded", "jobLost", "wait", "admit", "drop", "stop"];
+const EVENTS = ["parentsEnded", "jobMade", "jobStarted", "jobEnded", "jobLost", "wait", "admit", "drop", "stop"];
 
 test("the architecture's diagram has exactly the transitions that there are", () => {
   const real = RUNS.flatMap((run) =>

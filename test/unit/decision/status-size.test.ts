@@ -4,6 +4,7 @@ import { decide } from "../../../core/decision/decide.js";
 import { fitOutbox, OUTBOX_BYTES } from "../../../core/decision/report/outbox-size.js";
 import { owe, tally } from "../../../core/policy/outbox.js";
 import { storedSize } from "../../../core/json.js";
+import { OWED_LIMIT } from "../../../core/policy/chain/owed.js";
 import { formatTime, MINUTE } from "../../../core/time.js";
 import { NOON, observationOf, scheduledJob, stored } from "../../support/objects.js";
 
@@ -79,4 +80,16 @@ test("the largest spec, with all that its status can hold, fits in etcd", () => 
   expect(status.active.at(-1).waiting.reason).toBe("Pending");
   expect(storedSize(job)).toBeGreaterThan(ETCD_LIMIT);
   expect(storedSize({ ...job, status })).toBeLessThan(0.9 * ETCD_LIMIT);
+
+  // A job after it that cannot be stored takes a part of that margin.
+  const { scheduledTime, trigger, verdict, reason } = failure(0);
+  status.ledger.owed = Array(OWED_LIMIT).fill({
+    scheduledTime,
+    trigger,
+    verdict,
+    reason,
+    origin: "x".repeat(63),
+    time: scheduledTime,
+  });
+  expect(storedSize({ ...job, status })).toBeLessThan(ETCD_LIMIT);
 });
