@@ -8,7 +8,9 @@ import type { OutputOptions } from "./options.js";
 
 type Color = "green" | "red" | "yellow" | "dim";
 type Colored = { text: string; color: Color };
-export type Cell = string | number | boolean | undefined | Colored;
+/** Any other cell loses the spaces that it begins with. */
+type Indented = { indent: string; text: string };
+export type Cell = string | number | boolean | undefined | Colored | Indented;
 
 /** Prints the parts as one line, or several if they hold line ends. */
 export function print(...parts: (string | Colored)[]): void {
@@ -107,7 +109,8 @@ function inColumns(rows: Cell[][]): string[] {
 }
 
 function show(cell: Cell): string {
-  return typeof cell === "object" ? paint(cell.color, plainLine(cell.text)) : plainLine(String(cell ?? "-"));
+  if (typeof cell !== "object") return plainLine(String(cell ?? "-"));
+  return "color" in cell ? paint(cell.color, plainLine(cell.text)) : cell.indent + plainLine(cell.text);
 }
 
 /** Manifests as kubectl takes them: YAML documents, or in JSON one object or a List. */

@@ -1,4 +1,4 @@
-import { zoneOf } from "../core/calendar/zone.js";
+import { zoneOfJob } from "../core/job-timing.js";
 import { LogText } from "../core/log-text.js";
 import { describeKeptJobs } from "../core/policy/keep.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
@@ -17,7 +17,7 @@ export async function runLogOf(source: Source, scheduledJob: ScheduledJob, jobNa
     if (!pod) return { absence: "This run has no pod that has started." };
     const log = await source.openLog(job, pod, { tailLines: LINES_TO_ASK_FOR }, AbortSignal.timeout(TIMEOUT_MS));
     const tail = await readLogTail(log);
-    const text = LogText.of(tail.text, zoneOf(scheduledJob.spec));
+    const text = LogText.of(tail.text, zoneOfJob(scheduledJob));
     const cut = describeCut(tail);
     if (cut) return { text: `[The log is ${cut}.]\n${text}` };
     return text ? { text } : { absence: "The log is empty." };

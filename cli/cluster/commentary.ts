@@ -6,7 +6,7 @@ import { describeRefusedStatus } from "../views/hindrances.js";
 import { describeWait } from "../views/open-runs.js";
 import type { Cluster } from "./cluster.js";
 import { statusRefusals } from "./refusals.js";
-import { waitsAmong } from "./waits.js";
+import { isInLine, waitsAmong } from "./waits.js";
 
 /** Says why a run waits, each time that changes. Unlike progress, it also shows where there is no terminal. */
 export class Commentary {
@@ -31,9 +31,10 @@ export class Commentary {
     const refusal = (await statusRefusals(cluster, namespace).catch(ignoring(403)))?.(scheduledJob);
     if (refusal) return describeRefusedStatus(refusal);
 
-    const isLockedOut = scheduledJob.status?.active?.find((run) => run.jobName === jobName)?.waiting?.reason === "Lock";
-    const neighbours = isLockedOut ? await cluster.scheduledJobs(namespace).catch(ignoring(403)) : undefined;
-    const wait = waitsAmong(neighbours ?? [scheduledJob])(scheduledJob).find((run) => run.jobName === jobName);
+    const needsAll = scheduledJob.status?.active?.some((run) => run.jobName === jobName && isInLine(run));
+    const neighbours = needsAll ? await cluster.scheduledJobs(namespace).catch(ignoring(403)) : undefined;
+    const waitsOf = waitsAmong(neighbours ?? [scheduledJob], neighbours !== undefined);
+    const wait = waitsOf(scheduledJob).find((run) => run.jobName === jobName);
     return wait && describeWait(wait);
   }
 }

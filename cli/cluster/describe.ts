@@ -1,39 +1,73 @@
 import { inWords } from "../../core/calendar/describe.js";
 import { calendarOf } from "../../core/calendar/spread.js";
+import { zoneOfJob } from "../../core/job-timing.js";
 import { namesNobody, recipientsOf } from "../../core/policy/recipients.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import type { WrittenTime } from "../../core/written-time.js";
 import { ignoring } from "../../kube/api-error.js";
 import type { ClusterOptions, OutputOptions } from "../options.js";
-import { printData } from "../output.js";
+import { printData, tell } from "../output.js";
+import { chainViewOf } from "../views/chain-view.js";
 import { printDescription } from "../views/description.js";
 import type { JobDescription } from "../views/job-view.js";
+import { poolViewOf } from "../views/pool-view.js";
 import { Cluster } from "./cluster.js";
-import { findWaits, viewOf, type Surroundings } from "./job-view.js";
+import { viewOf, type Surroundings } from "./job-view.js";
+import { neighboursOf } from "./neighbours.js";
 import { statusRefusals } from "./refusals.js";
+import { poolJobOf, waitsAmong } from "./waits.js";
 
-export async function describe(name: string, options: ClusterOptions & OutputOptions): Promise<void> {
+export interface DescribeOptions extends ClusterOptions, OutputOptions {
+  at?: WrittenTime;
+}
+
+export async function describe(name: string, { at, output, ...options }: DescribeOptions): Promise<void> {
   const cluster = new Cluster(options);
   const job = await cluster.scheduledJob(name);
-  const [waitsOf, refusalOf] = await Promise.all([
-    findWaits(cluster, [job], cluster.namespace),
+  const [all, refusalOf] = await Promise.all([
+    neighboursOf(cluster, job),
     statusRefusals(cluster, cluster.namespace).catch(ignoring(403)),
   ]);
-  const description = descriptionOf(job, { waitsOf, refusalOf });
-  if (options.output) printData(description, options.output);
+  const surroundings = { waitsOf: waitsAmong(all ?? [job], all !== undefined), refusalOf };
+  const description = { ...descriptionOf(job, surroundings), ...(all && tiesOf(job, all, surroundings, at)) };
+  if (!all && (job.spec.after ?? job.spec.pool ?? at)) {
+    tell(`You may not list the jobs of ${cluster.namespace}, so no chain or pool is shown.`);
+  }
+  if (output) printData(description, output);
   else printDescription(description, { now: Date.now(), idHeading: "JOB" });
 }
 
 export function descriptionOf(job: ScheduledJob, surroundings: Surroundings): JobDescription {
   const { spec, status: { defaultRecipients, outbox = [] } = {} } = job;
-  const calendar = calendarOf(job);
+  const { alerts, except, whenExcepted, notBefore, notAfter, whenLocked } = spec;
+  const calendar = spec.after ? undefined : calendarOf(job);
   return {
     ...viewOf(job, surroundings),
     scheduleInWords: calendar && inWords(calendar),
+    except,
+    whenExcepted,
+    notBefore,
+    notAfter,
+    whenLocked,
     recipients: {
       ...recipientsOf(spec, defaultRecipients),
       source: namesNobody(spec) ? defaultRecipients?.source : undefined,
     },
-    alerts: spec.alerts,
+    alerts,
     unsent: outbox.length,
+  };
+}
+
+/** @param all The jobs of its namespace. */
+export function tiesOf(
+  job: ScheduledJob,
+  all: ScheduledJob[],
+  surroundings: Surroundings,
+  at?: WrittenTime,
+): Pick<JobDescription, "pool" | "chain"> {
+  const views = all.map((other) => viewOf(other, surroundings));
+  return {
+    pool: job.spec.pool && poolViewOf(job.spec.pool.name, all.map(poolJobOf)),
+    chain: chainViewOf(job.metadata.name, views, zoneOfJob(job), at),
   };
 }

@@ -1,5 +1,5 @@
 // The end of a pause or a silence, for jobs that may each have another zone.
-import { zoneOf } from "../../core/calendar/zone.js";
+import { zoneOfJob, type Zoned } from "../../core/job-timing.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { formatTime } from "../../core/time.js";
 import { endFrom } from "../ends.js";
@@ -17,12 +17,17 @@ export interface Ends {
 /** Throws an InputError if the end has passed for any job. */
 export function endsFor(jobs: ScheduledJob[], options: EndOptions): Ends {
   const now = Date.now();
-  const of = ({ spec }: { spec: { timeZone?: string } }): number => endFrom(options, zoneOf(spec), now) ?? Infinity;
+  const of = (job: Zoned): number => endFrom(options, zoneOfJob(job), now) ?? Infinity;
   const [first = { spec: {} }] = jobs;
   const isMet: Ends["isMet"] = (job, until) => until === formatTime(of(job)) || Date.now() >= of(job);
   if (jobs.map(of).every((end) => end === of(first))) {
-    const isOneZone = jobs.every(({ spec }) => zoneOf(spec) === zoneOf(first.spec));
-    return { of, isMet, forAll: formatTime(of(first)), shown: zoneOf(isOneZone ? first.spec : {}).show(of(first)) };
+    const isOneZone = jobs.every((job) => zoneOfJob(job) === zoneOfJob(first));
+    return {
+      of,
+      isMet,
+      forAll: formatTime(of(first)),
+      shown: zoneOfJob(isOneZone ? first : { spec: {} }).show(of(first)),
+    };
   }
   const wallTime = formatTime(options.until?.asUtc ?? now).slice(
     0,

@@ -1,5 +1,5 @@
 // A ScheduledJob as the tables see it. It goes by the status, so it takes no right beyond the job's namespace.
-import { zoneOf } from "../../core/calendar/zone.js";
+import { scheduleOf, timeZoneOf, zoneOfJob } from "../../core/job-timing.js";
 import { isRunning } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { OpenRun } from "../../core/resource/status.js";
@@ -7,7 +7,7 @@ import { describePause, pausesIn } from "../../core/toggle.js";
 import { ignoring } from "../../kube/api-error.js";
 import type { JobView, OpenRunView } from "../views/job-view.js";
 import type { Cluster } from "./cluster.js";
-import { waitsAmong, waitsForLock, type WaitingRun } from "./waits.js";
+import { hasRunInLine, waitsAmong, type WaitingRun } from "./waits.js";
 
 /** What a job's own status cannot say. */
 export interface Surroundings {
@@ -18,12 +18,14 @@ export interface Surroundings {
 export function viewOf(job: ScheduledJob, { waitsOf, refusalOf }: Surroundings): JobView {
   const { metadata, spec, status = {} } = job;
   const { state, nextRunTime, lastSuccessTime, lastFailure, consecutiveFailures, overdue, silenced } = status;
-  const holders = new Map(waitsOf(job).map(({ jobName, heldBy }) => [jobName, heldBy]));
+  const waits = new Map(waitsOf(job).map((wait) => [wait.jobName, wait]));
   return {
     namespace: metadata.namespace,
     name: metadata.name,
-    schedule: spec.schedule ?? "",
-    timeZone: spec.timeZone,
+    schedule: scheduleOf(spec),
+    after: spec.after,
+    runIf: spec.runIf,
+    timeZone: timeZoneOf(job),
     lock: spec.lock,
     lockName: spec.lock ? (spec.lockName ?? metadata.name) : undefined,
     tenant: spec.tenant,
@@ -34,28 +36,33 @@ export function viewOf(job: ScheduledJob, { waitsOf, refusalOf }: Surroundings):
     consecutiveFailures,
     overdue,
     silenced,
-    pauses: pausesIn(status.disabled).map((pause) => ({ ...pause, message: describePause(pause, zoneOf(spec).show) })),
+    pauses: pausesIn(status.disabled).map((pause) => ({
+      ...pause,
+      message: describePause(pause, zoneOfJob(job).show),
+    })),
     problems: (status.conditions ?? [])
       .filter((condition) => condition.status === "False")
       .map(({ type, reason, message }) => ({ type, reason, message })),
     statusRefused: refusalOf?.(job),
-    active: (status.active ?? []).map((run) => openRunView(run, holders.get(run.jobName))),
+    active: (status.active ?? []).map((run) => openRunView(run, waits.get(run.jobName))),
     runs: status.runs ?? [],
   };
 }
 
-function openRunView(run: OpenRun, heldBy: string[] | undefined): OpenRunView {
-  const { scheduledTime, trigger, jobName, by, startTime, isSlow, stopping, waiting, withdrawn } = run;
+function openRunView(run: OpenRun, { heldBy, position }: Partial<WaitingRun> = {}): OpenRunView {
+  const { scheduledTime, trigger, movedFrom, origin, jobName, by, startTime, isSlow, stopping, waiting, withdrawn } =
+    run;
   const state = stopping ? "Stopping" : isRunning(run) ? "Running" : "Waiting";
-  return { scheduledTime, trigger, jobName, state, by, startTime, isSlow, stopping, waiting, withdrawn, heldBy };
+  const identity = { scheduledTime, movedFrom, trigger, origin, jobName };
+  return { ...identity, state, by, startTime, isSlow, stopping, waiting, withdrawn, heldBy, position };
 }
 
-/** For some of a namespace's jobs: the holder of a lock may be among the rest, which are read only if one waits for it. */
+/** For some of a namespace's jobs: whom they wait for may be among the rest, which are read only if one is in line. */
 export async function findWaits(
   cluster: Cluster,
   jobs: ScheduledJob[],
   namespace: string | undefined,
 ): Promise<Surroundings["waitsOf"]> {
-  const all = jobs.some(waitsForLock) ? await cluster.scheduledJobs(namespace).catch(ignoring(403)) : undefined;
-  return waitsAmong(all ?? jobs);
+  const all = jobs.some(hasRunInLine) ? await cluster.scheduledJobs(namespace).catch(ignoring(403)) : undefined;
+  return waitsAmong(all ?? jobs, all !== undefined);
 }

@@ -4,6 +4,7 @@ import { followedContainersOf, mainStatusOf, tellingContainerOf } from "../../co
 import { isFinished, podsOf } from "../../core/cronjob/jobs.js";
 import { describeKeptJobs } from "../../core/policy/keep.js";
 import { InputError } from "../../core/errors.js";
+import { timeZoneOf } from "../../core/job-timing.js";
 import { createdAt, type Job, type Pod } from "../../core/kubernetes.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { hasCode } from "../../kube/api-error.js";
@@ -115,14 +116,14 @@ export function openLog(
 
 async function printLog(
   cluster: Cluster,
-  { spec }: ScheduledJob,
+  scheduledJob: ScheduledJob,
   job: Job,
   pod: Pod,
   query: { container?: string; follow?: true },
 ): Promise<void> {
   const isObvious = query.container === mainStatusOf(job, pod)?.name && followedContainersOf(job, pod).length === 1;
   if (!isObvious) tell(`Container ${query.container}:`);
-  const output = logOutputFor(spec);
+  const output = logOutputFor({ timeZone: timeZoneOf(scheduledJob) });
   async function* show(log: AsyncIterable<Buffer>): AsyncIterable<Buffer | string> {
     for await (const bytes of log) yield output.add(bytes);
     yield output.end();

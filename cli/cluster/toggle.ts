@@ -1,5 +1,5 @@
 import { reasonKeyOf } from "../../core/authors.js";
-import { zoneOf } from "../../core/calendar/zone.js";
+import { zoneOfJob } from "../../core/job-timing.js";
 import { counted } from "../../core/counted.js";
 import { InputError } from "../../core/errors.js";
 import type { CronJob } from "../../core/kubernetes.js";
@@ -99,7 +99,7 @@ function tellOfPauses(lead: string, jobs: ScheduledJob[], isNews: (job: Schedule
       .filter((pause) => isNews(job, pause))
       .map((pause) => {
         const whose = pause.level === "job" && jobs.length > 1 ? `${job.metadata.name}: ` : "";
-        return `${whose}${describePause(pause, zoneOf(job.spec).show)}`;
+        return `${whose}${describePause(pause, zoneOfJob(job).show)}`;
       }),
   );
   for (const note of new Set(notes)) tell(`${lead} ${note}`);

@@ -1,19 +1,49 @@
 // Why a job does not run, as `list`, `doctor` and `trigger` tell it.
+import { groupBy } from "../../core/group-by.js";
 import { lockKeyOf } from "../../core/job-options.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Condition, OpenRun, Wait } from "../../core/resource/status.js";
+import { poolViewOf, type PoolJob, type PoolView } from "../views/pool-view.js";
 
 export interface WaitingRun extends Wait, Pick<OpenRun, "jobName" | "scheduledTime"> {
   /** For a wait for a lock: the Jobs that hold it, if any is known. */
   heldBy?: string[];
+  /** For a wait for a pool: its place in the line, from 1. */
+  position?: number;
 }
 
 function lockOf({ metadata, spec }: ScheduledJob): string | undefined {
   return spec.lock ? `${metadata.namespace}/${lockKeyOf(metadata.name, spec)}` : undefined;
 }
 
-/** A status names only the lock, so that a handover costs its waiters no write. The holder is among `jobs`. */
-export function waitsAmong(jobs: ScheduledJob[]): (job: ScheduledJob) => WaitingRun[] {
+export function poolJobOf({ metadata: { name }, spec, status }: ScheduledJob): PoolJob {
+  return { name, spec, open: status?.active ?? [] };
+}
+
+/** Each pool among the jobs, which may be of several namespaces. */
+export function poolsAmong(jobs: ScheduledJob[]): { namespace: string; pool: PoolView }[] {
+  const members = jobs.flatMap((job) =>
+    job.spec.pool ? { namespace: job.metadata.namespace, name: job.spec.pool.name, job } : [],
+  );
+  return [...groupBy(members, ({ namespace, name }) => `${namespace}/${name}`).values()].map((group) => ({
+    namespace: group[0].namespace,
+    pool: poolViewOf(
+      group[0].name,
+      group.map(({ job }) => poolJobOf(job)),
+    ),
+  }));
+}
+
+/**
+ * A status names only the lock or the pool, so that a handover costs its waiters no write. The holder is among `jobs`.
+ * @param areAll Whether `jobs` has all of each namespace. Otherwise a place in a pool's line is not known.
+ */
+export function waitsAmong(jobs: ScheduledJob[], areAll = true): (job: ScheduledJob) => WaitingRun[] {
+  const positions = new Map(
+    poolsAmong(areAll ? jobs : []).flatMap(({ namespace, pool }) =>
+      pool.line.map((jobName, index) => [`${namespace}/${jobName}`, index + 1]),
+    ),
+  );
   const holders = new Map<string | undefined, string[]>();
   for (const job of jobs.filter(lockOf)) {
     for (const { jobName, admitted, bypassedGate, waiting } of job.status?.active ?? []) {
@@ -24,12 +54,18 @@ export function waitsAmong(jobs: ScheduledJob[]): (job: ScheduledJob) => Waiting
   return (job) =>
     (job.status?.active ?? []).flatMap(({ jobName, scheduledTime, waiting }) => {
       const heldBy = waiting?.reason === "Lock" ? holders.get(lockOf(job)) : undefined;
-      return waiting ? { jobName, scheduledTime, ...waiting, heldBy } : [];
+      const position = positions.get(`${job.metadata.namespace}/${jobName}`);
+      return waiting ? { jobName, scheduledTime, ...waiting, heldBy, position } : [];
     });
 }
 
-export function waitsForLock({ status }: ScheduledJob): boolean {
-  return status?.active?.some(({ waiting }) => waiting?.reason === "Lock") ?? false;
+/** Only other jobs' statuses tell whom it waits for. */
+export function isInLine({ waiting }: OpenRun): boolean {
+  return waiting?.reason === "Lock" || waiting?.reason === "Pool";
+}
+
+export function hasRunInLine({ status }: ScheduledJob): boolean {
+  return status?.active?.some(isInLine) ?? false;
 }
 
 export function whyNotReady({ status }: ScheduledJob): Pick<Condition, "reason" | "message"> | undefined {

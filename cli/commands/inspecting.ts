@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { DescribeOptions } from "../cluster/describe.js";
 import type { HistoryOptions } from "../cluster/history.js";
 import type { ListOptions } from "../cluster/list.js";
 import type { LogsOptions } from "../cluster/logs.js";
@@ -12,12 +13,10 @@ import {
   portNumber,
   selectorOption,
   withClusterOptions,
-  type ClusterOptions,
+  writtenTime,
   type InstallationOptions,
   type OutputOptions,
 } from "../options.js";
-
-type Options = ClusterOptions & OutputOptions;
 
 export function addInspectingCommands(program: Command): void {
   withClusterOptions(program.command("list"))
@@ -31,11 +30,17 @@ export function addInspectingCommands(program: Command): void {
     .action(async (options: ListOptions) => (await import("../cluster/list.js")).list(options));
 
   withClusterOptions(program.command("describe"))
-    .description("show one job: what it is doing, its last runs, and who is told")
+    .description("show one job: what it is doing, its chain, its last runs, and who is told")
     .argument("<name>", "the job")
+    .option("--at <time>", "the occurrence to draw the chain for (default: the newest)", writtenTime)
     .addOption(outputOption())
-    .addHelpText("after", examples("cronward describe nightly-cleanup -n shop"))
-    .action(async (name: string, options: Options) => (await import("../cluster/describe.js")).describe(name, options));
+    .addHelpText(
+      "after",
+      examples("cronward describe nightly-cleanup -n shop", "cronward describe invoice --at 2026-11-30"),
+    )
+    .action(async (name: string, options: DescribeOptions) =>
+      (await import("../cluster/describe.js")).describe(name, options),
+    );
 
   withClusterOptions(program.command("history"))
     .description("show a job's open runs and recent verdicts")

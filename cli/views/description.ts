@@ -1,4 +1,4 @@
-// The screen of `describe`: facts under their labels, and then the latest runs.
+// The screen of `describe`: facts under their labels, the job's chain, and then the latest runs.
 import { zoneOf } from "../../core/calendar/zone.js";
 import { counted } from "../../core/counted.js";
 import { alertsOf } from "../../core/policy/alerts.js";
@@ -7,17 +7,17 @@ import { describeSilence } from "../../core/silence.js";
 import { SECOND } from "../../core/time.js";
 import { withMessageIn } from "../../core/times-in-text.js";
 import { print, printColumns, printTable, type Cell } from "../output.js";
+import type { ChainView } from "./chain-view.js";
+import { chainTable } from "./chain.js";
 import { describeOverdue, describeRefusedStatus } from "./hindrances.js";
 import { historyTable, type HistoryLayout } from "./history.js";
 import type { JobDescription, OpenRunView } from "./job-view.js";
-import { scheduleOnOneLine, stateCell } from "./list.js";
+import { stateCell } from "./list.js";
 import { timeSince } from "./open-runs.js";
+import { sharingFacts, timingFacts, type Fact } from "./timing-facts.js";
 
 /** Of the open runs, and of the verdicts. */
 const RUNS_SHOWN = 5;
-
-/** A label with its lines. One that has none is left out. */
-type Fact = [label: string, ...lines: Cell[]];
 
 const SOURCES = {
   namespace: "The job names nobody, so these come from its namespace's annotations.",
@@ -29,6 +29,7 @@ const yellow = (text: string): Cell => ({ text, color: "yellow" });
 
 export function printDescription(job: JobDescription, layout: HistoryLayout): void {
   printColumns(factRows(job, layout.now));
+  if (job.chain) printChain(job, job.chain, layout.now);
   const [active, runs] = [foremost(job.active), job.runs.slice(0, RUNS_SHOWN)];
   const { headings, rows } = historyTable([{ ...job, active, runs }], layout);
   if (rows.length === 0) return print("\nIt has not run yet.");
@@ -38,6 +39,15 @@ export function printDescription(job: JobDescription, layout: HistoryLayout): vo
   if (rest > 0) print({ text: `The history has ${rest} more.`, color: "dim" });
 }
 
+function printChain(job: JobDescription, chain: ChainView, now: number): void {
+  const zone = zoneOf(job);
+  const movedFrom = chain.steps.map(({ open, run }) => (open ?? run)?.movedFrom).find(Boolean);
+  const move = movedFrom ? `, moved from ${zone.show(movedFrom)}` : "";
+  print(chain.scheduledTime ? `\nIts chain, for ${zone.show(chain.scheduledTime)}${move}:` : "\nIts chain:");
+  const { headings, rows } = chainTable(chain, { name: job.name, zone, now });
+  printTable(headings, rows);
+}
+
 /** A long queue must not hide the run that it waits for. */
 function foremost(active: OpenRunView[]): OpenRunView[] {
   const startedFirst = active.toSorted((a, b) => Number(a.state === "Waiting") - Number(b.state === "Waiting"));
@@ -45,20 +55,13 @@ function foremost(active: OpenRunView[]): OpenRunView[] {
 }
 
 export function factRows(job: JobDescription, now: number): Cell[][] {
-  return [...scheduleFacts(job), ...stateFacts(job, now), ...alertFacts(job)].flatMap(([label, ...lines]) =>
-    lines.filter(Boolean).map((line, index) => [index === 0 ? `${label}:` : "", line]),
-  );
-}
-
-function scheduleFacts(job: JobDescription): Fact[] {
-  const { name, namespace, scheduleInWords, timeZone, lock, lockName, tenant } = job;
-  const schedule = scheduleOnOneLine(job);
-  return [
-    ["Name", name],
-    ["Namespace", namespace],
-    ["Schedule", `${scheduleInWords ? `${scheduleInWords} (${schedule})` : schedule}, in ${timeZone}`],
-    ["Lock", lock ? `${lockName}${tenant ? `, for the tenant ${tenant}` : ""}` : "None, so runs may overlap."],
+  const names: Fact[] = [
+    ["Name", job.name],
+    ["Namespace", job.namespace],
   ];
+  return [...names, ...timingFacts(job), ...sharingFacts(job), ...stateFacts(job, now), ...alertFacts(job)].flatMap(
+    ([label, ...lines]) => lines.filter(Boolean).map((line, index) => [index === 0 ? `${label}:` : "", line]),
+  );
 }
 
 function stateFacts(job: JobDescription, now: number): Fact[] {
@@ -80,7 +83,7 @@ function stateFacts(job: JobDescription, now: number): Fact[] {
       job.state === "Suspended" && yellow("suspend is true."),
       ...pauses.map(({ message }) => yellow(message)),
     ],
-    ["Next run", nextRunTime && show(nextRunTime)],
+    ["Next run", nextRunTime ? show(nextRunTime) : job.state === "Ended" && "None: its schedule has ended."],
     ["Last success", lastSuccessTime ? `${show(lastSuccessTime)}, ${timeSince(lastSuccessTime, now)} ago` : "None"],
     ["Last failure", failure && `${show(failure.scheduledTime)}: ${describeEnd(failure)}`, streak],
   ];

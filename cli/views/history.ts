@@ -19,7 +19,7 @@ export interface HistoryLayout {
   hasNames?: boolean;
 }
 
-interface Entry extends Pick<Run, "scheduledTime" | "trigger" | "jobName" | "by" | "message"> {
+interface Entry extends Pick<Run, "scheduledTime" | "trigger" | "jobName" | "by" | "message" | "movedFrom"> {
   job: JobHistory;
   verdict: Cell;
   reason?: string;
@@ -35,6 +35,11 @@ export function historyTable(jobs: JobHistory[], { now, idHeading, hasNames = fa
   return tableOf(entries, [
     { heading: "NAME", cell: ({ job }) => job.name, isShown: hasNames },
     { heading: "SCHEDULED", cell: ({ job, scheduledTime }) => zoneOf(job).show(scheduledTime) },
+    {
+      heading: "MOVED FROM",
+      cell: ({ job, movedFrom }) => movedFrom && zoneOf(job).show(movedFrom),
+      isShown: entries.some(({ movedFrom }) => movedFrom),
+    },
     { heading: "TRIGGER", cell: ({ trigger }) => trigger },
     { heading: "VERDICT", cell: ({ verdict }) => verdict },
     { heading: "REASON", cell: ({ reason }) => reason },

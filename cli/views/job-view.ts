@@ -3,8 +3,10 @@
 import type { Recipients } from "../../core/policy/recipients.js";
 import type { Spec } from "../../core/resource/spec.js";
 import type { Condition, DefaultRecipients, OpenRun, Pause, Run, Status } from "../../core/resource/status.js";
+import type { ChainView } from "./chain-view.js";
+import type { PoolView } from "./pool-view.js";
 
-type Identity = Pick<OpenRun, "jobName" | "scheduledTime" | "trigger" | "by">;
+type Identity = Pick<OpenRun, "jobName" | "scheduledTime" | "trigger" | "by" | "movedFrom" | "origin">;
 
 /** A run that has no verdict yet. */
 export interface OpenRunView
@@ -12,6 +14,8 @@ export interface OpenRunView
   state: "Running" | "Waiting" | "Stopping";
   /** For a wait for a lock: the runs that hold it, if any is known. */
   heldBy?: string[];
+  /** For a wait for a pool: its place in the line, from 1, if that is known. */
+  position?: number;
 }
 
 export interface PauseView extends Partial<Pause> {
@@ -21,10 +25,12 @@ export interface PauseView extends Partial<Pause> {
 
 type Standing = Pick<Status, "state" | "nextRunTime" | "lastSuccessTime" | "lastFailure" | "consecutiveFailures">;
 
-export interface JobView extends Standing, Pick<Status, "overdue" | "silenced"> {
+export interface JobView extends Standing, Pick<Status, "overdue" | "silenced">, Pick<Spec, "after" | "runIf"> {
   namespace?: string;
   name: string;
+  /** As `scheduleOf` gives it. */
   schedule: string;
+  /** For a step of a chain, its head's. */
   timeZone: string;
   lock: boolean;
   /** Only with a lock. */
@@ -42,11 +48,15 @@ export interface JobView extends Standing, Pick<Status, "overdue" | "silenced"> 
   statusRefused?: string;
 }
 
-export interface JobDescription extends JobView, Pick<Spec, "alerts"> {
-  /** Absent if the schedule is invalid. */
+type Rules = Pick<Spec, "alerts" | "except" | "whenExcepted" | "notBefore" | "notAfter" | "whenLocked">;
+
+export interface JobDescription extends JobView, Rules {
+  /** Absent if the schedule is invalid, and for a step. */
   scheduleInWords?: string;
   /** With a source if they are defaults, since the job names nobody. */
   recipients: Recipients & Partial<Pick<DefaultRecipients, "source">>;
   /** How many notifications are owed. */
   unsent: number;
+  pool?: PoolView;
+  chain?: ChainView;
 }

@@ -34,13 +34,20 @@ export function signOfHanging(run: OpenRunView, history: Run[], now: number): st
   return run.isSlow ? "slow" : undefined;
 }
 
-export function describeWait({ reason, message, heldBy }: Wait & Pick<OpenRunView, "heldBy">): string {
-  return `Waiting (${reason}): ${message}${heldBy ? ` It is held by ${heldBy.join(", ")}.` : ""}`;
+export function describeWait({
+  reason,
+  message,
+  heldBy,
+  position,
+}: Wait & Pick<OpenRunView, "heldBy" | "position">): string {
+  const place = position ? ` It is number ${position} in line.` : "";
+  return `Waiting (${reason}): ${message}${heldBy ? ` It is held by ${heldBy.join(", ")}.` : ""}${place}`;
 }
 
 /** Why it is not simply running. */
-export function describeHoldUp({ stopping, withdrawn, waiting, heldBy }: OpenRunView): string | undefined {
+export function describeHoldUp({ stopping, withdrawn, waiting, heldBy, position }: OpenRunView): string | undefined {
+  if (stopping?.replacedBy) return "It is being stopped, since a later occurrence replaces it.";
   if (stopping) return `It is being stopped${byWhom(stopping.by)}.`;
   if (withdrawn) return `It will not start. ${withdrawn}`;
-  return waiting && describeWait({ ...waiting, heldBy });
+  return waiting && describeWait({ ...waiting, heldBy, position });
 }

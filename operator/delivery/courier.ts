@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import { messageOf } from "../../core/errors.js";
+import { timeZoneOf } from "../../core/job-timing.js";
 import { delayAfter } from "../../kube/backoff.js";
 import type { Client } from "../../kube/client.js";
 import { WorkQueue } from "../../kube/queue.js";
@@ -166,7 +167,7 @@ export class Courier {
     const delivery = await sender.send({
       job: { namespace, name },
       notification,
-      timeZone: scheduledJob.spec.timeZone,
+      timeZone: timeZoneOf(scheduledJob),
       runbook: scheduledJob.spec.alerts?.runbook,
       clusterName: this.parts.settings.clusterName,
       prospects: prospectsOf(this.parts.caches, parcel, Date.now()),

@@ -12,7 +12,7 @@ import type { Surroundings } from "../job-view.js";
 import type { ListOptions } from "../list.js";
 import { statusRefusals } from "../refusals.js";
 import { blameSelector, type Selection } from "../selection.js";
-import { waitsAmong, waitsForLock } from "../waits.js";
+import { hasRunInLine, waitsAmong } from "../waits.js";
 import type { Display, Subject } from "./display.js";
 import { Screen } from "./screen.js";
 import { Stream } from "./stream.js";
@@ -24,7 +24,8 @@ export async function watchList(cluster: Cluster, selection: Selection, options:
   const store = new Store<ScheduledJob>((job) => ({ ...job, metadata: { ...job.metadata, managedFields: undefined } }));
   const inNamespace = store.index(({ metadata }) => metadata.namespace);
   const surroundings: Surroundings = {
-    waitsOf: (job) => waitsAmong(waitsForLock(job) ? inNamespace(job.metadata.namespace) : [])(job),
+    // A place in a pool's line is left out, or each handover would print every waiter again.
+    waitsOf: (job) => waitsAmong(hasRunInLine(job) ? inNamespace(job.metadata.namespace) : [], false)(job),
   };
   const readRefusals = async (): Promise<void> => {
     surroundings.refusalOf = await statusRefusals(cluster, selection.namespace).catch(ignoring(403));
