@@ -13,7 +13,7 @@ export interface JobDescription {
   options: JobOptions;
 }
 
-/** A Calendar of a jobs file, as the user wrote it. Nothing has checked it yet. */
+/** A Calendar of a jobs file, as the user wrote it. Its spec is not yet checked. */
 export interface CalendarDescription {
   name: string;
   spec: unknown;

@@ -3,12 +3,11 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { counted } from "../../core/counted.js";
 import { InputError } from "../../core/errors.js";
-import { describeJobsFile } from "../../runner/jobs-file/describe.js";
 import { formatOf } from "../../runner/jobs-file/format.js";
-import { print } from "../output.js";
+import { print, tell } from "../output.js";
 import { withProgress } from "../progress.js";
 import { BUNDLE_FILE, imageBuild, kilobytes, shippableBundle } from "./bundle.js";
-import { specOf } from "./specs.js";
+import { notesOn, readContents } from "./contents.js";
 
 export interface BuildOptions {
   jobs: string;
@@ -24,12 +23,14 @@ export async function build({
   if (existsSync(out) && statSync(out).size > 0 && formatOf(out) === "source") {
     throw new InputError(`${out} is not an earlier build, so it is left alone. Give --out another file.`);
   }
-  const jobs = await withProgress(`Reading ${file}`, () => describeJobsFile(file));
-  for (const job of jobs) specOf(job, { bundle: "bundle" });
+  const contents = await readContents(file);
+  for (const note of notesOn(contents)) tell(note);
   const { code, compressed } = await withProgress("Bundling", () =>
     forImage ? imageBuild(file, out) : shippableBundle(file),
   );
   await mkdir(dirname(out), { recursive: true });
   await writeFile(out, code);
-  print(`${out}: ${counted(jobs.length, "job")}, ${kilobytes(compressed.length)} compressed`);
+  const { jobs, calendars } = contents;
+  const counts = [counted(jobs.length, "job"), ...(calendars.size > 0 ? [counted(calendars.size, "Calendar")] : [])];
+  print(`${out}: ${counts.join(", ")}, ${kilobytes(compressed.length)} compressed`);
 }

@@ -22,13 +22,22 @@ export function putBundle({ client, namespace }: Cluster, bundle: Resource): Cha
   };
 }
 
-export function putJob({ client, namespace }: Cluster, job: Resource, before: ScheduledJob | undefined): Change {
+export function putJob(cluster: Cluster, job: Resource, before: ScheduledJob | undefined): Change {
+  return put(cluster, { name: "scheduledjob", paths: scheduledJobPaths, differences }, job, before);
+}
+
+export function put<T extends KubeObject>(
+  { client, namespace }: Cluster,
+  kind: { name: string; paths: Paths; differences: (before: T, after: T) => string[] },
+  resource: Resource,
+  before: T | undefined,
+): Change {
   return async (dryRun) => {
-    const { name } = job.metadata;
-    const after = await client.apply<ScheduledJob>(scheduledJobPaths(namespace, name), job, query(dryRun));
-    const details = before ? differences(before, after) : [];
+    const { name } = resource.metadata;
+    const after = await client.apply<T>(kind.paths(namespace, name), resource, query(dryRun));
+    const details = before ? kind.differences(before, after) : [];
     const outcome = !before ? "created" : details.length > 0 ? "configured" : "unchanged";
-    return { summary: `scheduledjob/${name} ${outcome}`, details };
+    return { summary: `${kind.name}/${name} ${outcome}`, details };
   };
 }
 

@@ -1,18 +1,37 @@
-// What an apply changes in a ScheduledJob, field by field.
+// What an apply changes in a ScheduledJob or a Calendar, field by field.
 import { isObject, isSameJson } from "../../core/json.js";
-import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import type { ObjectMeta } from "../../core/kubernetes.js";
+import type { CalendarResource } from "../../core/resource/calendar.js";
 import { truncate } from "../../core/text.js";
 
 /** A jobs file may fill these from the environment, and a dry run's output often lands in a CI log. */
 const MAY_HOLD_SECRETS = ["env", "payload", "command", "args"];
 
+type Written = { metadata: ObjectMeta; spec?: object };
+
 /** One line for each field, such as `spec.retries: 0 -> 2`. */
-export function differences(before: ScheduledJob, after: ScheduledJob): string[] {
-  const written = ({ metadata: { labels = {}, annotations = {} }, spec }: ScheduledJob): object => ({
+export function differences(before: Written, after: Written): string[] {
+  const written = ({ metadata: { labels = {}, annotations = {} }, spec }: Written): object => ({
     metadata: { labels, annotations },
     spec,
   });
   return differencesAt([], written(before), written(after));
+}
+
+/** Days are told by what they are, not by their place: one new day would shift all the rest. */
+export function calendarDifferences(before: CalendarResource, after: CalendarResource): string[] {
+  const daysOf = ({ spec }: CalendarResource): Set<string> =>
+    new Set(
+      spec.days.map(({ date, to, name }) => [date, to && `to ${to}`, name && shown(name)].filter(Boolean).join(" ")),
+    );
+  const [old, fresh] = [daysOf(before), daysOf(after)];
+  const days = [
+    ...[...old].filter((day) => !fresh.has(day)).map((day) => `spec.days: removed ${day}`),
+    ...[...fresh].filter((day) => !old.has(day)).map((day) => `spec.days: added ${day}`),
+  ];
+  if (days.length === 0 && !isSameJson(before.spec, after.spec))
+    days.push("spec.days: the same days, listed another way");
+  return [...differences({ metadata: before.metadata }, { metadata: after.metadata }), ...days];
 }
 
 function differencesAt(path: string[], before: unknown, after: unknown): string[] {

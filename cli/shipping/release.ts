@@ -1,11 +1,12 @@
 import { resourceNameOf } from "../../core/job-options.js";
-import { ANNOTATIONS, API_VERSION, KIND, LABELS } from "../../core/names.js";
+import { ANNOTATIONS, API_VERSION, CALENDAR_KIND, KIND, LABELS } from "../../core/names.js";
+import type { CalendarSpec } from "../../core/resource/calendar.js";
 import type { SpecInput } from "../../core/resource/spec.js";
 import { BUNDLE_KEY } from "../../core/runner-contract.js";
 import { shortHash } from "../../core/text.js";
-import { describeJobsFile } from "../../runner/jobs-file/describe.js";
 import { withProgress } from "../progress.js";
 import { shippableBundle } from "./bundle.js";
+import type { Contents } from "./contents.js";
 import { Origin } from "./origin.js";
 import { projectName } from "./project.js";
 import { specOf } from "./specs.js";
@@ -28,11 +29,15 @@ export interface Release {
   project: string;
   origin: Origin;
   bundle?: Resource & { immutable: true; binaryData: Record<string, string> };
+  calendars: (Resource & { spec: CalendarSpec })[];
   scheduledJobs: (Resource & { spec: SpecInput })[];
 }
 
-export async function prepareRelease({ jobs: file, image, namespace, ...options }: ReleaseOptions): Promise<Release> {
-  const jobs = await withProgress(`Reading ${file}`, () => describeJobsFile(file));
+export async function prepareRelease(
+  contents: Contents,
+  { jobs: file, image, namespace, ...options }: ReleaseOptions,
+): Promise<Release> {
+  const { jobs } = contents;
   const project = projectName(options.project, file);
   const origin = new Origin(file);
   const metadata = (name: string): Resource["metadata"] => ({
@@ -60,5 +65,11 @@ export async function prepareRelease({ jobs: file, image, namespace, ...options 
     metadata: metadata(resourceNameOf(job.name)),
     spec: specOf(job, { bundle: bundle?.metadata.name, image }),
   }));
-  return { project, origin, bundle, scheduledJobs };
+  const calendars = [...contents.calendars].map(([name, spec]) => ({
+    apiVersion: API_VERSION,
+    kind: CALENDAR_KIND,
+    metadata: metadata(name),
+    spec,
+  }));
+  return { project, origin, bundle, calendars, scheduledJobs };
 }

@@ -37,6 +37,7 @@ function checkJob(job: unknown, index: number): LoadedJob {
     throw new InputError(`item ${index + 1} is not a job, which has a name, configure() and execute()${hint}`);
   }
   return inField(`job "${job.name}"`, () => {
+    if (job.name === HTTP_JOB) throw new InputError("that is the name of the built-in job; choose another");
     assertUsableName(job.name);
     return { job, name: job.name, options: checkedOptionsOf(job) };
   });
@@ -48,8 +49,7 @@ function isJob(value: unknown): value is Job {
   return typeof name === "string" && typeof configure === "function" && typeof execute === "function";
 }
 
-function assertUsableName(name: string): void {
-  if (name === HTTP_JOB) throw new InputError("that is the name of the built-in job; choose another");
+export function assertUsableName(name: string): void {
   if (name.length > NAME_LIMIT || !isValidName(resourceNameOf(name))) {
     throw new InputError(
       `Kubernetes would refuse the name; use up to ${NAME_LIMIT} lower-case letters, digits, "_", "-" and ".", ` +

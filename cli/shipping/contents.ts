@@ -1,0 +1,54 @@
+// A jobs file's jobs and Calendars, checked as far as that goes without a cluster.
+import { inField, InputError } from "../../core/errors.js";
+import { resourceNameOf, type JobDescription } from "../../core/job-options.js";
+import { checkedCalendar } from "../../core/manifest.js";
+import { parentsOf, placeInChain } from "../../core/policy/chain/shape.js";
+import type { CalendarSpec } from "../../core/resource/calendar.js";
+import { describeExports } from "../../runner/jobs-file/describe.js";
+import { withProgress } from "../progress.js";
+import { unknownReferences } from "./references.js";
+import { specOf } from "./specs.js";
+
+export interface Contents {
+  /** Each comes after its parents. */
+  jobs: JobDescription[];
+  /** By their names in Kubernetes. */
+  calendars: Map<string, CalendarSpec>;
+}
+
+export async function readContents(file: string): Promise<Contents> {
+  const exported = await withProgress(`Reading ${file}`, () => describeExports(file));
+  const calendars = new Map(
+    exported.calendars.map(({ name, spec }) => [
+      resourceNameOf(name),
+      inField(`Calendar "${name}"`, () => checkedCalendar(spec)),
+    ]),
+  );
+  for (const job of exported.jobs) specOf(job, { bundle: "bundle" });
+  return { jobs: inChainOrder(exported.jobs), calendars };
+}
+
+/** For a command that does not look at the cluster. */
+export function notesOn({ jobs, calendars }: Contents): string[] {
+  const known = { jobs: new Set(jobs.map(({ name }) => resourceNameOf(name))), calendars: new Set(calendars.keys()) };
+  return unknownReferences(jobs, known, "the file");
+}
+
+/** Throws an InputError for a cycle, or for two heads. A parent that is not in the file may be in the cluster. */
+export function inChainOrder(jobs: JobDescription[]): JobDescription[] {
+  const names = new Set(jobs.map(({ name }) => resourceNameOf(name)));
+  const links = new Map(
+    jobs.map((job) => {
+      const after = job.options.after && parentsOf(job.options).filter((parent) => names.has(parent));
+      const name = resourceNameOf(job.name);
+      return [name, { name, spec: { after }, job }];
+    }),
+  );
+  const placed = [...links.values()].map((link) => ({
+    job: link.job,
+    ...placeInChain(link, (name) => links.get(name)),
+  }));
+  const broken = placed.find(({ fault }) => fault?.isOwn);
+  if (broken) throw new InputError(`Job "${broken.job.name}": ${broken.fault?.message}`);
+  return placed.sort((a, b) => a.ancestors.length - b.ancestors.length).map(({ job }) => job);
+}
