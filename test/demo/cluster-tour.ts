@@ -1,7 +1,7 @@
 // What the demo shows. It runs inside the cluster's network.
 import { api, kubectl, nextMinute, paths, succeed, until } from "../support/api.js";
 import { mailsTo } from "../support/mailpit.js";
-import { ADDRESSES, say, showMail } from "./narration.js";
+import { ADDRESSES, CHAIN, say, showMail } from "./narration.js";
 
 const TOGGLE = "kubectl -n cronward annotate configmap cronward cronward.dev/scheduling-disabled";
 const EVERY_MINUTE = ["cleanup", "backup", "sync-north", "sync-south"];
@@ -57,3 +57,9 @@ say("Removing it resumes them, with no run for the ticks in between.");
 await show(`${TOGGLE}-`);
 await allBecome("Active");
 await show("kubectl get sj");
+
+say(CHAIN.story);
+await show(`cat ${CHAIN.file}`);
+await show(`cronward apply --jobs ${CHAIN.file}`);
+await show(`cronward trigger ${CHAIN.head} --wait`);
+await show(`cronward describe ${CHAIN.head}`);

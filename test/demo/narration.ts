@@ -9,3 +9,9 @@ export function showMail(address: string, subject: string, text: string) {
   say(`Mail to ${address}: ${subject}`);
   console.log(text.trimEnd().replaceAll("\r", "").replace(/^/gm, "  | "));
 }
+
+export const CHAIN = {
+  file: "examples/shop/restock.ts",
+  head: "count_stock",
+  story: "A chain: each step runs after the one before, and the last only if that failed.",
+};

@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { parseAllDocuments } from "yaml";
+import billing from "../../examples/shop/billing.js";
 import { SendDailyReport } from "../../examples/shop/daily-report.js";
 import { expireCarts } from "../../examples/shop/expire-carts.js";
 import localJobs from "../../examples/local-jobs.js";
@@ -15,6 +16,7 @@ import jobs from "../../examples/shop/jobs.js";
 import { jobsFileOf } from "../../cli/local/jobs.js";
 import { runJob, type Job } from "../../runner/api/index.js";
 import { ROOT } from "../harness/paths.js";
+import { cronward } from "../support/cli.js";
 
 const messagesOf = async (name: string) =>
   (await runJob(jobs.find((job) => job.name === name) as Job)).log.map(({ message }) => message);
@@ -99,4 +101,24 @@ test("the shop bundles where it is, with no install of its own", async () => {
     "sync-north",
     "sync-south",
   ]);
+});
+
+test("the billing run ships as a Calendar and a chain for each tenant", async () => {
+  const { code, stdout, stderr } = await cronward(["manifests", "--jobs=billing.ts", "--image=shop:1"], {
+    cwd: join(ROOT, "examples/shop"),
+  });
+  expect([code, stderr]).toEqual([0, ""]);
+  const [calendar, ...scheduledJobs] = parseAllDocuments(stdout).map((document) => document.toJS());
+  expect([calendar.kind, calendar.metadata.name, scheduledJobs.length]).toEqual(["Calendar", "bank-holidays", 150]);
+  expect(scheduledJobs.map(({ spec }) => spec).filter(({ tenant }) => tenant === "tenant-7")).toMatchObject([
+    { except: [{ calendar: "bank-holidays" }], notAfter: "2027-03-31", pool: { size: 3 } },
+    { after: ["extract-tenant-7"], pool: { size: 3 } },
+    { after: ["invoice-tenant-7"], pool: { size: 3 } },
+  ]);
+});
+
+test("a tenant with nothing to bill is declined", async () => {
+  const extract = (tenant: string) => runJob(billing.find(({ name }) => name === `extract-${tenant}`) as Job);
+  expect((await extract("tenant-10")).declined).toBe("tenant-10 has no unbilled orders.");
+  expect((await extract("tenant-7")).log).toEqual([{ level: "info", message: "Extracted 7 orders of tenant-7." }]);
 });

@@ -94,3 +94,14 @@ test.for([
     resources,
   );
 });
+
+test.for([
+  [{}, "Forbid", undefined],
+  [{ schedule: undefined, after: ["a"] }, "Forbid", true],
+  [{ pool: { name: "a", size: 1 } }, "Allow", true],
+  [{ whenLocked: "Replace" }, "Allow", true],
+  [{ whenLocked: "Skip" }, "Forbid", undefined],
+])("%j has the policy %s, and its Jobs are suspended: %s", ([spec, ...expected]) => {
+  const { concurrencyPolicy, jobTemplate } = renderCronJob(scheduledJob(spec), { runner: RUNNER }).spec;
+  expect([concurrencyPolicy, jobTemplate.spec.suspend || undefined]).toEqual(expected);
+});

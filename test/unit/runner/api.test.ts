@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { defineJob, register, runJob } from "../../../runner/api/index.js";
+import { defineCalendar, defineJob, register, runJob } from "../../../runner/api/index.js";
 import { optionsOf } from "../../../runner/api/options.js";
 
 const sync = defineJob<{ warehouse: string }>({
@@ -57,4 +57,42 @@ test("a registration adds a field to its job's alerts, and its own alerts replac
   const alertsWith = (configure) => optionsOf(register(job, { configure })).alerts;
   expect(alertsWith((job) => job.slowFactor(2))).toEqual({ afterFailures: 2, runbook: RUNBOOK, slowFactor: 2 });
   expect(alertsWith((job) => job.alerts({ onRecovery: true }))).toEqual({ onRecovery: true, runbook: RUNBOOK });
+});
+
+test("parents and Calendars go by their names in Kubernetes, and lists add up", () => {
+  const holidays = defineCalendar({ name: "bank_holidays", days: [] });
+  const step = configured((job) =>
+    job
+      .after("load_a")
+      .after([{ name: "load_b" }])
+      .skipExitCodes(3)
+      .skipExitCodes([4]),
+  );
+  expect(optionsOf(step)).toEqual({ after: ["load-a", "load-b"], skipExitCodes: [3, 4] });
+  const head = configured((job) =>
+    job
+      .except({ calendar: holidays })
+      .except([{ calendar: "a_b" }, { date: "2027-01-01" }])
+      .notBefore("2027-01-01")
+      .notAfter(new Date("2027-03-31T12:00Z")),
+  );
+  expect(optionsOf(head)).toEqual({
+    except: [{ calendar: "bank-holidays" }, { calendar: "a-b" }, { date: "2027-01-01" }],
+    notBefore: "2027-01-01",
+    notAfter: "2027-03-31T12:00:00Z",
+  });
+});
+
+test("in a registration, after and a schedule take each other's place", () => {
+  const step = register(
+    configured((job) => job.everyHour()),
+    { configure: (job) => job.after("a").runIf("Failed") },
+  );
+  expect(optionsOf(step)).toEqual({ after: ["a"], runIf: "Failed" });
+  expect(optionsOf(register(step, { configure: (job) => job.everyMinute() }))).toEqual({ schedule: "everyMinute" });
+});
+
+test("runJob returns the reason of a job that declined", async () => {
+  const idle = { ...sync, execute: ({ skip }) => skip("idle") };
+  expect(await runJob(idle)).toEqual({ resultCode: 0, declined: "idle", log: [] });
 });

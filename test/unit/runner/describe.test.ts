@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { InputError } from "../../../core/errors.js";
-import { describeJobsFile } from "../../../runner/jobs-file/describe.js";
+import { describeExports, describeJobsFile } from "../../../runner/jobs-file/describe.js";
 import { checkJobs } from "../../../runner/jobs-file/check.js";
 import { job, useProjects } from "./project.js";
 
@@ -65,4 +65,21 @@ test.each([
   ["it is an instance of Date", [named("a", { at: new Date() })]],
 ])("says: %s", (message, jobs) => {
   expect(() => checkJobs("jobs.ts", jobs)).toThrow(message);
+});
+
+test("Calendars are found among the named exports, in CommonJS and in a bundle", async () => {
+  const shop = project({
+    "package.json": "{}",
+    "jobs.ts": `import { defineCalendar } from "cronward";
+      export const a = defineCalendar({ name: "a_b", days: [{ date: "2027-01-01" }] });
+      export const all = [a, defineCalendar({ name: "c", days: [] })];
+      export const calendars = [{ name: "not ours", days: [] }];
+      export default [];`,
+  });
+  for (const file of ["jobs.ts", (await shop.bundle())[1]]) {
+    expect((await describeExports(shop.path(file))).calendars).toEqual([
+      { name: "a_b", spec: { days: [{ date: "2027-01-01" }] } },
+      { name: "c", spec: { days: [] } },
+    ]);
+  }
 });
