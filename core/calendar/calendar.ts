@@ -141,7 +141,7 @@ function nextInstant({ hours, minutes, nextDay }: Expression, zone: Zone, after:
 }
 
 /** When a wall time runs. With a fixed hour that is exactly once, whatever the clocks do. */
-function instantsOf(wallTime: number, { before, after, at }: Offsets, followsRealTime: boolean): number[] {
+export function instantsOf(wallTime: number, { before, after, at }: Offsets, followsRealTime: boolean): number[] {
   const [early, late] = [wallTime - before, wallTime - after];
   if (early < at) return followsRealTime && late >= at ? [early, late] : [early];
   if (late >= at) return [late];

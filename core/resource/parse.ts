@@ -14,10 +14,10 @@ export function parseSpec(input: unknown): Spec {
 }
 
 /** For an error from a parse with `reportInput`. */
-export function describeIssues({ issues }: z.ZodError): string {
+export function describeIssues({ issues }: z.ZodError, kind = "ScheduledJob"): string {
   const problems = issues.map((issue) => {
     if (issue.code === "unrecognized_keys") {
-      return `${issue.keys.map((key) => [...issue.path, key].join(".")).join(", ")}: a ScheduledJob has no such field`;
+      return `${issue.keys.map((key) => [...issue.path, key].join(".")).join(", ")}: a ${kind} has no such field`;
     }
     return `${issue.path.join(".") || "spec"}: ${issue.input === undefined ? "it is required" : issue.message}`;
   });
