@@ -29,6 +29,10 @@ export function lockKeyOf(resourceName: string, { lockName, tenant }: Pick<JobOp
   return JSON.stringify([lockName === undefined ? resourceName : resourceNameOf(lockName), tenant ?? null]);
 }
 
+export function calendarsNamedIn({ except = [] }: Pick<JobOptions, "except">): string[] {
+  return except.flatMap(({ calendar }) => calendar ?? []);
+}
+
 export const NAME_LIMIT = 253;
 
 /** Whether Kubernetes takes it as an object's name. */

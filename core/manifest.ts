@@ -4,8 +4,7 @@ import { resourceNameOf } from "./job-options.js";
 import { isObject } from "./json.js";
 import { API_VERSION, KIND } from "./names.js";
 import type { ObjectMeta } from "./kubernetes.js";
-import { calendarSpecSchema, type CalendarSpec } from "./resource/calendar.js";
-import { describeIssues, parseSpec } from "./resource/parse.js";
+import { parseSpec } from "./resource/parse.js";
 import { checkPodTypes } from "./resource/pod-types.js";
 import { NOT_AFTER_ITSELF } from "./resource/rules.js";
 import type { SpecInput } from "./resource/spec.js";
@@ -29,10 +28,4 @@ export function checkedManifest(metadata: ScheduledJobManifest["metadata"], spec
 export function checkNotAfterItself(name: string, spec: unknown): void {
   const parents: unknown[] = isObject(spec) && Array.isArray(spec.after) ? spec.after : [];
   if (parents.some((parent) => resourceNameOf(String(parent)) === name)) throw new InputError(NOT_AFTER_ITSELF.message);
-}
-
-export function checkedCalendar(spec: unknown): CalendarSpec {
-  const { data, error } = calendarSpecSchema.safeParse(spec, { reportInput: true });
-  if (!data) throw new InputError(describeIssues(error));
-  return data;
 }

@@ -1,7 +1,7 @@
 // The Calendars of a manifest file.
 import { InputError } from "../../core/errors.js";
-import { checkedCalendar } from "../../core/manifest.js";
 import { CALENDAR_KIND } from "../../core/names.js";
+import { parseCalendarSpec } from "../../core/policy/agenda/dates.js";
 import type { CalendarSpec, FindCalendar } from "../../core/resource/calendar.js";
 import { locating, readManifests, type Manifest } from "./documents.js";
 import { isOfOtherGroup } from "./kinds.js";
@@ -20,7 +20,7 @@ export function readCalendars(text: string, file: string): (namespace: string | 
     if (byNamespace.has(metadata.namespace)) {
       throw new InputError("metadata.name: an earlier Calendar has this name. Rename one, or join their days.");
     }
-    byName.set(metadata.name, byNamespace.set(metadata.namespace, checkedCalendar(spec)));
+    byName.set(metadata.name, byNamespace.set(metadata.namespace, parseCalendarSpec(spec)));
   };
   // A Calendar may follow its jobs, so it takes a pass of its own. Most files can do without.
   for (const manifest of text.includes(CALENDAR_KIND) ? readManifests(text, file) : []) {

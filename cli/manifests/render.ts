@@ -1,12 +1,15 @@
-import { Calendar } from "../../core/calendar/calendar.js";
 import { timingOf } from "../../core/calendar/spread.js";
 import { RUNNER_RESOURCES } from "../../core/cronjob/pod.js";
 import { renderCronJob, type CronJobManifest } from "../../core/cronjob/render.js";
 import { pinnedTicking } from "../../core/cronjob/ticking.js";
+import { calendarsNamedIn } from "../../core/job-options.js";
+import { Agenda } from "../../core/policy/agenda/agenda.js";
+import type { FindCalendar } from "../../core/resource/calendar.js";
 import { parseSpec } from "../../core/resource/parse.js";
 import { checkPodTypes } from "../../core/resource/pod-types.js";
 import type { OutputOptions } from "../options.js";
-import { printObjects } from "../output.js";
+import { printObjects, tell } from "../output.js";
+import { operatorNotes } from "./operator-notes.js";
 import { readScheduledJobs, type WrittenJob } from "./scheduled-jobs.js";
 
 export interface RenderOptions extends OutputOptions {
@@ -16,17 +19,26 @@ export interface RenderOptions extends OutputOptions {
 }
 
 export async function render({ filename, output, ...options }: RenderOptions): Promise<void> {
-  printObjects(await readScheduledJobs(filename, (job) => renderOne(job, options)), output);
+  printObjects(await readScheduledJobs(filename, (job, findCalendar) => renderOne(job, findCalendar, options)), output);
 }
 
 function renderOne(
   { metadata, spec }: WrittenJob,
+  findCalendar: FindCalendar,
   { runnerImage, namespace }: Pick<RenderOptions, "runnerImage" | "namespace">,
 ): CronJobManifest {
   checkPodTypes(spec);
   const job = { metadata: { name: metadata.name, namespace: metadata.namespace ?? namespace }, spec: parseSpec(spec) };
   const cronJob = renderCronJob(job, { runner: { image: runnerImage, resources: RUNNER_RESOURCES } });
-  const [calendar, now] = [Calendar.of(timingOf(job)), Date.now()];
+  const [agenda, now] = [Agenda.of(timingOf(job), job.spec, findCalendar), Date.now()];
+  agenda.check(now);
+  for (const note of operatorNotes(job.spec)) tell(`Note: ${metadata.name}: ${note}`);
+  for (const name of calendarsNamedIn(job.spec).filter((name) => !findCalendar(name))) {
+    tell(
+      `Note: ${metadata.name}: the Calendar "${name}" is not in the file. Unless the cluster has it, the job does not run.`,
+    );
+  }
+  const { calendar } = agenda;
   const pin = !job.spec.suspend && calendar.needsPin(now) && pinnedTicking(calendar.next(now), now);
   return {
     ...cronJob,

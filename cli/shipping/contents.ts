@@ -1,9 +1,12 @@
 // A jobs file's jobs and Calendars, checked as far as that goes without a cluster.
+import { timingOf } from "../../core/calendar/spread.js";
 import { inField, InputError } from "../../core/errors.js";
 import { resourceNameOf, type JobDescription } from "../../core/job-options.js";
-import { checkedCalendar } from "../../core/manifest.js";
+import { Agenda } from "../../core/policy/agenda/agenda.js";
+import { parseCalendarSpec } from "../../core/policy/agenda/dates.js";
 import { parentsOf, placeInChain } from "../../core/policy/chain/shape.js";
 import type { CalendarSpec } from "../../core/resource/calendar.js";
+import { parseSpec } from "../../core/resource/parse.js";
 import { describeExports } from "../../runner/jobs-file/describe.js";
 import { withProgress } from "../progress.js";
 import { unknownReferences } from "./references.js";
@@ -21,11 +24,17 @@ export async function readContents(file: string): Promise<Contents> {
   const calendars = new Map(
     exported.calendars.map(({ name, spec }) => [
       resourceNameOf(name),
-      inField(`Calendar "${name}"`, () => checkedCalendar(spec)),
+      inField(`Calendar "${name}"`, () => parseCalendarSpec(spec)),
     ]),
   );
-  for (const job of exported.jobs) specOf(job, { bundle: "bundle" });
+  for (const job of exported.jobs) checkJob(job, calendars);
   return { jobs: inChainOrder(exported.jobs), calendars };
+}
+
+function checkJob(job: JobDescription, calendars: Contents["calendars"]): void {
+  const spec = parseSpec(specOf(job, { bundle: "bundle" }));
+  const timing = timingOf({ metadata: { name: resourceNameOf(job.name) }, spec });
+  inField(`Job "${job.name}"`, () => Agenda.of(timing, spec, (name) => calendars.get(name)).check(Date.now()));
 }
 
 /** For a command that does not look at the cluster. */

@@ -1,13 +1,9 @@
 // What jobs name: their parents and their Calendars.
-import type { JobOptions } from "../../core/job-options.js";
+import { calendarsNamedIn, type JobOptions } from "../../core/job-options.js";
 import { parentsOf } from "../../core/policy/chain/shape.js";
 import { someOf } from "../../core/text.js";
 
 type Referrer = { name: string; options: Pick<JobOptions, "after" | "except"> };
-
-export function calendarsNamedIn({ except = [] }: Referrer["options"]): string[] {
-  return except.flatMap(({ calendar }) => calendar ?? []);
-}
 
 /**
  * A note for each parent and each Calendar that is not among the known ones. It may yet be made, or be out of our sight.
