@@ -9,7 +9,12 @@ export function verdictCell(verdict: Verdict | undefined, remark?: string | numb
   return { text: remark ? `${verdict} (${remark})` : verdict, color };
 }
 
-/** For a command that has waited for the run. */
-export function exitCodeOf({ verdict, exitCode }: Run): number {
-  return verdict === "Succeeded" ? 0 : exitCode || 1;
+/** For a command that has waited for the run. A job that declines has done as it should. */
+export function exitCodeOf({ verdict, reason, exitCode }: Run): number {
+  return verdict === "Succeeded" || reason === "Declined" ? 0 : exitCode || 1;
+}
+
+/** For a run further down the chain, which nobody asked for by name. One that is ruled out is no failure. */
+export function exitCodeOfStep(run: Run): number {
+  return run.verdict === "Skipped" ? 0 : exitCodeOf(run);
 }

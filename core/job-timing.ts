@@ -1,4 +1,4 @@
-// A job's schedule and zone as people are shown them. A job that runs after others has neither of its own.
+// A job's schedule, zone and exceptions as people are shown them. A job that runs after others has none of its own.
 import { zoneOf, type Zone } from "./calendar/zone.js";
 import type { Spec } from "./resource/spec.js";
 import type { Status } from "./resource/status.js";
@@ -20,4 +20,23 @@ export function zoneOfJob(job: Zoned): Zone {
 /** Such as `after extract, rates` for a step. */
 export function scheduleOf({ schedule = "", after }: Pick<Spec, "schedule" | "after">): string {
   return after ? `after ${after.join(", ")}` : schedule;
+}
+
+/** These follow the schedule of a step. */
+export const RUN_IF = {
+  Succeeded: "",
+  Failed: ", only on a failure",
+  Finished: ", whatever the verdict",
+};
+
+export const WHEN_EXCEPTED = {
+  Skip: "The run is skipped.",
+  NextDay: "The run moves to the next allowed day.",
+  PreviousDay: "The run moves to the previous allowed day.",
+};
+
+export function describeException({ calendar, during, date, to, name }: NonNullable<Spec["except"]>[number]): string {
+  const days = to ? `${date} to ${to}` : date;
+  const what = calendar ? `The Calendar ${calendar}` : during ? `During ${during}` : days;
+  return `${what}${name ? ` (${name})` : ""}`;
 }

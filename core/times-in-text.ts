@@ -7,6 +7,8 @@ export function withTimesIn(zone: Zone, text: string | undefined): string | unde
 }
 
 /** The message of a failed run may quote the job's own error, which stays as it is. */
-export function withMessageIn<T extends Partial<Pick<Run, "verdict" | "message">>>(zone: Zone, run: T): T {
-  return run.verdict === "Failed" ? run : { ...run, message: withTimesIn(zone, run.message) };
+export function withMessageIn<T extends Partial<Pick<Run, "verdict" | "reason" | "message">>>(zone: Zone, run: T): T {
+  return run.verdict === "Failed" && run.reason !== "Replaced"
+    ? run
+    : { ...run, message: withTimesIn(zone, run.message) };
 }

@@ -1,10 +1,14 @@
 import { inWords } from "../core/calendar/describe.js";
 import { calendarOf } from "../core/calendar/spread.js";
 import { lockIdOf } from "../core/cronjob/labels.js";
+import { describeException, RUN_IF, scheduleOf, timeZoneOf, WHEN_EXCEPTED } from "../core/job-timing.js";
+import { parentsOf } from "../core/policy/chain/shape.js";
 import { namesNobody, recipientsOf } from "../core/policy/recipients.js";
 import { mayHaveHadOwnPayload } from "../core/policy/rerun.js";
+import { poolJobOf, poolViewOf } from "../core/pool-view.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { durationOf, isObstacle, isRunning, runningSince } from "../core/resource/runs.js";
+import type { Spec } from "../core/resource/spec.js";
 import type { Run, Status } from "../core/resource/status.js";
 import type { JobDetail, JobSummary, Mark } from "./views.js";
 import { quote } from "shell-quote";
@@ -18,13 +22,14 @@ export function summaryOf(job: ScheduledJob): JobSummary {
   const { runs = [], active = [], conditions = [] } = status;
   const complaint = (type: string): string | undefined =>
     conditions.find((condition) => condition.type === type && condition.status === "False")?.message;
-  const calendar = calendarOf(job);
   return {
     namespace: metadata.namespace,
     name: metadata.name,
-    schedule: spec.schedule?.trim() ?? "",
-    inWords: calendar && inWords(calendar),
-    timeZone: spec.timeZone,
+    schedule: scheduleOf(spec).trim(),
+    after: spec.after && parentsOf(spec),
+    inWords: scheduleInWords(job),
+    timeZone: timeZoneOf(job),
+    waitsForPool: active.some(({ waiting }) => waiting?.reason === "Pool") ? spec.pool?.name : undefined,
     state: status.state,
     pauses: pausesIn(status.disabled).map((pause) => ({
       ...pause,
@@ -47,6 +52,22 @@ export function summaryOf(job: ScheduledJob): JobSummary {
   };
 }
 
+function scheduleInWords(job: ScheduledJob): string | undefined {
+  const { after, runIf = "Succeeded" } = job.spec;
+  if (after) return `After ${after.join(", ")}${RUN_IF[runIf]}`;
+  const calendar = calendarOf(job);
+  return calendar && inWords(calendar);
+}
+
+function termsOf({ except = [], whenExcepted = "Skip", notBefore, notAfter }: Spec): string[] {
+  return [
+    ...except.map((entry) => `Except: ${describeException(entry)}`),
+    except.length > 0 && `When excepted: ${WHEN_EXCEPTED[whenExcepted]}`,
+    notBefore && `Not before: ${notBefore}`,
+    notAfter && `Not after: ${notAfter}`,
+  ].filter((line) => typeof line === "string");
+}
+
 function markOf({ verdict, reason }: Run): Mark {
   return reason === "Stopped" ? reason : verdict;
 }
@@ -64,22 +85,31 @@ function whyBlocked({ active = [], runs = [], ledger }: Status): string | undefi
 export function detailOf(job: ScheduledJob, all: ScheduledJob[], flags: string[]): JobDetail {
   const { runs = [], active = [], outbox = [], defaultRecipients } = job.status ?? {};
   const { email = [], emailOnFailure = [], channels } = recipientsOf(job.spec, defaultRecipients);
-  const { alerts } = job.spec;
+  const { alerts, pool } = job.spec;
+  const neighbours = all.filter(({ metadata }) => metadata.namespace === job.metadata.namespace);
   return {
     ...summaryOf(job),
     runs: runs.map((run) => ({ ...run, mark: markOf(run), durationMs: durationOf(run) })),
-    active: active.map(({ jobName, scheduledTime, trigger, admitted, waiting, by, startTime, isSlow, stopping }) => ({
-      jobName,
-      scheduledTime,
-      trigger,
-      admitted,
-      waiting,
-      by,
-      startTime,
-      isSlow,
-      stopping,
-    })),
-    lock: lockOf(job, all),
+    active: active.map(
+      ({ jobName, scheduledTime, movedFrom, trigger, admitted, waiting, by, startTime, isSlow, stopping }) => ({
+        jobName,
+        scheduledTime,
+        movedFrom,
+        trigger,
+        admitted,
+        waiting,
+        by,
+        startTime,
+        isSlow,
+        stopping,
+      }),
+    ),
+    lock: lockOf(job, neighbours),
+    pool: pool && poolViewOf(pool.name, neighbours.map(poolJobOf)),
+    children: neighbours
+      .filter(({ spec }) => parentsOf(spec).includes(job.metadata.name))
+      .map(({ metadata }) => metadata.name),
+    terms: termsOf(job.spec),
     notified: {
       everyRun: email,
       failures: emailOnFailure,
@@ -93,12 +123,10 @@ export function detailOf(job: ScheduledJob, all: ScheduledJob[], flags: string[]
   };
 }
 
-function lockOf({ metadata: { namespace, name }, spec }: ScheduledJob, all: ScheduledJob[]): JobDetail["lock"] {
+function lockOf({ metadata: { name }, spec }: ScheduledJob, neighbours: ScheduledJob[]): JobDetail["lock"] {
   const lockId = lockIdOf(name, spec);
   if (!lockId) return undefined;
-  const sharing = all.filter(
-    ({ metadata, spec }) => metadata.namespace === namespace && lockIdOf(metadata.name, spec) === lockId,
-  );
+  const sharing = neighbours.filter(({ metadata, spec }) => lockIdOf(metadata.name, spec) === lockId);
   return {
     name: spec.lockName ?? name,
     tenant: spec.tenant,

@@ -1,4 +1,5 @@
 // All that the server tells the page. No environment, payload or command is among it.
+import type { PoolView } from "../core/pool-view.js";
 import type { DefaultRecipients, OpenRun, Pause, Run, Silence, Status, Verdict } from "../core/resource/status.js";
 
 export type { DayAhead, Pile } from "../core/day-ahead.js";
@@ -16,7 +17,12 @@ export interface JobSummary extends JobName, Pick<Status, "state" | "nextRunTime
   /** Widest first. */
   pauses: (Pause & { inWords: string })[];
   silenced?: Silence & { inWords: string };
+  /** For a step of a chain, such as `after extract`. */
   schedule: string;
+  /** Its parents. */
+  after?: string[];
+  /** The pool, if a run waits for one of its slots. */
+  waitsForPool?: string;
   inWords?: string;
   timeZone: string;
   /** Newest first. */
@@ -43,9 +49,23 @@ export interface JobDetail extends JobSummary {
   runs: (Run & { mark: Mark; durationMs?: number })[];
   active: Pick<
     OpenRun,
-    "jobName" | "scheduledTime" | "trigger" | "admitted" | "waiting" | "by" | "startTime" | "isSlow" | "stopping"
+    | "jobName"
+    | "scheduledTime"
+    | "movedFrom"
+    | "trigger"
+    | "admitted"
+    | "waiting"
+    | "by"
+    | "startTime"
+    | "isSlow"
+    | "stopping"
   >[];
   lock?: { name: string; tenant?: string; sharedWith: string[]; holders: { name: string; jobName: string }[] };
+  pool?: PoolView;
+  /** The jobs that run after it. */
+  children: string[];
+  /** Its exceptions and bounds, a line for each. */
+  terms: string[];
   notified: {
     everyRun: string[];
     failures: string[];

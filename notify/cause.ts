@@ -3,12 +3,19 @@ import { zoneOf } from "../core/calendar/zone.js";
 import { counted } from "../core/counted.js";
 import { plainLine } from "../core/plain-text.js";
 import { describeDuration } from "../core/resource/runs.js";
-import type { Notification } from "../core/resource/status.js";
+import type { Notification, Reason } from "../core/resource/status.js";
 import { truncate } from "../core/text.js";
 import { withMessageIn } from "../core/times-in-text.js";
 import type { Report } from "./message.js";
 
 const CAUSE_LENGTH = 80;
+
+/** The first sentence of these verdicts' messages does not tell their cause. */
+const CAUSES: Partial<Record<Reason, string>> = {
+  Excepted: "it is excepted, and could not be moved to another day",
+  CalendarMissing: "a Calendar is missing or invalid",
+  ChainBroken: "its chain is broken",
+};
 
 export function causeOf(report: Report): string | undefined {
   const { notification, withoutLog } = report;
@@ -27,7 +34,8 @@ function wordsFor(notification: Notification, withoutLog = false): string | unde
   if (run.verdict === "Succeeded" || !run.message) return undefined;
 
   // What follows its colon is a guess, and too long.
-  if (run.verdict === "Missed") return firstSentenceOf(run.message).split(": ")[0];
+  if (run.verdict === "Missed")
+    return (run.reason && CAUSES[run.reason]) ?? firstSentenceOf(run.message).split(": ")[0];
   return run.reason === "ExitCode" ? describeExit(run.message, run.exitCode, withoutLog) : firstSentenceOf(run.message);
 }
 

@@ -96,9 +96,10 @@ function webhookPost(url: string, signingKey: string, report: Report): Post {
 /** As Healthchecks takes it: the URL itself for a success, /fail for a failure, and /log for what is to change nothing. */
 function heartbeatPost(template: string, report: Report): ChannelPost {
   const { namespace = "", name } = report.job;
-  const { run, isSample } = report.notification;
+  const { run, notice, isSample } = report.notification;
   const url = template.replaceAll("{namespace}", namespace).replaceAll("{name}", name);
-  const signal = isSample ? "/log" : run.verdict === "Succeeded" ? undefined : "/fail";
+  const changesNothing = isSample || notice === "CalendarEnding";
+  const signal = changesNothing ? "/log" : run.verdict === "Succeeded" ? undefined : "/fail";
   return {
     url: signal ? url.replace(/\/?(?=\?|$)/, signal) : url,
     body: ownWordsOf(composeMessage(report)),

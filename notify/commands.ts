@@ -1,9 +1,10 @@
 // The commands that a message suggests. Each can be pasted into a shell as it is, and works for that run.
 import { quote } from "shell-quote";
 import { zoneOf } from "../core/calendar/zone.js";
-import { ANNOTATIONS } from "../core/names.js";
+import { ANNOTATIONS, CALENDAR_PLURAL, GROUP } from "../core/names.js";
 import { plainText } from "../core/plain-text.js";
 import { mayHaveHadOwnPayload } from "../core/policy/rerun.js";
+import type { Reason } from "../core/resource/status.js";
 import { floorTo, HOUR, MINUTE } from "../core/time.js";
 import type { Report } from "./message.js";
 
@@ -42,6 +43,20 @@ interface Step {
 
 const SILENCE_HOURS = 8;
 
+const SEEING_CALENDARS: Step = {
+  purpose: "See the namespace's Calendars",
+  kubectl: ["get", `${CALENDAR_PLURAL}.${GROUP}`],
+};
+
+/** A rerun heeds no exception, and mends no cause. */
+const RERUN_CAVEATS: Partial<Record<Reason, string>> = {
+  Excepted: "although its time is excepted",
+  CalendarMissing: "once you know that its day is not excepted",
+  ChainBroken: "once its chain is whole",
+  PoolFull: "when the pool has a free slot",
+  Replaced: "unless the run that replaced it does its work",
+};
+
 export function commandsFor(report: Report): Commands {
   const { job, local } = report;
   if (job.namespace) return inNamespace(job.namespace, stepsFor(report));
@@ -63,9 +78,11 @@ function describing(name: string): Step {
 }
 
 function stepsFor(report: Report): Step[] {
-  const { prospects } = report;
+  const { prospects, notification } = report;
+  if (notification.notice === "CalendarEnding") return [describing(report.job.name), SEEING_CALENDARS];
   return [
     describing(report.job.name),
+    ...(notification.run.reason === "CalendarMissing" ? [SEEING_CALENDARS] : []),
     ...(prospects ? [...looking(report, prospects), ...acting(report, prospects)] : []),
   ];
 }
@@ -122,7 +139,9 @@ function acting(report: Report, { now, owner, mayStop, mayRerun }: Prospects): S
 function purposeOfRerun({ notification: { run, digest } }: Report): string {
   if (run.verdict === "Unknown" || run.reason === "Deleted")
     return "Run it again, once you know that it did not do its work";
-  return digest || (run.count ?? 1) > 1 ? "Run the last of them again" : "Run it again";
+  const purpose = digest || (run.count ?? 1) > 1 ? "Run the last of them again" : "Run it again";
+  const caveat = run.reason && RERUN_CAVEATS[run.reason];
+  return caveat ? `${purpose}, ${caveat}` : purpose;
 }
 
 function inNamespace(namespace: string, steps: Step[]): Commands {

@@ -65,7 +65,8 @@ function ofEnd(run: Notification["run"]): Table {
 }
 
 function ofRun({ run, notice }: Notification, show: Show): Table {
-  // These two have no run of their own: their trigger and time only fill the fields.
+  // These have no run of their own: their trigger and time only fill the fields.
+  if (notice === "CalendarEnding") return {};
   if (notice === "NoSuccess" || notice === "Overrun") return { "Blocked by": run.jobName };
   return {
     Run: run.jobName,
@@ -77,6 +78,7 @@ function ofRun({ run, notice }: Notification, show: Show): Table {
           "The last": show(run.scheduledTime),
         }
       : { Scheduled: show(run.scheduledTime) }),
+    "Moved from": show(run.movedFrom),
     Started: show(run.startTime),
     Ended: show(run.endTime),
     Duration: describeDuration(run),

@@ -15,7 +15,7 @@ export interface Report {
   /** A job has no namespace in local mode. */
   job: { namespace?: string; name: string };
   notification: Outgoing;
-  /** The job's spec.timeZone, in which times are shown. The default is UTC. */
+  /** The zone in which the job's times are shown. The default is UTC. */
   timeZone?: string;
   /** The job's alerts.runbook. */
   runbook?: string;

@@ -24,8 +24,8 @@ export function renderPagerDuty(report: Report, routingKey: string): string {
     payload: {
       summary: truncate(summaryOf(message), SUMMARY_LENGTH),
       source: placeOf(report) ?? "kubernetes",
-      // Later alerts join an open incident without raising it, so a warning must be as urgent as a failure.
-      severity: isSample ? "info" : "error",
+      // Later alerts join an open incident without raising it, so a warning that shares it is as urgent as a failure.
+      severity: isSample ? "info" : notice === "CalendarEnding" ? "warning" : "error",
       component: job.name,
       group: job.namespace,
       class: isSample ? "Test" : (notice ?? run.reason),
@@ -39,12 +39,13 @@ function placeOf({ clusterName, job }: Report): string | undefined {
   return clusterName ?? (job.namespace ? undefined : hostname());
 }
 
-/** A sample has a key of its own, so it leaves the job's incident as it is. */
+/** A sample and a Calendar's end have keys of their own, so they leave the job's incident as it is. */
 function dedupKeyOf(report: Report): string {
   const { job, local, notification } = report;
   const [place, sample] = [placeOf(report), notification.isSample && notification.id];
-  const name = ["cronward", sample && "test", place, job.namespace, job.name].filter(Boolean).join("/");
-  return `${name.slice(0, KEY_NAME_LENGTH)}/${shortHash([place, local?.stateDir, job.namespace, job.name, sample || null])}`;
+  const topic = sample ? "test" : notification.notice === "CalendarEnding" && "calendar";
+  const name = ["cronward", topic, place, job.namespace, job.name].filter(Boolean).join("/");
+  return `${name.slice(0, KEY_NAME_LENGTH)}/${shortHash([place, local?.stateDir, job.namespace, job.name, sample || topic || null])}`;
 }
 
 function detailsOf({ preface, facts, commands, log }: Message): Record<string, string | undefined> {

@@ -29,7 +29,10 @@ const JOB_GAUGES: Record<string, [help: string, read: (status: Status) => number
     (status) => status.consecutiveFailures ?? 0,
   ],
   last_success_timestamp_seconds: ["When the last successful run ended.", (status) => seconds(status.lastSuccessTime)],
-  next_run_timestamp_seconds: ["The next occurrence. Absent during a pause.", (status) => seconds(status.nextRunTime)],
+  next_run_timestamp_seconds: [
+    "The next occurrence that is to run. Absent during a pause, and after the end.",
+    (status) => seconds(status.nextRunTime),
+  ],
   running_since_timestamp_seconds: [
     "When the oldest run that goes on started. Absent while none does.",
     (status) => seconds(runningSince(status)),
@@ -43,8 +46,9 @@ const JOB_GAUGES: Record<string, [help: string, read: (status: Status) => number
     (status) => (durationOf(lastRun(status, (run) => run.startTime)) ?? NaN) / SECOND,
   ],
   last_lateness_seconds: [
-    "How long after its time the last scheduled run started.",
+    "How long after its time the last scheduled run started. Absent for a job that runs after others.",
     (status) => {
+      if (status.ledger?.waves) return NaN;
       const { scheduledTime, startTime } = lastRun(status, (run) => run.startTime && run.trigger === "Schedule");
       return seconds(startTime) - seconds(scheduledTime);
     },

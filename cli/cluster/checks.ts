@@ -2,7 +2,8 @@
 import type { V1CustomResourceDefinition, V1Deployment } from "@kubernetes/client-node";
 import { zoneOf } from "../../core/calendar/zone.js";
 import { findCollisions } from "../../core/collisions.js";
-import { ANNOTATIONS, GROUP, INSTALLATION, PLURAL } from "../../core/names.js";
+import { zoneOfJob } from "../../core/job-timing.js";
+import { ANNOTATIONS, CALENDAR_PLURAL, GROUP, INSTALLATION, PLURAL } from "../../core/names.js";
 import { describeEnd, isObstacle } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { specSchema } from "../../core/resource/spec.js";
@@ -18,7 +19,7 @@ import type { Cluster } from "./cluster.js";
 import { findSettings, isWatched, type Settings } from "./installation.js";
 import { whyNobodyIsTold } from "./reach.js";
 import { statusRefusals } from "./refusals.js";
-import { whyNotReady } from "./waits.js";
+import { poolsAmong, whyNotReady } from "./waits.js";
 
 export interface Finding {
   level: "ok" | "warning" | "problem";
@@ -41,7 +42,7 @@ export function checksOf(cluster: Cluster, options: InstallationOptions): Record
     (read ??= cluster.client.find(PATHS.leases((await settings()).metadata.namespace, INSTALLATION)));
   const jobs = (): Promise<ScheduledJob[]> => (listed ??= cluster.scheduledJobs(options.namespace));
   return {
-    crd: async () => [await checkCrd(cluster)],
+    crd: () => checkCrds(cluster),
     operator: async () => [await checkOperator(cluster, await settings())],
     leader: async () => [checkLeader(await settings(), await lease())],
     tzdata: async () => [
@@ -55,17 +56,24 @@ export function checksOf(cluster: Cluster, options: InstallationOptions): Record
     runs: async () => checkRuns(await jobs()),
     statuses: async () => checkStatuses(await jobs(), await statusRefusals(cluster, options.namespace)),
     locks: async () => checkLocks(await jobs()),
+    // If the jobs cannot be listed, the checks above have said so.
+    pools: async () => checkPools(await jobs().catch(() => [])),
   };
 }
 
-async function checkCrd({ client }: Cluster): Promise<Finding> {
-  const path = pathsOf("apiextensions.k8s.io/v1", "customresourcedefinitions")(undefined, `${PLURAL}.${GROUP}`);
-  const crd = await client.get<V1CustomResourceDefinition>(path);
+export async function checkCrds({ client }: Cluster): Promise<Finding[]> {
+  const pathOf = (plural: string): string =>
+    pathsOf("apiextensions.k8s.io/v1", "customresourcedefinitions")(undefined, `${plural}.${GROUP}`);
+  const crd = await client.get<V1CustomResourceDefinition>(pathOf(PLURAL));
   const served = crd.spec.versions[0]?.schema?.openAPIV3Schema?.properties?.spec?.properties ?? {};
   const missing = Object.keys(specSchema.shape).filter((field) => !(field in served));
-  return missing.length > 0
-    ? problem(`The CRD lacks ${missing.join(", ")}. Upgrade the chart.`)
-    : ok("The CRD is current.");
+  const problems = missing.length > 0 ? [problem(`The CRD lacks ${missing.join(", ")}. Upgrade the chart.`)] : [];
+  if (!(await client.find(pathOf(CALENDAR_PLURAL)))) {
+    problems.push(
+      problem(`The CRD ${CALENDAR_PLURAL}.${GROUP} is missing. Upgrade the chart, or apply it from crds/.`),
+    );
+  }
+  return problems.length > 0 ? problems : [ok("The CRD is current.")];
 }
 
 async function checkOperator({ client }: Cluster, { metadata: { namespace }, data }: Settings): Promise<Finding> {
@@ -107,9 +115,10 @@ export function checkToggle({ metadata, data }: Settings, jobs: ScheduledJob[], 
   const ofCluster = pausesOn("cluster", metadata, reading).map((pause) =>
     pause.complaint ? problem(`${pause.complaint} ${describePause(pause)}`) : warning(describePause(pause)),
   );
-  const notes = jobs.flatMap(({ metadata, spec, status }) =>
-    pausesIn(status?.disabled).flatMap((pause) => {
-      if (pause.level === "job") return `${keyOf(metadata)}: ${describePause(pause, zoneOf(spec).show)}`;
+  const notes = jobs.flatMap((job) =>
+    pausesIn(job.status?.disabled).flatMap((pause) => {
+      const { metadata } = job;
+      if (pause.level === "job") return `${keyOf(metadata)}: ${describePause(pause, zoneOfJob(job).show)}`;
       if (pause.level === "namespace") return `${metadata.namespace}: ${describePause(pause)}`;
       return ofCluster.length > 0 ? [] : describePause(pause);
     }),
@@ -143,8 +152,8 @@ export function checkAnnotations(jobs: ScheduledJob[]): Finding[] {
 /** Only warnings: a job may well be meant to tell nobody, or be watched through its metrics. */
 export function checkAlerts(settings: Settings | undefined, jobs: ScheduledJob[]): Finding[] {
   const unheard = byCause(jobs, (job) => whyNobodyIsTold(job, settings));
-  const silences = jobs.flatMap(({ metadata, spec, status }) =>
-    status?.silenced ? `${keyOf(metadata)}: ${describeSilence(status.silenced, zoneOf(spec).show)}` : [],
+  const silences = jobs.flatMap((job) =>
+    job.status?.silenced ? `${keyOf(job.metadata)}: ${describeSilence(job.status.silenced, zoneOfJob(job).show)}` : [],
   );
   const notes = [...unheard.map(([cause, names]) => `Failures of ${names} would reach nobody. ${cause}`), ...silences];
   const caveat = settings ? "" : " Whether mail reaches them is not checked.";
@@ -161,7 +170,7 @@ function byCause(jobs: ScheduledJob[], causeOf: (job: ScheduledJob) => string | 
   return [...names];
 }
 
-function checkRuns(jobs: ScheduledJob[]): Finding[] {
+export function checkRuns(jobs: ScheduledJob[]): Finding[] {
   const findings = jobs.flatMap((job) => [...obstaclesOf(job), ...overdueOf(job), ...failureToStart(job)]);
   return findings.length > 0 ? findings : [ok("Nothing keeps a run from starting.")];
 }
@@ -174,8 +183,11 @@ function obstaclesOf({ metadata, status }: ScheduledJob): Finding[] {
   return [...new Set(causes)].map((cause) => problem(`${keyOf(metadata)} has a run that cannot start ${cause}`));
 }
 
-function overdueOf({ metadata, spec, status }: ScheduledJob): Finding[] {
-  return status?.overdue ? [problem(`${keyOf(metadata)}: ${describeOverdue(status.overdue, zoneOf(spec).show)}`)] : [];
+function overdueOf(job: ScheduledJob): Finding[] {
+  const { metadata, status } = job;
+  return status?.overdue
+    ? [problem(`${keyOf(metadata)}: ${describeOverdue(status.overdue, zoneOfJob(job).show)}`)]
+    : [];
 }
 
 /** The cause may have been mended since, unless the job is still not Ready. */
@@ -183,7 +195,7 @@ function failureToStart(job: ScheduledJob): Finding[] {
   const last = job.status?.runs?.[0];
   if (!last || (last.verdict !== "Missed" && last.reason !== "NeverStarted")) return [];
   const finding = whyNotReady(job) ? problem : warning;
-  const end = describeEnd(withMessageIn(zoneOf(job.spec), last));
+  const end = describeEnd(withMessageIn(zoneOfJob(job), last));
   return [finding(`${keyOf(job.metadata)}: its last run did not start. ${end}`)];
 }
 
@@ -203,4 +215,13 @@ function checkLocks(jobs: ScheduledJob[]): Finding[] {
     ),
   );
   return warnings.length > 0 ? warnings : [ok("No two jobs always collide.")];
+}
+
+/** Says nothing where there is no pool. */
+export function checkPools(jobs: ScheduledJob[]): Finding[] {
+  const pools = poolsAmong(jobs);
+  const warnings = pools.flatMap(({ namespace, pool: { disagreement } }) =>
+    disagreement ? warning(`${namespace}: ${disagreement}`) : [],
+  );
+  return warnings.length > 0 || pools.length === 0 ? warnings : [ok("The jobs of each pool agree on its size.")];
 }

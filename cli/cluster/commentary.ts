@@ -12,15 +12,19 @@ import { isInLine, waitsAmong } from "./waits.js";
 export class Commentary {
   private said?: string;
 
-  /** @param jobName The run's Job. Without one, only a refused status is told. */
+  /**
+   * @param jobName The run's Job. Without one, only a refused status is told.
+   * @param label Begins each line, where several jobs are told of.
+   */
   constructor(
     private readonly cluster: Cluster,
     private readonly jobName?: string,
+    private readonly label?: string,
   ) {}
 
   async update(scheduledJob: ScheduledJob): Promise<void> {
     const reason = await this.reasonIn(scheduledJob);
-    if (reason && reason !== this.said) tell(plainLine(reason));
+    if (reason && reason !== this.said) tell(plainLine(this.label ? `${this.label}: ${reason}` : reason));
     this.said = reason;
   }
 

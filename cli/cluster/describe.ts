@@ -1,21 +1,22 @@
 import { inWords } from "../../core/calendar/describe.js";
 import { calendarOf } from "../../core/calendar/spread.js";
+import { InputError } from "../../core/errors.js";
 import { zoneOfJob } from "../../core/job-timing.js";
 import { namesNobody, recipientsOf } from "../../core/policy/recipients.js";
+import { poolJobOf, poolViewOf } from "../../core/pool-view.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { WrittenTime } from "../../core/written-time.js";
 import { ignoring } from "../../kube/api-error.js";
 import type { ClusterOptions, OutputOptions } from "../options.js";
-import { printData, tell } from "../output.js";
+import { printData } from "../output.js";
 import { chainViewOf } from "../views/chain-view.js";
 import { printDescription } from "../views/description.js";
 import type { JobDescription } from "../views/job-view.js";
-import { poolViewOf } from "../views/pool-view.js";
 import { Cluster } from "./cluster.js";
 import { viewOf, type Surroundings } from "./job-view.js";
-import { neighboursOf } from "./neighbours.js";
 import { statusRefusals } from "./refusals.js";
-import { poolJobOf, waitsAmong } from "./waits.js";
+import { neighboursOf } from "./relatives.js";
+import { waitsAmong } from "./waits.js";
 
 export interface DescribeOptions extends ClusterOptions, OutputOptions {
   at?: WrittenTime;
@@ -28,11 +29,9 @@ export async function describe(name: string, { at, output, ...options }: Describ
     neighboursOf(cluster, job),
     statusRefusals(cluster, cluster.namespace).catch(ignoring(403)),
   ]);
+  if (at && !all) throw new InputError(`--at needs the right to list the jobs of ${cluster.namespace}.`);
   const surroundings = { waitsOf: waitsAmong(all ?? [job], all !== undefined), refusalOf };
   const description = { ...descriptionOf(job, surroundings), ...(all && tiesOf(job, all, surroundings, at)) };
-  if (!all && (job.spec.after ?? job.spec.pool ?? at)) {
-    tell(`You may not list the jobs of ${cluster.namespace}, so no chain or pool is shown.`);
-  }
   if (output) printData(description, output);
   else printDescription(description, { now: Date.now(), idHeading: "JOB" });
 }

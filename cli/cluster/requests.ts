@@ -1,6 +1,6 @@
 // Asking the operator for something, by annotation.
 import { InputError } from "../../core/errors.js";
-import { requestHash, requestOn } from "../../core/requests.js";
+import { ONLY, requestHash, requestId, requestOn } from "../../core/requests.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
 import { noticeOfWait } from "../progress.js";
@@ -13,6 +13,11 @@ const PATIENCE_SECONDS = 60;
 
 function isTaken({ status }: ScheduledJob, key: string, value: string | undefined): boolean {
   return value === undefined || (status?.ledger?.requests?.includes(requestHash(key, value)) ?? false);
+}
+
+/** For a trigger, a rerun or a backfill. */
+export function runRequestId({ metadata }: ScheduledJob, unique: string, only = false): string {
+  return requestId(metadata, unique) + (only ? ONLY : "");
 }
 
 export interface Request {

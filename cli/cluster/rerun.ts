@@ -1,8 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { zoneOf } from "../../core/calendar/zone.js";
+import { calendarOf } from "../../core/calendar/spread.js";
+import { memberOf } from "../../core/chain-members.js";
 import { InputError } from "../../core/errors.js";
+import { zoneOfJob } from "../../core/job-timing.js";
 import { ANNOTATIONS, runJobName } from "../../core/names.js";
-import { refusalOfTrigger, requestId } from "../../core/requests.js";
+import { checkRerunInChain } from "../../core/policy/chain/rerun.js";
+import { describeResumption, whereToResume } from "../../core/policy/chain/resume.js";
+import { refusalOfTrigger } from "../../core/requests.js";
 import { isAwaited } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { findOccurrenceToRerun } from "../../core/stops-and-reruns.js";
@@ -13,50 +17,95 @@ import { print, tell } from "../output.js";
 import { Cluster } from "./cluster.js";
 import { Commentary } from "./commentary.js";
 import { followRun, tellVerdict, verdictIn } from "./follow-run.js";
+import { followWaves } from "./follow-wave.js";
 import { waitFor } from "./poll.js";
-import { request } from "./requests.js";
+import { headOf, relativesOf, type Relatives } from "./relatives.js";
+import { request, runRequestId } from "./requests.js";
+import type { FirstRun } from "./wave-progress.js";
 
 export interface RerunOptions extends ClusterOptions {
   at?: WrittenTime;
   wait?: boolean;
+  only?: boolean;
+}
+
+/** What a rerun goes by, beside the job itself. */
+interface Setting {
+  head: ScheduledJob;
+  /** Without the right to list them, the operator's own check has to do. */
+  relatives?: Relatives;
+  only?: boolean;
 }
 
 /** An ordinary start is far quicker. */
 const START_SECONDS = 30;
 
-export async function rerun(name: string, { at, wait, ...options }: RerunOptions): Promise<void> {
+export async function rerun(name: string, { at, wait, only, ...options }: RerunOptions): Promise<void> {
   const cluster = new Cluster(options);
-  const scheduledJob = await cluster.scheduledJob(name);
-  const scheduledTime = findOccurrenceToRerun(scheduledJob, scheduledJob.status, at);
-  await confirmRerun(scheduledJob.status?.runs, scheduledTime);
-  const check = (current: ScheduledJob): void => {
-    findOccurrenceToRerun(current, current.status, readTime(scheduledTime));
-    const refusal = refusalOfTrigger(
-      current.status?.active?.filter((run) => isAwaited(run) && !run.admitted).length ?? 0,
-    );
-    if (refusal) throw new InputError(refusal);
-  };
-  const value = requestId(scheduledJob.metadata, `${scheduledTime}/${randomUUID()}`);
-  const jobName = runJobName(scheduledJob.metadata, "Rerun", value);
+  const named = await cluster.scheduledJob(name);
+  const [head, relatives] = await Promise.all([headOf(cluster, named), relativesOf(cluster, named)]);
+  const setting = { head, relatives, only };
+  const below = only ? [] : (relatives?.below(named) ?? []);
+  const resumption = !at && below.length > 0 ? whereToResume(memberOf(named), below, calendarOf(head)) : undefined;
+  const scheduledTime = resumption?.time ?? findOccurrenceToRerun(named, named.status, at, head);
+  const jobs = resumption?.steps.map((step) => step.scheduledJob) ?? [named];
+  for (const job of jobs) checkRerun(job, scheduledTime, setting);
+  if (!resumption) await confirmRerun(named.status?.runs, scheduledTime);
+
+  const say = wait ? tell : print;
+  const explanation = resumption && describeResumption(named.metadata.name, resumption);
+  if (explanation) say(explanation);
+  const waves: (FirstRun & { commentary: Commentary })[] = [];
+  for (const job of jobs) {
+    const wave = await askForRerun(cluster, job, scheduledTime, setting);
+    waves.push(wave);
+    const shown = zoneOfJob(job).show(scheduledTime);
+    say(`Rerunning ${explanation ? job.metadata.name : name} for ${shown}. Its Job is ${wave.jobName}.`);
+  }
+  if (wait && below.length > 0) return followWaves(cluster, waves);
+  for (const { job, jobName, commentary } of waves) {
+    if (wait) tellVerdict(await followRun(cluster, job, jobName, commentary));
+    else await seeToStart(cluster, job, jobName, commentary);
+  }
+}
+
+/** Throws what the operator would refuse it with. */
+function checkRerun(job: ScheduledJob, scheduledTime: string, { head, relatives, only }: Setting): void {
+  findOccurrenceToRerun(job, job.status, readTime(scheduledTime), job.spec.after ? head : job);
+  if (relatives) checkRerunInChain(memberOf(job), scheduledTime, only ? [] : relatives.below(job), relatives.find);
+  const refusal = refusalOfTrigger(job.status?.active?.filter((run) => isAwaited(run) && !run.admitted).length ?? 0);
+  if (refusal) throw new InputError(refusal);
+}
+
+async function askForRerun(
+  cluster: Cluster,
+  job: ScheduledJob,
+  scheduledTime: string,
+  setting: Setting,
+): Promise<FirstRun & { commentary: Commentary }> {
+  const check = (current: ScheduledJob): void => checkRerun(current, scheduledTime, setting);
+  const value = runRequestId(job, `${scheduledTime}/${randomUUID()}`, setting.only);
+  const jobName = runJobName(job.metadata, "Rerun", value);
   const commentary = new Commentary(cluster, jobName);
-  const taken = await request(cluster, scheduledJob, { key: ANNOTATIONS.rerun, value, check, commentary });
+  const taken = await request(cluster, job, { key: ANNOTATIONS.rerun, value, check, commentary });
   if (![...(taken.status?.active ?? []), ...(taken.status?.runs ?? [])].some((run) => run.jobName === jobName)) {
     check(taken);
     throw new InputError(
-      `The operator has refused the rerun. See why: kubectl events -n ${cluster.namespace} --for sj/${scheduledJob.metadata.name}`,
+      `The operator has refused the rerun. See why: kubectl events -n ${cluster.namespace} --for sj/${job.metadata.name}`,
     );
   }
+  return { job, jobName, scheduledTime, commentary };
+}
 
-  (wait ? tell : print)(
-    `Rerunning ${name} for ${zoneOf(scheduledJob.spec).show(scheduledTime)}. Its Job is ${jobName}.`,
-  );
-  if (wait) return tellVerdict(await followRun(cluster, scheduledJob, jobName, commentary));
+async function seeToStart(cluster: Cluster, job: ScheduledJob, jobName: string, commentary: Commentary): Promise<void> {
   const current = await waitFor("the run to start", START_SECONDS, async () => {
-    const job = await cluster.refresh(scheduledJob);
-    const run = job.status?.active?.find((run) => run.jobName === jobName);
-    return !run || run.admitted || (run.waiting && run.waiting.reason !== "Starting") ? job : undefined;
+    const current = await cluster.refresh(job);
+    const run = current.status?.active?.find((run) => run.jobName === jobName);
+    return !run || run.admitted || (run.waiting && run.waiting.reason !== "Starting") ? current : undefined;
   });
-  if (!current) return tell(`It has not started yet. See: cronward describe ${name} -n ${cluster.namespace}`);
+  if (!current) {
+    return tell(`It has not started yet. See: cronward describe ${job.metadata.name} -n ${cluster.namespace}`);
+  }
   await commentary.update(current);
   tellVerdict(verdictIn(current, jobName));
 }

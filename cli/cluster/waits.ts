@@ -1,9 +1,9 @@
 // Why a job does not run, as `list`, `doctor` and `trigger` tell it.
 import { groupBy } from "../../core/group-by.js";
 import { lockKeyOf } from "../../core/job-options.js";
+import { poolJobOf, poolViewOf, type PoolView } from "../../core/pool-view.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Condition, OpenRun, Wait } from "../../core/resource/status.js";
-import { poolViewOf, type PoolJob, type PoolView } from "../views/pool-view.js";
 
 export interface WaitingRun extends Wait, Pick<OpenRun, "jobName" | "scheduledTime"> {
   /** For a wait for a lock: the Jobs that hold it, if any is known. */
@@ -14,10 +14,6 @@ export interface WaitingRun extends Wait, Pick<OpenRun, "jobName" | "scheduledTi
 
 function lockOf({ metadata, spec }: ScheduledJob): string | undefined {
   return spec.lock ? `${metadata.namespace}/${lockKeyOf(metadata.name, spec)}` : undefined;
-}
-
-export function poolJobOf({ metadata: { name }, spec, status }: ScheduledJob): PoolJob {
-  return { name, spec, open: status?.active ?? [] };
 }
 
 /** Each pool among the jobs, which may be of several namespaces. */

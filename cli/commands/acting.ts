@@ -23,6 +23,8 @@ import {
 const timeoutOption = (): Option =>
   new Option("--timeout <seconds>", "how long to wait").argParser(positiveInteger).default(120);
 
+const onlyOption = (): Option => new Option("--only", "do not carry on to the jobs that run after it");
+
 function withChoiceOfJobs(command: Command): Command {
   return withEndOptions(command)
     .addOption(selectorOption())
@@ -41,7 +43,8 @@ export function addActingCommands(program: Command): void {
     .summary("run a job now")
     .description("Run a job now, once its lock is free. This works while it is disabled or suspended too.")
     .argument("<name>", "the job")
-    .option("--wait", "stream the log, and exit with the run's result")
+    .option("--wait", "stream the log, and exit with the run's result; in a chain, follow each step")
+    .addOption(onlyOption())
     .option("--payload <json>", "the payload for this run", jsonValue)
     .addHelpText("after", examples("cronward trigger nightly-cleanup --wait"))
     .action(async (name: string, options: TriggerOptions) =>
@@ -62,11 +65,12 @@ export function addActingCommands(program: Command): void {
   withClusterOptions(program.command("rerun"))
     .summary("run an occurrence again")
     .description(
-      "Run an occurrence again with its own scheduled time, once the lock is free. This works in a pause too.",
+      "Run an occurrence again with its own scheduled time, once the lock is free. This works in a pause too. Without --at, a chain resumes at the step that failed.",
     )
     .argument("<name>", "the job")
     .option("--at <time>", "the occurrence (default: the latest that failed or was missed)", writtenTime)
-    .option("--wait", "stream the log, and exit with the run's result")
+    .option("--wait", "stream the log, and exit with the run's result; in a chain, follow each step")
+    .addOption(onlyOption())
     .addHelpText(
       "after",
       examples("cronward rerun daily-report --wait", "cronward rerun daily-report --at 2026-11-30T03:00"),
@@ -101,7 +105,10 @@ export function addActingCommands(program: Command): void {
     .option("--from <time>", "the start of the range; without an offset, in the job's zone", writtenTime)
     .option("--to <time>", "its end, which is included; a date includes that day", writtenTime)
     .option("--dry-run", "list the occurrences, and run nothing")
-    .addOption(new Option("--cancel", "stop the backfill that is under way").conflicts(["from", "to", "dryRun"]))
+    .addOption(onlyOption())
+    .addOption(
+      new Option("--cancel", "stop the backfill that is under way").conflicts(["from", "to", "dryRun", "only"]),
+    )
     .addHelpText("after", examples("cronward backfill daily-report --from 2026-11-01 --to 2026-11-30 --dry-run"))
     .action(async (name: string, options: BackfillOptions & { cancel?: boolean }, command: Command) => {
       const { backfill, cancelBackfill } = await import("../cluster/backfill.js");

@@ -1,10 +1,10 @@
 // A job as `list`, `history` and `describe` see it, whether it is in a cluster or in local mode. It is plain data, with
 // times in UTC, and holds no payload, command or environment.
 import type { Recipients } from "../../core/policy/recipients.js";
+import type { PoolView } from "../../core/pool-view.js";
 import type { Spec } from "../../core/resource/spec.js";
 import type { Condition, DefaultRecipients, OpenRun, Pause, Run, Status } from "../../core/resource/status.js";
 import type { ChainView } from "./chain-view.js";
-import type { PoolView } from "./pool-view.js";
 
 type Identity = Pick<OpenRun, "jobName" | "scheduledTime" | "trigger" | "by" | "movedFrom" | "origin">;
 

@@ -1,6 +1,6 @@
 // What `describe` says of when a job runs, and of what it shares with others.
 import { counted } from "../../core/counted.js";
-import type { Spec } from "../../core/resource/spec.js";
+import { describeException, RUN_IF, WHEN_EXCEPTED } from "../../core/job-timing.js";
 import { someOf } from "../../core/text.js";
 import type { Cell } from "../output.js";
 import type { JobDescription } from "./job-view.js";
@@ -10,18 +10,6 @@ import { scheduleOnOneLine } from "./list.js";
 export type Fact = [label: string, ...lines: Cell[]];
 
 const EXCEPTIONS_SHOWN = 5;
-
-const RUN_IF = {
-  Succeeded: "",
-  Failed: ", only on a failure",
-  Finished: ", whatever the verdict",
-};
-
-const WHEN_EXCEPTED = {
-  Skip: "The run is skipped.",
-  NextDay: "The run moves to the next allowed day.",
-  PreviousDay: "The run moves to the previous allowed day.",
-};
 
 export function timingFacts(job: JobDescription): Fact[] {
   const { scheduleInWords, timeZone, after, runIf = "Succeeded", except = [], whenExcepted = "Skip" } = job;
@@ -35,12 +23,6 @@ export function timingFacts(job: JobDescription): Fact[] {
     ["Not before", job.notBefore],
     ["Not after", job.notAfter],
   ];
-}
-
-function describeException({ calendar, during, date, to, name }: NonNullable<Spec["except"]>[number]): string {
-  const days = to ? `${date} to ${to}` : date;
-  const what = calendar ? `The Calendar ${calendar}` : during ? `During ${during}` : days;
-  return `${what}${name ? ` (${name})` : ""}`;
 }
 
 export function sharingFacts({ lock, lockName, tenant, whenLocked, pool, active }: JobDescription): Fact[] {

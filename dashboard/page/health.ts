@@ -16,6 +16,7 @@ export const HEALTHS = {
   recovered: { label: "Recovered", sign: "↺", tone: "warn" },
   unseen: { label: "Not yet seen", sign: "…", tone: "warn" },
   paused: { label: "Paused", sign: "‖", tone: "idle" },
+  ended: { label: "Ended", sign: "–", tone: "idle" },
   active: { label: "Active", sign: "✓", tone: "good" },
 } as const;
 
@@ -34,7 +35,7 @@ export interface Diagnosis {
 const OVERDUE_MS = 2 * MINUTE;
 
 export function isTrouble(health: Health): boolean {
-  return health !== "paused" && health !== "active";
+  return health !== "paused" && health !== "ended" && health !== "active";
 }
 
 /** @param now The last time at which the summary is known to have been current. */
@@ -51,7 +52,8 @@ export function diagnosisOf(job: JobSummary, now: number): Diagnosis {
   if (job.consecutiveFailures > 0) return { health: "failing", ...failure, further: job.notReady ?? job.blocked };
   if (job.notReady) return { health: "not-ready", cause: job.notReady };
   if (job.blocked) return { health: "blocked", cause: job.blocked };
-  if (nextRunTime && Date.parse(nextRunTime) < now - OVERDUE_MS) {
+  // A step is due only once its parents have ended.
+  if (nextRunTime && !job.after && Date.parse(nextRunTime) < now - OVERDUE_MS) {
     return {
       health: "overdue",
       cause: "The operator has not accounted for this run. See: cronward doctor",
@@ -64,6 +66,7 @@ export function diagnosisOf(job: JobSummary, now: number): Diagnosis {
   if (failure && Date.parse(failure.time) > now - DAY) return { health: "recovered", ...failure };
   if (!job.state)
     return { health: "unseen", cause: "The operator has not seen this job. If that lasts: cronward doctor" };
+  if (job.state === "Ended") return { health: "ended", cause: "Its schedule has ended: spec.notAfter has passed." };
   if (pause) return { health: "paused", cause: withLocalEnd(pause) };
   return job.state === "Suspended" ? { health: "paused", cause: "spec.suspend is true." } : { health: "active" };
 }

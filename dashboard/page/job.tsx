@@ -10,7 +10,7 @@ import { withLocalEnd } from "./times.js";
 
 export function Job({ live, place, now }: { live: Live; place: Place; now: number }): JSX.Element {
   const [namespace, name] = (place.job ?? "").split("/");
-  // Any job's change may concern this one's lock.
+  // Any job's change may concern this one's lock or pool.
   const { data: job, error } = useAnswer<JobDetail>(urlOf("/api/job", { namespace, name }), live.jobs);
   if (!live.jobs.has(place.job ?? "")) {
     return (
@@ -49,7 +49,12 @@ export function Job({ live, place, now }: { live: Live; place: Place; now: numbe
           <p>
             {job.inWords} <Zone {...job} />
           </p>
-          <pre>{job.schedule}</pre>
+          {!job.after && <pre>{job.schedule}</pre>}
+          <Names label="Runs after" namespace={job.namespace} names={job.after ?? []} />
+          <Names label="Followed by" namespace={job.namespace} names={job.children} />
+          {job.terms.map((line) => (
+            <p>{line}</p>
+          ))}
           {job.pauses
             .map(withLocalEnd)
             .filter((pause) => pause !== diagnosis.cause)
@@ -63,6 +68,7 @@ export function Job({ live, place, now }: { live: Live; place: Place; now: numbe
           )}
         </section>
         <Lock job={job} />
+        <Pool job={job} />
         <Notified job={job} />
       </div>
       <div class="columns">
@@ -111,18 +117,40 @@ function Lock({ job: { namespace, lock } }: { job: JobDetail }): JSX.Element {
           Held by <Link to={{ job: keyOf({ namespace, name }), run: jobName }}>{jobName}</Link>
         </p>
       ))}
-      {lock.sharedWith.length > 0 && (
-        <p>
-          Shared with{" "}
-          {lock.sharedWith.map((name, index) => (
-            <>
-              {index > 0 && ", "}
-              <JobLink namespace={namespace} name={name} />
-            </>
-          ))}
-        </p>
-      )}
+      <Names label="Shared with" namespace={namespace} names={lock.sharedWith} />
     </section>
+  );
+}
+
+function Pool({ job: { pool, active } }: { job: JobDetail }): JSX.Element | null {
+  if (!pool) return null;
+  const position = pool.line.findIndex((jobName) => active.some((run) => run.jobName === jobName)) + 1;
+  return (
+    <section>
+      <h2>Pool</h2>
+      <p>
+        <code>{pool.name}</code> has {pool.holders.length} of {counted(pool.size, "slot")} taken, and {pool.line.length}{" "}
+        waiting.
+      </p>
+      {pool.holders.length > 0 && <p>Held by {pool.holders.join(", ")}</p>}
+      {position > 0 && <p>This job's run is number {position} in line.</p>}
+      {pool.disagreement && <p class="cause">{pool.disagreement}</p>}
+    </section>
+  );
+}
+
+function Names({ label, namespace, names }: { label: string; namespace: string; names: string[] }): JSX.Element | null {
+  if (names.length === 0) return null;
+  return (
+    <p>
+      {label}{" "}
+      {names.map((name, index) => (
+        <>
+          {index > 0 && ", "}
+          <JobLink namespace={namespace} name={name} />
+        </>
+      ))}
+    </p>
   );
 }
 

@@ -133,12 +133,14 @@ function Row({ entry, now }: { entry: Entry; now: number }): JSX.Element {
         {job.isRunning && (
           <span class="tag">running{job.runningSince && ` ${elapsedSince(job.runningSince, now)}`}</span>
         )}
+        {job.waitsForPool && <span class="tag">waits for the pool {job.waitsForPool}</span>}
         {job.silenced && (
           <span class="tag" title={withLocalEnd(job.silenced)}>
             silenced
           </span>
         )}
         {isPaused && health !== "paused" && <span class="tag">paused</span>}
+        {job.state === "Ended" && health !== "ended" && <span class="tag">ended</span>}
         <Cause diagnosis={entry} now={now} />
       </th>
       <td title={job.schedule}>

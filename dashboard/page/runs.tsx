@@ -23,7 +23,7 @@ export function Runs({ job, chosen }: { job: JobDetail; chosen?: string }): JSX.
       <h2>Runs</h2>
       {runs.length === 0 && <p>It has not run yet.</p>}
       <ol class="runs">
-        {runs.map(({ badge, jobName, scheduledTime, trigger, by, ...run }) => (
+        {runs.map(({ badge, jobName, scheduledTime, movedFrom, trigger, by, ...run }) => (
           <li key={jobName ?? scheduledTime} class={jobName && jobName === chosen ? "chosen" : undefined}>
             <Badge {...badge} />
             <span>
@@ -34,6 +34,11 @@ export function Runs({ job, chosen }: { job: JobDetail; chosen?: string }): JSX.
                 </span>
               )}
               {"isSlow" in run && run.isSlow && <span class="tag">slow</span>}
+              {movedFrom && (
+                <p class="cause">
+                  Moved from <Time at={movedFrom} />
+                </p>
+              )}
               {badge === RUNNING && run.startTime && (
                 <p class="cause">
                   Since <Time at={run.startTime} />

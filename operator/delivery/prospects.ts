@@ -1,9 +1,14 @@
 // What the cluster still has of a notification's run, and so which commands will work for it.
+import { memberOf } from "../../core/chain-members.js";
 import { startOfWork, tellingContainerOf } from "../../core/cronjob/containers.js";
 import { isAtGate, isBeingDeleted, podsOf } from "../../core/cronjob/jobs.js";
 import { lockIdOf } from "../../core/cronjob/labels.js";
+import { chainOf } from "../../core/decision/chain/relatives.js";
 import { jobsBeyondKeep } from "../../core/decision/runs/prune.js";
 import { attempt, InputError } from "../../core/errors.js";
+import type { Member } from "../../core/policy/chain/member.js";
+import { checkRerunInChain } from "../../core/policy/chain/rerun.js";
+import { descendantsOf } from "../../core/policy/chain/shape.js";
 import { isFailure } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { OpenRun } from "../../core/resource/status.js";
@@ -29,7 +34,7 @@ export function prospectsOf(caches: Caches, parcel: Parcel, now: number): Prospe
     now,
     owner: owner.metadata.name,
     mayStop: open !== undefined && !open.stopping,
-    mayRerun: mayRerun(parcel),
+    mayRerun: mayRerun(caches, parcel),
     ...remainsOf(caches, owner, parcel.notification.run.jobName),
   };
 }
@@ -50,12 +55,17 @@ function findOpenRun(
 }
 
 /** A notification can be late. If its occurrence has succeeded meanwhile, a rerun would do the work twice. */
-function mayRerun({ scheduledJob, notification: { run } }: Parcel): boolean {
+function mayRerun(caches: Caches, { scheduledJob, notification: { run } }: Parcel): boolean {
   if (!run.verdict || !isFailure({ ...run, verdict: run.verdict })) return false;
   const { status } = scheduledJob;
   const newest = status?.runs?.find(({ scheduledTime }) => scheduledTime === run.scheduledTime);
-  const occurrence = attempt(() => findOccurrenceToRerun(scheduledJob, status, readTime(run.scheduledTime)));
-  return newest?.verdict !== "Succeeded" && !(occurrence instanceof InputError);
+  const chain = chainOf({ scheduledJob, neighbours: caches.chains.neighboursIn(scheduledJob.metadata.namespace) });
+  const refusal = attempt(() => {
+    const time = findOccurrenceToRerun(scheduledJob, status, readTime(run.scheduledTime), chain.head);
+    const member: Member = memberOf(scheduledJob);
+    checkRerunInChain(member, time, descendantsOf(member, chain.childrenOf), chain.find);
+  });
+  return newest?.verdict !== "Succeeded" && !(refusal instanceof InputError);
 }
 
 /** A Job that is kept only for the sake of this notification is gone by the time that anyone reads it. */
