@@ -1,15 +1,19 @@
-// A web server that lists and watches some ScheduledJobs, and forbids all else.
+// A web server that lists and watches some ScheduledJobs, and forbids all else. A test can let it take patches, with
+// `onPatch`, and serve further paths, with `others`.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { folderWith } from "./cli.js";
 
 /** @param selections The names that each selector matches. Any other selector is malformed. */
 export async function startScriptedCluster(jobs, selections = {}) {
-  const cluster = { jobs, version: 1, watches: [], mayWatch: true };
-  const server = createServer((request, response) => {
+  const cluster = { jobs, version: 1, watches: [], mayWatch: true, onPatch: undefined, others: {} };
+  const server = createServer(async (request, response) => {
     const { pathname, searchParams } = new URL(request.url, "http://127.0.0.1");
     const answer = (code: number, body: object) => void response.writeHead(code).end(JSON.stringify(body));
+    const other = cluster.others[pathname];
+    if (other !== undefined) return typeof other === "string" ? void response.end(other) : answer(200, other);
     const [isForJobs, name] = /\/scheduledjobs(?:\/(.+))?$/.exec(pathname) ?? [];
     const selector = searchParams.get("labelSelector");
     if (!isForJobs || (searchParams.has("watch") && !cluster.mayWatch)) return answer(403, { message: "forbidden" });
@@ -21,6 +25,7 @@ export async function startScriptedCluster(jobs, selections = {}) {
     const items = cluster.jobs.filter(({ metadata }) => !selector || selections[selector].includes(metadata.name));
     if (!name) return answer(200, { metadata: { resourceVersion: `${cluster.version}` }, items });
     const job = items.find(({ metadata }) => metadata.name === name);
+    if (request.method === "PATCH") cluster.onPatch(job, (await json(request)).metadata.annotations);
     answer(job ? 200 : 404, job ?? { message: "not found" });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

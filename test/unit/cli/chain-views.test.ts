@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { checkCrds, checkPools, checkRuns } from "../../../cli/cluster/checks.js";
 import { descriptionOf, tiesOf } from "../../../cli/cluster/describe.js";
 import { viewOf } from "../../../cli/cluster/job-view.js";
 import { waitsAmong } from "../../../cli/cluster/waits.js";
@@ -7,6 +8,7 @@ import { chainTable } from "../../../cli/views/chain.js";
 import { factRows } from "../../../cli/views/description.js";
 import { historyTable } from "../../../cli/views/history.js";
 import { listTable } from "../../../cli/views/list.js";
+import { specSchema } from "../../../core/resource/spec.js";
 import { zoneOfJob } from "../../../core/job-timing.js";
 import { readTime } from "../../../core/written-time.js";
 import { diamond, failed, MONDAY, ruledOut, step, succeeded, TUESDAY } from "../../support/chains.js";
@@ -153,10 +155,28 @@ describe("a pool", () => {
     ]);
   });
 
+  test("is a warning in doctor only if its jobs disagree, and a wait for it is no problem", () => {
+    const levels = (findings) => findings.map(({ level }) => level);
+    expect([jobs, jobs.slice(0, 4), [step("alone", [])]].map(checkPools).map(levels)).toEqual([
+      ["warning"],
+      ["ok"],
+      [],
+    ]);
+    expect(levels(checkRuns(jobs))).toEqual(["ok"]);
+  });
+
   test("has a line in each namespace, and no place is told unless all jobs are known", () => {
     const elsewhere = member("f", since(MONDAY));
     elsewhere.metadata.namespace = "other";
     expect(waitsAmong([elsewhere, ...jobs])(jobs[0])).toMatchObject([{ position: 2 }]);
     expect(waitsAmong([jobs[0]], false)(jobs[0])).toMatchObject([{ position: undefined }]);
   });
+});
+
+test("doctor notices that the CRD of Calendars is missing", async () => {
+  const schema = { openAPIV3Schema: { properties: { spec: { properties: specSchema.shape } } } };
+  const client = { get: async () => ({ spec: { versions: [{ schema }] } }), find: async () => undefined };
+  expect(await checkCrds({ client })).toEqual([
+    { level: "problem", message: expect.stringContaining("calendars.cronward.dev is missing") },
+  ]);
 });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { detailOf, summaryOf } from "../../../dashboard/job-views.js";
 import { diagnosisOf } from "../../../dashboard/page/health.js";
+import { diamond, step } from "../../support/chains.js";
 import { incidentAt } from "../../support/incident.js";
 
 const NOW = Date.parse("2027-03-01T08:00:00Z");
@@ -24,6 +25,11 @@ test.for([
   ["slow", { active: [{ admitted: true, isSlow: true }] }],
   ["bad-annotation", { conditions: [{ type: "AnnotationsValid", status: "False", message: "No time" }] }],
   ["active", { runs: [{ verdict: "Failed", reason: "Stopped" }] }],
+  ["ended", { state: "Ended" }],
+  [
+    "active",
+    { active: ["Pool", "Upstream", "Replacing"].map((reason) => ({ waiting: { reason, message: "Waits" } })) },
+  ],
   ["unseen", { state: undefined }],
   ["paused", { state: "Suspended" }],
 ])("the dashboard calls a job %s with the status %j", ([health, status]) => {
@@ -62,4 +68,25 @@ test("the page is told of stops, default recipients and each pause, and offers t
     ["stop", "trigger --wait", "toggle disable"],
     ["trigger --wait", "toggle enable"],
   ]);
+});
+
+test("a step is shown with its relatives and its head's zone, and is not overdue while they run", () => {
+  const jobs = diamond([], { nextRunTime: ago(30) });
+  expect(detailOf(jobs[1], jobs, [])).toMatchObject({
+    inWords: "After extract",
+    timeZone: "Europe/Berlin",
+    children: ["report"],
+  });
+  expect(diagnosisOf(summaryOf(jobs[1]), NOW).health).toBe("active");
+});
+
+test("a job is shown with its pool, its exceptions and its bounds", () => {
+  const spec = { pool: { name: "tenants", size: 1 }, except: [{ calendar: "holidays" }], notAfter: "2028-03-31" };
+  const holder = step("a", [], { active: [{ jobName: "a-1", admitted: true }] }, spec);
+  const waiter = step("b", [], { active: [{ jobName: "b-1", waiting: { reason: "Pool" } }] }, spec);
+  expect(detailOf(waiter, [holder, waiter], [])).toMatchObject({
+    waitsForPool: "tenants",
+    pool: { size: 1, holders: ["a-1"], line: ["b-1"] },
+    terms: ["Except: The Calendar holidays", "When excepted: The run is skipped.", "Not after: 2028-03-31"],
+  });
 });

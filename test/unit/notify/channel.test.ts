@@ -165,6 +165,15 @@ test("PagerDuty hears incidents whatever `events` says, and needs its routing ke
   });
 });
 
+test("a Calendar's end fails no heartbeat, and leaves the job's incident alone", async () => {
+  const ending = about({ notice: "CalendarEnding", run: { ...run, verdict: undefined, reason: undefined } });
+  await send({ type: "heartbeat", url }, ending);
+  expect(posts.at(-1).path).toBe("/log");
+  const [warning, failure] = [await posted("pagerduty", ending), await posted("pagerduty", report)];
+  expect(warning.payload.severity).toBe("warning");
+  expect(warning.dedup_key).not.toBe(failure.dedup_key);
+});
+
 test("a heartbeat's /fail goes before its query", async () => {
   await send({ type: "heartbeat", url: `${url}/key/{name}/?create=1` });
   expect(posts.at(-1).path).toBe("/key/backup/fail?create=1");

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { Metrics } from "../../../operator/metrics.js";
+import { step, succeeded, TUESDAY } from "../../support/chains.js";
 import { incidentAt } from "../../support/incident.js";
 import { NOON, stored } from "../../support/objects.js";
 
@@ -22,5 +23,18 @@ test("the metrics tell a stop from a failure, and a pause that ends from one tha
     'cronward_scheduling_disabled_until_timestamp_seconds{level="namespace",namespace="timed"} 4102444800',
     `cronward_job_running_since_timestamp_seconds{namespace="shop",scheduledjob="billing"} ${NOON / 1000 - 192 * 60}`,
     `cronward_job_silenced_until_timestamp_seconds{namespace="shop",scheduledjob="backup"} ${NOON / 1000 + 7200}`,
+  ]);
+});
+
+test("a step is not late for having waited for its parents, and a job that has ended is Ready", async () => {
+  const runs = [succeeded(TUESDAY, { startTime: "2027-06-01T07:00:02Z" })];
+  const holding = (...objects: object[]) => ({ all: () => objects, onChange() {} });
+  const scheduledJobs = holding(step("extract", [], { runs, state: "Ended" }), step("invoice", ["extract"], { runs }));
+  const metrics = new Metrics(true, () => true);
+  metrics.follow({ scheduledJobs, namespaces: holding(), configMaps: holding() }, { depths: [] });
+
+  expect((await metrics.registry.metrics()).match(/^cronward_job_(last_lateness|ready.*extract).*/gm)).toEqual([
+    'cronward_job_ready{namespace="shop",scheduledjob="extract"} 1',
+    'cronward_job_last_lateness_seconds{namespace="shop",scheduledjob="extract"} 2',
   ]);
 });

@@ -6,6 +6,7 @@ import { formatTime, HOUR } from "../../../core/time.js";
 import { commandsFor } from "../../../notify/commands.js";
 import { Caches } from "../../../operator/caches.js";
 import { prospectsOf } from "../../../operator/delivery/prospects.js";
+import { diamond, failed as failure, ruledOut, succeeded, TUESDAY } from "../../support/chains.js";
 import { NOON, scheduledJob, stored } from "../../support/objects.js";
 
 const time = formatTime(NOON);
@@ -93,4 +94,14 @@ test("the overrun of another job with the lock is read and stopped under that jo
     ]),
   );
   expect(jobNamedIn(owner, "work-1/01234567")).toBe("work-1");
+});
+
+test.for([
+  [[ruledOut()], true],
+  [[], false],
+])("a step's rerun is offered only if the operator would take it: %j below", ([below, mayRerun]) => {
+  const caches = new Caches({ namespace: "cronward", instance: "test", watchNamespaces: [] });
+  for (const job of diamond([succeeded()], [failure()], [succeeded()], below)) caches.scheduledJobs.written(job);
+  const parcel = { scheduledJob: caches.scheduledJobs.get("shop/invoice"), notification: { run: failure(TUESDAY) } };
+  expect(prospectsOf(caches, parcel, NOON).mayRerun).toBe(mayRerun);
 });
