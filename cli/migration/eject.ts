@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isGated } from "../../core/cronjob/gate.js";
 import { CONTROLLER_LAG } from "../../core/cronjob/lag.js";
-import { isAtGate } from "../../core/cronjob/jobs.js";
 import { inField } from "../../core/errors.js";
-import type { CronJob } from "../../core/kubernetes.js";
-import { checkEjectable, lossesOf, plainCronJobPatch } from "../../core/migration/eject.js";
+import type { CronJob, Job } from "../../core/kubernetes.js";
+import { checkEjectable, gateEmptying, lossesOf, plainCronJobPatch } from "../../core/migration/eject.js";
 import { cronJobName } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { PATHS } from "../../kube/resources.js";
@@ -21,8 +20,9 @@ export async function eject(name: string, { dryRun, ...options }: EjectOptions):
   const cluster = new Cluster(options);
   const { client } = cluster;
   const job = await cluster.scheduledJob(name);
-  inField(`Cannot eject ${name}`, () => checkEjectable(job));
   const { namespace, uid, resourceVersion } = job.metadata;
+  const neighbours = await cluster.scheduledJobs(namespace);
+  inField(`Cannot eject ${name}`, () => checkEjectable(job, neighbours));
   const [jobPath, cronJobPath] = [
     scheduledJobPaths(namespace, job.metadata.name),
     PATHS.cronJobs(namespace, cronJobName(job.metadata.name)),
@@ -63,9 +63,8 @@ export async function eject(name: string, { dryRun, ...options }: EjectOptions):
 
 /** A tick that came meanwhile made a suspended Job, which nobody else would start. */
 async function emptyGate(cluster: Cluster, scheduledJob: ScheduledJob): Promise<void> {
-  for (const { metadata } of (await cluster.jobsOf(scheduledJob)).filter(isAtGate)) {
-    const path = PATHS.jobs(metadata.namespace, metadata.name);
-    if (scheduledJob.status?.ledger?.recorded?.includes(metadata.uid)) await cluster.client.delete(path, metadata.uid);
-    else await cluster.client.patch(path, { spec: { suspend: false } });
-  }
+  const { toDelete, toStart } = gateEmptying(scheduledJob, await cluster.jobsOf(scheduledJob));
+  const pathOf = ({ metadata }: Job): string => PATHS.jobs(metadata.namespace, metadata.name);
+  for (const job of toDelete) await cluster.client.delete(pathOf(job), job.metadata.uid);
+  for (const job of toStart) await cluster.client.patch(pathOf(job), { spec: { suspend: false } });
 }

@@ -97,7 +97,7 @@ export function importCronJob(
 
   return checkedManifest(metadataOf(data.metadata, adopt, warn), {
     ...importedTiming(schedule, timeZone, warn),
-    lock: lockOf(concurrencyPolicy, warn),
+    ...importedLock(concurrencyPolicy, warn),
     startingDeadlineSeconds: deadlineOf(startingDeadlineSeconds, warn),
     retries: retriesOf(backoffLimit, warn),
     timeoutSeconds: timeoutOf(activeDeadlineSeconds, template, warn),
@@ -158,14 +158,16 @@ function importedTiming(
   return { schedule, timeZone: inlineZone ?? timeZone ?? "UTC" };
 }
 
-function lockOf(policy: Source["spec"]["concurrencyPolicy"], warn: Warn): boolean {
-  const before = { Forbid: "started a blocked run late", Replace: "ended the earlier run" };
-  if (policy === "Allow") return false;
-  warn(
-    "spec.concurrencyPolicy",
-    `${policy} ${before[policy]}. The blocked run is now skipped; with catchUp: Latest it waits.`,
-  );
-  return true;
+function importedLock(policy: Source["spec"]["concurrencyPolicy"], warn: Warn): Pick<SpecInput, "lock" | "whenLocked"> {
+  if (policy === "Allow") return { lock: false };
+  const changes = {
+    Forbid: "Forbid started a blocked run late. The blocked run is now skipped; with catchUp: Latest it waits.",
+    Replace:
+      "Replace is now whenLocked: Replace. The operator does the replacing, so no run starts while it is down. " +
+      "The older run keeps its log and counts as Failed (Replaced), and the new one starts once it has stopped.",
+  };
+  warn("spec.concurrencyPolicy", changes[policy]);
+  return { lock: true, whenLocked: policy === "Replace" ? policy : undefined };
 }
 
 function deadlineOf(seconds: number | undefined, warn: Warn): number | undefined {

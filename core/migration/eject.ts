@@ -3,8 +3,12 @@ import { Calendar, NEVER } from "../calendar/calendar.js";
 import { timingOf } from "../calendar/spread.js";
 import { counted } from "../counted.js";
 import { keepOf } from "../policy/keep.js";
+import { isAtGate, isFinished, scheduledTimeOf } from "../cronjob/jobs.js";
 import { hasSidecars, MAIN_CONTAINER } from "../cronjob/pod.js";
 import { InputError } from "../errors.js";
+import type { Job } from "../kubernetes.js";
+import { parentsOf } from "../policy/chain/shape.js";
+import { someOf } from "../text.js";
 import { ANNOTATIONS, LABELS } from "../names.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
 import { DAY } from "../time.js";
@@ -18,6 +22,7 @@ export function plainCronJobPatch({ spec }: ScheduledJob): object {
   return {
     metadata: { labels, annotations: { [ANNOTATIONS.era]: null, [ANNOTATIONS.specHash]: null } },
     spec: {
+      ...(spec.whenLocked === "Replace" && { concurrencyPolicy: "Replace" }),
       successfulJobsHistoryLimit: successes,
       failedJobsHistoryLimit: failures,
       jobTemplate: {
@@ -28,9 +33,30 @@ export function plainCronJobPatch({ spec }: ScheduledJob): object {
   };
 }
 
-/** Throws an InputError where a plain CronJob would not run the job as it runs now. */
-export function checkEjectable(job: ScheduledJob): void {
-  const { metadata, status = {} } = job;
+/** The fields that a CronJob cannot express, each with what a plain one would do. */
+const INEXPRESSIBLE = {
+  after: "cannot wait for other jobs. Give it a schedule instead",
+  except: "would run on the excepted days too. Remove the field first",
+  notBefore: "has no first day. Remove the field first",
+  notAfter: "would never end. Remove the field first",
+  pool: "would not wait for a slot. Remove the field first",
+};
+
+/**
+ * Throws an InputError where a plain CronJob would not run the job as it runs now.
+ * @param neighbours The jobs of its namespace.
+ */
+export function checkEjectable(job: ScheduledJob, neighbours: ScheduledJob[]): void {
+  const { metadata, spec, status = {} } = job;
+  const isSet = (field: string): boolean => [spec[field as keyof typeof INEXPRESSIBLE] ?? []].flat().length > 0;
+  const lacks = Object.entries(INEXPRESSIBLE).filter(([field]) => isSet(field));
+  if (lacks.length > 0)
+    throw new InputError(lacks.map(([field, lack]) => `${field}: a plain CronJob ${lack}.`).join(" "));
+  const children = neighbours.filter((other) => parentsOf(other.spec).includes(metadata.name));
+  if (children.length > 0) {
+    const names = someOf(children.map((child) => child.metadata.name));
+    throw new InputError(`No job can follow a plain CronJob. First take it out of the after of: ${names}.`);
+  }
   if (status.observedGeneration !== metadata.generation || status.state === "NotReady") {
     throw new InputError("It is not Ready, so its CronJob is not what its spec says. See: cronward doctor");
   }
@@ -51,6 +77,18 @@ export function checkEjectable(job: ScheduledJob): void {
   }
 }
 
+/** What becomes of the Jobs that are at the gate once the operator has let go. */
+export function gateEmptying({ spec, status }: ScheduledJob, jobs: Job[]): { toDelete: Job[]; toStart: Job[] } {
+  const hasVerdict = ({ metadata }: Job): boolean => status?.ledger?.recorded?.includes(metadata.uid) ?? false;
+  const toStart = jobs.filter((job) => isAtGate(job) && !hasVerdict(job));
+  const toDelete = jobs.filter((job) => isAtGate(job) && hasVerdict(job));
+  if (spec.whenLocked !== "Replace" || toStart.length === 0) return { toDelete, toStart };
+  // They were made under Allow, so nothing has stopped the older run. The newest replaces it, as a tick now would.
+  const open = jobs.filter((job) => !isFinished(job) && !toDelete.includes(job));
+  const newest = open.sort((a, b) => scheduledTimeOf(a) - scheduledTimeOf(b)).pop();
+  return { toDelete: [...toDelete, ...open], toStart: toStart.filter((job) => job === newest) };
+}
+
 export function lossesOf(job: ScheduledJob, now: number): string[] {
   const { spec, status } = job;
   const calendar = Calendar.of(timingOf(job));
@@ -60,7 +98,10 @@ export function lossesOf(job: ScheduledJob, now: number): string[] {
     "its verdicts, manual runs and the toggle",
     "the end of runs that never start",
     "the end of sidecars that outlive the job, injected ones too: they would keep its Job running",
-    spec.lock && "skipping: a blocked tick now starts late",
+    spec.whenLocked === "Replace"
+      ? "the log of a replaced run, and the wait for it to stop: Kubernetes deletes its Job and starts the next at once"
+      : spec.lock && "skipping: a blocked tick now starts late",
+    spec.skipExitCodes?.length && "skipExitCodes: such a run is still not tried again, but its Job counts as failed",
     (spec.lockName ?? spec.tenant) && "the lock that it shares with other jobs",
     spec.catchUp !== "None" && `catchUp: ${spec.catchUp}, and CRONWARD_SCHEDULED_TIME`,
     (spec.email ?? spec.emailOnFailure ?? spec.alerts ?? status?.defaultRecipients) && "its mails and alerts",

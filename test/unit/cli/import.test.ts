@@ -65,9 +65,15 @@ describe.concurrent("import", () => {
   });
 
   test("names each field that changes, with its line", async () => {
-    const { code, stderr } = await importing(cronJob("backup", "concurrencyPolicy: Replace"));
+    const { code, stdout, stderr } = await importing(
+      cronJob("backup", "concurrencyPolicy: Replace"),
+      "-f",
+      "-",
+      "--adopt",
+    );
     expect(code).toBe(0);
-    expect(stderr).toMatch(/stdin:7: backup: spec.concurrencyPolicy: Replace/);
+    expect(specsIn(stdout)).toMatchObject([{ lock: true, whenLocked: "Replace" }]);
+    expect(stderr).toMatch(/stdin:7: backup: spec.concurrencyPolicy: Replace .*operator.*keeps its log/);
     for (const field of [
       "timeZone",
       "startingDeadlineSeconds",
