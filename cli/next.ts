@@ -1,6 +1,7 @@
 import { Calendar } from "../core/calendar/calendar.js";
 import { inWords, trapsOf } from "../core/calendar/describe.js";
 import { timingOf, usesH } from "../core/calendar/spread.js";
+import type { Zone } from "../core/calendar/zone.js";
 import { InputError } from "../core/errors.js";
 import { resourceNameOf } from "../core/job-options.js";
 import { formatTime } from "../core/time.js";
@@ -19,7 +20,7 @@ export interface NextOptions extends OutputOptions {
 const COUNT_LIMIT = 10_000;
 
 export function next(schedule: string, { timeZone, after: start, count, output, name, namespace }: NextOptions): void {
-  if (count > COUNT_LIMIT) throw new InputError(`--count is at most ${COUNT_LIMIT}. Go on from there with --after.`);
+  checkCount(count);
   const calendar = Calendar.of(
     timingOf({ metadata: { namespace, name: resourceNameOf(name) }, spec: { schedule, timeZone } }),
   );
@@ -32,15 +33,29 @@ export function next(schedule: string, { timeZone, after: start, count, output, 
   const { zone } = calendar;
   print(`${inWords(calendar)} (${zone.name})`);
   if (times.length === 0) return;
-  const weekday = new Intl.DateTimeFormat("en", { weekday: "short", timeZone: zone.name });
   print("");
-  printTable(
-    ["DAY", "LOCAL", "UTC"],
-    times.map((time) => [weekday.format(time), zone.localTime(time), formatTime(time)]),
-  );
-  const notes = [
+  printTable(TIME_HEADINGS, times.map(timeCellsIn(zone)));
+  printNotes(notesOn(calendar, after));
+}
+
+export function checkCount(count: number): void {
+  if (count > COUNT_LIMIT) throw new InputError(`--count is at most ${COUNT_LIMIT}. Go on from there with --after.`);
+}
+
+export const TIME_HEADINGS = ["DAY", "LOCAL", "UTC"];
+
+export function timeCellsIn(zone: Zone): (time: number) => string[] {
+  const weekday = new Intl.DateTimeFormat("en", { weekday: "short", timeZone: zone.name });
+  return (time) => [weekday.format(time), zone.localTime(time), formatTime(time)];
+}
+
+export function notesOn(calendar: Calendar, after: number): string[] {
+  return [
     ...trapsOf(calendar, after),
     ...(calendar.native ? [] : ["No CronJob can express this, so the operator pins each run."]),
   ];
+}
+
+export function printNotes(notes: string[]): void {
   if (notes.length > 0) print(`\n${notes.map((note) => `Note: ${note}`).join("\n")}`);
 }
