@@ -1,5 +1,5 @@
 // Jobs that share a lock and are due together, so that all but one of them are skipped.
-import { calendarOf } from "./calendar/spread.js";
+import { runFinder } from "./coming-runs.js";
 import { lockIdOf } from "./cronjob/labels.js";
 import type { ScheduledJob } from "./resource/scheduled-job.js";
 
@@ -21,10 +21,12 @@ export function findCollisions(jobs: ScheduledJob[], now: number): { job: Schedu
 }
 
 function alwaysMeets(job: ScheduledJob, other: ScheduledJob, now: number): boolean {
-  let met = 0;
-  for (const time of calendarOf(job)?.occurrences(now) ?? []) {
-    if (calendarOf(other)?.next(time - 1) !== time) return false;
-    if (++met === OCCURRENCES_COMPARED) return true;
+  const [nextOwn, nextOfOther] = [runFinder(job, now), runFinder(other, now)];
+  for (let [met, after] = [0, now]; met < OCCURRENCES_COMPARED; met++) {
+    const time = nextOwn(after);
+    if (time === undefined) return met > 0;
+    if (nextOfOther(time - 1) !== time) return false;
+    after = time;
   }
-  return false;
+  return true;
 }

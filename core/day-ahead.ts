@@ -1,6 +1,7 @@
 // Where the coming 24 hours are crowded, and what H would do about it.
-import type { Calendar } from "./calendar/calendar.js";
-import { calendarOf, withH } from "./calendar/spread.js";
+import { MANUAL } from "./calendar/calendar.js";
+import { withH } from "./calendar/spread.js";
+import { comingRuns, outlookOf, type Outlook } from "./coming-runs.js";
 import type { ScheduledJob } from "./resource/scheduled-job.js";
 import { DAY, floorTo, MINUTE } from "./time.js";
 
@@ -28,10 +29,10 @@ export interface Pile {
   jobs: { namespace: string; name: string; schedule: string; withH?: string }[];
 }
 
-/** Jobs with one calendar, which is worked out once for all of them. */
+/** Jobs with one agenda, which is worked out once for all of them. */
 interface Group {
   jobs: Pile["jobs"];
-  calendar: Calendar;
+  outlook: Outlook;
 }
 
 export function dayAhead(scheduledJobs: ScheduledJob[], now: number): DayAhead {
@@ -40,7 +41,7 @@ export function dayAhead(scheduledJobs: ScheduledJob[], now: number): DayAhead {
   const minutes = groupsByMinute(due, from);
   const spread = due.map((job) => ({
     ...job,
-    spec: { ...job.spec, schedule: withH(job.spec.schedule) ?? job.spec.schedule },
+    spec: { ...job.spec, schedule: withH(job.spec.schedule ?? MANUAL) ?? job.spec.schedule },
   }));
   const movable = new Map(
     [...new Set(minutes.flat())].map((group) => [group, group.jobs.filter((job) => job.withH).length]),
@@ -76,18 +77,19 @@ function asItRuns(job: ScheduledJob): ScheduledJob[] {
 }
 
 function groupsByMinute(scheduledJobs: ScheduledJob[], from: number): Group[][] {
-  const groups = new Map<Calendar, Group>();
+  const groups = new Map<object, Group>();
   for (const job of scheduledJobs) {
-    const calendar = calendarOf(job);
-    if (!calendar) continue;
-    const [{ namespace, name }, { schedule }] = [job.metadata, job.spec];
-    const group = groups.get(calendar) ?? { calendar, jobs: [] };
+    const outlook = outlookOf(job, from - 1);
+    if (!outlook) continue;
+    const key = outlook.moves ? outlook : outlook.agenda;
+    const [{ namespace, name }, { schedule = MANUAL }] = [job.metadata, job.spec];
+    const group = groups.get(key) ?? { outlook, jobs: [] };
     group.jobs.push({ namespace, name, schedule, withH: withH(schedule) });
-    groups.set(calendar, group);
+    groups.set(key, group);
   }
   const minutes = Array.from({ length: DAY / MINUTE }, (): Group[] => []);
   for (const group of groups.values()) {
-    for (const time of group.calendar.occurrences(from - 1, from + DAY - 1))
+    for (const time of comingRuns(group.outlook, from - 1, from + DAY - 1))
       minutes[(time - from) / MINUTE]?.push(group);
   }
   return minutes;

@@ -5,6 +5,7 @@ import type { Calendar } from "./calendar/calendar.js";
 import { InputError } from "./errors.js";
 import type { StoredMeta } from "./kubernetes.js";
 import { ANNOTATIONS } from "./names.js";
+import { Agenda } from "./policy/agenda/agenda.js";
 import { checkPayload } from "./resource/limits.js";
 import { shortHash } from "./text.js";
 import { formatTime } from "./time.js";
@@ -74,18 +75,24 @@ export function backfillRange(annotation: string): Range {
   return readJson(annotation, backfillSchema, '{"from": TIME, "to": TIME}, with RFC 3339 times');
 }
 
-/** The occurrences in a range, both ends included. Throws an InputError for a range that we refuse. */
-export function backfillTimes(calendar: Calendar, { from, to }: Range, now: number): number[] {
+/** The times of the runs in a range, both ends included. Throws an InputError for a range that we refuse. */
+export function backfillTimes(schedule: Agenda | Calendar, { from, to }: Range, now: number): number[] {
+  const agenda = schedule instanceof Agenda ? schedule : Agenda.bare(schedule);
   if (from > to) throw new InputError("The range is reversed: its start is after its end. Swap them.");
   if (to > now) throw new InputError(`The range ends in the future. End it by ${formatTime(now)}.`);
+  if (agenda.missing) throw new InputError(`Nobody can tell which days are excepted. spec.${agenda.missing}`);
   const times: number[] = [];
-  for (const time of calendar.occurrences(from - 1, to)) {
+  for (const { time } of agenda.runsBetween(from - 1, to)) {
     if (times.push(time) > BACKFILL_LIMIT) {
       throw new InputError(`The range holds over ${BACKFILL_LIMIT} runs. End it before ${formatTime(time)}.`);
     }
   }
-  if (times.length === 0) throw new InputError("The schedule has no occurrence in that range. Widen it.");
-  return times;
+  if (times.length > 0) return times;
+  throw new InputError(
+    agenda.calendar.next(from - 1) <= to
+      ? "Each occurrence in that range is excepted, or outside notBefore and notAfter. Widen it, or use cronward trigger."
+      : "The schedule has no occurrence in that range. Widen it.",
+  );
 }
 
 function readJson<T>(text: string, schema: z.ZodType<T>, form: string): T {

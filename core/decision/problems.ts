@@ -27,6 +27,10 @@ export function invalidSpec(complaint: string): Problem {
   return { reason: "InvalidSpec", message: truncate(`spec.${complaint}`) };
 }
 
+export function calendarMissing(complaint: string): Problem {
+  return { reason: "CalendarMissing", message: truncate(`spec.${complaint}`) };
+}
+
 export function chainBroken({ message }: Fault): Problem {
   return { reason: "ChainBroken", message: truncate(`spec.${message}`) };
 }

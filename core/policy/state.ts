@@ -10,8 +10,13 @@ export function pauseOf(isSuspended: boolean, isDisabled: boolean): PauseReason 
   return isDisabled ? "SchedulingDisabled" : undefined;
 }
 
-export function stateOf(pause: PauseReason | undefined, isReady = true): NonNullable<Status["state"]> {
+export function stateOf(
+  pause: PauseReason | undefined,
+  isReady = true,
+  hasEnded = false,
+): NonNullable<Status["state"]> {
   if (!isReady) return "NotReady";
+  if (hasEnded) return "Ended";
   if (!pause) return "Active";
   return pause === "Suspended" ? "Suspended" : "Disabled";
 }

@@ -5,6 +5,7 @@ import type { Spec } from "../resource/spec.js";
 import type { Notification, OpenRun, Run } from "../resource/status.js";
 import { truncate } from "../text.js";
 import { formatTime, SECOND } from "../time.js";
+import type { Terms } from "./agenda/terms.js";
 import { alertsOf, standingOf, type Counted, type Streak } from "./alerts.js";
 
 export type Warning = Pick<Notification, "run"> & { notice: "Overrun" | "Slow" | "NoSuccess" | "StillFailing" };
@@ -27,11 +28,17 @@ export function warnIfStillFailing(streak: Streak, spec: Pick<Spec, "alerts">, n
   return { ...warned, tidings: { ...warned.tidings, silenceEndTime: formatTime(Math.min(until, now)) } };
 }
 
-/** When the lack of a success is to be alerted. Infinity once it has been. */
-export function noSuccessTimeOf(streak: Streak, spec: Pick<Spec, "alerts">, createdAt: number): number {
+/** When the lack of a success is to be alerted. Infinity once it has been. Only time within the job's bounds counts. */
+export function noSuccessTimeOf(
+  streak: Streak,
+  spec: Pick<Spec, "alerts">,
+  createdAt: number,
+  { notBefore = -Infinity, notAfter = Infinity }: Partial<Pick<Terms, "notBefore" | "notAfter">> = {},
+): number {
   const { noSuccessForSeconds } = alertsOf(spec);
   if (noSuccessForSeconds === undefined || streak.noSuccessSince) return Infinity;
-  return withoutSuccessSince(streak, createdAt) + noSuccessForSeconds * SECOND;
+  const time = Math.max(withoutSuccessSince(streak, createdAt), notBefore) + noSuccessForSeconds * SECOND;
+  return time > notAfter ? Infinity : time;
 }
 
 /** @param cause What is known of why, in a sentence. */

@@ -1,5 +1,6 @@
 // The operator's bookkeeping. It is stored with each ScheduledJob, so later releases must keep reading it.
 import { z } from "zod";
+import { agendaNoteSchema, moveSchema } from "./agenda.js";
 import { time } from "./time.js";
 import { owedVerdictSchema, wavesSeenSchema } from "./wave.js";
 
@@ -11,6 +12,7 @@ const timing = {
 export const eraSchema = z.object({
   since: time("The era holds for occurrences later than this."),
   ...timing,
+  agenda: agendaNoteSchema.describe("The job's exceptions and bounds, if it had any.").optional(),
   pause: z.enum(["Suspended", "SchedulingDisabled"]).describe("Why the job was paused, if it was.").optional(),
   until: time("When the pause was to end. Occurrences from then on are due.").optional(),
   deadline: z.int().describe("The CronJob's startingDeadlineSeconds.").optional(),
@@ -22,6 +24,7 @@ export const ledgerSchema = z.object({
   watermark: time("Each occurrence up to here has a verdict, or is among the active runs."),
   eras: z.array(eraSchema).describe("How the CronJob was set since the watermark, oldest first.").optional(),
   ahead: z.array(time("An occurrence.")).describe("Occurrences after the watermark that have had a Job.").optional(),
+  moves: z.array(moveSchema).describe("Moves of which only one of the two times is before the watermark.").optional(),
   lastFired: time("The CronJob controller may have made Jobs up to here.").optional(),
   lastAdmitted: time("When a run last started. Of jobs that share a lock, the earliest goes first.").optional(),
   cronJobUid: z.string().describe("The CronJob that was last seen.").optional(),
@@ -47,6 +50,10 @@ export const ledgerSchema = z.object({
   failingSince: time("When the current streak of failures began.").optional(),
   noSuccessSince: time("Set once noSuccessForSeconds has alerted: since when there has been no success.").optional(),
   isAlertOpen: z.boolean().describe("Some alert has gone out since the last success.").optional(),
+  endingsWarned: z
+    .array(z.string())
+    .describe("The Calendars whose end has been warned of, as NAME/LAST-DAY.")
+    .optional(),
   countedUpTo: time("The newest occurrence whose verdict has counted towards the streak.").optional(),
   backfillFailures: z
     .object({
@@ -72,6 +79,6 @@ export const ledgerSchema = z.object({
     .optional(),
 });
 
-/** A stretch of time in which a CronJob's schedule, deadline, pause and gate stayed the same. */
+/** A stretch of time in which a CronJob's schedule, exceptions, deadline, pause and gate stayed the same. */
 export type Era = z.infer<typeof eraSchema>;
 export type Ledger = z.infer<typeof ledgerSchema>;

@@ -1260,6 +1260,39 @@ spec:
                           timeZone:
                             type: string
                             description: Its zone.
+                          agenda:
+                            type: object
+                            properties:
+                              days:
+                                type: string
+                                description: The excepted days and ranges of days, such as 2027-01-01,2027-12-24/2027-12-31.
+                              knownUntil:
+                                type: string
+                                description: Later days were left out, to keep this small.
+                                format: date-time
+                              during:
+                                type: array
+                                items:
+                                  type: string
+                                description: The excepted minutes, as cron expressions.
+                              whenExcepted:
+                                type: string
+                                enum:
+                                  - NextDay
+                                  - PreviousDay
+                                description: Where excepted occurrences move.
+                              notBefore:
+                                type: string
+                                description: The first time at which the job is due.
+                                format: date-time
+                              notAfter:
+                                type: string
+                                description: The last.
+                                format: date-time
+                              missing:
+                                type: string
+                                description: "Set while a Calendar is missing or invalid: what is wrong."
+                            description: The job's exceptions and bounds, if it had any.
                           pause:
                             type: string
                             enum:
@@ -1288,6 +1321,29 @@ spec:
                         description: An occurrence.
                         format: date-time
                       description: Occurrences after the watermark that have had a Job.
+                    moves:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          from:
+                            type: string
+                            description: An excepted occurrence.
+                            format: date-time
+                          to:
+                            type: string
+                            description: The time to which it was moved.
+                            format: date-time
+                          count:
+                            type: integer
+                            description: Set when the entry stands for several, of which this is the first.
+                          everyMinutes:
+                            type: integer
+                            description: With a count, how far apart they are.
+                        required:
+                          - from
+                          - to
+                      description: Moves of which only one of the two times is before the watermark.
                     lastFired:
                       type: string
                       description: The CronJob controller may have made Jobs up to here.
@@ -1471,6 +1527,11 @@ spec:
                     isAlertOpen:
                       type: boolean
                       description: Some alert has gone out since the last success.
+                    endingsWarned:
+                      type: array
+                      items:
+                        type: string
+                      description: The Calendars whose end has been warned of, as NAME/LAST-DAY.
                     countedUpTo:
                       type: string
                       description: The newest occurrence whose verdict has counted towards the streak.

@@ -3,13 +3,15 @@ import type { PodSetting } from "../../cronjob/pod.js";
 import { timingOf } from "../../calendar/spread.js";
 import { lockIdOn } from "../../cronjob/labels.js";
 import { attempt, InputError } from "../../errors.js";
+import { Agenda, hasTerms } from "../../policy/agenda/agenda.js";
 import type { Era, Ledger } from "../../resource/ledger.js";
 import { truncate } from "../../text.js";
 import { formatTime, SECOND } from "../../time.js";
 import { combine, type Effects } from "../effects.js";
 import { currentEra, isSameEra, withEra } from "../ledger/eras.js";
+import { presentAgenda } from "../ledger/legs.js";
 import type { Write } from "../plan.js";
-import { BEING_DELETED, invalidSpec, nameConflict, rejection, type Problem } from "../problems.js";
+import { BEING_DELETED, calendarMissing, invalidSpec, nameConflict, rejection, type Problem } from "../problems.js";
 import { describeRefusal, mayTry, refusalOf, type Refusal } from "../refusals.js";
 import { checkChannels } from "../report/notifications.js";
 import type { Situation } from "../situation.js";
@@ -17,12 +19,12 @@ import { inheritStrayJob } from "./adoption.js";
 import { approach, type Approach, type ApproachInput } from "./approach.js";
 import { fingerprintOf, isAsWritten, manifestFor, type Fingerprint } from "./manifest.js";
 import { relistJobs } from "./relist.js";
-import { flipSwitches } from "./switches.js";
+import { beginOfNewEra, flipSwitches } from "./switches.js";
 
 /** We do not watch foreign CronJobs, so nothing tells us when one makes way. */
 const CONFLICT_RECHECK = 30 * SECOND;
 
-type Input = ApproachInput & Pick<Situation, "isNameTaken" | "installation" | "accountPullSecrets">;
+type Input = ApproachInput & Pick<Situation, "isNameTaken" | "installation" | "accountPullSecrets" | "findCalendar">;
 
 export interface Upkeep extends Effects {
   ledger: Ledger;
@@ -63,8 +65,14 @@ function keepSpec(input: Input, { rejected, ...ledger }: Ledger): Upkeep {
   if (rejected?.hash === hash && !isCurrent)
     return keepLastGood(input, { ...ledger, rejected }, rejection(rejected.message));
 
+  const timing = timingOf(scheduledJob);
+  const agenda = presentAgenda(input, timing);
   const way = approach(input, ledger, {
-    rhythm: { deadline: scheduledJob.spec.startingDeadlineSeconds, ...timingOf(scheduledJob) },
+    rhythm: {
+      deadline: scheduledJob.spec.startingDeadlineSeconds,
+      ...timing,
+      agenda: agenda?.note(beginOfNewEra(input)),
+    },
     lockId,
     writeFor: (switches) => {
       if (isCurrent) return flipSwitches(cronJob, switches);
@@ -73,7 +81,8 @@ function keepSpec(input: Input, { rejected, ...ledger }: Ledger): Upkeep {
     },
   });
   const { refusal, ...step } = upkeepBy(input, ledger, way);
-  if (!refusal) return step;
+  if (!refusal)
+    return agenda?.missing && !agenda.hasEnded(now) ? { ...step, problem: calendarMissing(agenda.missing) } : step;
 
   const isInvalid = refusal.cause === "invalid" && !isCurrent;
   const kept = isInvalid ? { ...ledger, rejected: { hash, message: truncate(refusal.message) } } : ledger;
@@ -84,9 +93,10 @@ function keepSpec(input: Input, { rejected, ...ledger }: Ledger): Upkeep {
 }
 
 function checkSpec(input: Input): Fingerprint {
-  const { scheduledJob, installation } = input;
+  const { scheduledJob, spec, installation, findCalendar, now } = input;
   if (scheduledJob.refusal) throw new InputError(scheduledJob.refusal);
   checkChannels(scheduledJob, installation);
+  if (hasTerms(spec)) Agenda.of(timingOf(scheduledJob), spec, findCalendar).check(now);
   return fingerprintOf(scheduledJob, podSettingOf(input));
 }
 
@@ -94,13 +104,13 @@ function podSettingOf({ installation, accountPullSecrets }: Input): PodSetting {
   return { runner: installation.runner, accountPullSecrets };
 }
 
-/** Whatever is wrong with the spec, the last good CronJob goes on, and obeys the toggle and the gate. */
+/** Whatever is wrong with the spec, the last good CronJob goes on, and obeys the toggle, the gate and the exceptions. */
 function keepLastGood(input: Input, ledger: Ledger, problem: Problem): Upkeep {
   const { cronJob } = input;
-  const rhythm = currentEra(ledger);
-  if (!cronJob || !rhythm) return withoutCronJob(input, ledger, problem);
+  const current = currentEra(ledger);
+  if (!cronJob || !current) return withoutCronJob(input, ledger, problem);
   const way = approach(input, ledger, {
-    rhythm,
+    rhythm: withPresentAgenda(input, current),
     lockId: lockIdOn(cronJob),
     writeFor: (switches) => flipSwitches(cronJob, switches),
   });
@@ -109,12 +119,20 @@ function keepLastGood(input: Input, ledger: Ledger, problem: Problem): Upkeep {
   return { ...step, problem, ledger: staysSuspended ? beginEraAnyway(input, ledger, way.switches.era) : ledger };
 }
 
+/** Exceptions that cannot be read stay as they were. */
+function withPresentAgenda(input: Input, era: Era): Era {
+  const present = presentAgenda(input, era);
+  const isUnreadable = input.scheduledJob.refusal !== undefined || (!present && hasTerms(input.spec));
+  return isUnreadable ? era : { ...era, agenda: present?.note(input.now) };
+}
+
 /** With no CronJob to note it on, a pause begins and ends in the ledger alone. */
 function withoutCronJob(input: Input, ledger: Ledger, problem: Problem): Upkeep {
   const { pause, pauseEnd, now } = input;
   const current = currentEra(ledger);
-  if (!current || (current.pause === pause && current.until === pauseEnd)) return { ledger, problem };
-  const begun = beginEraAnyway(input, ledger, { ...current, since: formatTime(now), pause, until: pauseEnd });
+  const wanted = current && { ...withPresentAgenda(input, current), since: formatTime(now), pause, until: pauseEnd };
+  if (!wanted || isSameEra(current, wanted)) return { ledger, problem };
+  const begun = beginEraAnyway(input, ledger, wanted);
   return { ledger: begun, problem, wakeTimes: begun === ledger ? [now + SECOND] : [] };
 }
 

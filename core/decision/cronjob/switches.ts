@@ -15,7 +15,7 @@ import { aim, type Aim } from "./pin.js";
 import { allowedDelayOf } from "./ticks.js";
 
 /** The part of an era that comes from the spec. */
-export type Rhythm = Pick<Era, "schedule" | "timeZone" | "deadline">;
+export type Rhythm = Pick<Era, "schedule" | "timeZone" | "deadline" | "agenda">;
 
 export interface Switches extends Aim {
   era: Era;
@@ -31,32 +31,42 @@ export function switchesFor(
     now,
   }: Pick<Situation, "scheduledJob" | "spec" | "cronJob" | "pause" | "pauseEnd" | "now">,
   ledger: Ledger,
-  { schedule, timeZone, deadline }: Rhythm,
+  { schedule, timeZone, deadline, agenda }: Rhythm,
   gated: boolean,
 ): Switches {
   const present = cronJob?.spec.startingDeadlineSeconds;
   const wanted = {
     schedule,
     timeZone,
+    agenda,
     deadline: deadline ?? present,
     pause,
     until: pauseEnd,
     gated: gated || undefined,
   };
   const current = currentEra(ledger);
-  // A job that was created while we were away has been due since then.
-  const begin = scheduledJob.status?.ledger || cronJob ? now : createdAt(scheduledJob);
+  const begin = beginOfNewEra({ scheduledJob, cronJob, now });
   // An earlier leader's clock may have been ahead of ours.
   const since = formatTime(Math.max(begin, current ? Date.parse(current.since) : begin));
   // An era from an earlier release has no deadline, which alone is not worth a write.
   const goesOn = current && isSameEra({ ...current, deadline: current.deadline ?? present }, wanted);
   const era = goesOn ? current : { since, ...wanted };
-  const aimed = aim(era, ledger, allowedDelayOf(cronJob?.spec ?? spec), now);
+  const isSetTo = (timing: Timing): boolean => cronJob !== undefined && hasTiming(cronJob, timing);
+  const aimed = aim(era, ledger, allowedDelayOf(cronJob?.spec ?? spec), isSetTo, now);
   // After a change of schedule the controller sleeps until the next tick, and after any other change it looks at once.
   // So a pin for an occurrence that has come takes two writes: one sets it, and the next resumes the CronJob.
   const isLatePin =
     aimed.isPinned && aimed.due <= now + CONTROLLER_LAG && cronJob && !hasTiming(cronJob, aimed.ticking);
   return { era, ...aimed, ticking: isLatePin ? { ...aimed.ticking, suspend: true } : aimed.ticking };
+}
+
+/** A job that was created while we were away has been due since then. */
+export function beginOfNewEra({
+  scheduledJob,
+  cronJob,
+  now,
+}: Pick<Situation, "scheduledJob" | "cronJob" | "now">): number {
+  return scheduledJob.status?.ledger || cronJob ? now : createdAt(scheduledJob);
 }
 
 function hasTiming({ spec }: CronJob, timing: Timing): boolean {

@@ -1,26 +1,32 @@
 // Walks the calendar from the watermark, and accounts for each occurrence that has no Job.
 import { isAtGate } from "../../cronjob/jobs.js";
+import { CONTROLLER_LAG } from "../../cronjob/lag.js";
 import { runJobName, tickJobName } from "../../names.js";
+import { timesOf, type Agenda } from "../../policy/agenda/agenda.js";
+import { readMoves } from "../../policy/agenda/moves.js";
 import { catchUpRule, mayCatchUp } from "../../policy/catch-up.js";
+import type { Outcome } from "../../policy/outcomes.js";
 import type { Ledger } from "../../resource/ledger.js";
-import { formatTime } from "../../time.js";
+import { floorTo, SECOND } from "../../time.js";
 import { combine, lookUpJobs, type Effects } from "../effects.js";
 import type { Problem } from "../problems.js";
 import type { Blocking } from "../report/overrun.js";
 import type { RunState } from "../runs/run.js";
 import type { Situation } from "../situation.js";
+import { currentEra } from "./eras.js";
 import { explain, type Explanation } from "./explain.js";
 import { holdsOf } from "./holds.js";
+import { agendaOf, presentAgenda } from "./legs.js";
 import { findOverdue, obstacleOfEarlierTick, type Overdue } from "./overdue.js";
 import { steerController } from "./steer.js";
-import { isAccountedFor, occurrencesAfterWatermark, withWatermark } from "./watermark.js";
+import { isAccountedFor, occurrencesAfterWatermark, pastMoves, withWatermark, type Occurrence } from "./watermark.js";
 
 /** A long outage is worked off in several writes. */
 const OCCURRENCES_PER_PASS = 20_000;
 
 type Input = Pick<
   Situation,
-  "scheduledJob" | "stored" | "spec" | "cronJob" | "jobs" | "lookedUp" | "watchingSince" | "now"
+  "scheduledJob" | "stored" | "spec" | "cronJob" | "jobs" | "lookedUp" | "watchingSince" | "findCalendar" | "now"
 >;
 
 export interface Accounted extends Effects {
@@ -31,7 +37,7 @@ export interface Accounted extends Effects {
   overdue?: Overdue;
 }
 
-type Jobless = Explanation & { time: number };
+type Jobless = Explanation & { occurrence: Occurrence };
 
 /** @param unrecordedFrom From this time on, Jobs may exist that are not in the ledger yet. */
 export function accountForOccurrences(
@@ -42,28 +48,38 @@ export function accountForOccurrences(
   const { now } = input;
   const holds = holdsOf(input);
   const cause = findOverdue(input, before, holds, problem);
-  const evidence = { ledger: before, holds, obstacle: cause.overdue?.obstacle ?? obstacleOfEarlierTick(input, holds) };
+  const obstacle = cause.overdue?.obstacle ?? obstacleOfEarlierTick(input, holds);
+  const present = presentAgenda(input, currentEra(before));
+  const evidence = { ledger: before, holds, obstacle, present };
 
+  const until = Math.min(now, unrecordedFrom - 1);
   const jobless: Jobless[] = [];
   let watermark = Date.parse(before.watermark);
+  let clearUntil = floorTo(SECOND, until - CONTROLLER_LAG);
   let certainAt = Infinity;
-  for (const occurrence of occurrencesAfterWatermark(before, Math.min(now, unrecordedFrom - 1))) {
-    if (!isAccountedFor(before, occurrence.time)) {
+  for (const occurrence of occurrencesAfterWatermark(before, until, { present })) {
+    const { time, movedFrom, outcome } = occurrence;
+    // A move that was undone may share its time with another occurrence. The two are accounted for together.
+    if ((movedFrom && outcome) || !isAccountedFor(before, time)) {
       const explanation = explain(input, occurrence, evidence);
       certainAt = explanation.certainAt;
-      if (now < certainAt || jobless.length === OCCURRENCES_PER_PASS) break;
-      jobless.push({ ...explanation, time: occurrence.time });
+      if (now < certainAt || jobless.length >= OCCURRENCES_PER_PASS) {
+        while (jobless.at(-1)?.occurrence.time === time) jobless.pop();
+        [watermark, clearUntil] = [Math.min(watermark, time - SECOND), Math.min(clearUntil, time - SECOND)];
+        break;
+      }
+      jobless.push({ ...explanation, occurrence });
     }
-    watermark = occurrence.time;
+    watermark = time;
   }
 
-  const ledger = withWatermark(before, watermark);
+  const ledger = withWatermark(before, pastMoves(before, watermark, clearUntil));
   const { overdue, ...late } = jobless.length > 0 ? findOverdue(input, ledger, holds, problem) : cause;
-  const checks = { lookups: cause.lookups, wakeTimes: [certainAt] };
+  const checks = { lookups: cause.lookups, wakeTimes: [certainAt, ...timesWithoutTick(ledger, now)] };
   return {
     ...combine(confirmAbsence(input, jobless), checks, late, steerController(input, ledger, holds)),
     ledger,
-    runs: jobless.map((occurrence) => runFor(input, occurrence)),
+    runs: jobless.map((occurrence) => runFor(input, occurrence, present)),
     blockings: jobless.flatMap(blockingOf),
     overdue: unrecordedFrom < Infinity ? undefined : overdue,
   };
@@ -71,23 +87,38 @@ export function accountForOccurrences(
 
 /** A cache can lag. The Jobs that it would lack are the newest, or that of a tick which raced with a pause. */
 function confirmAbsence({ scheduledJob, lookedUp }: Input, jobless: Jobless[]): Effects {
-  const names = [...jobless.slice(0, 1), ...jobless.slice(1).slice(-2)].map(({ time }) =>
-    tickJobName(scheduledJob.metadata.name, time),
+  const names = [...jobless.slice(0, 1), ...jobless.slice(1).slice(-2)].map(({ occurrence }) =>
+    tickJobName(scheduledJob.metadata.name, occurrence.time),
   );
   return { lookups: lookUpJobs(names, lookedUp) };
 }
 
+/** No Job will wake us for an occurrence that is excepted or moved away, nor for a move that was undone. */
+function timesWithoutTick(ledger: Ledger, now: number): number[] {
+  const era = currentEra(ledger);
+  if (!era || era.pause || !(era.agenda ?? ledger.moves)) return [];
+  const times = [agendaOf(era).nextScheduled(now - CONTROLLER_LAG), ...readMoves(ledger.moves).values()];
+  return times.map((time) => time + CONTROLLER_LAG);
+}
+
 /** Admission trims the queue to what the policy keeps. */
-function runFor({ scheduledJob, spec }: Input, { time, outcome }: Jobless): RunState {
-  const scheduledTime = formatTime(time);
-  if (!mayCatchUp(outcome) || catchUpRule(spec.catchUp).runs === 0) {
-    return { state: "ended", scheduledTime, trigger: "Schedule", outcome };
-  }
+function runFor({ scheduledJob, spec }: Input, { occurrence, outcome }: Jobless, present?: Agenda): RunState {
+  const { time, era, later } = occurrence;
+  const { scheduledTime, movedFrom } = timesOf(occurrence);
+  const ended = (outcome: Outcome): RunState => ({
+    state: "ended",
+    scheduledTime,
+    trigger: "Schedule",
+    outcome: movedFrom ? { ...outcome, movedFrom } : outcome,
+  });
+  if (occurrence.outcome || !mayCatchUp(outcome) || catchUpRule(spec.catchUp).runs === 0) return ended(outcome);
+  const objection = agendaOf(later.at(-1) ?? era, present).objectionTo(time);
+  if (objection) return ended(objection);
   const jobName = runJobName(scheduledJob.metadata, "CatchUp", time);
-  return { state: "queued", scheduledTime, trigger: "CatchUp", jobName };
+  return { state: "queued", scheduledTime, trigger: "CatchUp", jobName, movedFrom };
 }
 
 /** A Job that itself waits at the gate holds ticks back too, but is not what overruns. */
-function blockingOf({ time, hold }: Jobless): Blocking[] {
+function blockingOf({ occurrence: { time }, hold }: Jobless): Blocking[] {
   return hold?.to === Infinity && !isAtGate(hold.job) ? [{ holder: hold.job.metadata.name, time }] : [];
 }

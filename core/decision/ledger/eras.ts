@@ -1,12 +1,14 @@
 // Each write that changes how a CronJob ticks also notes the new era on it. From there it is copied to the ledger,
-// so an occurrence is always judged by the schedule and the pause of its own time.
+// so an occurrence is always judged by the schedule, the exceptions and the pause of its own time.
 import { Calendar, isSameTiming } from "../../calendar/calendar.js";
 import { createdAt, type CronJob } from "../../kubernetes.js";
 import { ANNOTATIONS } from "../../names.js";
+import { inOrder, keyOf } from "../../policy/agenda/note.js";
 import { eraSchema, type Era, type Ledger } from "../../resource/ledger.js";
 import { formatTime } from "../../time.js";
 import { lastFiredBy, unlikeATick } from "../cronjob/ticks.js";
 import type { Situation } from "../situation.js";
+import { agendaOf } from "./legs.js";
 
 export function currentEra({ eras }: Ledger): Era | undefined {
   return eras?.at(-1);
@@ -14,7 +16,12 @@ export function currentEra({ eras }: Ledger): Era | undefined {
 
 export function isSameEra(a: Omit<Era, "since">, b: Omit<Era, "since">): boolean {
   return (
-    isSameTiming(a, b) && a.pause === b.pause && a.until === b.until && a.gated === b.gated && a.deadline === b.deadline
+    isSameTiming(a, b) &&
+    a.pause === b.pause &&
+    a.until === b.until &&
+    a.gated === b.gated &&
+    a.deadline === b.deadline &&
+    keyOf(a.agenda) === keyOf(b.agenda)
   );
 }
 
@@ -23,8 +30,17 @@ export function isPausedAt({ pause, until = "" }: Era, time: number): boolean {
   return pause !== undefined && !(time >= Date.parse(until));
 }
 
-export function eraNote({ since, schedule, timeZone, pause, until, gated, deadline }: Era): string {
-  return JSON.stringify({ since, schedule, timeZone, pause, until, gated, deadline });
+export function eraNote({ since, schedule, timeZone, pause, until, gated, deadline, agenda }: Era): string {
+  return JSON.stringify({
+    since,
+    schedule,
+    timeZone,
+    pause,
+    until,
+    gated,
+    deadline,
+    agenda: agenda && inOrder(agenda),
+  });
 }
 
 /** Copies to the ledger what our next write to the CronJob could overwrite. */
@@ -69,7 +85,7 @@ function newEraOn({ metadata }: CronJob, known: Era | undefined): Era | undefine
 function readNote(note: string): Era | undefined {
   try {
     const era = eraSchema.parse(JSON.parse(note));
-    return Calendar.tryOf(era) && Date.parse(era.since) && Date.parse(era.until ?? era.since) ? era : undefined;
+    return agendaOf(era) && Date.parse(era.since) && Date.parse(era.until ?? era.since) ? era : undefined;
   } catch {
     return undefined;
   }

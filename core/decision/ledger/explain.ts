@@ -1,6 +1,8 @@
 // Why an occurrence has no Job.
 import { Calendar } from "../../calendar/calendar.js";
 import { CONTROLLER_LAG } from "../../cronjob/lag.js";
+import { calendarMissing } from "../../policy/agenda/outcomes.js";
+import type { Agenda } from "../../policy/agenda/agenda.js";
 import { lockHeld, lostResult, missed, paused, type Outcome } from "../../policy/outcomes.js";
 import type { Era, Ledger } from "../../resource/ledger.js";
 import { floorTo, MINUTE } from "../../time.js";
@@ -8,6 +10,7 @@ import { allowedDelayOf, lastFiredBy, lastScheduled } from "../cronjob/ticks.js"
 import type { Situation } from "../situation.js";
 import { isPausedAt } from "./eras.js";
 import { holdAt, type Hold } from "./holds.js";
+import { agendaOf } from "./legs.js";
 import { interruptionOf, type Occurrence } from "./watermark.js";
 
 export interface Explanation {
@@ -21,12 +24,18 @@ export interface Explanation {
 export function explain(
   { cronJob, spec, watchingSince }: Pick<Situation, "cronJob" | "spec" | "watchingSince">,
   occurrence: Occurrence,
-  { ledger, holds, obstacle }: { ledger: Ledger; holds: Hold[]; obstacle?: string },
+  { ledger, holds, obstacle, present }: { ledger: Ledger; holds: Hold[]; obstacle?: string; present?: Agenda },
 ): Explanation {
   const { time, era, later } = occurrence;
   const lastFired = Date.parse(ledger.lastFired ?? "");
   // The CronJob's status can be a tick behind its Jobs.
-  if (time === lastFired || (cronJob && time === lastFiredBy(cronJob))) {
+  const wasFired = time === lastFired || (cronJob && time === lastFiredBy(cronJob));
+  // An excepted tick's Job does not get through the gate.
+  if (occurrence.outcome && (!wasFired || era.gated || occurrence.movedFrom)) {
+    const pause = occurrence.outcome.verdict === "Missed" && isPausedAt(era, time) && era.pause;
+    return { outcome: pause ? paused(pause) : occurrence.outcome, certainAt: time + CONTROLLER_LAG };
+  }
+  if (wasFired) {
     const outcome = lostResult("Kubernetes made a Job for it, which was removed before the operator saw it.");
     return { outcome, certainAt: time + CONTROLLER_LAG };
   }
@@ -76,9 +85,15 @@ export function explain(
   }
   const wasOvertakenByTick = time < lastFired && lastFired <= stoppedTicking;
   if (stoppedTicking <= deadline && !wasOvertakenByTick && !obstacle) {
-    return { outcome: interruption?.pause ? paused(interruption.pause) : SCHEDULE_CHANGED, certainAt };
+    return { outcome: outcomeOfInterruption(interruption, time, present), certainAt };
   }
   return { outcome: missed(`Kubernetes made no Job for it in time. ${obstacle ?? ""}`.trim()), certainAt };
+}
+
+function outcomeOfInterruption(era: Era | undefined, time: number, present: Agenda | undefined): Outcome {
+  if (era?.pause) return paused(era.pause);
+  if (era?.agenda?.missing) return calendarMissing(era.agenda.missing);
+  return (era && agendaOf(era, present).objectionTo(time)) ?? SCHEDULE_CHANGED;
 }
 
 function beginOf(era: Era | undefined): number {

@@ -2,7 +2,7 @@
 import { isGated } from "../../cronjob/gate.js";
 import { createdAt } from "../../kubernetes.js";
 import type { Ledger } from "../../resource/ledger.js";
-import { formatTime, SECOND } from "../../time.js";
+import { SECOND } from "../../time.js";
 import { allowedDelayOf, lastScheduled, skipTicks } from "../cronjob/ticks.js";
 import { lookUpJobs, type Effects } from "../effects.js";
 import type { Situation } from "../situation.js";
@@ -16,8 +16,8 @@ export function steerController(
   holds: Hold[],
 ): Effects {
   if (!cronJob || !firstUnaccounted(ledger, now)) return {};
-  const watermark = formatTime(Math.max(Date.parse(ledger.watermark), now - allowedDelayOf(cronJob.spec)));
-  const newest = [...occurrencesAfterWatermark({ ...ledger, watermark }, now)].at(-1);
+  const after = now - allowedDelayOf(cronJob.spec);
+  const newest = [...occurrencesAfterWatermark(ledger, now, { after })].findLast(({ outcome }) => !outcome);
   if (!newest || isPausedAt(newest.era, newest.time) || interruptionOf(newest) || isAccountedFor(ledger, newest.time))
     return {};
   const { time } = newest;

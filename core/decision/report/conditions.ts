@@ -32,9 +32,14 @@ export function updateConditions(
   return { conditions: conditions.length > 0 ? conditions : undefined, events: announceConditions(before, conditions) };
 }
 
-export function readiness({ scheduledJob, disabled }: ConditionsInput, problem?: Problem): Assessment {
+export function readiness(
+  { scheduledJob, disabled }: ConditionsInput,
+  problem?: Problem,
+  hasEnded = false,
+): Assessment {
   const ready = { type: "Ready", status: "True", observedGeneration: scheduledJob.metadata.generation } as const;
   if (problem) return { ...ready, status: "False", ...problem };
+  if (hasEnded) return { ...ready, reason: "Ended", message: "notAfter has passed, so it is never due again." };
   if (scheduledJob.spec.suspend) return { ...ready, reason: "Suspended", message: "spec.suspend is true." };
   if (disabled) return { ...ready, reason: "SchedulingDisabled", message: describePause(disabled) };
   return { ...ready, reason: "Scheduled", message: "The CronJob is up to date." };

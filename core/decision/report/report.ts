@@ -1,15 +1,16 @@
 // The status that all the phases come to. A verdict and the notifications that it owes are in one status, so one
 // write stores both or neither.
-import { Calendar } from "../../calendar/calendar.js";
 import { zoneOf } from "../../calendar/zone.js";
+import type { Agenda } from "../../policy/agenda/agenda.js";
 import { stateOf } from "../../policy/state.js";
 import type { Ledger } from "../../resource/ledger.js";
 import type { Run, Status } from "../../resource/status.js";
-import { formatTime } from "../../time.js";
+import { formatTime, SECOND } from "../../time.js";
 import { pausesIn } from "../../toggle.js";
 import type { Upkeep } from "../cronjob/keep.js";
 import { combine, type Effects } from "../effects.js";
 import { currentEra } from "../ledger/eras.js";
+import { agendaOf, movesAt, presentAgenda } from "../ledger/legs.js";
 import { overdueInStatus, type Overdue } from "../ledger/overdue.js";
 import type { Problem } from "../problems.js";
 import { describeRefusal, likelyRefusalOf } from "../refusals.js";
@@ -29,7 +30,7 @@ import { announceSilence, raiseWarnings, type WarningsInput } from "./warnings.j
 type Input = ConditionsInput &
   OverrunInput &
   WarningsInput &
-  Pick<Situation, "chain" | "cronJob" | "labelledJobs" | "pause" | "defaultRecipients" | "refusals">;
+  Pick<Situation, "chain" | "findCalendar" | "cronJob" | "labelledJobs" | "pause" | "defaultRecipients" | "refusals">;
 
 /** What the earlier phases found. */
 export interface Results {
@@ -49,16 +50,24 @@ export interface Report extends Effects {
 }
 
 export function report(input: Input, results: Results): Report {
-  const { scheduledJob, stored, receipts, installation } = input;
+  const { scheduledJob, stored, receipts, installation, now } = input;
   const { head } = input.chain;
   const { upkeep, runs, overdue } = results;
   const { ledger, testAlert } = keepTestAlert(input, results.ledger);
   const [open, verdicts] = [activeAmong(runs), verdictsAmong(runs)];
   const problem = firstProblem(input, results);
+  const agenda = governingAgenda(input, ledger);
+  const hasEnded = agenda?.hasEnded(now) ?? false;
 
   const overrun = watchForOverrun(input, ledger.blocked, results.blockings, open);
   const recorded = recordVerdicts(input, verdicts, results.retracted);
-  const { active, ...warned } = raiseWarnings(input, { recorded, active: open, overrun: overrun.warning, problem });
+  const { active, ...warned } = raiseWarnings(input, {
+    recorded,
+    active: open,
+    overrun: overrun.warning,
+    problem,
+    agenda,
+  });
   const { consecutiveFailures, lastFailure, lastSuccessTime, ...streakInLedger } = warned.streak;
   const owed = [...recorded.tidings, ...warned.tidings]
     .flatMap((tidings) => notificationsOf(input, tidings))
@@ -67,9 +76,10 @@ export function report(input: Input, results: Results): Report {
 
   // Until the CronJob is written, we cannot say that the spec has been seen to.
   const isSettled = upkeep.write === undefined;
-  const { conditions, events } = updateConditions(input, isSettled ? readiness(input, problem) : undefined);
+  const { conditions, events } = updateConditions(input, isSettled ? readiness(input, problem, hasEnded) : undefined);
   const news = events.filter(({ message }) => !results.effects.events.some((told) => told.message === message));
-  const nextRun = nextRunOf(input, ledger);
+  const nextRun = nextRunOf(input, ledger, agenda);
+  const endsAt = (agenda?.terms.notAfter ?? Infinity) + SECOND;
   const pauseEnds = pausesIn(input.disabled).flatMap(({ until }) => (until ? Date.parse(until) : []));
 
   const existing = new Set(input.labelledJobs.map(({ metadata }) => metadata.uid));
@@ -80,7 +90,7 @@ export function report(input: Input, results: Results): Report {
     ...stored,
     ...(isSettled && {
       observedGeneration: scheduledJob.metadata.generation,
-      state: stateOf(input.pause, !problem),
+      state: stateOf(input.pause, !problem, hasEnded),
       disabled: input.disabled,
       pinned: upkeep.isPinned || undefined,
       nextRunTime: input.cronJob && nextRun < Infinity ? formatTime(nextRun) : undefined,
@@ -97,11 +107,16 @@ export function report(input: Input, results: Results): Report {
     runs: recorded.history,
     outbox: fitted.outbox,
     testAlert,
-    ledger: { ...keepRecords(closed, (uid) => existing.has(uid)), blocked: overrun.blocked, ...streakInLedger },
+    ledger: {
+      ...keepRecords(closed, (uid) => existing.has(uid)),
+      blocked: overrun.blocked,
+      endingsWarned: warned.endingsWarned,
+      ...streakInLedger,
+    },
   };
   return {
     ...combine(
-      { events: [...news, ...announceSilence(input)], wakeTimes: [nextRun, ...pauseEnds] },
+      { events: [...news, ...announceSilence(input)], wakeTimes: [nextRun, endsAt, ...pauseEnds] },
       overrun,
       recorded,
       warned,
@@ -122,8 +137,18 @@ function firstProblem({ refusals }: Input, { upkeep, effects }: Results): Proble
   return problems.find((problem) => problem?.reason !== "JobRefused") ?? problems[0];
 }
 
-function nextRunOf({ spec, chain, pause, now }: Input, ledger: Ledger): number {
+/** The exceptions and bounds that decide when the job runs, if there are any: its own, or those of its chain's head. */
+function governingAgenda({ spec, chain: { head }, findCalendar }: Input, ledger: Ledger): Agenda | undefined {
+  if (!spec.after) return presentAgenda({ spec, findCalendar }, currentEra(ledger));
+  const era = head?.status?.ledger && currentEra(head.status.ledger);
+  return era?.agenda && agendaOf(era);
+}
+
+/** @param present Unlike an era, it knows the days that are years ahead. */
+function nextRunOf({ spec, chain, pause, now }: Input, ledger: Ledger, present: Agenda | undefined): number {
   if (spec.after) return (!pause && Date.parse(chain.head?.status?.nextRunTime ?? "")) || Infinity;
   const era = currentEra(ledger);
-  return era && !era.pause ? Calendar.of(era).next(now) : Infinity;
+  if (!era || era.pause) return Infinity;
+  const agenda = (era.agenda?.knownUntil && present) || agendaOf(era);
+  return agenda.nextRun(now, movesAt(ledger, now))?.time ?? Infinity;
 }

@@ -1,9 +1,11 @@
-// The alerts that no verdict brings, each once: an overrun, a slow run, a silence that ends on a failing job, and too
-// long a time with no success.
+// The alerts that no verdict brings, each once: an overrun, a slow run, a silence that ends on a failing job, too
+// long a time with no success, and a Calendar that runs out.
 import { startOfWork } from "../../cronjob/containers.js";
 import { endedAt, podsOf } from "../../cronjob/jobs.js";
 import { isSameJson } from "../../json.js";
 import { createdAt } from "../../kubernetes.js";
+import type { Agenda } from "../../policy/agenda/agenda.js";
+import { warnOfEndings } from "../../policy/agenda/endings.js";
 import type { Counted, Streak, Tidings } from "../../policy/alerts.js";
 import { slownessOf } from "../../policy/slow.js";
 import {
@@ -35,19 +37,24 @@ export interface Findings {
   active: OpenRun[];
   overrun?: Warning;
   problem?: Problem;
+  /** That of the job or of its chain's head, if it has exceptions or bounds. */
+  agenda?: Agenda;
 }
 
 export interface Warned extends Effects {
   streak: Streak;
   active: OpenRun[];
   tidings: Tidings[];
+  endingsWarned?: string[];
 }
 
 export function raiseWarnings(input: WarningsInput, findings: Findings): Warned {
   const { scheduledJob, spec, stored, silence, now } = input;
-  const { recorded, overrun } = findings;
+  const { recorded, overrun, agenda } = findings;
+  const { endingsWarned } = stored.ledger;
   let { streak } = recorded;
-  if (silence) return { streak, active: findings.active, tidings: [], wakeTimes: [Date.parse(silence.until)] };
+  if (silence)
+    return { streak, active: findings.active, tidings: [], endingsWarned, wakeTimes: [Date.parse(silence.until)] };
 
   const tidings: Tidings[] = [];
   const raise = (counted: Counted): void => {
@@ -59,15 +66,20 @@ export function raiseWarnings(input: WarningsInput, findings: Findings): Warned 
     raise(warnIfStillFailing(streak, spec, now, Date.parse(stored.silenced.until)));
   const { active, warnings, lookups, wakeTimes } = watchForSlowRuns(input, findings);
   for (const warning of overrun ? [overrun, ...warnings] : warnings) raise(warn(streak, warning));
-  const noSuccessAt = noSuccessTimeOf(streak, spec, createdAt(scheduledJob));
+  const noSuccessAt = agenda?.hasEnded(now)
+    ? Infinity
+    : noSuccessTimeOf(streak, spec, createdAt(scheduledJob), agenda?.terms);
   if (now >= noSuccessAt) raise(warnOfNoSuccess(streak, createdAt(scheduledJob), now, whyNoSuccess(input, findings)));
+  const endings = agenda && !spec.after ? warnOfEndings(agenda, endingsWarned, now) : undefined;
+  tidings.push(...(endings?.tidings ?? []));
   return {
     streak,
     active,
     tidings,
+    endingsWarned: endings?.warned,
     events: tidings.map(announceWarning),
     lookups,
-    wakeTimes: [...wakeTimes, noSuccessAt],
+    wakeTimes: [...wakeTimes, noSuccessAt, endings?.wakeTime ?? Infinity],
   };
 }
 

@@ -22,7 +22,7 @@ import { beginBackfill, cancelIfWithdrawn, queueBackfill } from "./backfill.js";
 import { announceRefusal, takeRequest, type Request, type TakeInput } from "./take.js";
 import { awaitedAmong, manualRun } from "./trigger.js";
 
-type Input = TakeInput & Pick<Situation, "stored" | "jobs" | "chain" | "now">;
+type Input = TakeInput & Pick<Situation, "stored" | "jobs" | "chain" | "findCalendar" | "now">;
 
 export interface Requested extends Effects {
   ledger: Ledger;

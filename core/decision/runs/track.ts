@@ -17,6 +17,7 @@ import { runSchema, type Run } from "../../resource/status.js";
 import { formatTime } from "../../time.js";
 import { combine, type Effects } from "../effects.js";
 import { isShiftedTick, withFired } from "../ledger/eras.js";
+import { judgeTick, unlessExceptedSince, withoutMoveOf } from "../ledger/unwanted.js";
 import { isAccountedFor, withAccounted } from "../ledger/watermark.js";
 import { gateBypassed, tooManyRuns } from "../problems.js";
 import type { Situation } from "../situation.js";
@@ -28,7 +29,10 @@ import { verdictDueAt, verdictOf } from "./verdict.js";
 /** Keeps the status small. A further Job gets its run when another has ended. */
 export const OPEN_RUNS_LIMIT = 300;
 
-type Input = Pick<Situation, "scheduledJob" | "spec" | "stored" | "cronJob" | "jobs" | "pods" | "lookedUp" | "now">;
+type Input = Pick<
+  Situation,
+  "scheduledJob" | "spec" | "stored" | "cronJob" | "jobs" | "pods" | "lookedUp" | "findCalendar" | "now"
+>;
 
 interface Tracking {
   ledger: Ledger;
@@ -65,13 +69,13 @@ export function trackJobs(input: Input, ledger: Ledger): Tracked {
   return {
     ...tracking,
     ...combine(...followed, first ? { problems: [tooManyRuns(OPEN_RUNS_LIMIT)] } : {}),
-    runs: followed.map(({ run }) => run),
+    runs: followed.map(({ run }) => unlessExceptedSince(input, ledger, run)),
     unrecordedFrom: first ? scheduledTimeOf(first) : Infinity,
   };
 }
 
 /** Gives a Job that is new to us its run, or else notes that it is to have none. */
-function enter({ scheduledJob, spec, cronJob }: Input, tracking: Tracking, job: Job): Tracking {
+function enter({ scheduledJob, spec, stored, cronJob }: Input, tracking: Tracking, job: Job): Tracking {
   const { ledger, runs } = tracking;
   const { name: jobName, uid: jobUid } = job.metadata;
   const expected = runs.find((run) => run.state === "queued" && run.jobName === jobName);
@@ -80,12 +84,20 @@ function enter({ scheduledJob, spec, cronJob }: Input, tracking: Tracking, job: 
 
   const [tick, ours] = [tickOf(job), runNotedOn(job)];
   const scheduledTime = formatTime(scheduledTimeOf(job));
+  const { isUnwanted, movedFrom } = tick === undefined ? {} : judgeTick(ledger, tick);
+  // Behind the watermark, only what we made of the occurrence tells whether it was moved.
+  const concluded =
+    tick &&
+    [...runs.filter((run) => run.state !== "ended"), ...(stored.runs ?? [])].find(
+      (run) => run.scheduledTime === scheduledTime,
+    );
   const run: RunState = {
     state: "atGate",
     scheduledTime,
     trigger: tick ? "Schedule" : "Manual",
     jobName,
     jobUid,
+    movedFrom: movedFrom ?? (concluded ? concluded.movedFrom : undefined),
     ...ours,
   };
   const open = (ledger: Ledger): Tracking => ({
@@ -102,10 +114,12 @@ function enter({ scheduledJob, spec, cronJob }: Input, tracking: Tracking, job: 
   if (isInherited || (tick === undefined && !ours)) return open(ledger);
   // The occurrence that such a tick displaces is caught up, so it would run twice.
   if (tick && isAtGate(job) && spec.catchUp !== "None" && isShiftedTick(tick, cronJob, ledger)) return ignore(ledger);
-  const fired = tick === undefined ? ledger : withFired(ledger, tick);
-  if (tick !== undefined && !isAccountedFor(ledger, tick)) return open(withAccounted(fired, tick));
-  // Its run has been dropped, or has another Job.
-  return isAtGate(job) ? ignore(fired) : overrule(open(fired), run);
+  if (tick === undefined) return isAtGate(job) ? ignore(ledger) : overrule(open(ledger), run);
+  const [fired, isNew] = [withFired(ledger, tick), !isAccountedFor(ledger, tick)];
+  // Its run has been dropped, has another Job, or is not to be.
+  if (isAtGate(job) && (isUnwanted || !isNew)) return ignore(fired);
+  const unmoved = isUnwanted || !isNew ? withoutMoveOf(fired, tick) : fired;
+  return isNew ? open(withAccounted(unmoved, tick)) : overrule(open(unmoved), run);
 }
 
 /** A Job that has started after all outranks what we concluded, and any run that was to catch it up. */

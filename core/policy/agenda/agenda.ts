@@ -1,7 +1,7 @@
 // A job's agenda: its schedule with its exceptions and bounds.
 //
 // A preview, such as `next -f`, takes `Agenda.of(...)`, calls `check(now)`, and lists `occurrences(now)`.
-// A backfill does the same, but passes `movesBy(after)`, as if today's agenda had always held.
+// A backfill lists `runsBetween(...)`, as if today's agenda had always held.
 // A scheduler stores two things beside its watermark:
 // - `note(now)`. It judges the time since the watermark by `Agenda.noted(...)`, so an edit never changes the past.
 // - The moves. It passes them to each walk, and replaces them by `movesAfter(...)` whenever the watermark moves.
@@ -16,6 +16,7 @@ import type { Outcome } from "../outcomes.js";
 import { Days, MOVE_LIMIT_DAYS } from "./day.js";
 import { readMoves, writeMoves } from "./moves.js";
 import { keyOf, NOTE_PERIOD, noteOf, readNote } from "./note.js";
+import { exceptedSince, OUT_OF_BOUNDS_SINCE } from "./outcomes.js";
 import { NO_TERMS, readTerms, type AgendaFields, type Terms } from "./terms.js";
 import { walk, type Stretch } from "./walk.js";
 
@@ -35,6 +36,10 @@ export function timesOf({ time, movedFrom, outcome }: Occurrence): Pick<Run, "sc
   return { scheduledTime: formatTime(time), movedFrom: formatTime(movedFrom) };
 }
 
+export function hasTerms({ except, notBefore, notAfter }: AgendaFields): boolean {
+  return Boolean(except?.length) || (notBefore ?? notAfter) !== undefined;
+}
+
 /** How far the next run is looked for, from the next scheduled time on. */
 const HORIZON_YEARS = 8;
 
@@ -46,6 +51,8 @@ export class Agenda {
   private knownDays?: Days;
   private lastNote?: { period: number; note: AgendaNote };
   private lastCheck?: { day: number; complaint?: string };
+  private lastDeparture?: { after: number; until: number; time: number };
+  private named?: WeakMap<Agenda, Agenda>;
   private lastAnswer?: { after: number; until: number; next?: Occurrence };
 
   private constructor(
@@ -55,10 +62,8 @@ export class Agenda {
 
   /** Throws an InputError that names the field at fault. For a Calendar that is missing or invalid, see `missing`. */
   static of(timing: Timing, fields: AgendaFields, findCalendar: FindCalendar): Agenda {
-    const calendar = Calendar.of(timing);
-    const { except, notBefore, notAfter } = fields;
-    if (!except?.length && (notBefore ?? notAfter) === undefined) return Agenda.noted(timing, undefined);
-
+    if (!hasTerms(fields)) return Agenda.noted(timing, undefined);
+    const [calendar, { except }] = [Calendar.of(timing), fields];
     const sources = [calendar, ...(except ?? []).map((entry) => entry.calendar && findCalendar(entry.calendar))];
     const known = Agenda.bySpec.get(fields);
     if (known?.sources.every((source, index) => source === sources[index])) return known.agenda;
@@ -67,13 +72,16 @@ export class Agenda {
     return agenda;
   }
 
+  /** A schedule with neither exceptions nor bounds. */
+  static bare(calendar: Calendar): Agenda {
+    if (!Agenda.plain.has(calendar)) Agenda.plain.set(calendar, new Agenda(calendar, NO_TERMS));
+    return Agenda.plain.get(calendar)!;
+  }
+
   /** The agenda of which a note was taken. A note has no names for its days: see `namedBy`. */
   static noted(timing: Timing, note: AgendaNote | undefined): Agenda {
     const calendar = Calendar.of(timing);
-    if (!note) {
-      if (!Agenda.plain.has(calendar)) Agenda.plain.set(calendar, new Agenda(calendar, NO_TERMS));
-      return Agenda.plain.get(calendar)!;
-    }
+    if (!note) return Agenda.bare(calendar);
     const key = JSON.stringify([timing.schedule, timing.timeZone]) + keyOf(note);
     const agenda = Agenda.byNote.get(key) ?? new Agenda(calendar, readNote(note));
     Agenda.byNote.set(key, agenda);
@@ -83,7 +91,10 @@ export class Agenda {
   /** The same agenda, whose verdicts name an excepted day as `present` does. */
   namedBy(present: Agenda): Agenda {
     const namedDays = present.terms.days;
-    return this.isPlain || namedDays.length === 0 ? this : new Agenda(this.calendar, { ...this.terms, namedDays });
+    if (this.isPlain || namedDays.length === 0) return this;
+    this.named ??= new WeakMap();
+    if (!this.named.has(present)) this.named.set(present, new Agenda(this.calendar, { ...this.terms, namedDays }));
+    return this.named.get(present)!;
   }
 
   /** It has neither exceptions nor bounds. */
@@ -169,9 +180,51 @@ export class Agenda {
     return this.movesAfter(time - (MOVE_LIMIT_DAYS + 2) * DAY, time);
   }
 
+  /** The occurrences that would have run in a span, had this agenda always held. */
+  *runsBetween(after: number, until: number): Generator<Occurrence> {
+    if (this.isPlain) return yield* this.occurrences(after, until);
+    for (const { times, movedFrom, outcome } of walk(this.days, readMoves(this.movesBy(after)), after, until, true)) {
+      if (!outcome) for (const time of times.slice(0)) yield { time, movedFrom };
+    }
+  }
+
   /** What excepts this instant, in words that follow "It falls". */
   exceptionAt(time: number): string | undefined {
     return this.isPlain ? undefined : this.days.at(time).exceptionAt(time);
+  }
+
+  /** Why an occurrence that came due under an earlier agenda, and has not started, is no longer to run. */
+  objectionTo(time: number): Outcome | undefined {
+    if (this.isPlain) return undefined;
+    if (!this.days.isInBounds(time)) return OUT_OF_BOUNDS_SINCE;
+    const exception = this.exceptionAt(time);
+    return exception ? exceptedSince(exception, this.terms.whenExcepted !== undefined) : undefined;
+  }
+
+  /** The schedule's next own time within the bounds, excepted or not. */
+  nextScheduled(after: number): number {
+    return this.isPlain ? this.calendar.next(after) : this.days.nextScheduled(after);
+  }
+
+  /** The first time at which the bare schedule would be wrong: it has no run then, or lacks one. It looks to `until`. */
+  firstDeparture(after: number, until: number, moves?: Move[]): number {
+    if (this.isPlain && !moves) return Infinity;
+    const known = this.lastDeparture;
+    if (!moves && known && known.after <= after && after < known.time && until <= known.until) return known.time;
+    const search = { after, until: until + DAY };
+    let agreed = after;
+    let time = Infinity;
+    for (const { times, movedFrom, outcome } of this.stretches(after, search.until, moves)) {
+      if (outcome || movedFrom || this.calendar.next(agreed) < times.at(0)) {
+        time = times.at(0);
+        break;
+      }
+      agreed = times.at(times.length - 1);
+    }
+    const tick = this.calendar.next(agreed);
+    if (tick <= search.until) time = Math.min(time, tick);
+    if (!moves) this.lastDeparture = { ...search, time };
+    return time;
   }
 
   private get days(): Days {
@@ -182,7 +235,7 @@ export class Agenda {
     const first = this.days.nextScheduled(after);
     const horizon = (first < Infinity ? first : after) + HORIZON_YEARS * 366 * DAY;
     const until = Math.min(horizon, this.terms.unknown?.after ?? Infinity);
-    for (const { times, movedFrom, outcome } of this.stretches(after, until, moves))
+    for (const { times, movedFrom, outcome } of walk(this.days, readMoves(moves), after, until, true))
       if (!outcome) return { time: times.at(0), movedFrom };
     return undefined;
   }

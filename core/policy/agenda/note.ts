@@ -52,11 +52,22 @@ export function readNote(note: AgendaNote, namedDays?: ExceptedDays[]): Terms {
   };
 }
 
-/** The same for equal notes, in whatever order their fields were stored. */
+/** The API server stores fields in an order of its own. */
+export function inOrder({
+  days,
+  knownUntil,
+  during,
+  whenExcepted,
+  notBefore,
+  notAfter,
+  missing,
+}: AgendaNote): AgendaNote {
+  return { days, knownUntil, during, whenExcepted, notBefore, notAfter, missing };
+}
+
+/** The same for equal notes. */
 export function keyOf(note: AgendaNote | undefined): string {
-  if (!note) return "";
-  const { days, knownUntil, during, whenExcepted, notBefore, notAfter, missing } = note;
-  return JSON.stringify({ days, knownUntil, during, whenExcepted, notBefore, notAfter, missing });
+  return note ? JSON.stringify(inOrder(note)) : "";
 }
 
 /** The parts of the ranges that lie between two dates, in order, with neighbours joined. */

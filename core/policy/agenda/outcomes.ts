@@ -15,6 +15,18 @@ export function calendarMissing(cause: string): Outcome {
   };
 }
 
+/** For an occurrence that was due, and had not started when it became excepted. It is too late to move it. */
+export function exceptedSince(exception: string, wouldMove: boolean): Outcome {
+  const message = `It falls ${exception}. That was added after it came due${wouldMove ? ", too late to move it" : ""}.`;
+  return { verdict: wouldMove ? "Missed" : "Skipped", reason: "Excepted", message };
+}
+
+export const OUT_OF_BOUNDS_SINCE: Outcome = {
+  verdict: "Skipped",
+  reason: "ScheduleChanged",
+  message: "notBefore or notAfter was edited before it started.",
+};
+
 /** What can keep an excepted occurrence from running on the nearest allowed day. */
 export type Hindrance = "notFound" | "outOfBounds" | "past" | "taken";
 

@@ -19,15 +19,27 @@ type Arrival = [from: number, to: number];
 /** What becomes of a scheduled time: it runs, it gets an outcome, or it has its turn at another time. */
 type Fate = "runs" | "moved" | Outcome;
 
-/** Keeps `moved` up to date as it goes. */
-export function* walk(days: Days, moved: Moved, after: number, until: number): Generator<Stretch> {
+/**
+ * Keeps `moved` up to date as it goes.
+ *
+ * @param seeksRuns It may leave out occurrences that are not to run, which is quicker in a long closure.
+ */
+export function* walk(days: Days, moved: Moved, after: number, until: number, seeksRuns = false): Generator<Stretch> {
   for (let time = nextOfInterest(days, moved, after); time <= until && time < Infinity;) {
     const day = days.at(time);
     const end = Math.min(until, day.end - 1);
-    yield* new DayWalk(days, day, moved).stretches(time - 1, end);
+    if (!seeksRuns || moved.size > 0 || !isDeadEnd(days, day))
+      yield* new DayWalk(days, day, moved).stretches(time - 1, end);
     for (const [from, to] of moved) if (Math.max(from, to) <= end) moved.delete(from);
     time = nextOfInterest(days, moved, end);
   }
+}
+
+/** Nothing runs on it, and nothing moves on from it to a later day. */
+function isDeadEnd(days: Days, day: Day): boolean {
+  const reach = days.terms.whenExcepted === "NextDay" ? MOVE_LIMIT_DAYS : 0;
+  for (let ahead = 0; ahead <= reach; ahead++) if (!days.on(day.date + ahead * DAY).wholeException) return false;
+  return true;
 }
 
 /** Nothing happens between `after` and this time. */
