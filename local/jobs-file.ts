@@ -32,7 +32,7 @@ export class JobsFileWatch {
 
   async load(): Promise<LocalJob[]> {
     const jobs = await this.file.load();
-    this.content = JSON.stringify(jobs.map((job) => ({ ...job, calendar: undefined })));
+    this.content = JSON.stringify(jobs.map((job) => ({ ...job, calendar: undefined, agenda: job.agenda.terms })));
     return jobs;
   }
 

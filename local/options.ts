@@ -20,6 +20,6 @@ export interface SchedulerOptions {
   maxJobs?: number;
   /** Where runs start, if not in our own working directory. */
   folder?: string;
-  /** For `local trigger` and `local rerun`: it starts only this run, and leaves showing its log and its verdict to the caller. */
-  triggeredRunId?: string;
+  /** For `local trigger` and `local rerun`: it starts only these runs and the steps that follow from them, and leaves showing their logs and verdicts to the caller. */
+  triggeredRunIds?: string[];
 }

@@ -96,7 +96,13 @@ export class Runs {
   }
 
   isStopping(open: OpenRun): boolean {
-    return this.folderOf(open).stopRequest() !== undefined;
+    return open.run.replacedBy !== undefined || this.folderOf(open).stopRequest() !== undefined;
+  }
+
+  /** Once it is stored as replaced. Any scheduler may ask, and ask again. */
+  stopIfReplaced(open: OpenRun): void {
+    const { replacedBy } = open.run;
+    if (replacedBy !== undefined) this.folderOf(open).askToStop({ replacedBy });
   }
 
   /** Once the run's end is stored. */
@@ -119,7 +125,7 @@ export class Runs {
 
   private ordersFor(start: Start): Orders {
     const { job, run } = start;
-    const { retries, timeoutSeconds } = job.options;
+    const { retries, skipExitCodes, timeoutSeconds } = job.options;
     const folder = this.folderOf(start);
     const paths = { jobsFile: this.options.jobsFile, stateDirectory: this.directory.path, script: folder.script };
     const { args, env } = invocationOf(start, paths, process.env);
@@ -132,6 +138,7 @@ export class Runs {
       args: [runJobPath(), ...args],
       env,
       retries,
+      skipExitCodes,
       isQuiet: this.options.isQuiet,
       // run-job times code itself, from when that has loaded.
       timeoutSeconds: timeoutSeconds && timeoutSeconds + (isCode(job) ? LOAD_LIMIT_SECONDS : 0),

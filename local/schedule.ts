@@ -8,7 +8,10 @@ import { JobsFileWatch, type JobsFile } from "./jobs-file.js";
 import { Lifetime } from "./lifetime.js";
 import type { LocalOptions, TickerOptions } from "./options.js";
 import type { LocalJob } from "./rules/job.js";
+import { problemOf } from "./rules/link.js";
 import { pausesOfAll } from "./rules/marks.js";
+import { disagreementsAmong } from "./rules/pools.js";
+import { waitingIn } from "./rules/queue.js";
 import { recordOf } from "./rules/state.js";
 import { mayOweWarning } from "./rules/warnings.js";
 import { StateDirectory } from "./store/state-directory.js";
@@ -28,7 +31,7 @@ export async function runOnce(file: JobsFile, { stateDir }: LocalOptions): Promi
   const { scheduler } = lifetime;
   scheduler.beginMinute();
   await lifetime.live({
-    staysOn: () => scheduler.awaitsReload && scheduler.failingSince === undefined,
+    staysOn: () => (scheduler.awaitsReload || scheduler.awaitsReplaced) && scheduler.failingSince === undefined,
     // It starts what has waited for its runs, which may be hours later.
     beforeEachLook: () => watch?.check((edited) => (scheduler.jobs = edited)),
   });
@@ -87,17 +90,20 @@ export async function runTicker(file: JobsFile, options: TickerOptions): Promise
 
 /** @param leftToScheduler Channels that the scheduler has, and tells when it next looks in. */
 export function warnOfGaps(jobs: LocalJob[], destinations: Destinations, leftToScheduler: string[] = []): void {
-  for (const { name, ignored } of jobs) {
+  for (const job of jobs) {
+    const [{ name, ignored }, problem] = [job, problemOf(job, Date.now())];
+    if (problem) log("error", `${name} is not ready: ${problem.message}`);
     if (ignored.length > 0) log("warn", `${name} sets what only applies on a cluster: ${ignored.join(", ")}.`);
   }
+  for (const disagreement of disagreementsAmong(jobs)) log("warn", disagreement);
   for (const gap of destinations.gapsFor(jobs, leftToScheduler)) log("warn", gap);
 }
 
 function tellWhatWaits(jobs: LocalJob[], directory: StateDirectory): void {
   const state = directory.read();
   const hasWaiting = ({ id }: LocalJob): boolean => {
-    const { waiting = [], requests = [] } = recordOf(state, id) ?? {};
-    return waiting.length + requests.length > 0;
+    const record = recordOf(state, id);
+    return record !== undefined && waitingIn(record).length > 0;
   };
   const names = jobs.filter(hasWaiting).map(({ name }) => name);
   if (names.length > 0) log("warn", `Runs of these jobs wait for the next scheduler: ${names.join(", ")}.`);

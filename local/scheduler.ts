@@ -11,11 +11,11 @@ import type { SchedulerOptions } from "./options.js";
 import { Books, type OpenRun, type Start } from "./rules/books.js";
 import type { LocalJob } from "./rules/job.js";
 import { pausesOfAll, spanOf, type LocalPause } from "./rules/marks.js";
-import type { Turn } from "./rules/queue.js";
 import { runIdOf } from "./rules/run-id.js";
-import { addPause, type State } from "./rules/state.js";
+import { addPause, type State, type Turn } from "./rules/state.js";
 import { Runs } from "./runs.js";
 import { fingerprintOf } from "./store/files.js";
+import { isOwnerAlive } from "./store/owner.js";
 import type { StateDirectory } from "./store/state-directory.js";
 import { Troubles } from "./troubles.js";
 
@@ -65,10 +65,10 @@ export class Scheduler {
     onNews: () => void,
   ) {
     this.housekeeping = new Housekeeping(directory, this.troubles);
-    const { jobsFile, folder, triggeredRunId } = options;
+    const { jobsFile, folder, triggeredRunIds } = options;
     this.runs = new Runs(
       directory,
-      { jobsFile: resolve(jobsFile), folder, isQuiet: triggeredRunId !== undefined },
+      { jobsFile: resolve(jobsFile), folder, isQuiet: triggeredRunIds !== undefined },
       onNews,
     );
     this.startsLeft = options.maxJobs ?? Infinity;
@@ -77,6 +77,11 @@ export class Scheduler {
   /** Whether a run that it started has no stored verdict yet. */
   get hasOpenRuns(): boolean {
     return this.seen.running.some(({ run }) => run.owner === this.runs.owner);
+  }
+
+  /** Whether an occurrence waits for a run to stop, whose own scheduler may be gone. */
+  get awaitsReplaced(): boolean {
+    return this.seen.running.some(({ run }) => run.replacedBy !== undefined && !isOwnerAlive(run));
   }
 
   /** Has the next step claim what is due. */
@@ -133,12 +138,15 @@ export class Scheduler {
     this.housekeeping.removeRunFolders(state);
     const [now, { owner }, marks] = [Date.now(), this.runs, this.directory.marks.read()];
     const pauses = pausesOfAll(marks, now);
+    const isOutdated = this.options.isOutdated?.() ?? false;
+    const isIdle = this.isClosed || isOutdated;
     const books = new Books(state, this.jobs, now, {
       audience: this.delivery.destinations.audienceFor(this.directory.path),
       jobsFile: resolve(this.options.jobsFile),
       folder: this.folder,
       marks,
       isStopping: (open) => this.runs.isStopping(open),
+      isOwn: (job, turn) => !isIdle && this.isOwn(job, turn),
     });
 
     for (const [id, time] of this.postponedUntil) if (time <= performance.now()) this.postponedUntil.delete(id);
@@ -159,9 +167,9 @@ export class Scheduler {
     if (this.options.isTicker && (this.isNewMinute || this.isClosed)) books.signAsTicker(owner, !this.isClosed);
 
     const busy = books.running().filter(({ run }) => run.owner === owner).length;
-    const isOutdated = this.options.isOutdated?.() ?? false;
-    const limit =
-      this.isClosed || isOutdated ? 0 : Math.min((this.options.workers ?? Infinity) - busy, this.startsLeft);
+    const limit = isIdle ? 0 : Math.min((this.options.workers ?? Infinity) - busy, this.startsLeft);
+    // What is owed keeps, and the chains may be about to change.
+    if (!isOutdated) books.followChains();
     const starts = books.start(limit, owner, (job, turn) => this.mayStart(job, turn, pauses.length > 0));
     books.raiseWarnings();
     for (const start of starts) this.runs.prepare(start);
@@ -172,13 +180,16 @@ export class Scheduler {
   }
 
   private mayStart({ id }: LocalJob, turn: Turn, isDisabled: boolean): boolean {
-    if (this.postponedUntil.has(id)) return false;
-    const { triggeredRunId } = this.options;
-    return triggeredRunId === undefined ? isAwaited(turn) || !isDisabled : runIdOf(id, turn) === triggeredRunId;
+    return !this.postponedUntil.has(id) && (isAwaited(turn) || !isDisabled);
+  }
+
+  private isOwn({ id }: LocalJob, turn: Turn): boolean {
+    const { triggeredRunIds } = this.options;
+    return triggeredRunIds?.includes(turn.origin ?? runIdOf(id, turn)) ?? true;
   }
 
   private carryOut({ state, books, starts, settled, pauses, hasClaimed, isOutdated, prunesAllLogs }: Step): void {
-    const { triggeredRunId } = this.options;
+    const { triggeredRunIds } = this.options;
     if (this.isNewMinute) announcePauses(pauses);
     this.isNewMinute = false;
     this.isClaimDue &&= !hasClaimed;
@@ -191,10 +202,11 @@ export class Scheduler {
 
     for (const warning of books.warnings) log("warn", warning);
     for (const { job, run } of books.verdicts)
-      if (!triggeredRunId || run.jobName !== triggeredRunId) announceVerdict(job, run);
+      if (!triggeredRunIds?.includes(run.origin ?? run.jobName ?? "")) announceVerdict(job, run);
     this.delivery.courier.review(state);
 
     const ids = prunesAllLogs ? undefined : [...new Set(settled.map(({ job }) => job.id))];
     this.housekeeping.pruneLogs(state, ids);
+    for (const open of this.seen.running) this.runs.stopIfReplaced(open);
   }
 }

@@ -1,6 +1,7 @@
 import { Argument, Option, type Command } from "commander";
 import { LOCAL_ENVIRONMENT, RUN_ENVIRONMENT } from "../../core/runner-contract.js";
 import type { LocalOptions, TickerOptions } from "../../local/options.js";
+import type { DescribeOptions } from "../local/describe.js";
 import type { HistoryOptions } from "../local/history.js";
 import type { ListOptions } from "../local/list.js";
 import type { LogsOptions } from "../local/logs.js";
@@ -17,7 +18,6 @@ import {
   wholeNumber,
   withEndOptions,
   writtenTime,
-  type OutputOptions,
 } from "../options.js";
 
 /** Adds a command that takes the jobs file and the state directory. */
@@ -69,11 +69,12 @@ function addInspecting(withJobs: AddCommand): void {
     .action(async (options: ListOptions) => (await import("../local/list.js")).list(options));
 
   withJobs("describe")
-    .description("Show one job: what it is doing, its last runs, and who is told.")
+    .description("Show one job: what it is doing, its chain, its last runs, and who is told.")
     .argument("<name>", "the job")
+    .option("--at <time>", "the occurrence to draw the chain for (default: the newest)", writtenTime)
     .addOption(outputOption())
     .addHelpText("after", examples("cronward local describe backup"))
-    .action(async (name: string, options: LocalOptions & OutputOptions) =>
+    .action(async (name: string, options: DescribeOptions) =>
       (await import("../local/describe.js")).describe(name, options),
     );
 
@@ -102,6 +103,7 @@ function addActing(withJobs: AddCommand): void {
     .description("Run a job now, once its lock is free. A running ticker starts it; without one, it runs here.")
     .argument("<name>", "the job")
     .option("--wait", "stream the log, and exit with the run's result, also if a ticker runs it")
+    .option("--only", "do not carry on to the jobs that run after it")
     .option("--payload <json>", "the payload for this run", jsonValue)
     .addHelpText("after", examples("cronward local trigger backup --wait"))
     .action(async (name: string, options: TriggerOptions) =>
@@ -125,7 +127,12 @@ function addActing(withJobs: AddCommand): void {
       "Run an occurrence again with its own scheduled time. A running ticker starts it; without one, it runs here.",
     )
     .argument("<name>", "the job")
-    .option("--at <time>", "the occurrence (default: the latest that failed or was missed)", writtenTime)
+    .option(
+      "--at <time>",
+      "the occurrence (default: the latest that failed or was missed, here or further down its chain)",
+      writtenTime,
+    )
+    .option("--only", "do not carry on to the jobs that run after it")
     .option("--wait", "stream the log, and exit with the run's result, also if a ticker runs it")
     .addHelpText("after", examples("cronward local rerun backup --wait"))
     .action(async (name: string, options: RerunOptions) => (await import("../local/rerun.js")).rerun(name, options));

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../../core/errors.js";
 import { isValidName, resourceNameOf } from "../../core/job-options.js";
-import { checkPodTypes } from "../../core/resource/pod-types.js";
 import type { JobsFile } from "../../local/jobs-file.js";
 import type { LocalOptions } from "../../local/options.js";
-import { localJobOf, localJobOfManifest, type LocalJob } from "../../local/rules/job.js";
+import { localJobOf, type LocalJob } from "../../local/rules/job.js";
+import { linkJobs } from "../../local/rules/link.js";
 import { recordOf, type State } from "../../local/rules/state.js";
-import { describeJobsFile } from "../../runner/jobs-file/describe.js";
+import { describeExports } from "../../runner/jobs-file/describe.js";
 import { MANIFESTS } from "../../runner/jobs-file/format.js";
 
 const [DEFAULT_CODE, DEFAULT_YAML] = ["jobs.ts", "jobs.yaml"];
@@ -19,23 +19,12 @@ export function jobsFileOf({ jobs }: LocalOptions): JobsFile {
 }
 
 async function loadCode(path: string): Promise<LocalJob[]> {
-  return (await describeJobsFile(path)).map(localJobOf);
+  const { jobs, calendars } = await describeExports(path);
+  return linkJobs(jobs.map(localJobOf), calendars);
 }
 
 async function loadManifests(path: string): Promise<LocalJob[]> {
-  const { readScheduledJobs } = await import("../manifests/scheduled-jobs.js");
-  const ids = new Set<string>();
-  return readScheduledJobs(path, (written) => {
-    checkPodTypes(written.spec);
-    const job = localJobOfManifest(written);
-    if (ids.has(job.id)) {
-      throw new InputError(
-        "metadata.name: an earlier job has this name, and local mode has no namespaces. Rename one.",
-      );
-    }
-    ids.add(job.id);
-    return job;
-  });
+  return (await import("./manifests.js")).readJobs(path);
 }
 
 export async function findJob(name: string, options: LocalOptions): Promise<{ job: LocalJob; jobs: LocalJob[] }> {

@@ -3,6 +3,7 @@ import { formatTime } from "../../core/time.js";
 import type { LocalOptions } from "../../local/options.js";
 import type { LocalJob } from "../../local/rules/job.js";
 import { describeSetBack } from "../../local/rules/leaps.js";
+import { disagreementsAmong } from "../../local/rules/pools.js";
 import { recordOf, type JobRecord } from "../../local/rules/state.js";
 import { StateDirectory } from "../../local/store/state-directory.js";
 import type { OutputOptions } from "../options.js";
@@ -25,7 +26,7 @@ interface Listed {
 
 export async function list({ output, failing, ...options }: ListOptions): Promise<void> {
   const jobs = await jobsFileOf(options).load();
-  const viewer = new Viewer(new StateDirectory(options.stateDir));
+  const viewer = new Viewer(new StateDirectory(options.stateDir), jobs);
   const all = jobs.map((job) => ({ job, view: viewer.viewOf(job), record: recordOf(viewer.state, job.id) }));
   const listed = all.filter(({ view }) => !failing || isFailing(view));
   const views = listed.map(({ view }) => view);
@@ -44,6 +45,7 @@ export async function list({ output, failing, ...options }: ListOptions): Promis
     const unsent = record?.outbox?.notifications.length;
     if (unsent) tell(`${view.name} has ${counted(unsent, "notification")} still to send.`);
   }
+  for (const disagreement of disagreementsAmong(jobs)) tell(disagreement);
   const watermark = Math.max(0, ...all.map(({ record }) => record?.watermark ?? 0));
   if (watermark > viewer.now) tell(describeSetBack(watermark));
 }
@@ -54,6 +56,7 @@ function listingOf({ job, view, record }: Listed): object {
   return {
     ...view,
     lockName: job.options.lockName ?? job.name,
+    pool: job.options.pool,
     waiting: [...waiting, ...requests.map(({ scheduledTime }) => scheduledTime)].map(formatTime),
     running: running.map(({ scheduledTime }) => formatTime(scheduledTime)),
     runs,

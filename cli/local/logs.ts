@@ -29,26 +29,42 @@ export async function logs(name: string, options: LogsOptions): Promise<void> {
   if (!runId) tell(`Waiting for ${name} to run.`);
   for (; !runId; runId = latestRunOf(directory.read(), id)) await sleep(FOLLOW_MS);
 
-  const printMore = logPrinter(directory, id, runId);
-  for (; options.follow && goesOn(directory, id, runId); await sleep(FOLLOW_MS)) printMore();
-  if (printMore()) return;
+  const log = new LogPrinter(directory, id, runId);
+  for (; options.follow && goesOn(directory, id, runId); await sleep(FOLLOW_MS)) log.printMore();
+  if (log.printMore()) return log.end();
   if (goesOn(directory, id, runId)) return tell(`${runId} is starting, and has no log yet.`);
   throw new InputError(`${name} has no log of the run "${runId}". ${WHAT_IS_KEPT}`);
 }
 
-/** Each call prints what has come since the last, and says whether there is a log. */
-export function logPrinter(directory: StateDirectory, id: string, runId: string): () => boolean {
-  const folder = logFolderOf(directory.logs, id, runId);
-  const reader = folder ? new LogReader(folder) : undefined;
-  const output = logOutputFor(recordOf(directory.read(), id)?.timing ?? {});
-  const write = (shown: Buffer | string): void => void (shown.length > 0 && process.stdout.write(shown));
-  // Only then is it certain that a last line has no end.
-  process.once("beforeExit", () => write(output.end()));
-  return () => {
-    const news = reader?.read();
-    if (news) write(output.add(news));
+export class LogPrinter {
+  private readonly reader?: LogReader;
+  private readonly output: ReturnType<typeof logOutputFor>;
+
+  constructor(
+    directory: StateDirectory,
+    id: string,
+    readonly runId: string,
+  ) {
+    const folder = logFolderOf(directory.logs, id, runId);
+    this.reader = folder ? new LogReader(folder) : undefined;
+    this.output = logOutputFor(recordOf(directory.read(), id)?.timing ?? {});
+  }
+
+  /** Prints what has come since the last call, and says whether there is a log. */
+  printMore(): boolean {
+    const news = this.reader?.read();
+    if (news) write(this.output.add(news));
     return news !== undefined;
-  };
+  }
+
+  /** Only now is it certain that a last line has no end. */
+  end(): void {
+    write(this.output.end());
+  }
+}
+
+function write(shown: Buffer | string): void {
+  if (shown.length > 0) process.stdout.write(shown);
 }
 
 function latestRunOf(state: State, id: string): string | undefined {

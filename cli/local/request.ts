@@ -3,28 +3,29 @@
 import { existsSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../core/errors.js";
-import { describeEnd } from "../../core/resource/runs.js";
-import type { Run } from "../../core/resource/status.js";
 import { Destinations } from "../../local/delivery/destinations.js";
+import { JobsFileWatch } from "../../local/jobs-file.js";
 import { Lifetime } from "../../local/lifetime.js";
 import type { LocalOptions } from "../../local/options.js";
 import type { LocalJob } from "../../local/rules/job.js";
-import { requestsOf, type Turn } from "../../local/rules/queue.js";
+import { jobsBelow } from "../../local/rules/link.js";
+import { requestsOf } from "../../local/rules/queue.js";
 import { runIdOf } from "../../local/rules/run-id.js";
-import { recordOf, type JobRecord, type State } from "../../local/rules/state.js";
+import { recordOf, type JobRecord, type State, type Turn } from "../../local/rules/state.js";
 import { warnOfGaps } from "../../local/schedule.js";
 import { isOwnerAlive } from "../../local/store/owner.js";
 import { StateDirectory } from "../../local/store/state-directory.js";
 import { isAlive } from "../../runner/process-identity.js";
 import { tell } from "../output.js";
-import { exitCodeOf } from "../verdicts.js";
-import { describeHoldUp } from "../views/open-runs.js";
-import { Viewer } from "./job-view.js";
+import { Follower, QUIET_WAIT_MS } from "./follow.js";
 import { jobsFileOf } from "./jobs.js";
-import { FOLLOW_MS, logPrinter } from "./logs.js";
+import { FOLLOW_MS } from "./logs.js";
 
-/** Any run waits for a moment. */
-const QUIET_WAIT_MS = 2000;
+export interface Asked {
+  job: LocalJob;
+  turn: Turn;
+  runId: string;
+}
 
 export class Requester {
   private readonly directory: StateDirectory;
@@ -40,78 +41,87 @@ export class Requester {
 
   /** Gives their verdicts to the runs that have outlived their scheduler, if no ticker is there to. */
   async settleOrphans(): Promise<void> {
-    if (this.hasTicker() || (this.record()?.running ?? []).every(isOwnerAlive)) return;
-    await this.scheduleHere("").live();
+    const state = this.directory.read();
+    const running = [this.job, ...jobsBelow(this.job, this.jobs)].flatMap(
+      ({ id }) => recordOf(state, id)?.running ?? [],
+    );
+    if (!this.hasTicker() && !running.every(isOwnerAlive)) await this.scheduleHere([]);
   }
 
-  async ask(queue: (state: State) => Turn): Promise<{ turn: Turn; runId: string; isLeftToTicker: boolean }> {
+  /** Queues a run of each of the jobs, or of none. */
+  async ask(
+    jobs: LocalJob[],
+    queue: (state: State, job: LocalJob) => Turn,
+  ): Promise<{ asked: Asked[]; isLeftToTicker: boolean }> {
     const isLeftToTicker = this.hasTicker();
     if (!isLeftToTicker) this.assertMayRunHere();
-    const turn = await this.directory.update(queue);
-    return { turn, runId: runIdOf(this.job.id, turn), isLeftToTicker };
+    const turns = await this.directory.update((state) => jobs.map((job) => ({ job, turn: queue(state, job) })));
+    return { asked: turns.map(({ job, turn }) => ({ job, turn, runId: runIdOf(job.id, turn) })), isLeftToTicker };
   }
 
-  /** Returns once the run has started, or it has said what that waits for. */
-  async awaitStart(runId: string): Promise<void> {
-    for (const end = performance.now() + QUIET_WAIT_MS; this.isWaiting(runId); await sleep(FOLLOW_MS)) {
-      if (performance.now() > end) return this.tellOfWait(runId);
-    }
-  }
-
-  /** Streams the log, and ends as the run does. */
-  async seeThrough(runId: string): Promise<void> {
-    const printMore = logPrinter(this.directory, this.job.id, runId);
-    let verdict: Run | undefined;
-    let tellOfWaitAt = performance.now() + QUIET_WAIT_MS;
-    const isOpen = (): boolean => {
-      const current = this.record();
-      verdict ??= current?.runs.find(({ jobName }) => jobName === runId);
-      printMore();
-      const isWaiting = this.isWaiting(runId, current);
-      if (isWaiting && performance.now() > tellOfWaitAt) {
-        this.tellOfWait(runId);
-        tellOfWaitAt = Infinity;
-      }
-      return isWaiting || (current?.running.some((run) => runIdOf(this.job.id, run) === runId) ?? false);
+  /** Returns once the runs have started, or it has said what they wait for. */
+  async awaitStart(asked: Asked[]): Promise<void> {
+    const isWaiting = ({ job: { id }, runId }: Asked): boolean => {
+      const record = recordOf(this.directory.read(), id);
+      return record !== undefined && requestsOf(record).some((turn) => runIdOf(id, turn) === runId);
     };
-
-    while (isOpen() && this.hasTicker()) await sleep(FOLLOW_MS);
-    if (isOpen()) {
-      warnOfGaps(
-        [this.job],
-        this.destinations,
-        this.record()?.home?.channels?.map(([name]) => name),
-      );
-      await this.scheduleHere(runId).live({ staysOn: isOpen });
-    }
-
-    if (isOpen()) throw new InputError(`${runId} has no verdict yet, and is left to the next scheduler.`);
-    if (!verdict) throw new InputError(`${runId} has left the job's history.`);
-    tell(describeEnd(verdict));
-    process.exitCode = exitCodeOf(verdict);
+    const end = performance.now() + QUIET_WAIT_MS;
+    while (asked.some(isWaiting) && performance.now() < end) await sleep(FOLLOW_MS);
+    const follower = new Follower(this.directory, [], this.reachedBy(asked), this.jobs);
+    for (const { job, runId } of asked.filter(isWaiting)) follower.tellOfWait(job, runId);
   }
 
-  /** A scheduler that starts no run but this one, in the folder of the job's own scheduler. */
-  private scheduleHere(triggeredRunId: string): Lifetime {
+  /** Streams the logs, and ends as the runs and the steps after them do. */
+  async seeThrough(asked: Asked[]): Promise<void> {
+    const [runIds, reached] = [asked.map(({ runId }) => runId), this.reachedBy(asked)];
+    const follower = new Follower(this.directory, runIds, reached, this.jobs);
+    while (follower.look() && this.hasTicker()) await sleep(FOLLOW_MS);
+    if (follower.look()) {
+      const state = this.directory.read();
+      const channels = reached.flatMap(({ id }) => recordOf(state, id)?.home?.channels ?? []);
+      warnOfGaps(
+        reached,
+        this.destinations,
+        channels.map(([name]) => name),
+      );
+      await this.scheduleHere(runIds, follower.look);
+    }
+    if (follower.look()) {
+      const what =
+        reached.length > 1 ? `The chain of ${runIds.join(", ")} has not ended` : `${runIds.join()} has no verdict yet`;
+      throw new InputError(`${what}, and is left to the next scheduler.`);
+    }
+    process.exitCode = follower.exitCode();
+  }
+
+  private reachedBy(asked: Asked[]): LocalJob[] {
+    const reached = asked.flatMap(({ job, turn }) => [job, ...(turn.only ? [] : jobsBelow(job, this.jobs))]);
+    return [...new Set(reached)].sort((a, b) => (a.depth ?? 0) - (b.depth ?? 0));
+  }
+
+  /** A scheduler that starts no runs but these and their steps, in the folder of the job's own scheduler. */
+  private scheduleHere(triggeredRunIds: string[], staysOn?: () => boolean): Promise<void> {
     this.assertMayRunHere();
-    const settings = { jobsFile: jobsFileOf(this.options).path, folder: this.folder(), triggeredRunId };
-    return new Lifetime(this.jobs, this.directory, this.destinations, settings);
+    const file = jobsFileOf(this.options);
+    // It may outlast an edit, and must not undo what other schedulers have made of that.
+    const watch = new JobsFileWatch(file);
+    const settings = {
+      jobsFile: file.path,
+      folder: this.folder(),
+      triggeredRunIds,
+      isOutdated: () => watch.isOutdated(),
+    };
+    const lifetime = new Lifetime(this.jobs, this.directory, this.destinations, settings);
+    return lifetime.live({
+      staysOn,
+      beforeEachLook: () => watch.check((edited) => (lifetime.scheduler.jobs = edited)),
+    });
   }
 
   private folder(): string | undefined {
     const folder = this.record()?.home?.folder;
     if (folder === undefined || existsSync(folder)) return folder;
     return void tell(`The scheduler's working directory ${folder} is gone, so this one takes its place.`);
-  }
-
-  private tellOfWait(runId: string): void {
-    const run = new Viewer(this.directory).historyOf(this.job.id).active.find(({ jobName }) => jobName === runId);
-    const holdUp = run && describeHoldUp(run);
-    if (holdUp) tell(holdUp);
-  }
-
-  private isWaiting(runId: string, record = this.record()): boolean {
-    return record !== undefined && requestsOf(record).some((turn) => runIdOf(this.job.id, turn) === runId);
   }
 
   private hasTicker(): boolean {

@@ -2,7 +2,7 @@
 import { isFailure } from "../../core/resource/runs.js";
 import type { Notification } from "../../core/resource/status.js";
 import type { Prospects } from "../../notify/commands.js";
-import { waitingIn } from "../rules/queue.js";
+import { openIn } from "../rules/queue.js";
 import { isRunningIn, jobIdOf } from "../rules/run-id.js";
 import { recordOf, type JobRecord, type State } from "../rules/state.js";
 import { identityOf } from "../rules/verdicts.js";
@@ -22,6 +22,6 @@ export function prospectsOf(state: State, jobId: string, { run }: Notification, 
 function mayRerun(jobId: string, record: JobRecord, run: Notification["run"]): boolean {
   if (!run.verdict || !isFailure({ ...run, verdict: run.verdict })) return false;
   const isOfItsTime = ({ scheduledTime }: { scheduledTime: string }): boolean => scheduledTime === run.scheduledTime;
-  const open = [...record.running, ...waitingIn(record)].map((other) => identityOf(jobId, other));
+  const open = openIn(record).map((other) => identityOf(jobId, other));
   return !open.some(isOfItsTime) && record.runs.find(isOfItsTime)?.verdict !== "Succeeded";
 }

@@ -1,19 +1,40 @@
 import { catchUpRule } from "../../core/policy/catch-up.js";
-import { addToHistory } from "../../core/policy/history.js";
+import { addToHistory, asEntries } from "../../core/policy/history.js";
 import { keepOf } from "../../core/policy/keep.js";
 import { lockHeld } from "../../core/policy/outcomes.js";
+import { pauseOf } from "../../core/policy/state.js";
 import { isAwaited } from "../../core/resource/runs.js";
 import type { Run } from "../../core/resource/status.js";
+import { Chains } from "./chains.js";
 import { claim, firstRecord } from "./claim.js";
-import { outlineOf, type LocalJob } from "./job.js";
+import type { LocalJob } from "./job.js";
 import { describeSetBack } from "./leaps.js";
-import { blockerOf, knownAmong, lineOf } from "./line.js";
+import { candidateOf, catchUpOf, lineUp } from "./line-up.js";
+import { knownAmong } from "./line.js";
 import { Lookout, type Sights } from "./lookout.js";
 import { complaintsAbout, ownPausesOf, pausesOfAll, spanOf } from "./marks.js";
-import { dequeue, expiryOf, requeue, requestsOf, type Turn } from "./queue.js";
-import { runIdOf } from "./run-id.js";
-import { recordOf, type JobOutline, type JobRecord, type Span, type StartedRun, type State } from "./state.js";
-import { ABANDONED, endedRun, identityOf, REQUEST_EXPIRED, unstartedRun, type Progress } from "./verdicts.js";
+import { detailsIn, expiryOf, requeue, requestsOf } from "./queue.js";
+import { startRound } from "./starter.js";
+import {
+  recordOf,
+  type JobOutline,
+  type JobRecord,
+  type Span,
+  type StartedRun,
+  type State,
+  type Turn,
+} from "./state.js";
+import {
+  ABANDONED,
+  endedRun,
+  identityOf,
+  partsOf,
+  REQUEST_EXPIRED,
+  stretchOf,
+  unstartedRun,
+  type Progress,
+  type Stretch,
+} from "./verdicts.js";
 
 /** A run that has started, and has no verdict yet. */
 export interface OpenRun {
@@ -28,6 +49,8 @@ export interface Start extends OpenRun {
 export interface Surroundings extends Sights {
   /** The scheduler's working directory. */
   folder: string;
+  /** Whether a run is this scheduler's to start. By default, any is. */
+  isOwn?: (job: LocalJob, turn: Turn) => boolean;
 }
 
 /**
@@ -38,6 +61,7 @@ export class Books {
   readonly verdicts: { job: JobOutline; run: Run }[] = [];
   readonly warnings: string[] = [];
   private readonly lookout: Lookout;
+  private readonly chains: Chains;
 
   constructor(
     private readonly state: State,
@@ -46,6 +70,14 @@ export class Books {
     private readonly surroundings: Surroundings,
   ) {
     this.lookout = new Lookout(state, jobs, now, surroundings);
+    this.chains = new Chains(state, jobs, now, {
+      pauseOf: (job) =>
+        pauseOf(job.options.suspend, this.isDisabled(job) || pausesOfAll(surroundings.marks, now).length > 0),
+      isOwn: this.isOwn,
+      queue: (job, turns) => this.queueSteps(job, turns),
+      note: (job, run) => this.note(job, run),
+      warn: (text) => this.warnings.push(text),
+    });
   }
 
   /** Gives a verdict to each run that has ended, and puts one that never began back in the queue. */
@@ -56,8 +88,8 @@ export class Books {
       const { job, run } = open;
       const record = this.recordFor(job);
       record.running = record.running.filter((other) => other !== run);
-      if (progress.is === "ended") this.enter(job, endedRun(job.id, run, progress.outcome, progress.endTime));
-      else if (progress.is === "lost") this.enter(job, endedRun(job.id, run, ABANDONED));
+      if (progress.is === "ended") this.end(job, run, endedRun(job.id, run, progress.outcome, progress.endTime));
+      else if (progress.is === "lost") this.end(job, run, endedRun(job.id, run, ABANDONED));
       else if (progress.is === "lockedOut") this.holdBack(job, run, progress.holder);
       else requeue(record, run);
     }
@@ -65,12 +97,13 @@ export class Books {
 
   claimDue(): void {
     let latest = 0;
+    this.chains.followClockBack();
     for (const job of this.jobs) {
       const stored = recordOf(this.state, job.id) ?? firstRecord(job, this.now, this.state.resetAt);
-      const { record, verdicts } = claim(job, stored, this.unclaimedPauses(job, stored), this.now);
+      const { record, passed } = claim(job, stored, this.unclaimedPauses(job, stored), this.now);
       const runs = record.runs.slice(0, keepOf(job.options).verdicts);
       this.state.jobs[job.id] = { ...record, runs, home: this.homeOf(job) };
-      for (const run of verdicts) this.enter(job, run);
+      this.pass(job, passed, stored.waiting);
       if (record.watermark < stored.watermark) this.warnings.push(`The clock was ahead. ${job.name} runs again.`);
       for (const text of complaintsAbout(job, this.surroundings.marks, this.now))
         this.warnings.push(`${job.name}: ${text}`);
@@ -86,28 +119,27 @@ export class Books {
     if (isOpen) for (const { record } of knownAmong(this.jobs, this.state)) record.ticker = ticker;
   }
 
+  /** Gives each step whose parents have ended its place in the queue, or its verdict. */
+  followChains(): void {
+    this.chains.follow();
+  }
+
   /** Takes up to `limit` runs from the queue: manual ones first, and then those of the jobs that have waited longest. */
   start(limit: number, owner: string, mayStart: (job: LocalJob, turn: Turn) => boolean = () => true): Start[] {
-    const [known, starts] = [knownAmong(this.jobs, this.state), [] as Start[]];
-    const isDisabled = (job: LocalJob): boolean => ownPausesOf(job, this.surroundings.marks, this.now).length > 0;
-    for (const { job, record, turn } of lineOf(known, isDisabled, this.now)) {
-      const isExpired = this.now >= expiryOf(job, turn);
-      if (!isExpired && (starts.length >= limit || !mayStart(job, turn))) continue;
-      dequeue(record, turn);
-      const blocker = blockerOf(job, turn, known);
-      if (isExpired) {
-        this.enter(job, { ...identityOf(job.id, turn), ...REQUEST_EXPIRED });
-      } else if (blocker) {
-        noteBlocked(record, blocker, turn);
-        this.holdBack(job, turn, `a run of ${blocker.job.name}`);
-      } else {
-        const run = { ...turn, startTime: this.now, owner, job: outlineOf(job) };
-        record.running.push(run);
-        record.queuedAt = this.now;
-        starts.push({ job, run });
-      }
-    }
-    return starts;
+    const given = this.verdicts.length;
+    const starts = startRound(this.state, this.jobs, this.now, {
+      limit,
+      owner,
+      mayStart,
+      isOwn: this.isOwn,
+      isDisabled: (job) => this.isDisabled(job),
+      expire: (job, turn) => this.end(job, turn, { ...identityOf(job.id, turn), ...REQUEST_EXPIRED }),
+      holdBack: (job, turn, holder) => this.holdBack(job, turn, holder),
+    });
+    // What has just happened to a job of a chain may let further steps start.
+    if (![...starts, ...this.verdicts.slice(given)].some(({ job }) => this.chains.has(job.id))) return starts;
+    this.followChains();
+    return [...starts, ...this.start(limit - starts.length, owner, mayStart)];
   }
 
   /** Raises the alerts that no verdict brings. Call it last. */
@@ -156,14 +188,44 @@ export class Books {
     return { folder, channels };
   }
 
-  private holdBack(job: JobOutline, turn: Turn, holder: string): void {
-    const { runs, rest } = catchUpRule(job.options.catchUp, lockHeld(holder));
-    const [record, time] = [this.recordFor(job), turn.scheduledTime];
-    if (isAwaited(turn) || record.waiting.length < runs) requeue(record, turn);
-    else this.enter(job, unstartedRun({ first: time, last: time, count: 1, fate: rest }));
+  private readonly isOwn = (job: LocalJob, turn: Turn): boolean => this.surroundings.isOwn?.(job, turn) ?? true;
+
+  private isDisabled(job: LocalJob): boolean {
+    return ownPausesOf(job, this.surroundings.marks, this.now).length > 0;
   }
 
-  private enter(job: JobOutline, run: Run): void {
+  private queueSteps(job: LocalJob, turns: Turn[]): void {
+    const record = this.recordFor(job);
+    for (const turn of turns.filter(isAwaited)) requeue(record, turn);
+    const arrivals = turns.filter((turn) => !isAwaited(turn)).map((turn) => candidateOf(detailsIn(turn)));
+    if (arrivals.length === 0) return;
+    const { passed, ...queue } = lineUp(job, record, arrivals);
+    Object.assign(record, queue, record.waiting.length === 0 && { queuedAt: this.now });
+    this.pass(job, passed, []);
+  }
+
+  private holdBack(job: JobOutline, turn: Turn, holder: string): void {
+    const { runs, rest } = catchUpRule(catchUpOf(job, detailsIn(turn).isCatchUp ?? false), lockHeld(holder));
+    const record = this.recordFor(job);
+    if (isAwaited(turn) || record.waiting.length < runs) requeue(record, turn);
+    else this.pass(job, [stretchOf(turn, rest)], [turn.scheduledTime]);
+  }
+
+  private end(job: JobOutline, { only }: Turn, run: Run): void {
+    this.note(job, run);
+    this.chains.owe(job.id, [{ ...run, only }]);
+  }
+
+  /** @param waited The job's occurrences that were in the queue. */
+  private pass(job: JobOutline, stretches: Stretch[], waited: number[]): void {
+    for (const entry of asEntries(stretches.map(unstartedRun))) this.note(job, entry);
+    if (stretches.length === 0) return;
+    const parts = stretches.flatMap(partsOf);
+    const open = parts.filter(({ scheduledTime }) => waited.includes(Date.parse(scheduledTime)));
+    this.chains.owe(job.id, parts, open);
+  }
+
+  private note(job: JobOutline, run: Run): void {
     const record = this.recordFor(job);
     // A rerun may go behind the last verdict, and whoever waits for it must see it. The next claim cuts the history.
     const limit = Math.max(keepOf(job.options).verdicts, run.trigger === "Rerun" ? 2 : 1);
@@ -177,11 +239,4 @@ export class Books {
   private recordFor({ id }: JobOutline): JobRecord {
     return recordOf(this.state, id)!;
   }
-}
-
-function noteBlocked(record: JobRecord, { job, run }: Start, turn: Turn): void {
-  const holder = runIdOf(job.id, run);
-  // Count from when the holder started: a queued occurrence may be days older.
-  const since = Math.max(turn.rerunAt ?? turn.scheduledTime, run.startTime);
-  if (record.blocked?.holder !== holder) record.blocked = { holder, since };
 }

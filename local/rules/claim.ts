@@ -1,35 +1,28 @@
-import { Calendar } from "../../core/calendar/calendar.js";
 import { Series } from "../../core/calendar/series.js";
-import { catchUpRule, mayCatchUp, type Fate } from "../../core/policy/catch-up.js";
-import { paused } from "../../core/policy/outcomes.js";
+import { attempt, InputError } from "../../core/errors.js";
+import { Agenda, type Stretch as Due } from "../../core/policy/agenda/agenda.js";
+import { paused, type Outcome } from "../../core/policy/outcomes.js";
 import { pauseOf } from "../../core/policy/state.js";
-import type { Run } from "../../core/resource/status.js";
 import { floorTo, MINUTE, SECOND } from "../../core/time.js";
 import type { LocalJob } from "./job.js";
 import { afterFalseLeap, withLeap } from "./leaps.js";
+import { candidateOf, lineUp, type Candidates } from "./line-up.js";
 import { isWithin, type JobRecord, type Span } from "./state.js";
-import { NOT_IN_TIME, unstartedRun, type Stretch } from "./verdicts.js";
-
-/** Consecutive occurrences that have not started, and their fate if they cannot start in the ordinary way. */
-interface Candidates {
-  times: Series;
-  /** How many of the times are meant, from the oldest on. */
-  count: number;
-  obstacle?: Fate;
-}
+import { NOT_IN_TIME, type Stretch } from "./verdicts.js";
 
 /**
  * A job that is new to us owes nothing for the past, but the current minute counts while it is within the deadline.
  *
  * @param resetAt When a damaged state was replaced. That minute may have run already.
  */
-export function firstRecord({ options }: LocalJob, now: number, resetAt = 0): JobRecord {
+export function firstRecord({ options, agenda }: LocalJob, now: number, resetAt = 0): JobRecord {
   const { schedule, timeZone, startingDeadlineSeconds } = options;
   const firstOwed = Math.max(floorTo(MINUTE, now), now - startingDeadlineSeconds * SECOND);
   const watermark = Math.max(firstOwed - 1, resetAt <= now ? resetAt : 0);
   return {
     watermark,
     timing: { schedule, timeZone },
+    agenda: agenda.note(now),
     waiting: [],
     queuedAt: now,
     running: [],
@@ -38,88 +31,90 @@ export function firstRecord({ options }: LocalJob, now: number, resetAt = 0): Jo
   };
 }
 
-/** Takes a job's occurrences up to `now`. Each one then waits in the record, or is among the verdicts. */
+/** Takes a job's occurrences up to `now`. Each one then waits in the record, or has passed with a verdict. */
 export function claim(
   job: LocalJob,
   stored: JobRecord,
   pauses: Span[],
   now: number,
-): { record: JobRecord; verdicts: Run[] } {
+): { record: JobRecord; passed: Stretch[] } {
   const record = afterFalseLeap(stored, now);
-  const passed: Stretch[] = [];
-  const pass = (times: Series, count: number, fate: Fate): void => {
-    if (count === 0) return;
-    const [stretch, last] = [passed.at(-1), times.at(count - 1)];
-    if (stretch && stretch.fate.reason === fate.reason) Object.assign(stretch, { last, count: stretch.count + count });
-    else passed.push({ first: times.at(0), last, count, fate });
-  };
-
-  const waiting: number[] = [];
-  for (const { times, count, obstacle } of candidates(job, record, pauses, now)) {
-    if (count === 0) continue;
-    const { runs, rest } = ruleFor(job, obstacle);
-    const joining = Math.min(runs, count);
-    const displaced = waiting.splice(0, joining > 0 ? waiting.length + joining - runs : 0);
-    pass(Series.of(displaced), displaced.length, rest);
-    pass(times, count - joining, rest);
-    waiting.push(...times.slice(count - joining, count));
-  }
-
+  const setback = obstacleOf(job, pauses.length > 0, isLeftBehind(job, record, now));
+  const { due, moves } = dueSince(job, record, pauses, now);
+  const { passed, ...queue } = lineUp(job, record, arrivals(job, due, record, pauses, now), setback);
   const claimed = {
     ...record,
+    ...queue,
     watermark: Math.max(record.watermark, floorTo(MINUTE, now)),
     timing: { schedule: job.options.schedule, timeZone: job.options.timeZone },
-    waiting,
+    agenda: job.agenda.note(now),
+    moves,
     queuedAt: record.waiting.length > 0 ? record.queuedAt : now,
     pauses: undefined,
   };
-  return { record: withLeap(claimed, record.watermark), verdicts: passed.map(unstartedRun) };
+  return { record: withLeap(claimed, record.watermark), passed };
 }
 
-/** How many runs may wait once an occurrence has joined them, and what becomes of the older ones. */
-function ruleFor({ options }: LocalJob, obstacle: Fate | undefined): ReturnType<typeof catchUpRule> {
-  if (obstacle) return catchUpRule(mayCatchUp(obstacle) ? options.catchUp : "None", obstacle);
-  // One that is on time waits for a worker, whatever the policy.
-  return catchUpRule(options.catchUp === "None" ? "Latest" : options.catchUp);
+/** Waiting for a worker is not being late, as long as a scheduler looks in every minute. Waiting for a slot never is. */
+function isLeftBehind({ options }: LocalJob, { watermark, details = [] }: JobRecord, now: number): boolean {
+  if (details.some(({ inLineSince }) => inLineSince !== undefined)) return false;
+  const lastSeen = Math.max(watermark, ...details.flatMap(({ dueTime }) => dueTime ?? []));
+  return now - lastSeen > MINUTE + options.startingDeadlineSeconds * SECOND;
+}
+
+function obstacleOf({ options }: LocalJob, isDisabled: boolean, isLate: boolean): Outcome | undefined {
+  const pause = pauseOf(options.suspend, isDisabled);
+  if (pause) return paused(pause);
+  return isLate ? NOT_IN_TIME : undefined;
 }
 
 /** Oldest first. An outage may have left millions, so they come in series that share a fate. */
-function* candidates(job: LocalJob, record: JobRecord, pauses: Span[], now: number): Generator<Candidates> {
+function arrivals(job: LocalJob, due: Due[], { claimedAhead }: JobRecord, pauses: Span[], now: number): Candidates[] {
   const deadline = job.options.startingDeadlineSeconds * SECOND;
-  const obstacleOf = (isDisabled: boolean, isLate: boolean): Fate | undefined => {
-    const pause = pauseOf(job.options.suspend, isDisabled);
-    if (pause) return paused(pause);
-    return isLate ? NOT_IN_TIME : undefined;
-  };
-
-  // Waiting for a worker is not being late, as long as a scheduler looks in every minute.
-  const unattended = now - record.watermark > MINUTE + deadline;
-  const leftBehind = obstacleOf(pauses.length > 0, unattended);
-  for (const time of record.waiting) yield { times: Series.of([time]), count: 1, obstacle: leftBehind };
-
-  for (const times of dueTimes(job, record, pauses, now)) {
-    const last = times.at(times.length - 1);
-    const isDisabled = isWithin(pauses, last);
-    // As with a CronJob, only the newest occurrence may start late.
-    const isLastLate = now - last > deadline || job.calendar.next(last) <= now;
-    yield { times, count: times.length - 1, obstacle: obstacleOf(isDisabled, true) };
-    yield { times: Series.of([last]), count: 1, obstacle: obstacleOf(isDisabled, isLastLate) };
-  }
+  // As with a CronJob, only the newest occurrence may start late.
+  const newest = due.findLast(({ outcome }) => !outcome);
+  return due.flatMap((stretch): Candidates[] => {
+    const { times, movedFrom, outcome } = stretch;
+    if (isWithin(claimedAhead, times.at(0))) return [];
+    // One that cannot run at its new time has its verdict at the original one.
+    const judged = movedFrom === undefined ? times : Series.of([movedFrom]);
+    if (outcome) return [{ times: judged, count: judged.length, obstacle: outcome }];
+    const scheduledTime = times.at(times.length - 1);
+    const isDisabled = isWithin(pauses, scheduledTime);
+    const isLastLate = stretch !== newest || now - scheduledTime > deadline;
+    return [
+      { times, count: times.length - 1, obstacle: obstacleOf(job, isDisabled, true) },
+      candidateOf({ scheduledTime, movedFrom }, obstacleOf(job, isDisabled, isLastLate)),
+    ];
+  });
 }
 
-/** The occurrences after the watermark, cut wherever a pause begins or ends. */
-function* dueTimes({ calendar }: LocalJob, record: JobRecord, pauses: Span[], now: number): Generator<Series> {
-  const { watermark, timing, claimedAhead = [] } = record;
-  // An edited schedule holds from this minute on, so an edit never invents occurrences in the past.
+/** The occurrences after the watermark, cut wherever a pause begins or ends, and the moves that are then open. */
+function dueSince(
+  job: LocalJob,
+  record: JobRecord,
+  pauses: Span[],
+  now: number,
+): { due: Due[] } & Pick<JobRecord, "moves"> {
+  const { watermark, claimedAhead = [] } = record;
+  // An edit holds from this minute on, so it never invents occurrences in the past.
   const endOfPast = floorTo(MINUTE, now) - 1;
-  const former = Calendar.tryOf(timing) ?? calendar;
   const edges = [...pauses, ...claimedAhead].flatMap(({ from, until }) => [from - 1, until]);
 
-  let after = watermark;
+  const parts: Due[][] = [];
+  let [after, { moves }] = [watermark, record];
   for (const until of [...edges, endOfPast, now].sort((a, b) => a - b)) {
     if (until <= after || until > now) continue;
-    const times = (until <= endOfPast ? former : calendar).series(after, until);
-    if (times.length > 0 && !isWithin(claimedAhead, until)) yield times;
+    const agenda = until <= endOfPast ? formerAgendaOf(job, record) : job.agenda;
+    parts.push([...agenda.stretches(after, until, moves)]);
+    moves = agenda.movesAfter(after, until, moves);
     after = until;
   }
+  return { due: parts.flat(), moves };
+}
+
+/** The one that a scheduler last saw. */
+export function formerAgendaOf({ agenda }: LocalJob, record: JobRecord): Agenda {
+  const former = attempt(() => Agenda.noted(record.timing, record.agenda));
+  return former instanceof InputError ? agenda : former.namedBy(agenda);
 }

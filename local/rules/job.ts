@@ -1,7 +1,8 @@
-import { Calendar } from "../../core/calendar/calendar.js";
+import { Calendar, type Timing } from "../../core/calendar/calendar.js";
 import { timingOf } from "../../core/calendar/spread.js";
 import { inField, InputError } from "../../core/errors.js";
 import { lockKeyOf, resourceNameOf, type JobDescription } from "../../core/job-options.js";
+import { Agenda } from "../../core/policy/agenda/agenda.js";
 import { checkSize } from "../../core/resource/limits.js";
 import { parseSpec } from "../../core/resource/parse.js";
 import type { Spec, SpecInput } from "../../core/resource/spec.js";
@@ -24,8 +25,17 @@ export interface LocalJob {
   name: string;
   /** Its name in the state and in run IDs, which a change from underscores to hyphens does not alter. */
   id: string;
-  options: Spec;
+  /** With a value in place of each H. A job with parents has the schedule `manual`. */
+  options: Spec & Timing;
+  /** Its schedule alone. */
   calendar: Calendar;
+  /** With its exceptions and bounds. It has its Calendars once the job is linked. */
+  agenda: Agenda;
+  /** Of a job with parents: the ID of its chain's head, whose zone it has, and how many jobs are above it. */
+  head?: string;
+  depth?: number;
+  /** What is wrong with its chain. */
+  chainFault?: string;
   /** Absent when its runs may overlap. */
   lockKey?: string;
   /** Those of its manifest, which may pause or silence it. */
@@ -77,6 +87,7 @@ function checked({ name, annotations }: Metadata, given: unknown): LocalJob {
     id,
     options,
     calendar: Calendar.of(options),
+    agenda: Agenda.of(options, options, () => undefined),
     lockKey: options.lock ? lockKeyOf(id, options) : undefined,
     annotations,
     ignored: [

@@ -1,8 +1,8 @@
 // The order in which waiting runs start, and the run that keeps one from starting.
 import { isAwaited } from "../../core/resource/runs.js";
 import type { LocalJob } from "./job.js";
-import { nextOccurrenceOf, requestsOf, type Turn } from "./queue.js";
-import { recordOf, type JobRecord, type StartedRun, type State } from "./state.js";
+import { nextOccurrenceOf, requestsOf } from "./queue.js";
+import { recordOf, type JobRecord, type StartedRun, type State, type Turn } from "./state.js";
 
 /** A job that has a record. */
 export interface KnownJob {
@@ -17,7 +17,10 @@ export function knownAmong(jobs: LocalJob[], state: State): KnownJob[] {
   });
 }
 
-/** Every run that a user has asked for, and then the oldest occurrence of each job that is not paused. */
+/**
+ * Every run that a user has asked for, and then the oldest occurrence of each job that is not paused. One that has had a
+ * run stopped for its sake comes before them all.
+ */
 export function lineOf(
   known: KnownJob[],
   isDisabled: (job: LocalJob) => boolean,
@@ -29,7 +32,7 @@ export function lineOf(
     const turn = nextOccurrenceOf(job, record, now);
     return turn && !job.options.suspend && !isDisabled(job) ? { job, record, turn } : [];
   });
-  return [...asked, ...scheduled];
+  return [...asked, ...scheduled].sort((a, b) => Number(b.turn.isReplacing ?? 0) - Number(a.turn.isReplacing ?? 0));
 }
 
 export function blockerOf(

@@ -3,7 +3,9 @@ import type { Run } from "../../core/resource/status.js";
 import { Teller, type Origin } from "./alerts.js";
 import type { OpenRun } from "./books.js";
 import type { LocalJob } from "./job.js";
+import { problemOf } from "./link.js";
 import { describeDisabled, ownPausesOf, pausesOfAll, silenceOf, type Marks } from "./marks.js";
+import { queuedIn } from "./queue.js";
 import { runIdOf } from "./run-id.js";
 import { recordOf, type JobOutline, type State } from "./state.js";
 import { warningsAboutJob, warningsAboutRuns, type Pending, type Watched } from "./warnings.js";
@@ -41,7 +43,8 @@ export class Lookout {
     return [...jobs.values()].flatMap((job) => {
       const record = recordOf(this.state, job.id);
       if (!record) return [];
-      if (record.blocked && !runs.has(record.blocked.holder)) record.blocked = undefined;
+      const hasLeftLine = record.blocked?.isPool && queuedIn(record).every((turn) => turn.inLineSince === undefined);
+      if (hasLeftLine || (record.blocked && !runs.has(record.blocked.holder))) record.blocked = undefined;
       const teller = new Teller(job, record, this.sights, this.now);
       return this.watch({ job, record, teller, now: this.now, isStopping });
     });
@@ -70,7 +73,11 @@ export class Lookout {
     const [job, { marks }] = [this.inFile.get(watched.job.id), this.sights];
     if (!job) return warningsAboutRuns(watched);
     const [pause] = [...pausesOfAll(marks, this.now), ...ownPausesOf(job, marks, this.now)];
-    const cause = { isSuspended: job.options.suspend, pause: pause && describeDisabled(pause, job.calendar.zone) };
+    const cause = {
+      isSuspended: job.options.suspend,
+      problem: problemOf(job, this.now)?.message,
+      pause: pause && describeDisabled(pause, job.calendar.zone),
+    };
     return [...warningsAboutJob(watched, cause), ...warningsAboutRuns(watched)];
   }
 

@@ -1,17 +1,43 @@
 // A scheduler of commit 7542bf7 may still run beside us. It would take a trigger or a reason that it does not know for
 // damage, and start afresh. So two are stored under words that it knows, and that local mode has no other use for.
-import type { Run } from "../../core/resource/status.js";
+// Any later reason goes into a field of its own, which that scheduler passes over.
+import type { Reason, Run } from "../../core/resource/status.js";
 import type { JobRecord, State } from "./state.js";
 
 type Words = Required<Pick<Run, "trigger" | "reason">>;
+type Entry = JobRecord["runs"][number];
 
 const OURS: Words = { trigger: "Rerun", reason: "Stopped" };
 const STORED: Words = { trigger: "Backfill", reason: "Deleted" };
 
-export const toStoredWords = (state: State): State => translate(state, OURS, STORED);
-export const fromStoredWords = (state: State): State => translate(state, STORED, OURS);
+const OLD_REASONS: Reason[] = [
+  "ExitCode",
+  "OOMKilled",
+  "Timeout",
+  "NeverStarted",
+  "Evicted",
+  "Deleted",
+  "LockHeld",
+  "Suspended",
+  "SchedulingDisabled",
+  "Coalesced",
+  "ScheduleChanged",
+  "DeadlinePassed",
+  "JobGone",
+];
 
-function translate(state: State, from: Words, to: Words): State {
+export const toStoredWords = (state: State): State => translate(state, OURS, STORED, withReasonHidden);
+export const fromStoredWords = (state: State): State => translate(state, STORED, OURS, withReasonShown);
+
+function withReasonHidden(run: Entry): Entry {
+  return run.reason && !OLD_REASONS.includes(run.reason) ? { ...run, reason: undefined, newReason: run.reason } : run;
+}
+
+function withReasonShown({ newReason, ...run }: Entry): Entry {
+  return newReason ? { ...run, reason: newReason } : run;
+}
+
+function translate(state: State, from: Words, to: Words, inEntry: (run: Entry) => Entry): State {
   const inRun = <T extends Pick<Run, "trigger" | "reason">>(run: T): T => ({
     ...run,
     ...(run.trigger === from.trigger && { trigger: to.trigger }),
@@ -20,7 +46,7 @@ function translate(state: State, from: Words, to: Words): State {
   const inRecord = (record: JobRecord): JobRecord => ({
     ...record,
     running: record.running.map(inRun),
-    runs: record.runs.map(inRun),
+    runs: record.runs.map(inRun).map(inEntry),
   });
   const jobs = Object.entries(state.jobs).map(([id, record]) => [id, inRecord(record)] as const);
   return { ...state, jobs: Object.fromEntries(jobs) };

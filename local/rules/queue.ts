@@ -1,107 +1,85 @@
-// The runs of one job that wait: its occurrences, and the manual runs and reruns that were asked for.
-import { InputError } from "../../core/errors.js";
-import { occurrenceToRerun } from "../../core/policy/rerun.js";
-import { refusalOfTrigger } from "../../core/requests.js";
+// The runs of one job that wait: its occurrences, the manual runs and reruns that were asked for, and the steps that
+// await their parents.
 import { isAwaited } from "../../core/resource/runs.js";
-import { floorTo, MINUTE, SECOND } from "../../core/time.js";
-import type { WrittenTime } from "../../core/written-time.js";
-import { firstRecord } from "./claim.js";
+import { MINUTE, SECOND } from "../../core/time.js";
 import type { LocalJob } from "./job.js";
-import { recordOf, type JobRecord, type StartedRun, type State } from "./state.js";
-import { streakOf } from "./streak.js";
-import { identityOf } from "./verdicts.js";
-
-/** A run that waits. */
-export type Turn = Omit<StartedRun, "startTime" | "owner" | "job" | "isSlow">;
-type Request = Omit<Turn, "trigger">;
+import { detailsOf, queueOf } from "./line-up.js";
+import type { AwaitingStep, Details, JobRecord, Turn } from "./state.js";
 
 export function requestsOf({ requests = [] }: JobRecord): Turn[] {
   return requests.map((request) => ({ ...request, trigger: request.rerunAt === undefined ? "Manual" : "Rerun" }));
 }
 
-/** In the order in which they would start. */
-export function waitingIn(record: JobRecord): Turn[] {
-  return [
-    ...requestsOf(record),
-    ...record.waiting.map((scheduledTime): Turn => ({ scheduledTime, trigger: "Schedule" })),
-  ];
+export function stepsOf({ steps = [] }: JobRecord): AwaitingStep[] {
+  return steps;
 }
 
-export function nextOccurrenceOf({ options }: LocalJob, { waiting }: JobRecord, now: number): Turn | undefined {
-  const [scheduledTime] = waiting;
-  if (scheduledTime === undefined) return undefined;
-  const isCatchUp = options.catchUp !== "None" && now - scheduledTime >= MINUTE;
-  return { scheduledTime, trigger: isCatchUp ? "CatchUp" : "Schedule" };
+/** Those that await no parent, in the order in which they would start. */
+export function queuedIn(record: JobRecord): Turn[] {
+  return [...requestsOf(record), ...record.waiting.map((time) => turnOf(detailsOf(record, time)))];
+}
+
+export function waitingIn(record: JobRecord): Turn[] {
+  return [...queuedIn(record), ...stepsOf(record)];
+}
+
+export function openIn(record: JobRecord): Turn[] {
+  return [...record.running, ...waitingIn(record)];
+}
+
+export function nextOccurrenceOf({ options }: LocalJob, record: JobRecord, now: number): Turn | undefined {
+  const [time] = record.waiting;
+  if (time === undefined) return undefined;
+  const details = detailsOf(record, time);
+  // To wait for a slot, or for the run that it replaces, does not make it late.
+  const { dueTime = time, inLineSince = now, isReplacing } = details;
+  const isLate = options.catchUp !== "None" && !isReplacing && inLineSince - dueTime >= MINUTE;
+  return turnOf({ ...details, isCatchUp: details.isCatchUp ?? isLate });
 }
 
 /** When a manual run is missed, if it has not started. Any other has no such deadline once it waits. */
-export function expiryOf({ options }: LocalJob, { trigger, scheduledTime }: Turn): number {
-  return trigger === "Manual" ? scheduledTime + options.startingDeadlineSeconds * SECOND : Infinity;
-}
-
-/** Queues a manual run. */
-export function addRequest(state: State, job: LocalJob, now: number, details: Pick<Turn, "payload" | "by"> = {}): Turn {
-  const record = recordWithRoom(state, job, now);
-  const turn: Turn = { scheduledTime: unusedTime(record, now), trigger: "Manual", ...details };
-  requeue(record, turn);
-  return turn;
-}
-
-/** Queues an occurrence again: the one at this time, or else the latest that failed or was missed. */
-export function addRerun(
-  state: State,
-  job: LocalJob,
-  now: number,
-  { at, by }: { at?: WrittenTime; by?: string },
-): Turn {
-  const record = recordWithRoom(state, job, now);
-  const { runs, running, watermark, firstSeenAt = 0 } = record;
-  const { lastFailure, consecutiveFailures } = streakOf(record, now);
-  const open = [...running, ...waitingIn(record)].map((run) => identityOf(job.id, run));
-  const accountedFor: [number, number] = [floorTo(MINUTE, firstSeenAt) - 1, Math.min(watermark, now)];
-  const past = { name: job.name, calendar: job.calendar, runs, lastFailure, consecutiveFailures, open, accountedFor };
-  const scheduledTime = Date.parse(occurrenceToRerun({ ...past, lacksBackfill: true }, at));
-  const turn: Turn = { scheduledTime, trigger: "Rerun", rerunAt: unusedTime(record, now), by };
-  requeue(record, turn);
-  return turn;
+export function expiryOf({ options }: LocalJob, turn: Turn): number {
+  const { trigger, scheduledTime, dueTime = scheduledTime, inLineSince } = turn;
+  const hasDeadline = trigger === "Manual" && inLineSince === undefined;
+  return hasDeadline ? dueTime + options.startingDeadlineSeconds * SECOND : Infinity;
 }
 
 export function dequeue(record: JobRecord, turn: Turn): void {
+  const isOther = (other: Turn): boolean => isAwaited(other) !== isAwaited(turn) || askedAt(other) !== askedAt(turn);
+  record.steps = unlessEmpty(stepsOf(record).filter(isOther));
   if (isAwaited(turn)) {
-    const others = record.requests?.filter((request) => askedAt(request) !== askedAt(turn));
-    record.requests = others?.length ? others : undefined;
+    record.requests = unlessEmpty(record.requests?.filter((request) => askedAt(request) !== askedAt(turn)));
   } else {
-    record.waiting = record.waiting.filter((time) => time !== turn.scheduledTime);
+    const others = record.waiting.filter((time) => time !== turn.scheduledTime);
+    Object.assign(record, queueOf(others.map((time) => detailsOf(record, time))));
   }
 }
 
 export function requeue(record: JobRecord, turn: Turn): void {
-  const { scheduledTime, rerunAt, payload, by } = turn;
   if (isAwaited(turn)) {
-    const requests = [...(record.requests ?? []), { scheduledTime, rerunAt, payload, by }];
-    record.requests = requests.sort((a, b) => askedAt(a) - askedAt(b));
+    const { scheduledTime, rerunAt, payload, by, only, origin, dueTime, movedFrom, inLineSince } = turn;
+    const request = { scheduledTime, rerunAt, payload, by, only, origin, dueTime, movedFrom, inLineSince };
+    record.requests = [...(record.requests ?? []), request].sort((a, b) => askedAt(a) - askedAt(b));
   } else {
-    record.waiting = [...record.waiting, scheduledTime].sort((a, b) => a - b);
+    Object.assign(record, queueOf([...record.waiting.map((time) => detailsOf(record, time)), detailsIn(turn)]));
   }
 }
 
-function recordWithRoom(state: State, job: LocalJob, now: number): JobRecord {
-  // A job that no scheduler has seen yet owes no occurrences until one does.
-  const timing = { schedule: "manual", timeZone: job.options.timeZone };
-  const record = (state.jobs[job.id] = recordOf(state, job.id) ?? { ...firstRecord(job, now, state.resetAt), timing });
-  const refusal = refusalOfTrigger(requestsOf(record).length);
-  if (refusal) throw new InputError(refusal);
-  return record;
+/** Only a step is told that it is caught up. Any other occurrence is by its age. */
+export function detailsIn({ scheduledTime, trigger, dueTime, movedFrom, inLineSince, isReplacing }: Turn): Details {
+  const isCatchUp = (trigger === "CatchUp" && dueTime !== undefined) || undefined;
+  return { scheduledTime, dueTime, movedFrom, inLineSince, isReplacing, isCatchUp };
 }
 
 /** When a request was made is all that tells it from another. */
-function unusedTime({ requests = [], running }: JobRecord, now: number): number {
-  const taken = [...requests, ...running].map(askedAt);
-  let time = now;
-  while (taken.includes(time)) time++;
-  return time;
+export function askedAt({ rerunAt, scheduledTime }: Omit<Turn, "trigger">): number {
+  return rerunAt ?? scheduledTime;
 }
 
-function askedAt({ rerunAt, scheduledTime }: Request): number {
-  return rerunAt ?? scheduledTime;
+function turnOf({ isCatchUp, ...details }: Details): Turn {
+  return { ...details, trigger: isCatchUp ? "CatchUp" : "Schedule" };
+}
+
+function unlessEmpty<T>(list: T[] | undefined): T[] | undefined {
+  return list?.length ? list : undefined;
 }

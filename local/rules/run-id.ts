@@ -8,6 +8,11 @@ export function runIdOf(id: string, run: Pick<StartedRun, "scheduledTime" | "tri
   return `${id}-${trigger === "Manual" ? `m${scheduledTime.toString(36)}` : scheduledTime / MINUTE}`;
 }
 
+/** When the manual run or the rerun with this ID was asked for. */
+export function askedTimeOf(runId: string): number {
+  return Number.parseInt(runId.slice(runId.lastIndexOf("-") + "-m".length), 36);
+}
+
 /** The part after the job's name. `undefined` if it is no ID of that job's. */
 export function suffixOf(id: string, runId: string): string | undefined {
   const suffix = runId.slice(id.length + 1);

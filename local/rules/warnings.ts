@@ -25,6 +25,13 @@ export interface Watched {
   isStopping: (runId: string) => boolean;
 }
 
+/** Why a job may have had no success. */
+interface Cause {
+  isSuspended: boolean;
+  pause?: string;
+  problem?: string;
+}
+
 /** A warning that is to come, unless its cause goes first. */
 export interface Pending {
   time: number;
@@ -37,7 +44,7 @@ export function warningsAboutRuns(watched: Watched): Pending[] {
 }
 
 /** Likewise. These take the job as the file has it now. */
-export function warningsAboutJob(watched: Watched, cause: { isSuspended: boolean; pause?: string }): Pending[] {
+export function warningsAboutJob(watched: Watched, cause: Cause): Pending[] {
   return [...stillFailing(watched), ...noSuccess(watched, cause)];
 }
 
@@ -86,7 +93,7 @@ function stillFailing({ job, record, teller, now }: Watched): Pending[] {
   return [{ time: now, raise }];
 }
 
-function noSuccess({ job, record, teller, now }: Watched, cause: { isSuspended: boolean; pause?: string }): Pending[] {
+function noSuccess({ job, record, teller, now }: Watched, cause: Cause): Pending[] {
   record.noSuccessAt = undefined;
   if (alertsOf(job.options).noSuccessForSeconds === undefined) return [];
   // A record of an earlier release has no firstSeenAt, and one from when the clock was ahead has a wrong one.

@@ -10,6 +10,7 @@ export interface Orders {
   args: string[];
   env: NodeJS.ProcessEnv;
   retries: number;
+  skipExitCodes?: number[];
   timeoutSeconds?: number;
   /** The job's output goes to its log alone. */
   isQuiet: boolean;

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/errors.js";
-import { neverStarted, stopped, type Outcome } from "../../core/policy/outcomes.js";
+import { neverStarted, type Outcome } from "../../core/policy/outcomes.js";
 import { truncate } from "../../core/text.js";
 import { MINUTE, SECOND } from "../../core/time.js";
 import { takeLockAt, type LockAttempt } from "../../runner/file-lock.js";
 import { log } from "../../runner/log.js";
 import { LogWriter } from "../logs/write.js";
-import { outcomeOf } from "../rules/verdicts.js";
+import { outcomeOf, outcomeOfStop } from "../rules/verdicts.js";
 import { isDiskFull } from "../store/files.js";
 import type { Result, RunFolder } from "../store/run-folder.js";
 import { runAttempt } from "./attempt.js";
@@ -33,8 +33,9 @@ export async function run(orders: Orders, folder: RunFolder, stop: AbortSignal):
     await new Promise(setImmediate);
     if (stop.aborted || folder.stopRequest()) return { is: "withdrawn" };
     const outcome = await withRetries(orders, folder, stop, () =>
-      runAttempt(orders, folder, writer, stop).then(outcomeOf, (error) =>
-        cannotStart("run-job could not be started", error),
+      runAttempt(orders, folder, writer, stop).then(
+        (summary) => outcomeOf(summary, orders.skipExitCodes),
+        (error) => cannotStart("run-job could not be started", error),
       ),
     );
     return { ...ended(outcome), unsavedLog: writer.close() };
@@ -51,7 +52,7 @@ async function withRetries(
 ): Promise<Outcome> {
   const cutShort = (outcome: Outcome): Outcome => {
     const request = folder.stopRequest();
-    return request ? { ...stopped(request.by, true), exitCode: outcome.exitCode } : outcome;
+    return request ? { ...outcomeOfStop(request, true), exitCode: outcome.exitCode } : outcome;
   };
   for (let retry = 0; ; retry++) {
     const outcome = await attempt();

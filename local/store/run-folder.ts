@@ -5,21 +5,20 @@
 //   ticket ──the shim──> taken-by-IDENTITY ──the shim──> result
 //      └──a scheduler, if the shim may never come──> withdrawn
 //
-// A stop is an empty file beside the ticket, stopped-by-USER, which the shim looks for.
+// A stop is an empty file beside the ticket, stopped-by-USER or replaced-by-TIME, which the shim looks for.
 import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { stopped } from "../../core/policy/outcomes.js";
 import { shortHash } from "../../core/text.js";
 import { makeFolder } from "../../runner/files.js";
 import { isAlive, ownIdentity } from "../../runner/process-identity.js";
 import type { Unsaved } from "../logs/write.js";
 import type { StartedRun, State } from "../rules/state.js";
-import type { Progress } from "../rules/verdicts.js";
+import { outcomeOfStop, type Progress, type StopRequest } from "../rules/verdicts.js";
 import { syncFolder, unlessAbsent } from "./files.js";
 
 const PREFIX = "cronward-";
 const [TICKET, TAKEN, RESULT, WITHDRAWN] = ["ticket", "taken-by-", "result", "withdrawn"];
-const STOP = "stopped-by-";
+const [STOP, REPLACE] = ["stopped-by-", "replaced-by-"];
 
 /** The result is written over the ticket, so it has its room also when the disk has filled up meanwhile. */
 const TICKET_BYTES = 16 * 1024;
@@ -63,18 +62,23 @@ export class RunFolder {
   }
 
   /** The first to ask counts. It does nothing once the folder is gone. */
-  askToStop(by: string): void {
+  askToStop({ by = "", replacedBy }: StopRequest): void {
     if (this.stopRequest()) return;
+    const name = replacedBy === undefined ? STOP + by.replaceAll("/", "_") : REPLACE + replacedBy;
     unlessAbsent(() => {
-      writeFileSync(join(this.path, STOP + by.replaceAll("/", "_")), "");
+      writeFileSync(join(this.path, name), "");
       syncFolder(this.path);
     });
   }
 
-  stopRequest(): { by: string; since: number } | undefined {
-    const name = this.names().find((each) => each.startsWith(STOP));
+  stopRequest(): (StopRequest & { since: number }) | undefined {
+    const name = this.names().find((each) => each.startsWith(STOP) || each.startsWith(REPLACE));
     const stats = name === undefined ? undefined : statSync(join(this.path, name), { throwIfNoEntry: false });
-    return stats && { by: name!.slice(STOP.length), since: stats.mtimeMs };
+    if (!name || !stats) return undefined;
+    const since = stats.mtimeMs;
+    return name.startsWith(STOP)
+      ? { by: name.slice(STOP.length), since }
+      : { replacedBy: Number(name.slice(REPLACE.length)), since };
   }
 
   result(): Result | undefined {
@@ -109,7 +113,7 @@ export class RunFolder {
   /** A run that has not begun would go back to the queue. */
   private unlessStopped(result: Result): Result {
     const request = (result.is === "withdrawn" || result.is === "lockedOut") && this.stopRequest();
-    return request ? { is: "ended", outcome: { ...stopped(request.by, false), startTime: undefined } } : result;
+    return request ? { is: "ended", outcome: { ...outcomeOfStop(request, false), startTime: undefined } } : result;
   }
 
   private names(): string[] {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { OUTBOX_LIMIT } from "../../../core/policy/outbox.js";
 import { formatTime } from "../../../core/time.js";
-import { addRerun } from "../../../local/rules/queue.js";
+import { addRerun } from "../../../local/rules/requests.js";
 import { mayOweWarning } from "../../../local/rules/warnings.js";
 import { annotated, at, jobOf, Machine } from "./machine.js";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { DAY, formatTime, HOUR, MINUTE, SECOND } from "../../../core/time.js";
-import { addRequest } from "../../../local/rules/queue.js";
+import { addRequest } from "../../../local/rules/requests.js";
 import { addPause } from "../../../local/rules/state.js";
 import { at, jobOf, Machine, NOON } from "./machine.js";
 

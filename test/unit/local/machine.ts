@@ -1,8 +1,9 @@
 import type { JobOptions } from "../../../core/job-options.js";
 import type { Run } from "../../../core/resource/status.js";
 import { MINUTE } from "../../../core/time.js";
-import { Books, type Start } from "../../../local/rules/books.js";
+import { Books, type Start, type Surroundings } from "../../../local/rules/books.js";
 import { localJobOf, type LocalJob } from "../../../local/rules/job.js";
+import { linkJobs } from "../../../local/rules/link.js";
 import { runIdOf } from "../../../local/rules/run-id.js";
 import { emptyState, formatState, parseState } from "../../../local/rules/state.js";
 
@@ -11,6 +12,16 @@ export const at = (minutes: number): number => NOON + minutes * MINUTE;
 export const annotated = (job: LocalJob, annotations: Record<string, string>): LocalJob => ({ ...job, annotations });
 export const jobOf = (options: Partial<JobOptions> = {}, name = "sync"): LocalJob =>
   localJobOf({ name, options: { schedule: "* * * * *", ...options } });
+
+/** A job without `after` is due every minute, unless it has a schedule. */
+export const fileOf = (jobs: Record<string, Partial<JobOptions>>, calendars = {}): LocalJob[] =>
+  linkJobs(
+    Object.entries(jobs).map(([name, options]) =>
+      jobOf({ ...(options.after && { schedule: undefined }), ...options }, name),
+    ),
+    Object.entries(calendars).map(([name, days]) => ({ name, spec: { days } })),
+  );
+export const names = (starts: Start[]): string[] => starts.map(({ job }) => job.name);
 
 /** Keeps the books as a scheduler does, with each change passing through the stored form. */
 export class Machine {
@@ -21,6 +32,7 @@ export class Machine {
   /** As of the last change. */
   wakeTime = Infinity;
   channels = {};
+  isOwn?: Surroundings["isOwn"];
 
   constructor(public jobs: LocalJob[]) {}
 
@@ -31,6 +43,7 @@ export class Machine {
       isStopping: () => this.isStopping,
       jobsFile: "/srv/jobs.yaml",
       folder: "/srv",
+      isOwn: this.isOwn,
     });
     const result = change(books);
     books.raiseWarnings();
@@ -42,7 +55,24 @@ export class Machine {
 
   tick(now: number, workers = Infinity): Start[] {
     this.change(now, (books) => books.claimDue());
-    return this.change(now, (books) => books.start(workers, "me"));
+    return this.start(now, workers);
+  }
+
+  start(now: number, workers = Infinity): Start[] {
+    return this.change(now, (books) => (books.followChains(), books.start(workers, "me")));
+  }
+
+  /** Ends each run as soon as it starts, and gives the jobs that ran. */
+  runThrough(now: number, failing: string[] = []): string[] {
+    const starts = this.tick(now);
+    for (const start of starts) this.finish(now, [start], failing.includes(start.job.name) ? "Failed" : "Succeeded");
+    return starts.length > 0 ? [...names(starts), ...this.runThrough(now, failing)] : [];
+  }
+
+  /** A job's verdicts, oldest first. */
+  fatesOf(id: string): string[] {
+    const fates = this.state.jobs[id].runs.map(({ verdict, reason, count }) => [count, verdict, reason]);
+    return fates.map((words) => words.filter(Boolean).join(" ")).reverse();
   }
 
   settle(now: number, starts: Start[], progress): void {

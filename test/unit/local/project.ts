@@ -101,7 +101,7 @@ export class Project {
         apiVersion: API_VERSION,
         kind: KIND,
         metadata: { name },
-        spec: { schedule: this.schedule, ...spec },
+        spec: { ...(!("after" in spec) && { schedule: this.schedule }), ...spec },
       }),
     );
     this.write("jobs.yaml", manifests.join("---\n"));

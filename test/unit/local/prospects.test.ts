@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { prospectsOf } from "../../../local/delivery/prospects.js";
-import { addRerun } from "../../../local/rules/queue.js";
+import { addRerun } from "../../../local/rules/requests.js";
 import { at, jobOf, Machine } from "./machine.js";
 
 const machineWith = (options = {}) =>

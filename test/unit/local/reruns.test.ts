@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { formatTime, HOUR } from "../../../core/time.js";
 import { readTime } from "../../../core/written-time.js";
-import { addRequest, addRerun } from "../../../local/rules/queue.js";
+import { addRequest, addRerun } from "../../../local/rules/requests.js";
 import { at, jobOf, Machine } from "./machine.js";
 
 const rerun = (machine: Machine, minute: number, time?: string) =>

@@ -1,0 +1,99 @@
+// Which of a job's occurrences wait once others have joined them, and the verdicts of the rest.
+import { Series } from "../../core/calendar/series.js";
+import type { CatchUp } from "../../core/job-options.js";
+import { CATCH_UP_LIMIT, catchUpRule, mayCatchUp } from "../../core/policy/catch-up.js";
+import { replaced, type Outcome } from "../../core/policy/outcomes.js";
+import { poolFull } from "../../core/policy/pool.js";
+import { formatTime } from "../../core/time.js";
+import type { LocalJob } from "./job.js";
+import type { Details, JobOutline, JobRecord } from "./state.js";
+import { stretchOf, type Stretch } from "./verdicts.js";
+
+/** Consecutive occurrences that have not started, and their fate if they cannot start in the ordinary way. */
+export interface Candidates {
+  times: Series;
+  /** How many of the times are meant, from the oldest on. */
+  count: number;
+  obstacle?: Outcome;
+  /** Only for a single one. */
+  details?: Details;
+}
+
+type Queue = Pick<JobRecord, "waiting" | "details">;
+
+export function candidateOf(details: Details, obstacle?: Outcome): Candidates {
+  return { times: Series.of([details.scheduledTime]), count: 1, obstacle, details };
+}
+
+export function detailsOf({ details }: Queue, time: number): Details {
+  return details?.find(({ scheduledTime }) => scheduledTime === time) ?? { scheduledTime: time };
+}
+
+/** Most occurrences have nothing to store but their time. */
+export function queueOf(occurrences: Details[]): Queue {
+  const inOrder = occurrences.toSorted((a, b) => a.scheduledTime - b.scheduledTime);
+  const details = inOrder.filter((each) => Object.values(each).filter((value) => value !== undefined).length > 1);
+  return {
+    waiting: inOrder.map(({ scheduledTime }) => scheduledTime),
+    details: details.length > 0 ? details : undefined,
+  };
+}
+
+/** Steps that are caught up take turns, also if their job would catch up nothing by itself. */
+export function catchUpOf({ options }: JobOutline, hasCaughtUpSteps: boolean): CatchUp {
+  return options.catchUp === "None" && hasCaughtUpSteps ? "All" : options.catchUp;
+}
+
+/**
+ * @param arrivals Oldest first.
+ * @param setback What has befallen those that were waiting.
+ */
+export function lineUp(
+  job: LocalJob,
+  before: Queue,
+  arrivals: Candidates[],
+  setback?: Outcome,
+): Queue & { passed: Stretch[] } {
+  const earlier = before.waiting.map((time) => detailsOf(before, time));
+  const inLineSince = earlier.find((each) => each.inLineSince !== undefined)?.inLineSince;
+  const hasCaughtUpSteps = [...earlier, ...arrivals.map(({ details }) => details)].some((each) => each?.isCatchUp);
+  const policy = catchUpOf(job, hasCaughtUpSteps);
+
+  const next = arrivals.find(({ count, obstacle }) => count > 0 && (!obstacle || mayCatchUp(obstacle)))?.times.at(0);
+  const staying = earlier.map((details) => {
+    const overtaken = policy === "None" && next !== undefined ? fateOfOvertaken(job, details, next) : undefined;
+    return candidateOf(details, setback ?? overtaken);
+  });
+
+  const [waiting, passed] = [[] as Details[], [] as Stretch[]];
+  for (const { times, count, obstacle, details } of [...staying, ...arrivals]) {
+    if (count === 0) continue;
+    const { runs, rest } = ruleFor(obstacle?.verdict === "Skipped" ? job.options.catchUp : policy, obstacle);
+    const joining = Math.min(runs, count);
+    const displaced = waiting.splice(0, joining > 0 ? waiting.length + joining - runs : 0);
+    passed.push(...displaced.map((each) => stretchOf(each, rest)));
+    if (count > joining) passed.push(oldestOf(times, count - joining, rest, details));
+    waiting.push(...times.slice(count - joining, count).map((scheduledTime) => ({ ...details, scheduledTime })));
+  }
+  // The newer one keeps the place of the one that it follows.
+  return { ...queueOf(waiting.map((each, index) => (index === 0 ? { ...each, inLineSince } : each))), passed };
+}
+
+/** How many runs may wait once an occurrence has joined them, and what becomes of the older ones. */
+function ruleFor(policy: CatchUp, obstacle: Outcome | undefined): ReturnType<typeof catchUpRule> {
+  if (obstacle) return catchUpRule(mayCatchUp(obstacle) ? policy : "None", obstacle);
+  // One that is on time waits for a worker, whatever the policy.
+  return catchUpRule(policy === "None" ? "Latest" : policy);
+}
+
+/** Without catch-up, an occurrence that still waits makes way for the next. */
+function fateOfOvertaken({ options }: LocalJob, details: Details, next: number): Outcome | undefined {
+  if (next < details.scheduledTime) return undefined;
+  if (options.pool && details.inLineSince !== undefined) return poolFull(options.pool.name);
+  return details.isReplacing ? replaced(formatTime(next)) : undefined;
+}
+
+function oldestOf(times: Series, count: number, fate: Outcome, details?: Details): Stretch {
+  const newest = times.slice(Math.max(0, count - CATCH_UP_LIMIT - 1), count);
+  return { first: times.at(0), newest, count, fate, movedFrom: details?.movedFrom };
+}
