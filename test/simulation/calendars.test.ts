@@ -70,6 +70,26 @@ test("a moved occurrence moves on if its new day is excepted, and survives a res
   expect(verdicts(simulation)).toEqual([`${at(3)} Succeeded ${at(1)}`]);
 });
 
+test.for([
+  ["PreviousDay", "2027-06-02", FAR, 1],
+  ["NextDay", "2027-06-01", "2027-06-02", 2],
+] as const)(
+  "%s: an edit that comes too late to stop the pin causes no second run",
+  async ([whenExcepted, first, second, day]) => {
+    const simulation = await play(
+      ["calendar", "closed", [first, FAR]],
+      ["create", "a", { schedule: `0 13 ${first.at(-1)} * *`, except: CLOSED, whenExcepted }],
+      ["to", at(day, "12:59")],
+      ["toMinute", -1],
+      ["splitSync", "a", 0, 4],
+      ["slow", 1500, 2],
+      ["calendar", "closed", [second, FAR]],
+      ["wait", DAY + HOUR],
+    );
+    expect(verdicts(simulation)).toEqual([`${at(day)} Succeeded ${first}T13:00:00Z`]);
+  },
+);
+
 test("while its Calendar is missing, a job is not Ready, misses its occurrences and never catches them up", async () => {
   const simulation = await play(["create", "a", { except: CLOSED, catchUp: "All" }], ["wait", 90]);
   expect(simulation.condition("a")).toMatchObject({ status: "False", reason: "CalendarMissing" });

@@ -1,8 +1,9 @@
 // The time since the watermark, era by era: each with its agenda, and the moves that it began with.
 import { attempt, InputError } from "../../errors.js";
-import { Agenda, hasTerms } from "../../policy/agenda/agenda.js";
+import { Agenda, hasTerms, type Occurrence } from "../../policy/agenda/agenda.js";
 import type { Move } from "../../resource/agenda.js";
 import type { Era, Ledger } from "../../resource/ledger.js";
+import { MINUTE } from "../../time.js";
 import type { Situation } from "../situation.js";
 
 /** The part of an era that is later than `after`, up to and including `until`. It may be empty. */
@@ -42,6 +43,14 @@ export function* legsOf({ watermark, eras = [], moves }: Ledger, from: number, t
     yield { era, later, agenda, after, until, moves };
     if (later[0]) moves = agenda.movesAfter(after, until, moves);
   }
+}
+
+/** The runs that an era would have moved back to just after its end. The controller may have fired them even so. */
+export function lateMovesOf({ era, later: [next], agenda, after, moves }: Leg): Occurrence[] {
+  if (!next || era.pause || era.agenda?.whenExcepted !== "PreviousDay") return [];
+  const end = Date.parse(next.since);
+  const beyond = agenda.occurrences(Math.max(after, end), end + MINUTE, agenda.movesAfter(after, end, moves));
+  return [...beyond].filter(({ movedFrom, outcome }) => movedFrom && !outcome);
 }
 
 /** The moves as of a time that is not before the watermark. */

@@ -5,7 +5,7 @@ import { isSameJson } from "../../json.js";
 import type { Agenda, Occurrence as AgendaOccurrence } from "../../policy/agenda/agenda.js";
 import type { Era, Ledger } from "../../resource/ledger.js";
 import { formatTime } from "../../time.js";
-import { agendaOf, legsOf, mayHaveMoves, movesAt, type Leg } from "./legs.js";
+import { agendaOf, lateMovesOf, legsOf, mayHaveMoves, movesAt, type Leg } from "./legs.js";
 
 export type Occurrence = AgendaOccurrence & Pick<Leg, "era" | "later">;
 
@@ -66,7 +66,7 @@ export function withWatermark(ledger: Ledger, watermark: number): Ledger {
   const moved = { ...ledger, watermark: formatTime(watermark), moves: movesAt(ledger, watermark) };
   let firstOpen = 0;
   for (const leg of legsOf(moved, watermark, Infinity)) {
-    if (!leg.later[0] || !isUneventful(leg)) break;
+    if (!leg.later[0] || !isUneventful(leg) || lateMovesOf(leg).length > 0) break;
     firstOpen++;
   }
   return { ...moved, ahead: ahead?.length ? ahead : undefined, eras: ledger.eras?.slice(firstOpen) };

@@ -17,7 +17,7 @@ import { runSchema, type Run } from "../../resource/status.js";
 import { formatTime } from "../../time.js";
 import { combine, type Effects } from "../effects.js";
 import { isShiftedTick, withFired } from "../ledger/eras.js";
-import { judgeTick, unlessExceptedSince, withoutMoveOf } from "../ledger/unwanted.js";
+import { judgeTick, unlessExceptedSince, withoutOccurrences } from "../ledger/unwanted.js";
 import { isAccountedFor, withAccounted } from "../ledger/watermark.js";
 import { gateBypassed, tooManyRuns } from "../problems.js";
 import type { Situation } from "../situation.js";
@@ -84,20 +84,14 @@ function enter({ scheduledJob, spec, stored, cronJob }: Input, tracking: Trackin
 
   const [tick, ours] = [tickOf(job), runNotedOn(job)];
   const scheduledTime = formatTime(scheduledTimeOf(job));
-  const { isUnwanted, movedFrom } = tick === undefined ? {} : judgeTick(ledger, tick);
-  // Behind the watermark, only what we made of the occurrence tells whether it was moved.
-  const concluded =
-    tick &&
-    [...runs.filter((run) => run.state !== "ended"), ...(stored.runs ?? [])].find(
-      (run) => run.scheduledTime === scheduledTime,
-    );
+  const { unwanted, movedFrom } = tick === undefined ? {} : judgeTick(ledger, tick);
   const run: RunState = {
     state: "atGate",
     scheduledTime,
     trigger: tick ? "Schedule" : "Manual",
     jobName,
     jobUid,
-    movedFrom: movedFrom ?? (concluded ? concluded.movedFrom : undefined),
+    movedFrom: movedFrom ?? (tick ? originalOf(scheduledTime, runs, stored.runs) : undefined),
     ...ours,
   };
   const open = (ledger: Ledger): Tracking => ({
@@ -117,9 +111,15 @@ function enter({ scheduledJob, spec, stored, cronJob }: Input, tracking: Trackin
   if (tick === undefined) return isAtGate(job) ? ignore(ledger) : overrule(open(ledger), run);
   const [fired, isNew] = [withFired(ledger, tick), !isAccountedFor(ledger, tick)];
   // Its run has been dropped, has another Job, or is not to be.
-  if (isAtGate(job) && (isUnwanted || !isNew)) return ignore(fired);
-  const unmoved = isUnwanted || !isNew ? withoutMoveOf(fired, tick) : fired;
-  return isNew ? open(withAccounted(unmoved, tick)) : overrule(open(unmoved), run);
+  if (isAtGate(job) && (unwanted || !isNew)) return ignore(fired);
+  if (!isNew) return overrule(open(withoutOccurrences(fired, [tick])), run);
+  return open(withAccounted(unwanted ? withoutOccurrences(fired, unwanted) : fired, tick));
+}
+
+/** Behind the watermark, only what we made of an occurrence tells whether it had been moved. */
+function originalOf(time: string, runs: RunState[], history: Run[] = []): string | undefined {
+  const known = [...runs.filter((run) => run.state !== "ended"), ...history];
+  return known.find(({ scheduledTime }) => scheduledTime === time)?.movedFrom;
 }
 
 /** A Job that has started after all outranks what we concluded, and any run that was to catch it up. */
