@@ -6,7 +6,7 @@ export function operatorNotes({ except = [], whenExcepted = "Skip", notBefore, n
   const notes = [
     except.length > 0 &&
       `except: to ${fate} an occurrence, the operator pins the CronJob to one run at a time, from seven days before.`,
-    notBefore && `notBefore: the operator keeps the CronJob suspended until shortly before ${notBefore}.`,
+    notBefore && `notBefore: the operator keeps the CronJob suspended until seven days before ${notBefore}.`,
     notAfter && `notAfter: the operator pins the CronJob for the last runs, and suspends it after ${notAfter}.`,
     spec.after && `after: the CronJob never fires. The operator makes a Job from it after ${spec.after.join(", ")}.`,
     spec.pool && `pool: each Job is made suspended, and the operator starts it once ${spec.pool.name} has a slot.`,
