@@ -182,7 +182,10 @@ export class Agenda {
 
   /** The occurrences that would have run in a span, had this agenda always held. */
   *runsBetween(after: number, until: number): Generator<Occurrence> {
-    if (this.isPlain) return yield* this.occurrences(after, until);
+    if (this.isPlain) {
+      yield* this.occurrences(after, until);
+      return;
+    }
     for (const { times, movedFrom, outcome } of walk(this.days, readMoves(this.movesBy(after)), after, until, true)) {
       if (!outcome) for (const time of times.slice(0)) yield { time, movedFrom };
     }
