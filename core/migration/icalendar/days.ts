@@ -31,8 +31,8 @@ export interface Remark {
 
 const NAME_LIMIT = 200;
 const END_OF_TIME = Date.UTC(10_000, 0, 1);
-/** How many days the rules of one file may look at. 2,000 entries of yearly events need a fifth of it. */
-const SEARCH_LIMIT = 4_000_000;
+/** How many days the rules of one file may look at. 2,000 entries of yearly events need about a third. */
+const SEARCH_LIMIT = 2_000_000;
 const NARROW = "Narrow it with --from and --until, or split the file.";
 
 export function importDays(bytes: Buffer, options: DaysOptions): { days: Days[]; remarks: Remark[] } {

@@ -15,7 +15,7 @@ export function eventsIn(bytes: Buffer): WrittenEvent[] {
     .replace(/\r*\n|\r/g, "\n")
     .replaceAll(BYTE_ORDER_MARK, "");
   const text = decoded(Buffer.from(saved.replace(/\n[ \t]/g, ""), "latin1"));
-  const calendars = calendarsIn(text.replace(/^((?:BEGIN|END):\S+)[ \t]+$/gim, "$1").trim());
+  const calendars = calendarsIn(tidied(text));
   const lines = saved.split("\n").flatMap((line, index) => (/^BEGIN:VEVENT\s*$/i.test(line) ? index + 1 : []));
   const events = calendars.flatMap((calendar) => calendar.getAllSubcomponents("vevent"));
   // The library passes over an END too many, and with it an event that has lost its BEGIN.
@@ -45,6 +45,14 @@ function decoded(bytes: Buffer): string {
   } catch {
     throw new InputError("it is not UTF-8. Save it as UTF-8.");
   }
+}
+
+/** iCloud writes an address with bare line ends in it, which no parser takes. */
+const APPLE_LOCATION = /\nX-APPLE-STRUCTURED-LOCATION.*(\n(?![\w-]+[:;]).*)*/gi;
+
+function tidied(text: string): string {
+  const lines = text.replace(APPLE_LOCATION, "").trim().split("\n");
+  return lines.map((line) => line.trimEnd()).join("\n");
 }
 
 function calendarsIn(text: string): ICAL.Component[] {

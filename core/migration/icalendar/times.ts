@@ -16,6 +16,7 @@ export function timeOf(value: unknown): WrittenTime {
 export class Zones {
   /** The offsets that each VTIMEZONE has at some time of the year. Outlook's have names that IANA does not know. */
   private readonly defined = new Map<string, number[]>();
+  private readonly definedOffsets: number[];
   private readonly lookedUp = new Map<string, Zone | InputError>();
   /** The calendar's own, as Google and Apple name it. */
   private readonly usual: string;
@@ -26,6 +27,7 @@ export class Zones {
       const offsets = zone.getAllSubcomponents().flatMap((part) => offsetIn(textOf(part, "tzoffsetto")) ?? []);
       this.defined.set(textOf(zone, "tzid"), offsets);
     }
+    this.definedOffsets = [...new Set([...this.defined.values()].flat())];
   }
 
   /**
@@ -37,7 +39,7 @@ export class Zones {
     const edge = floorTo(MINUTE, asUtc + SECOND);
     const makesMidnight = (offset: number): boolean => (edge + offset) % DAY === 0;
     const own = eventZone === undefined ? [] : this.offsetsOf(eventZone, asUtc);
-    const others = [...this.offsetsOf(this.usual, asUtc), ...[...this.defined.values()].flat()];
+    const others = [...this.offsetsOf(this.usual, asUtc), ...this.definedOffsets];
     const offset = own.find(makesMidnight) ?? own[0] ?? others.find(makesMidnight) ?? offsetWithMidnightAt(edge);
     return floorTo(DAY, asUtc + offset);
   }

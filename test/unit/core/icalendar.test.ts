@@ -152,13 +152,14 @@ describe("an iCalendar file", () => {
   });
 
   test("gives the same days however it was saved", () => {
-    const clean = calendar(event(`${ON}20270101 SUMMARY;LANGUAGE=fr:Fête\\, été\\;\\nfin`));
+    const clean = calendar(event(`${ON}20270101 RRULE:COUNT=1;FREQ=DAILY SUMMARY;LANGUAGE=fr:Fête\\, été\\;\\nfin`));
     const bytes = Buffer.from(clean);
     const withinLetter = bytes.indexOf("ê") + 1;
     for (const saved of [
       `\uFEFF${clean}\uFEFF${clean}`,
       clean.replaceAll("\r\n", "\n"),
       clean.replaceAll("\r\n", "\r"),
+      clean.replace("SUMMARY", 'X-APPLE-STRUCTURED-LOCATION;X-TITLE="1 Quay\nLeith\nEH6 6QH":geo:55.9,-3.1\r\nSUMMARY'),
       `\n${clean.replaceAll("\r\n", " \r\n\r\n")}`,
       clean.replace(/^[A-Z]+(:V[A-Z]+)?/gm, (name) => name.toLowerCase()),
       Buffer.concat([bytes.subarray(0, withinLetter), Buffer.from("\r\n\t"), bytes.subarray(withinLetter)]),
