@@ -15,11 +15,13 @@ export interface Outlook {
   entries: Entry[];
   /** If all of the entries run as scheduled: the first that does not, within a year of them. */
   later?: Entry;
+  /** The entries end because the job does not run for years, though it may again. */
+  isCutShort?: boolean;
 }
 
 const YEAR = 366 * DAY;
 /** A job that does not run for this long is followed no further. */
-const LONGEST_GAP = 8 * YEAR;
+export const LONGEST_GAP_YEARS = 8;
 /** The most entries between two runs. */
 const GAP_ENTRIES = 5;
 
@@ -38,7 +40,7 @@ export function outlookOf(agenda: Agenda, after: number, runs: number, moves?: M
     } else if (entry.time > (entries.at(-1)?.time ?? after) + YEAR) break;
     else if (!isAsScheduled(entry)) return { entries, later: entry };
   }
-  return { entries };
+  return { entries, isCutShort: isTooLong(entries.slice(entries.findLastIndex(({ outcome }) => !outcome) + 1)) };
 }
 
 function* plainRuns(agenda: Agenda, after: number): Generator<Entry> {
@@ -57,9 +59,13 @@ function* entriesOf(stretches: Iterable<Stretch>, wanted: number): Generator<Ent
     }
     const entry = { time: times.at(0), last: times.at(times.length - 1), count: times.length, movedFrom, outcome };
     addTo(gap, entry);
-    if (entry.last - (gap[0]?.time ?? entry.time) > LONGEST_GAP) break;
+    if (isTooLong(gap)) break;
   }
   yield* gap;
+}
+
+function isTooLong(gap: Entry[]): boolean {
+  return (gap.at(-1)?.last ?? 0) - (gap[0]?.time ?? 0) > LONGEST_GAP_YEARS * YEAR;
 }
 
 function addTo(gap: Entry[], entry: Entry): void {

@@ -8,7 +8,7 @@ import { formatTime } from "../../core/time.js";
 import { instantOf } from "../../core/written-time.js";
 import { checkCount, notesOn, printNotes, TIME_HEADINGS, timeCellsIn, type NextOptions } from "../next.js";
 import { print, printData, printTable } from "../output.js";
-import { outlookOf, type Entry, type Outlook } from "./outlook.js";
+import { LONGEST_GAP_YEARS, outlookOf, type Entry, type Outlook } from "./outlook.js";
 import { readJobs, type PreviewedJob } from "./read.js";
 
 type Preview = PreviewedJob & Outlook & { start: number };
@@ -66,14 +66,15 @@ function fateOf({ movedFrom, outcome, count, last, isMixed }: Entry, agenda: Age
     : `${verdict}, with ${others}. ${outcome.message}`;
 }
 
-function remarksOn({ spec, namespace, agenda, entries, later, start }: Preview, count: number): string[] {
+function remarksOn({ spec, namespace, agenda, entries, later, isCutShort, start }: Preview, count: number): string[] {
   const { calendar, terms } = agenda;
   const { show } = calendar.zone;
   const hasEnd = Number.isFinite(terms.notAfter);
   const runs = entries.filter(({ outcome }) => !outcome).length;
-  const ending = runs < count ? `, and has no ${runs > 0 ? "further " : ""}run before that` : "";
+  const ending = runs < count && !isCutShort ? `, and has no ${runs > 0 ? "further " : ""}run before that` : "";
   const remarks = [
     later && `The next exception is at ${show(later.time)}: ${fateOf(later, agenda)}`,
+    isCutShort && `It does not run for over ${LONGEST_GAP_YEARS} years. Go on from there with --after.`,
     !agenda.hasBegun(start) && `It begins at ${show(terms.notBefore)}.`,
     hasEnd &&
       (agenda.hasEnded(start)

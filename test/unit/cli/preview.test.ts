@@ -78,6 +78,13 @@ describe("an outlook", () => {
     expect(outlook("* * * * *", [WEEKEND], "2026-12-29").later).toMatchObject(weekend);
   });
 
+  test("says so when it gives up", () => {
+    expect(outlook("@yearly", [{ date: "2028-01-01", to: "9000-01-01" }], "2026-12-29")).toMatchObject({
+      entries: [{ count: 1 }, { count: 10 }],
+      isCutShort: true,
+    });
+  });
+
   test("joins the days of a range, and stays short when each day has another cause", () => {
     const days = Array.from({ length: 9 }, (_, index) => ({ date: `2027-02-0${index + 1}`, name: `Day ${index}` }));
     const { entries } = outlook("@daily", [{ date: "2027-01-01", to: "2027-01-31" }, ...days], "2026-12-31");
