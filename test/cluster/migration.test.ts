@@ -8,7 +8,7 @@ import { cronward } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { mailsTo } from "../support/mailpit.js";
 import { startReceiver } from "../support/receiver.js";
-import { busybox } from "../support/tenant.js";
+import { busybox, NOT_DUE } from "../support/tenant.js";
 
 const ticksOf = (jobs) => jobs.map(({ metadata }) => Number(metadata.name.split("-").at(-1)) * 60_000);
 
@@ -85,6 +85,32 @@ test.concurrent(
     expect(ticksOf(await scheduled())).toEqual(ticks);
   },
 );
+
+test.concurrent("Replace goes to the operator and back, but not while a job runs after it", async ({ tenant }) => {
+  const { namespace } = tenant;
+  const containers = [{ name: "app", image: process.env.BUSYBOX_IMAGE, command: ["true"] }];
+  const jobTemplate = { spec: { template: { spec: { restartPolicy: "Never", containers } } } };
+  await api.create(paths.cronJobs(namespace), {
+    metadata: { name: "sync" },
+    spec: { schedule: NOT_DUE, concurrencyPolicy: "Replace", jobTemplate },
+  });
+  const imported = JSON.parse((await cronward(["import", "sync", "-n", namespace, "--adopt", "-o", "json"])).stdout);
+  await tenant.create("sync", imported.spec, imported.metadata);
+  await tenant.when("sync", ({ status }) => status.state === "Active");
+  await until("the gate", async () => (await tenant.cronJob("sync")).spec.jobTemplate.spec.suspend);
+  expect((await tenant.cronJob("sync")).spec.concurrencyPolicy).toBe("Allow");
+
+  await tenant.create("report", { ...imported.spec, schedule: undefined, after: ["sync"] });
+  expect(await cronward(["eject", "sync", "-n", namespace])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("report"),
+  });
+  await succeed(["kubectl", "-n", namespace, "delete", "scheduledjob", "report"]);
+  expect(await cronward(["eject", "sync", "-n", namespace])).toMatchObject({ code: 0 });
+  const { spec } = await tenant.cronJob("sync");
+  expect(spec.concurrencyPolicy).toBe("Replace");
+  expect(spec.jobTemplate.spec.suspend).toBeFalsy();
+});
 
 const SAMPLES = join(ROOT, "../shared/samples");
 const samples = (kind: string) =>
