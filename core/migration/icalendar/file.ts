@@ -27,7 +27,8 @@ export function eventsIn(bytes: Buffer): WrittenEvent[] {
 
 /** A property's text without the blanks around it, or "" if there is none. */
 export function textOf(component: ICAL.Component, name: string): string {
-  return String(valuesOf(component.getFirstProperty(name))[0] ?? "").trim();
+  const [value] = valuesOf(component.getFirstProperty(name));
+  return typeof value === "string" || typeof value === "number" ? String(value).trim() : "";
 }
 
 /** As jCal (RFC 7265) has them. The library's own classes take the 30th of February for a day in March. */
