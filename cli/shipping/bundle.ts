@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { InputError, messageOf } from "../../core/errors.js";
 import { BUNDLE_KEY } from "../../core/runner-contract.js";
 import { buildBundle, NeedsImageError, type Bundle } from "../../runner/jobs-file/bundle.js";
-import { describeJobsFile } from "../../runner/jobs-file/describe.js";
+import { describeExports } from "../../runner/jobs-file/describe.js";
 import { tell } from "../output.js";
 
 /** The most that a ConfigMap holds. */
@@ -55,7 +55,7 @@ async function tryLoading(compressed: Buffer): Promise<void> {
   const file = join(folder, BUNDLE_KEY);
   try {
     await writeFile(file, compressed);
-    await describeJobsFile(file);
+    await describeExports(file);
   } catch (error) {
     throw needsImage(messageOf(error).replaceAll(file, "The bundle"));
   } finally {

@@ -18,10 +18,6 @@ export interface JobsFileExports {
 
 type Answer = JobsFileExports | { problem: string };
 
-export async function describeJobsFile(path: string): Promise<JobDescription[]> {
-  return (await describeExports(path)).jobs;
-}
-
 /** A file's jobs and Calendars, as data. Another process evaluates it, so its handles and its output stay out of this one. */
 export async function describeExports(path: string): Promise<JobsFileExports> {
   const helper = startHelper(runJobPath(), path, [HELPER_FLAG.describe, path], "ignore");

@@ -11,7 +11,7 @@ import { Interruption } from "../harness/interruption.js";
 import { ROOT } from "../harness/paths.js";
 import { CLI } from "../support/cli.js";
 import { startSmtpServer, type TestSmtpServer } from "../support/smtp.js";
-import { ADDRESSES, say, showMail } from "./narration.js";
+import { ADDRESSES, CHAIN, say, showMail } from "./narration.js";
 
 const JOBS_FILE = "examples/local-jobs.ts";
 
@@ -29,6 +29,10 @@ export async function tourLocalMode(): Promise<void> {
   }
 }
 
+function cat(file: string): void {
+  console.log(`$ cat ${file}\n${readFileSync(join(ROOT, file), "utf8").trimEnd()}`);
+}
+
 async function tour(stateDirectory: string, smtp: TestSmtpServer): Promise<void> {
   const settings = {
     [RUN_ENVIRONMENT.jobsFile]: JOBS_FILE,
@@ -44,9 +48,7 @@ async function tour(stateDirectory: string, smtp: TestSmtpServer): Promise<void>
   }
 
   say("Two jobs: one succeeds, and one fails. A shop's jobs join them.");
-  for (const file of [JOBS_FILE, "examples/shop/jobs.ts"]) {
-    console.log(`$ cat ${file}\n${readFileSync(join(ROOT, file), "utf8").trimEnd()}`);
-  }
+  for (const file of [JOBS_FILE, "examples/shop/jobs.ts"]) cat(file);
 
   say("Mail goes to an SMTP server that the demo has started on this machine.");
   for (const [name, value] of Object.entries(settings)) console.log(`$ export ${name}=${value}`);
@@ -69,4 +71,10 @@ async function tour(stateDirectory: string, smtp: TestSmtpServer): Promise<void>
   say("Another resumes them, with no run for the minutes in between.");
   await local("toggle", "enable");
   await local("list");
+
+  say(CHAIN.story);
+  cat(CHAIN.file);
+  const chain = ["--jobs", CHAIN.file, "--state-dir", join(stateDirectory, "chain")];
+  await local("trigger", CHAIN.head, ...chain);
+  await local("describe", CHAIN.head, ...chain);
 }

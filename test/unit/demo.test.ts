@@ -61,5 +61,6 @@ test("a user who is not root, and has only Node, is told why and shown local mod
   expect(ran).toMatch(
     /Mail to oncall@example.com: \[cronward\] backup: Failed \(ExitCode\) - exit code 3.*\n( {2}\|.*\n)*.*volume is full/,
   );
+  expect(resumed).toMatch(/Ordered 20 kettles[^]*call.supplier.*Skipped \(Upstream\)/);
   expect((await readdir(join(home, "tmp"))).filter((name) => name.startsWith("cronward"))).toEqual([]);
 });

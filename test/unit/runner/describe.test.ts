@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { InputError } from "../../../core/errors.js";
-import { describeExports, describeJobsFile } from "../../../runner/jobs-file/describe.js";
+import { describeExports } from "../../../runner/jobs-file/describe.js";
 import { checkJobs } from "../../../runner/jobs-file/check.js";
 import { job, useProjects } from "./project.js";
 
@@ -10,9 +10,9 @@ test("describes the file as it is now, despite its open handles", async () => {
   const { path, write } = project({
     "jobs.ts": `setInterval(() => {}, 1000); export default async () => [${job("a_b")}];`,
   });
-  expect(await describeJobsFile(path("jobs.ts"))).toEqual([{ name: "a_b", options: { schedule: "everyHour" } }]);
+  expect((await describeExports(path("jobs.ts"))).jobs).toEqual([{ name: "a_b", options: { schedule: "everyHour" } }]);
   write("jobs.ts", "export default [];");
-  expect(await describeJobsFile(path("jobs.ts"))).toEqual([]);
+  expect((await describeExports(path("jobs.ts"))).jobs).toEqual([]);
 });
 
 test.each([
@@ -24,7 +24,7 @@ test.each([
   ["jobs.ts", "export const jobs = [];", /default export must be an array/],
   ["jobs.ts", undefined, /there is no jobs file/],
 ])("refuses %s with %j in one line", async (file, source, message) => {
-  const error = await describeJobsFile(project(source ? { [file]: source } : {}).path(file)).catch((error) => error);
+  const error = await describeExports(project(source ? { [file]: source } : {}).path(file)).catch((error) => error);
   expect(error).toBeInstanceOf(InputError);
   expect(error.message).toMatch(message);
   expect(error.message).not.toContain("\n");
@@ -36,7 +36,7 @@ test("names a tsconfig's base that is not installed", async () => {
     "jobs.ts": `export default [${job("a")}];`,
   });
   const cause = /tsconfig\.json: File '@absent\/base' not found\. Install it/;
-  await expect(describeJobsFile(shop.path("jobs.ts"))).rejects.toThrow(cause);
+  await expect(describeExports(shop.path("jobs.ts"))).rejects.toThrow(cause);
   const { exitCode, stderr } = await shop.run(["a"]);
   expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringMatching(cause) });
   expect(stderr.length).toBeLessThan(2000);
