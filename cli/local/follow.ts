@@ -3,10 +3,11 @@ import { InputError } from "../../core/errors.js";
 import { describeEnd } from "../../core/resource/runs.js";
 import type { Run } from "../../core/resource/status.js";
 import type { LocalJob } from "../../local/rules/job.js";
+import { knownAmong } from "../../local/rules/line.js";
 import { isUnderWay } from "../../local/rules/members.js";
-import { queuedIn } from "../../local/rules/queue.js";
+import { queuedIn, stepsOf } from "../../local/rules/queue.js";
 import { jobIdOf } from "../../local/rules/run-id.js";
-import { recordOf, type JobRecord, type Turn } from "../../local/rules/state.js";
+import { type JobRecord, type Turn } from "../../local/rules/state.js";
 import { identityOf } from "../../local/rules/verdicts.js";
 import type { StateDirectory } from "../../local/store/state-directory.js";
 import { tell } from "../output.js";
@@ -47,10 +48,13 @@ export class Follower {
   /** Shows what is new, and says whether more is to come. */
   readonly look = (): boolean => {
     const state = this.directory.read();
-    for (const job of this.reached) {
-      const record = recordOf(state, job.id);
-      if (record) this.observe(job, record);
-    }
+    const known = knownAmong(this.reached, state);
+    for (const { job, record } of known) this.observe(job, record);
+    // A step that awaits a parent's run in the same wave needs no explaining.
+    const queued = known.flatMap(({ job, record }) => this.meantAmong(job, queuedIn(record)));
+    const isAtRest = queued.length === 0 && [...this.runs.values()].every(({ verdict }) => verdict);
+    const awaiting = isAtRest ? known.flatMap(({ job, record }) => this.meantAmong(job, stepsOf(record))) : [];
+    for (const { job, run } of [...queued, ...awaiting.slice(0, 1)]) this.tellOfLongWait(job, run.jobName);
     const ids = this.reached.map(({ id }) => id);
     const goesOn = this.runIds.some((runId) => isUnderWay(state, ids, runId));
     this.show(goesOn);
@@ -75,18 +79,23 @@ export class Follower {
     if (holdUp) this.tell(job, holdUp);
   }
 
-  private observe(job: LocalJob, record: JobRecord): void {
-    const isMeant = ({ origin, jobName }: Partial<Run>): boolean => this.runIds.includes(origin ?? jobName ?? "");
-    const among = (turns: Turn[]): ReturnType<typeof identityOf>[] =>
-      turns.map((turn) => identityOf(job.id, turn)).filter(isMeant);
-    for (const run of among(record.running)) this.follow(job, run);
-    for (const run of record.runs.filter(isMeant)) this.follow(job, run).verdict ??= run;
-    for (const { jobName } of among(queuedIn(record))) {
-      const time = this.tellOfWaitAt.get(jobName) ?? performance.now() + QUIET_WAIT_MS;
-      const isDue = performance.now() > time;
-      this.tellOfWaitAt.set(jobName, isDue ? Infinity : time);
-      if (isDue) this.tellOfWait(job, jobName);
-    }
+  private observe(job: LocalJob, { running, runs }: JobRecord): void {
+    for (const { run } of this.meantAmong(job, running)) this.follow(job, run);
+    for (const run of runs.filter(this.isMeant)) this.follow(job, run).verdict ??= run;
+  }
+
+  private readonly isMeant = ({ origin, jobName }: Partial<Run>): boolean =>
+    this.runIds.includes(origin ?? jobName ?? "");
+
+  private meantAmong(job: LocalJob, turns: Turn[]): { job: LocalJob; run: ReturnType<typeof identityOf> }[] {
+    return turns.map((turn) => ({ job, run: identityOf(job.id, turn) })).filter(({ run }) => this.isMeant(run));
+  }
+
+  private tellOfLongWait(job: LocalJob, runId: string): void {
+    const time = this.tellOfWaitAt.get(runId) ?? performance.now() + QUIET_WAIT_MS;
+    const isDue = performance.now() > time;
+    this.tellOfWaitAt.set(runId, isDue ? Infinity : time);
+    if (isDue) this.tellOfWait(job, runId);
   }
 
   private follow(job: LocalJob, { origin, jobName }: Partial<Run>): Followed {

@@ -66,7 +66,7 @@ export class Viewer {
       ...ownPausesOf(job, marks, now).map((pause) => shown(pause, name)),
     ];
     const [pause, problem, head] = [pauseOf(suspend, pauses.length > 0), problemOf(job, now), headOf(job, this.jobs)];
-    const state = stateOf(pause, !problem);
+    const state = stateOf(pause, !problem, head.agenda.hasEnded(now));
     const next = state === "Active" ? this.nextRunOf(head) : undefined;
     const complaints = [...complaintsIn(ofAll), ...complaintsAbout(job, marks, now)];
     return {

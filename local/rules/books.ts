@@ -62,6 +62,7 @@ export class Books {
   readonly warnings: string[] = [];
   private readonly lookout: Lookout;
   private readonly chains: Chains;
+  private readonly wakeTimes: number[] = [];
 
   constructor(
     private readonly state: State,
@@ -132,6 +133,7 @@ export class Books {
       owner,
       mayStart,
       isOwn: this.isOwn,
+      wakeAt: (time) => this.wakeTimes.push(time),
       isDisabled: (job) => this.isDisabled(job),
       expire: (job, turn) => this.end(job, turn, { ...identityOf(job.id, turn), ...REQUEST_EXPIRED }),
       holdBack: (job, turn, holder) => this.holdBack(job, turn, holder),
@@ -152,6 +154,7 @@ export class Books {
     const { marks } = this.surroundings;
     const pauses = [...pausesOfAll(marks, this.now), ...this.jobs.flatMap((job) => ownPausesOf(job, marks, this.now))];
     const times = [
+      ...this.wakeTimes,
       ...pauses.flatMap(({ until }) => (until ? Date.parse(until) : [])),
       ...knownAmong(this.jobs, this.state).flatMap(({ job, record }) =>
         requestsOf(record).map((turn) => expiryOf(job, turn)),

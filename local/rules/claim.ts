@@ -76,11 +76,15 @@ function arrivals(job: LocalJob, due: Due[], { claimedAhead }: JobRecord, pauses
   return due.flatMap((stretch): Candidates[] => {
     const { times, movedFrom, outcome } = stretch;
     if (isWithin(claimedAhead, times.at(0))) return [];
-    // One that cannot run at its new time has its verdict at the original one.
-    const judged = movedFrom === undefined ? times : Series.of([movedFrom]);
-    if (outcome) return [{ times: judged, count: judged.length, obstacle: outcome }];
     const scheduledTime = times.at(times.length - 1);
     const isDisabled = isWithin(pauses, scheduledTime);
+    if (outcome) {
+      // One that cannot run at its new time has its verdict at the original one.
+      const judged = movedFrom === undefined ? times : Series.of([movedFrom]);
+      // What would not have run anyway is not missed.
+      const pause = outcome.verdict === "Missed" ? obstacleOf(job, isDisabled, false) : undefined;
+      return [{ times: judged, count: judged.length, obstacle: pause ?? outcome, isFinal: true }];
+    }
     const isLastLate = stretch !== newest || now - scheduledTime > deadline;
     return [
       { times, count: times.length - 1, obstacle: obstacleOf(job, isDisabled, true) },
@@ -114,7 +118,7 @@ function dueSince(
 }
 
 /** The one that a scheduler last saw. */
-export function formerAgendaOf({ agenda }: LocalJob, record: JobRecord): Agenda {
+function formerAgendaOf({ agenda }: LocalJob, record: JobRecord): Agenda {
   const former = attempt(() => Agenda.noted(record.timing, record.agenda));
   return former instanceof InputError ? agenda : former.namedBy(agenda);
 }

@@ -15,6 +15,8 @@ export interface Candidates {
   /** How many of the times are meant, from the oldest on. */
   count: number;
   obstacle?: Outcome;
+  /** Whatever the obstacle, they are not caught up. */
+  isFinal?: boolean;
   /** Only for a single one. */
   details?: Details;
 }
@@ -59,21 +61,29 @@ export function lineUp(
   const hasCaughtUpSteps = [...earlier, ...arrivals.map(({ details }) => details)].some((each) => each?.isCatchUp);
   const policy = catchUpOf(job, hasCaughtUpSteps);
 
-  const next = arrivals.find(({ count, obstacle }) => count > 0 && (!obstacle || mayCatchUp(obstacle)))?.times.at(0);
+  const next = arrivals
+    .find(({ count, obstacle, isFinal }) => count > 0 && !isFinal && (!obstacle || mayCatchUp(obstacle)))
+    ?.times.at(0);
   const staying = earlier.map((details) => {
     const overtaken = policy === "None" && next !== undefined ? fateOfOvertaken(job, details, next) : undefined;
     return candidateOf(details, setback ?? overtaken);
   });
 
   const [waiting, passed] = [[] as Details[], [] as Stretch[]];
-  for (const { times, count, obstacle, details } of [...staying, ...arrivals]) {
+  for (const { times, count, obstacle, isFinal, details } of [...staying, ...arrivals]) {
     if (count === 0) continue;
-    const { runs, rest } = ruleFor(obstacle?.verdict === "Skipped" ? job.options.catchUp : policy, obstacle);
-    const joining = Math.min(runs, count);
-    const displaced = waiting.splice(0, joining > 0 ? waiting.length + joining - runs : 0);
-    passed.push(...displaced.map((each) => stretchOf(each, rest)));
-    if (count > joining) passed.push(oldestOf(times, count - joining, rest, details));
-    waiting.push(...times.slice(count - joining, count).map((scheduledTime) => ({ ...details, scheduledTime })));
+    // What a pause holds back is caught up only by the job's own policy.
+    const ownPolicy = obstacle?.verdict === "Skipped" ? job.options.catchUp : policy;
+    const { runs, rest } = ruleFor(isFinal ? "None" : ownPolicy, obstacle);
+    const left = Math.max(0, count - runs);
+    if (left > 0) passed.push(oldestOf(times, left, rest, details));
+    for (const scheduledTime of times.slice(left, count)) {
+      const objection = job.agenda.objectionTo(scheduledTime);
+      if (objection) passed.push(stretchOf({ ...details, scheduledTime }, objection));
+      else if (waiting.push({ ...details, scheduledTime }) > runs) {
+        passed.push(...waiting.splice(0, waiting.length - runs).map((each) => stretchOf(each, rest)));
+      }
+    }
   }
   // The newer one keeps the place of the one that it follows.
   return { ...queueOf(waiting.map((each, index) => (index === 0 ? { ...each, inLineSince } : each))), passed };

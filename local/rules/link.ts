@@ -29,6 +29,7 @@ export function problemOf(
   now: number,
 ): Pick<Condition, "reason" | "message"> | undefined {
   if (chainFault) return { reason: "ChainBroken", message: `spec.${chainFault}` };
+  if (agenda.hasEnded(now)) return undefined;
   if (agenda.missing) return { reason: "CalendarMissing", message: `spec.${agenda.missing}` };
   // Time alone can bring this about, so it must not refuse the whole file.
   const error = attempt(() => agenda.check(now));

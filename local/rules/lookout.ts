@@ -8,7 +8,7 @@ import { describeDisabled, ownPausesOf, pausesOfAll, silenceOf, type Marks } fro
 import { queuedIn } from "./queue.js";
 import { runIdOf } from "./run-id.js";
 import { recordOf, type JobOutline, type State } from "./state.js";
-import { warningsAboutJob, warningsAboutRuns, type Pending, type Watched } from "./warnings.js";
+import { warningsAboutCalendars, warningsAboutJob, warningsAboutRuns, type Pending, type Watched } from "./warnings.js";
 
 export interface Sights extends Origin {
   marks: Marks;
@@ -78,7 +78,12 @@ export class Lookout {
       problem: problemOf(job, this.now)?.message,
       pause: pause && describeDisabled(pause, job.calendar.zone),
     };
-    return [...warningsAboutJob(watched, cause), ...warningsAboutRuns(watched)];
+    const { agenda } = this.inFile.get(job.head ?? job.id) ?? job;
+    return [
+      ...warningsAboutJob(watched, cause, agenda),
+      ...warningsAboutCalendars(watched, job.agenda),
+      ...warningsAboutRuns(watched),
+    ];
   }
 
   private silenceEndOf(outline: JobOutline): number | undefined {

@@ -21,6 +21,7 @@ export interface Terms {
   mayStart: (job: LocalJob, turn: Turn) => boolean;
   /** Whether this one should. */
   isOwn: (job: LocalJob, turn: Turn) => boolean;
+  wakeAt: (time: number) => void;
   /** Both get a run that has left the queue. */
   expire: (job: LocalJob, turn: Turn) => void;
   holdBack: (job: LocalJob, turn: Turn, holder: string) => void;
@@ -40,8 +41,11 @@ export function startRound(state: State, jobs: LocalJob[], now: number, terms: T
     const [blocker, pool] = [blockerOf(job, turn, known), pools.get(job.options.pool?.name)];
     if (!terms.isOwn(job, turn)) {
       // The slot that is next for it stays free.
-      if (pool && !blocker && now - record.watermark < ATTENDED_WITHIN)
+      const keptUntil = record.watermark + ATTENDED_WITHIN;
+      if (pool && !blocker && now < keptUntil) {
         reserved.set(pool, (reserved.get(pool) ?? 0) + 1);
+        terms.wakeAt(keptUntil);
+      }
       continue;
     }
     dequeue(record, turn);

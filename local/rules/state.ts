@@ -147,6 +147,7 @@ const recordSchema = z.object({
   noSuccessAt: time.optional(),
   /** From when that counts, for want of a success and of firstSeenAt. */
   watchedSince: time.optional(),
+  endingsWarned: ledgerSchema.shape.endingsWarned,
   outbox: outboxSchema.optional(),
 });
 

@@ -1,6 +1,8 @@
-// The alerts that no verdict brings, each once: an overrun, a slow run, a silence that ends on a failing job, and too
-// long a time with no success. A silence puts each off until its end.
+// The alerts that no verdict brings, each once: an overrun, a slow run, a silence that ends on a failing job, too long a
+// time with no success, and a Calendar that runs out. A silence puts each off until its end.
 import { zoneOf } from "../../core/calendar/zone.js";
+import type { Agenda } from "../../core/policy/agenda/agenda.js";
+import { warnOfEndings } from "../../core/policy/agenda/endings.js";
 import { alertsOf, type Counted } from "../../core/policy/alerts.js";
 import { slownessOf } from "../../core/policy/slow.js";
 import {
@@ -43,9 +45,20 @@ export function warningsAboutRuns(watched: Watched): Pending[] {
   return [...overrun(watched), ...slowRuns(watched)];
 }
 
-/** Likewise. These take the job as the file has it now. */
-export function warningsAboutJob(watched: Watched, cause: Cause): Pending[] {
-  return [...stillFailing(watched), ...noSuccess(watched, cause)];
+/**
+ * Likewise. These take the job as the file has it now.
+ * @param agenda That of its chain's head.
+ */
+export function warningsAboutJob(watched: Watched, cause: Cause, agenda: Agenda): Pending[] {
+  return [...stillFailing(watched), ...noSuccess(watched, cause, agenda)];
+}
+
+/** Likewise, for a job's own agenda. */
+export function warningsAboutCalendars({ record, teller, now }: Watched, agenda: Agenda): Pending[] {
+  const { tidings, warned, wakeTime } = warnOfEndings(agenda, record.endingsWarned, now);
+  record.endingsWarned = warned;
+  const due = tidings.map((each) => ({ time: now, raise: (): Counted => ({ streak: teller.streak, tidings: each }) }));
+  return [...due, { time: wakeTime, raise: () => undefined }];
 }
 
 /** Whether any of `warningsAboutJob` may be due. It takes no jobs file to tell. */
@@ -93,14 +106,14 @@ function stillFailing({ job, record, teller, now }: Watched): Pending[] {
   return [{ time: now, raise }];
 }
 
-function noSuccess({ job, record, teller, now }: Watched, cause: Cause): Pending[] {
+function noSuccess({ job, record, teller, now }: Watched, cause: Cause, agenda: Agenda): Pending[] {
   record.noSuccessAt = undefined;
-  if (alertsOf(job.options).noSuccessForSeconds === undefined) return [];
+  if (alertsOf(job.options).noSuccessForSeconds === undefined || agenda.hasEnded(now)) return [];
   // A record of an earlier release has no firstSeenAt, and one from when the clock was ahead has a wrong one.
   const { firstSeenAt = Infinity, watchedSince = now } = record;
   if (firstSeenAt > now) record.watchedSince = Math.min(watchedSince, now);
   const since = record.watchedSince ?? firstSeenAt;
-  const time = noSuccessTimeOf(teller.streak, job.options, since);
+  const time = noSuccessTimeOf(teller.streak, job.options, since, agenda.terms);
   if (now < time && time < Infinity) record.noSuccessAt = time;
   const raise = (): Counted => {
     const [running] = record.running;

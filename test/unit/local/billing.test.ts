@@ -13,6 +13,7 @@ test("one `local run` takes a chain through a pool, and a rerun of its head resu
   });
   const project = Project.ofManifests({
     extract: sh("true"),
+    over: { notAfter: "2020-01-01", ...sh("echo over >> notes") },
     acme: tenant("acme", HOLD),
     zenith: tenant("zenith", "[ -e fixed ] || exit 7"),
     report: {
@@ -32,6 +33,7 @@ test("one `local run` takes a chain through a pool, and a rerun of its head resu
     "Upstream",
   ]);
   project.remove("hold");
+  expect((await project.local("list")).stdout).toMatch(/^over .* Ended /m);
   await run.finished;
   expect(project.notes).toEqual(["acme", "acme ends", "zenith"]);
 

@@ -79,9 +79,35 @@ it.each([
   expect(machine.fatesOf("sync")).toEqual(["2 Missed CalendarMissing", "Succeeded"]);
 });
 
-it("has no occurrence outside its bounds", () => {
-  const machine = new Machine(payroll({ notBefore: "2027-01-05", notAfter: "2027-01-06" }, closed()));
-  expect([daysRun(machine, 4, 8), machine.passed]).toEqual([[5, 6], []]);
+it("calls no occurrence missed for want of a Calendar in a pause, and still catches none up", () => {
+  const machine = new Machine(payroll({ catchUp: "All" }, {}));
+  machine.marks.pauses.set("sync", [{ since: 0 }]);
+  machine.tick(jan(4));
+  expect([machine.fatesOf("sync"), machine.state.jobs.sync.waiting]).toEqual([["Skipped SchedulingDisabled"], []]);
+});
+
+it("drops an occurrence that is still to start when its day becomes excepted", () => {
+  const machine = new Machine(payroll({ catchUp: "All" }, closed()));
+  machine.tick(jan(4), 0);
+  machine.jobs = payroll({ catchUp: "All" }, closed(4, 5));
+  expect(machine.runThrough(jan(6))).toEqual(["sync", "step"]);
+  expect(machine.state.jobs.sync.runs.filter(({ startTime }) => startTime)).toMatchObject([
+    { scheduledTime: formatTime(jan(6)) },
+  ]);
+});
+
+it("warns once, 30 days before a Calendar's last day", () => {
+  const machine = new Machine(payroll({ emailOnFailure: ["ops@example.com"] }, closed(36)));
+  machine.runThrough(jan(5));
+  expect([machine.owed, formatTime(machine.wakeTime)]).toEqual([[], "2027-01-06T00:00:00Z"]);
+  daysRun(machine, 6, 8);
+  expect(machine.owed).toEqual(["ops@example.com: CalendarEnding at 00"]);
+});
+
+it("has no occurrence outside its bounds, and no alert for that", () => {
+  const alerts = { emailOnFailure: ["ops@example.com"], alerts: { noSuccessForSeconds: 30 * 3600 } };
+  const machine = new Machine(payroll({ notBefore: "2027-01-06", notAfter: "2027-01-07", ...alerts }, closed()));
+  expect([daysRun(machine, 4, 10), machine.passed, machine.owed]).toEqual([[6, 7], [], []]);
 });
 
 it("names the field of a bad exception or bound", () => {

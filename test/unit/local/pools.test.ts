@@ -61,8 +61,8 @@ describe("a pool", () => {
     machine.finish(at(0), machine.tick(at(0)));
     addRequest(machine.state, machine.jobs[2], at(1));
     machine.isOwn = ({ name }) => name === "c";
-    expect(machine.start(at(1))).toEqual([]);
-    expect(names(machine.start(at(30)))).toEqual(["c"]);
+    expect([machine.start(at(1)), machine.wakeTime]).toEqual([[], at(2)]);
+    expect(names(machine.start(at(2)))).toEqual(["c"]);
   });
 
   it("has the first in line warn when it stands still", () => {
