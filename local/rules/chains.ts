@@ -132,7 +132,12 @@ export class Chains {
     const [staying, due, verdicts, passed] = [[] as AwaitingStep[], [] as Turn[], [] as Run[], [] as EndedStep[]];
     for (const [index, [step, turn]] of turns.entries()) {
       const own = stored[index]!;
-      if (turn.type === "end") verdicts.push({ ...waveOf(step), ...turn.outcome });
+      if (turn.type === "end")
+        verdicts.push({
+          ...waveOf(step),
+          hasOwnPayload: own.trigger === "Manual" ? false : undefined,
+          ...turn.outcome,
+        });
       else if (turn.type === "pass") passed.push(succeeded(step));
       else if (turn.type === "wait" || !this.keeper.isOwn(job, own)) staying.push(own);
       else due.push({ ...own, trigger: turn.trigger, dueTime: this.now });

@@ -142,7 +142,7 @@ describe("a user's request", () => {
     expect(machine.runThrough(at(10))).toEqual(["head"]);
   });
 
-  it("does not run a step that is paused, nor one that needs the other side of a diamond", () => {
+  it("runs neither a step that needs the other side of a diamond nor, until it is rerun, one that is paused", () => {
     const machine = new Machine(diamond({ schedule: "manual" }));
     addRequest(machine.state, named(machine, "left"), at(0));
     expect(machine.runThrough(at(0))).toEqual(["left"]);
@@ -150,6 +150,8 @@ describe("a user's request", () => {
     addRequest(machine.state, named(machine, "extract"), at(1));
     expect(machine.runThrough(at(1))).toEqual(["extract", "left"]);
     expect(machine.fatesOf("right")).toEqual(["Skipped SchedulingDisabled"]);
+    addRerun(machine.state, named(machine, "right"), at(2), { at: readTime(formatTime(at(1))), jobs: machine.jobs });
+    expect(machine.runThrough(at(2))).toEqual(["right", "report"]);
   });
 
   it("resumes at the step that failed, and passes those that have succeeded", () => {
