@@ -1,5 +1,5 @@
 import { createdAt } from "./kubernetes.js";
-import type { Member } from "./policy/chain/member.js";
+import { settledUpTo, type Member } from "./policy/chain/member.js";
 import type { ScheduledJob } from "./resource/scheduled-job.js";
 
 /** A ScheduledJob as the rules of chains see it. */
@@ -18,7 +18,7 @@ export function memberOf(scheduledJob: ScheduledJob): Member & { scheduledJob: S
       return status?.runs ?? [];
     },
     owed: ledger?.owed ?? [],
-    watermark: ledger ? Date.parse(ledger.watermark) : createdAt(scheduledJob),
+    watermark: ledger ? settledUpTo(Date.parse(ledger.watermark), ledger.moves) : createdAt(scheduledJob),
     seen: ledger?.waves,
   };
 }

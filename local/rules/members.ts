@@ -1,14 +1,14 @@
 // The state as the rules of a chain see it, and the verdicts that a job owes to its children.
-import type { Member, Step } from "../../core/policy/chain/member.js";
+import { settledUpTo, type Member, type Step } from "../../core/policy/chain/member.js";
 import { oweVerdicts, type EndedStep } from "../../core/policy/chain/owed.js";
-import { floorTo, MINUTE, SECOND } from "../../core/time.js";
+import { floorTo, MINUTE } from "../../core/time.js";
 import { openIn, queuedIn, stepsOf } from "./queue.js";
 import { recordOf, type JobRecord, type State, type Turn } from "./state.js";
 import { identityOf } from "./verdicts.js";
 
 export function memberOf(id: string, spec: Member["spec"], record: JobRecord | undefined): Member {
   if (!record) return { name: id, spec, createdAt: Infinity, open: [], runs: [], owed: [], watermark: 0 };
-  const { running, runs, owed = [], moves = [], watermark, waves: seen, firstSeenAt = 0, inChainSince } = record;
+  const { running, runs, owed = [], moves, watermark, waves: seen, firstSeenAt = 0, inChainSince } = record;
   const asStep = (turn: Turn): Step => ({ ...identityOf(id, turn), only: turn.only });
   const awaiting = stepsOf(record).map((step) => {
     const { count, firstScheduledTime } = step;
@@ -16,8 +16,6 @@ export function memberOf(id: string, spec: Member["spec"], record: JobRecord | u
   });
   const open = [...[...running, ...queuedIn(record)].map(asStep), ...awaiting];
   const createdAt = inChainSince ?? floorTo(MINUTE, firstSeenAt);
-  // An occurrence that was moved ahead may yet get its verdict at its original time.
-  const unsettled = moves.filter(({ from, to }) => from < to).map(({ from }) => Date.parse(from) - SECOND);
   return {
     name: id,
     spec,
@@ -25,7 +23,7 @@ export function memberOf(id: string, spec: Member["spec"], record: JobRecord | u
     open,
     runs,
     owed,
-    watermark: unsettled.reduce((a, b) => Math.min(a, b), watermark),
+    watermark: settledUpTo(watermark, moves),
     seen,
   };
 }

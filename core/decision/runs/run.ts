@@ -136,9 +136,9 @@ function stopOf({ by, replacedBy }: NonNullable<OpenRun["stopping"]>, hasStarted
   return replacedBy ? replaced(replacedBy) : stopped(by, hasStarted);
 }
 
-/** A run that finished its work before the stop took hold has succeeded. */
+/** A run that finished its work, or declined it, before the stop took hold keeps that verdict. */
 function withStop({ stopping }: UnendedRun, outcome: Outcome): Outcome {
-  return stopping && outcome.verdict !== "Succeeded" ? { ...outcome, ...stopOf(stopping, true) } : outcome;
+  return stopping && outcome.verdict === "Failed" ? { ...outcome, ...stopOf(stopping, true) } : outcome;
 }
 
 function withBypass({ bypassedGate }: UnendedRun, outcome: Outcome): Outcome {

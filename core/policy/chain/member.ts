@@ -1,8 +1,9 @@
 // A job as the rest of its chain sees it, in either mode.
+import type { Move } from "../../resource/agenda.js";
 import type { Spec } from "../../resource/spec.js";
 import type { Run } from "../../resource/status.js";
 import type { OwedVerdict, Wave, WavesSeen } from "../../resource/wave.js";
-import { formatTime } from "../../time.js";
+import { formatTime, SECOND } from "../../time.js";
 import { parentsOf } from "./shape.js";
 
 /** A run that waits or runs, or whose verdict is new. */
@@ -26,6 +27,14 @@ export interface Member {
   watermark: number;
   /** Only a job with parents has this, from the first time that it was worked on. */
   seen?: WavesSeen;
+}
+
+/** A head's `watermark`. An occurrence that was moved ahead may yet get its verdict at its original time. */
+export function settledUpTo(watermark: number, moves: Move[] = []): number {
+  return moves.reduce(
+    (time, { from, to }) => (from < to ? Math.min(time, Date.parse(from) - SECOND) : time),
+    watermark,
+  );
 }
 
 export function isScheduled({ trigger }: Pick<Wave, "trigger">): boolean {
