@@ -109,6 +109,7 @@ export function addActingCommands(program: Command): void {
     .addOption(
       new Option("--cancel", "stop the backfill that is under way").conflicts(["from", "to", "dryRun", "only"]),
     )
+    .addOption(operatorNamespaceOption())
     .addHelpText("after", examples("cronward backfill daily-report --from 2026-11-01 --to 2026-11-30 --dry-run"))
     .action(async (name: string, options: BackfillOptions & { cancel?: boolean }, command: Command) => {
       const { backfill, cancelBackfill } = await import("../cluster/backfill.js");

@@ -98,7 +98,9 @@ describe.concurrent("the sample", () => {
   test("of `cronward list` and that of `kubectl get sj` have the real columns", async ({ tenant }) => {
     await tenant.create("backup", { schedule: NOT_DUE, command: ["true"] });
     const headings = (table: string) => /^NAME.*/m.exec(table)[0].split(/ {2,}/);
-    expect(samplesIn("console").map(({ text }) => headings(text))).toEqual([
+    // unit/cli/chain-views.test.ts has the drawing of a chain.
+    const tables = samplesIn("console").filter(({ text }) => !text.startsWith("$ cronward describe"));
+    expect(tables.map(({ text }) => headings(text))).toEqual([
       headings((await cronward(["list", "-n", tenant.namespace])).stdout),
       headings(await kubectl("-n", tenant.namespace, "get", "sj")),
     ]);

@@ -13,7 +13,7 @@ export async function startScriptedCluster(jobs, selections = {}) {
     const { pathname, searchParams } = new URL(request.url, "http://127.0.0.1");
     const answer = (code: number, body: object) => void response.writeHead(code).end(JSON.stringify(body));
     const other = cluster.others[pathname];
-    if (other !== undefined) return typeof other === "string" ? void response.end(other) : answer(200, other);
+    if (other !== undefined) return other === 404 ? answer(404, { message: "not found" }) : answer(200, other);
     const [isForJobs, name] = /\/scheduledjobs(?:\/(.+))?$/.exec(pathname) ?? [];
     const selector = searchParams.get("labelSelector");
     if (!isForJobs || (searchParams.has("watch") && !cluster.mayWatch)) return answer(403, { message: "forbidden" });

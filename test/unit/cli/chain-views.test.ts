@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkCrds, checkPools, checkRuns } from "../../../cli/cluster/checks.js";
 import { descriptionOf, tiesOf } from "../../../cli/cluster/describe.js";
@@ -11,6 +13,7 @@ import { listTable } from "../../../cli/views/list.js";
 import { specSchema } from "../../../core/resource/spec.js";
 import { zoneOfJob } from "../../../core/job-timing.js";
 import { readTime } from "../../../core/written-time.js";
+import { ROOT } from "../../harness/paths.js";
 import { diamond, failed, MONDAY, ruledOut, step, succeeded, TUESDAY } from "../../support/chains.js";
 import { NOON } from "../../support/objects.js";
 
@@ -28,21 +31,26 @@ function drawn(job, jobs, at?: string) {
 
 describe("a chain's drawing", () => {
   const open = (more) => ({ scheduledTime: TUESDAY, trigger: "Schedule", jobName: "open", ...more });
+  const took = (end: string) => succeeded(TUESDAY, { startTime: TUESDAY, endTime: `2027-06-01T${end}Z` });
   const jobs = diamond(
-    [succeeded(), succeeded(MONDAY)],
+    [took("07:02:10"), succeeded(MONDAY)],
     { runs: [failed(MONDAY)], active: [open({ admitted: true, startTime: "2027-06-01T11:57:00Z" })] },
-    [succeeded(), succeeded(MONDAY)],
+    [took("07:00:41"), succeeded(MONDAY)],
     { runs: [ruledOut(MONDAY)], active: [open({ waiting: { reason: "Upstream", message: "It runs after both." } })] },
   );
 
   test.for(jobs)("of a diamond is the same from $metadata.name, and of the newest occurrence", (job) => {
     expect(drawn(job, [step("other", []), ...jobs])).toEqual([
       "STEP           AFTER             VERDICT              DURATION   MESSAGE",
-      "extract        -                 Succeeded            -          -",
+      "extract        -                 Succeeded            2m 10s     -",
       "├─ invoice     -                 Running              3m         -",
-      "└─ ledger      -                 Succeeded            -          -",
+      "└─ ledger      -                 Succeeded            41s        -",
       "   └─ report   invoice, ledger   Waiting (Upstream)   -          It waits for invoice.",
     ]);
+  });
+
+  test("is as the manual shows it", () => {
+    expect(readFileSync(join(ROOT, "docs/cli.md"), "utf8")).toContain(drawn(jobs[3], jobs).join("\n"));
   });
 
   test.for(["2027-05-31", "2027-05-31T09:00", "2027-05-31T07:00Z"])("reads --at %s in the head's zone", (at) => {

@@ -78,6 +78,8 @@ describe("completion", () => {
       ["json", "yaml", "wide"],
     ],
     [["list", "--output", "=", "y"], ["yaml"]],
+    [["rerun", "--on"], ["--only"]],
+    [["describe", "--at"], ["--at"]],
     [["list", "--output=y"], ["--output=yaml"]],
     [["logs", "--kubeconfig", "missing", ""], []],
   ])("of %j is %j", async ([words, candidates]) => {

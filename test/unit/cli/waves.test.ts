@@ -123,6 +123,31 @@ describe.concurrent("against a scripted API server", () => {
     ]);
   });
 
+  const holidays = { spec: { days: [{ date: "2026-06-02" }] } };
+  const withHolidays = () => [
+    step("extract", [], {}, { except: [{ calendar: "holidays" }] }),
+    step("invoice", ["extract"]),
+  ];
+  const BACKFILL = ["backfill", "invoice", "--from", "2026-06-01", "--to", "2026-06-03"];
+
+  test("a step's backfill goes by its head's agenda", async ({ expect, onTestFinished }) => {
+    const { ask, cluster } = await open(withHolidays(), onTestFinished);
+    cluster.others["/apis/cronward.dev/v1/namespaces/shop/calendars/holidays"] = 404;
+    cluster.others["/apis/cronward.dev/v1/namespaces/cronward/calendars/holidays"] = holidays;
+    expect(await ask(...BACKFILL, "--dry-run")).toMatchObject({
+      stdout: "2026-06-01T07:00:00Z\n2026-06-03T07:00:00Z\n",
+    });
+  });
+
+  test("a backfill is made without the right to read its Calendar", async ({ expect, onTestFinished }) => {
+    const { ask, requests } = await open(withHolidays(), onTestFinished);
+    expect(await ask(...BACKFILL, "--only")).toMatchObject({ code: 0, stderr: expect.stringContaining("cannot read") });
+    expect(JSON.parse(requests[0][1])).toMatchObject({
+      id: expect.stringMatching(/@only$/),
+      from: "2026-05-31T22:00:00Z",
+    });
+  });
+
   test("a rerun that its parents rule out is not asked for", async ({ expect, onTestFinished }) => {
     const { ask, requests } = await open(
       diamond([succeeded()], [failed()], [succeeded()], [ruledOut()]),
