@@ -43,7 +43,7 @@ export async function agendaOf(
 /** A tenant may be let to read the shared Calendars, and not the settings beside them. */
 async function releaseNamespace(cluster: Cluster, options: InstallationOptions): Promise<string> {
   try {
-    return options.operatorNamespace ?? (await findSettings(cluster, options)).metadata.namespace;
+    return options.operatorNamespace ?? (await findSettings(cluster, options)).metadata.namespace ?? INSTALLATION;
   } catch (error) {
     if (hasCode(error, 403) || error instanceof InputError) return INSTALLATION;
     throw error;

@@ -1,1 +1,0 @@
-export { poolViewOf, type PoolJob, type PoolView } from "../../core/pool-view.js";
