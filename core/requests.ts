@@ -1,11 +1,10 @@
 // What a user asks for by annotation. The CLI writes these, and the operator reads them.
 import { z } from "zod";
 import { authorKeyOf } from "./authors.js";
-import type { Calendar } from "./calendar/calendar.js";
 import { InputError } from "./errors.js";
 import type { StoredMeta } from "./kubernetes.js";
 import { ANNOTATIONS } from "./names.js";
-import { Agenda } from "./policy/agenda/agenda.js";
+import type { Agenda } from "./policy/agenda/agenda.js";
 import { checkPayload } from "./resource/limits.js";
 import { shortHash } from "./text.js";
 import { formatTime } from "./time.js";
@@ -76,8 +75,7 @@ export function backfillRange(annotation: string): Range {
 }
 
 /** The times of the runs in a range, both ends included. Throws an InputError for a range that we refuse. */
-export function backfillTimes(schedule: Agenda | Calendar, { from, to }: Range, now: number): number[] {
-  const agenda = schedule instanceof Agenda ? schedule : Agenda.bare(schedule);
+export function backfillTimes(agenda: Agenda, { from, to }: Range, now: number): number[] {
   if (from > to) throw new InputError("The range is reversed: its start is after its end. Swap them.");
   if (to > now) throw new InputError(`The range ends in the future. End it by ${formatTime(now)}.`);
   if (agenda.missing) throw new InputError(`Nobody can tell which days are excepted. spec.${agenda.missing}`);

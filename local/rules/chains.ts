@@ -138,7 +138,7 @@ export class Chains {
           hasOwnPayload: own.trigger === "Manual" ? false : undefined,
           ...turn.outcome,
         });
-      else if (turn.type === "pass") passed.push(succeeded(step));
+      else if (turn.type === "pass") passed.push({ ...step, verdict: turn.verdict });
       else if (turn.type === "wait" || !this.keeper.isOwn(job, own)) staying.push(own);
       else due.push({ ...own, trigger: turn.trigger, dueTime: this.now });
     }
@@ -152,10 +152,6 @@ export class Chains {
   private memberOf({ id, options }: LocalJob): Member {
     return memberOf(id, options, recordOf(this.state, id));
   }
-}
-
-function succeeded(step: Step): EndedStep {
-  return { ...waveOf(step), verdict: "Succeeded" };
 }
 
 /** The runs of a wave that a user began all have the time of that request in their IDs. */

@@ -1,7 +1,8 @@
 // Gives a job with parents a run for each wave that reaches them, and queues or ends it once they have their verdicts.
 import { memberOf } from "../../chain-members.js";
 import { runJobName } from "../../names.js";
-import { isScheduled, keyOf, seenBy, type Member, type Step } from "../../policy/chain/member.js";
+import { isScheduled, keyOf, seenBy, type Member } from "../../policy/chain/member.js";
+import type { EndedStep } from "../../policy/chain/owed.js";
 import { parentsOf } from "../../policy/chain/shape.js";
 import { takeUpWaves, turnsOf, type Turn } from "../../policy/chain/waves.js";
 import type { Ledger } from "../../resource/ledger.js";
@@ -20,8 +21,8 @@ type Input = Pick<Situation, "scheduledJob" | "spec" | "stored" | "chain" | "pau
 export interface Followed extends Effects {
   ledger: Ledger;
   runs: RunState[];
-  /** The reruns that passed this job, since it has succeeded. */
-  passed: Step[];
+  /** The reruns that had nothing to do at this job. */
+  passed: EndedStep[];
 }
 
 export function followParents(input: Input, ledger: Ledger, runs: RunState[]): Followed {
@@ -46,7 +47,7 @@ export function followParents(input: Input, ledger: Ledger, runs: RunState[]): F
   return {
     ledger: { ...ledger, waves: spec.after && taken.seen },
     runs: moved,
-    passed: [...turns].flatMap(([step, { type }]) => (type === "pass" ? step : [])),
+    passed: [...turns].flatMap(([step, turn]) => (turn.type === "pass" ? { ...step, verdict: turn.verdict } : [])),
     problems: chain.place.fault && [chainBroken(chain.place.fault)],
   };
 }

@@ -15,11 +15,11 @@ export function oweChildren(
   { scheduledJob, chain, now }: Input,
   ledger: Ledger,
   runs: RunState[],
-  passed: Step[],
+  passed: EndedStep[],
 ): Effects & { ledger: Ledger } {
   const children = chain.childrenOf(scheduledJob.metadata.name);
   if (children.length === 0 && !ledger.owed) return { ledger };
-  const ended = [...runs.flatMap(endedStepOf), ...passed.map((step): EndedStep => ({ ...step, verdict: "Succeeded" }))];
+  const ended = [...runs.flatMap(endedStepOf), ...passed];
   const { owed, lost } = oweVerdicts(memberOf(scheduledJob), ended, children, now);
   const message = `Dropped ${counted(lost, "verdict")} that a job after this one has not taken, as ${OWED_LIMIT} are waiting. See the status of those jobs.`;
   return {

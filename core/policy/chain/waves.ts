@@ -18,8 +18,8 @@ export type Turn =
   /** Its starting deadline begins now. */
   | { type: "run"; trigger: Run["trigger"] }
   | { type: "end"; outcome: Outcome }
-  /** A rerun passes a job that has succeeded. Its children are owed that verdict, and its history stays as it is. */
-  | { type: "pass" };
+  /** A rerun has nothing to do here. The job's children are owed this verdict, and its history stays as it is. */
+  | { type: "pass"; verdict: Run["verdict"] };
 
 /**
  * The waves that are new to a job, oldest first. Each needs a run that awaits its parents, stored together with `seen`.
@@ -69,6 +69,15 @@ export function turnsOf(member: Member, place: Place<Member>, pause?: PauseReaso
       isScheduled(step) && turns.get(step)?.type === "run" && place.parents.some((parent) => hasRun(parent, step)),
   );
   if (together.length > 1) for (const step of together) turns.set(step, { type: "run", trigger: "CatchUp" });
+  // Reruns of both sides of a diamond meet here, and one run serves them both.
+  const reruns = awaiting.filter(({ trigger }) => trigger === "Rerun");
+  const rerunTimes = new Set(
+    reruns.filter((step) => turns.get(step)?.type === "run").map((step) => step.scheduledTime),
+  );
+  for (const step of reruns) {
+    if (turns.get(step)?.type !== "wait" || !rerunTimes.has(step.scheduledTime)) continue;
+    if (!isStillComing({ ...member, open: [step] }, step, place)) turns.set(step, { type: "pass", verdict: "Skipped" });
+  }
   return turns;
 }
 
@@ -78,7 +87,7 @@ function turnOf(member: Member, step: Step, place: Place<Member>): Turn {
   if (!fault?.isOnCycle && isStillComing(member, step, place)) return { type: "wait" };
   if (step.trigger === "Rerun") {
     const own = verdictAt(member.runs, step.scheduledTime);
-    if (own?.verdict === "Succeeded") return { type: "pass" };
+    if (own?.verdict === "Succeeded") return { type: "pass", verdict: "Succeeded" };
     if (!own) return broken("Its earlier verdict has left the history, so it may have succeeded. Rerun it by itself.");
   }
   if (fault?.isOwn) return broken(`It could not run. spec.${fault.message}`);

@@ -3,6 +3,7 @@ import { duration, writtenTime } from "../../../cli/options.js";
 import { instantOf, rangeEndOf } from "../../../core/written-time.js";
 import { Calendar } from "../../../core/calendar/calendar.js";
 import { Zone } from "../../../core/calendar/zone.js";
+import { Agenda } from "../../../core/policy/agenda/agenda.js";
 import { backfillTimes } from "../../../core/requests.js";
 import { formatTime } from "../../../core/time.js";
 
@@ -12,7 +13,7 @@ function backfill(schedule: string, timeZone: string, from: string, to: string) 
   const calendar = Calendar.of({ schedule, timeZone });
   const { zone } = calendar;
   const range = { from: instantOf(writtenTime(from), zone), to: rangeEndOf(writtenTime(to), zone, NOW) };
-  return backfillTimes(calendar, range, NOW).map((time) => zone.localTime(time));
+  return backfillTimes(Agenda.bare(calendar), range, NOW).map((time) => zone.localTime(time));
 }
 
 test.for([

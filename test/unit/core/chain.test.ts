@@ -96,3 +96,17 @@ test("a rerun is refused when its parents rule it out, or a verdict that it need
   expect(rerun("b", { d: {} })).toThrow("The history of d has no verdict");
   expect(rerun("b", { c: {} }, [])).not.toThrow();
 });
+
+test("reruns of both sides of a diamond run the job below them once", () => {
+  const wave = (origin: string) => ({ scheduledTime: minute(1), trigger: "Rerun", origin });
+  const rerun = (origin: string) => ({
+    runs: [{ ...wave(origin), verdict: "Succeeded" }],
+    owed: [{ ...wave(origin), verdict: "Succeeded", time: minute(2) }],
+  });
+  const d = {
+    runs: [{ scheduledTime: minute(1), verdict: "Skipped" }],
+    open: ["b-r", "c-r"].map((origin) => ({ ...wave(origin), awaitsParents: true })),
+  };
+  const { last, place } = chainOf("a b:a c:a d:b,c", { b: rerun("b-r"), c: rerun("c-r"), d });
+  expect([...turnsOf(last, place).values()].map(({ type }) => type)).toEqual(["run", "pass"]);
+});
