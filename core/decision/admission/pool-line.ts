@@ -22,14 +22,36 @@ export function inLine(run: WaitingRun, now: number): WaitingRun {
   return run.inLineSince ? run : { ...run, inLineSince: arrival };
 }
 
-/** An occurrence that displaces one which waited for the pool takes its place, or a frequent job would starve. */
 export function withPlacesKept(answered: Answered[]): Answered[] {
+  return withEarliestUsed(withPlaceInherited(answered));
+}
+
+/** An occurrence that displaces one which waited for the pool takes its place, or a frequent job would starve. */
+function withPlaceInherited(answered: Answered[]): Answered[] {
   const occurrences = answered.filter(({ run }) => run.inLineSince && isAutomatic(run));
   const displaced = occurrences.filter(({ run, answer }) => answer.type === "drop" && run.waiting?.reason === "Pool");
   const heir = occurrences.find(({ answer }) => answer.type !== "drop");
   if (!heir || displaced.length === 0) return answered;
   const [inLineSince] = [heir, ...displaced].map(({ run }) => run.inLineSince).sort();
   return answered.with(answered.indexOf(heir), { ...heir, run: { ...heir.run, inLineSince } });
+}
+
+/**
+ * It is the job's earliest place that earns it a slot, whichever of its runs goes first. So the two change places, or
+ * one run that keeps being passed over would put all the job's later ones at the front of the line.
+ */
+function withEarliestUsed(answered: Answered[]): Answered[] {
+  const placeOf = ({ run }: Answered): string => run.inLineSince ?? "";
+  const unadmitted = answered.filter(({ run }) => run.inLineSince && run.state !== "admitted");
+  const winner = unadmitted.find(({ answer }) => answer.type === "admit");
+  const [first] = unadmitted
+    .filter(({ answer }) => answer.type === "wait")
+    .sort((a, b) => placeOf(a).localeCompare(placeOf(b)));
+  if (!winner || !first || placeOf(winner) <= placeOf(first)) return answered;
+  return answered.map((one) => {
+    const other = one === winner ? first : one === first ? winner : one;
+    return { ...one, run: { ...one.run, inLineSince: other.run.inLineSince } };
+  });
 }
 
 /** The ranks of a job's runs that wait for nothing but a slot. With a lock, it can use only one. */
