@@ -1,6 +1,12 @@
+import { MANUAL } from "./calendar/calendar.js";
 import { createdAt } from "./kubernetes.js";
 import { settledUpTo, type Member } from "./policy/chain/member.js";
+import type { Era } from "./resource/ledger.js";
 import type { ScheduledJob } from "./resource/scheduled-job.js";
+
+export function hasSchedule({ schedule }: Era): boolean {
+  return schedule.trim().toLowerCase() !== MANUAL;
+}
 
 /** A ScheduledJob as the rules of chains see it. */
 export function memberOf(scheduledJob: ScheduledJob): Member & { scheduledJob: ScheduledJob } {
@@ -19,6 +25,7 @@ export function memberOf(scheduledJob: ScheduledJob): Member & { scheduledJob: S
     },
     owed: ledger?.owed ?? [],
     watermark: ledger ? settledUpTo(Date.parse(ledger.watermark), ledger.moves) : createdAt(scheduledJob),
+    isLeavingSchedule: spec.after && ledger && (ledger.moves !== undefined || ledger.eras?.some(hasSchedule)),
     seen: ledger?.waves,
   };
 }

@@ -1,14 +1,18 @@
 // Gives a job with parents a run for each wave that reaches them, and queues or ends it once they have their verdicts.
-import { memberOf } from "../../chain-members.js";
+import { hasSchedule, memberOf } from "../../chain-members.js";
 import { runJobName } from "../../names.js";
+import { readMoves } from "../../policy/agenda/moves.js";
 import { isScheduled, keyOf, seenBy, type Member } from "../../policy/chain/member.js";
 import type { EndedStep } from "../../policy/chain/owed.js";
 import { parentsOf } from "../../policy/chain/shape.js";
 import { takeUpWaves, turnsOf, type Turn } from "../../policy/chain/waves.js";
 import type { Ledger } from "../../resource/ledger.js";
-import type { Wave } from "../../resource/wave.js";
+import type { Wave, WavesSeen } from "../../resource/wave.js";
 import { truncate } from "../../text.js";
+import { formatTime } from "../../time.js";
 import type { Effects } from "../effects.js";
+import { currentEra } from "../ledger/eras.js";
+import { movesAt } from "../ledger/legs.js";
 import { chainBroken } from "../problems.js";
 import { transition, type RunState } from "../runs/run.js";
 import { toStatus } from "../runs/stored.js";
@@ -29,9 +33,13 @@ export function followParents(input: Input, ledger: Ledger, runs: RunState[]): F
   const { scheduledJob, spec, stored, chain, pause, now } = input;
   if (!spec.after && !ledger.waves) return { ledger, runs, passed: [] };
 
+  const problems = chain.place.fault && [chainBroken(chain.place.fault)];
+  const era = currentEra(ledger);
+  // Until its CronJob has given up the old schedule, an occurrence could come both ways, and run twice.
+  if (!ledger.waves && era && hasSchedule(era)) return { ledger, runs, passed: [], problems };
+
   const self = memberOf(scheduledJob);
-  // A job that had a schedule until now begins as a new one does.
-  const seen = ledger.waves ?? seenBy(scheduledJob.status?.ledger ? { ...self, createdAt: now } : self);
+  const seen = ledger.waves ?? (scheduledJob.status?.ledger ? seenOnJoining(self, ledger, now) : seenBy(self));
   const room = Math.max(0, OPEN_RUNS_LIMIT - runs.filter(({ state }) => state !== "ended").length);
   const taken = takeUpWaves({ ...self, seen }, chain.place, room, now);
   const all = [...runs, ...taken.waves.map((wave) => runFor(input, wave))];
@@ -48,8 +56,14 @@ export function followParents(input: Input, ledger: Ledger, runs: RunState[]): F
     ledger: { ...ledger, waves: spec.after && taken.seen },
     runs: moved,
     passed: [...turns].flatMap(([step, turn]) => (turn.type === "pass" ? { ...step, verdict: turn.verdict } : [])),
-    problems: chain.place.fault && [chainBroken(chain.place.fault)],
+    problems,
   };
+}
+
+/** A job that had a schedule until now begins as a new one does, but for the times to which it has moved its own runs. */
+function seenOnJoining(self: Member, ledger: Ledger, now: number): WavesSeen {
+  const ahead = [...readMoves(movesAt(ledger, now)).values()].map(formatTime);
+  return { ...seenBy({ ...self, createdAt: now }), ahead };
 }
 
 function runFor({ scheduledJob }: Input, wave: Wave): RunState {

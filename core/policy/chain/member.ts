@@ -25,6 +25,8 @@ export interface Member {
   owed: OwedVerdict[];
   /** Each occurrence of its own schedule up to here has had a run or a verdict. */
   watermark: number;
+  /** It has been given parents, and its own schedule may still bring an occurrence. */
+  isLeavingSchedule?: boolean;
   /** Only a job with parents has this, from the first time that it was worked on. */
   seen?: WavesSeen;
 }

@@ -56,7 +56,7 @@ function unlessEmpty(list: string[]): string[] | undefined {
 }
 
 function watermarkOf(member: Member): number {
-  return member.spec.after ? Date.parse(seenBy(member).watermark) : member.watermark;
+  return member.spec.after && !member.isLeavingSchedule ? Date.parse(seenBy(member).watermark) : member.watermark;
 }
 
 /** What becomes of each of the job's open runs that awaits its parents. */
