@@ -22,6 +22,8 @@ export interface Trouble {
     "outage" | "lag" | "expiry" | "slowness" | "lostAnswers" | "stall" | "refusal" | "alteration" | "badImage" | "mail";
   /** What it afflicts: a resource, an actor, an action, a field, a job or an address. */
   target?: string;
+  /** With this, a refusal spares the other jobs. */
+  job?: string;
   how?: string | number | boolean;
   from: number;
   /** Infinity while it lasts. */
@@ -33,6 +35,8 @@ export interface Ask {
   job: string;
   /** The Job or the time that it names, unless it is a plain value. */
   subject?: string;
+  /** A rerun that is not to carry on down the chain. */
+  isOnly?: boolean;
   /** When the CLI would have seen the operator take it. Infinity until then. */
   takenAt: number;
 }
@@ -45,9 +49,9 @@ export interface Entries {
   request: { method: string; path: string; error?: string };
   /** Admission refused a write in these words, or else changed it. */
   hindrance: { actor: Actor; action: Action; object: Json; trouble: Trouble; words?: string };
-  trigger: { job: string };
+  trigger: { job: string; isOnly: boolean };
   /** Without a range, it cancels. */
-  backfill: { job: string; range?: { from: number; to: number } };
+  backfill: { job: string; range?: { from: number; to: number }; isOnly?: boolean };
   stop: Ask;
   rerun: Ask;
   /** It replaces the job's earlier one. One that is cleared or malformed has no end, and silences nothing. */

@@ -2,19 +2,21 @@
 import { randomInt } from "node:crypto";
 import { Coverage } from "./search/coverage.js";
 import { describeFailure, minimize, search } from "./search/search.js";
+import { THEMES, type ThemeName } from "./search/themes.js";
 import { timelineOf } from "./timeline.js";
 
 const { TALLY, TRACE, KIND = "" } = process.env;
 const seed = numberIn("SEED") ?? randomInt(1e9);
 const only = numberIn("RUN");
 const runs = numberIn("RUNS") ?? (only ? 1 : 1000);
+const themes = themesIn("THEMES");
 console.log(`SEED=${seed} RUNS=${runs}`);
 
 const coverage = new Coverage();
 /** By the kind of violation, the runs that show it. */
 const tally = new Map<string, number[]>();
 let [played, cpuMs] = [0, 0];
-for await (const { run, history, journal, violations } of search(seed, { first: only, runs })) {
+for await (const { run, history, journal, violations } of search(seed, { first: only, runs, themes })) {
   played++;
   cpuMs = (process.cpuUsage().user + process.cpuUsage().system) / 1000;
   coverage.add(journal);
@@ -26,7 +28,10 @@ for await (const { run, history, journal, violations } of search(seed, { first: 
     console.log(`\n// SEED=${seed} RUN=${run}\n${describeFailure(shrunken)}\n`);
     break;
   }
-  if (TRACE && only) console.log(timelineOf(journal));
+  if (TRACE && only)
+    console.log(
+      `${timelineOf(journal)}\n// SEED=${seed} RUN=${run}\n${describeFailure({ history, journal, violations })}`,
+    );
 }
 
 const counts = Object.entries(coverage.counts).map(([name, count]) => `${count} ${name}`);
@@ -36,6 +41,15 @@ for (const [kind, failed] of [...tally].sort()) {
 }
 if (tally.size === 0) console.log("No violation.");
 process.exitCode = Number(tally.size > 0);
+
+function themesIn(variable: string): ThemeName[] | undefined {
+  const text = process.env[variable];
+  if (!text) return undefined;
+  const names = text === "none" ? [] : text.split(",");
+  if (names.every((name) => Object.hasOwn(THEMES, name))) return names as ThemeName[];
+  console.error(`${variable} must be none or some of ${Object.keys(THEMES).join()}, and is "${text}".`);
+  process.exit(2);
+}
 
 function numberIn(variable: string): number | undefined {
   const text = process.env[variable];

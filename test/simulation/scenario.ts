@@ -24,6 +24,10 @@ export class Scenario extends Simulation {
     });
   }
 
+  startsOf(job: string): Json[] {
+    return this.journal.all("containerStart").filter(({ environment }) => environment.CRONWARD_NAME === job);
+  }
+
   /** The entries of `status.runs` with this verdict, newest first. */
   runs(job: string, verdict: string): Json[] {
     return this.status(job).runs?.filter((run) => run.verdict === verdict) ?? [];

@@ -12,7 +12,7 @@ import { JobController } from "./world/job-controller.js";
 import { Kubelet } from "./world/kubelet.js";
 import { Responder } from "./world/responder.js";
 import { Stranger } from "./world/stranger.js";
-import { User } from "./world/user.js";
+import { ONLY_FOR_A_HEAD, User } from "./world/user.js";
 
 export interface Options {
   decide?: Decide;
@@ -23,7 +23,7 @@ export interface Options {
 const WIND_DOWN_MS = 30 * MINUTE;
 /** The operator's longest backoff, and a little more. */
 const RECOVERY_MS = 35 * SECOND;
-const NO_MORE_OCCURRENCES = { schedule: "manual", except: null, whenExcepted: null, notBefore: null, notAfter: null };
+const NO_MORE_OCCURRENCES = { schedule: "manual", after: null, runIf: null, ...ONLY_FOR_A_HEAD };
 
 /** The real operator in a world in memory. */
 export class Simulation {
@@ -81,10 +81,13 @@ export class Simulation {
     await this.run(RECOVERY_MS, () => jobs.every((job) => this.isUpToDate(job)));
     await this.run(SECOND);
     this.user.enableAll();
-    for (const { metadata, spec } of this.list("scheduledjobs")) {
-      this.user.edit(metadata.name, { suspend: false, ...(!spec.after && NO_MORE_OCCURRENCES) });
+    for (const { metadata, spec, status } of this.list("scheduledjobs")) {
+      const isStep = spec.after && status?.state !== "NotReady";
+      this.user.edit(metadata.name, { suspend: false, ...(!isStep && NO_MORE_OCCURRENCES) });
     }
     await this.run(WIND_DOWN_MS);
+    // What is left are occurrences on their way to a later day.
+    for (let left; (left = this.timeToNextRun()) < Infinity;) await this.run(left + WIND_DOWN_MS);
   }
 
   run(duration: number, isDone = (): boolean => false): Promise<void> {
@@ -110,6 +113,11 @@ export class Simulation {
 
   private get hasBrokenDown(): boolean {
     return this.journal.all("breakdown").length > 0;
+  }
+
+  private timeToNextRun(): number {
+    const times = this.list("scheduledjobs").map(({ status }) => Date.parse(status?.nextRunTime) - this.journal.now);
+    return this.hasBrokenDown ? Infinity : Math.min(...times.filter((time) => time > 0));
   }
 
   private isUpToDate(job: string): boolean {

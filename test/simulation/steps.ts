@@ -2,7 +2,7 @@
 import { Dice } from "./dice.js";
 import type { Action, Actor, CalendarResource, Json, Resource, Trouble } from "./journal.js";
 import type { Simulation } from "./simulation.js";
-import { minuteAfter, SECOND } from "./time.js";
+import { DAY, minuteAfter, SECOND } from "./time.js";
 import type { REFUSALS } from "./world/admission.js";
 import type { End } from "./world/ends.js";
 import type { Fate } from "./world/kubelet.js";
@@ -11,6 +11,9 @@ import type { ToggleLevel } from "./world/user.js";
 
 type Steps = ReturnType<typeof stepsOf>;
 export type Step = { [Name in keyof Steps]: [Name, ...Parameters<Steps[Name]>] }[keyof Steps];
+
+/** Whether a request carries on down the chain. */
+export type Reach = "onward" | "only";
 
 /** How long a step waits for something that may never come. */
 const PATIENCE_MS = 65 * SECOND;
@@ -21,12 +24,15 @@ export function stepsOf(simulation: Simulation) {
 
   return {
     wait: (seconds: number) => simulation.run(seconds * SECOND),
-    /** Until such a time, unless it has passed. */
-    to: (time: string) => simulation.run(Math.max(0, Date.parse(time) - simulation.journal.now)),
     /** Until so many seconds after the next whole minute or, if negative, before it. */
     toMinute: (seconds = 0) => {
       const { now } = simulation.journal;
       return simulation.run(minuteAfter(now - seconds * SECOND) + seconds * SECOND - now);
+    },
+    /** Until a time of day, in UTC. */
+    toNext: (time: string) => {
+      const ahead = Date.parse(`1970-01-01T${time}Z`) - (simulation.journal.now % DAY);
+      return simulation.run((ahead + DAY) % DAY);
     },
     /** Until the API server has served so many more of the operator's requests, and not yet answered the last. */
     requests: (count: number) => {
@@ -55,13 +61,15 @@ export function stepsOf(simulation: Simulation) {
     disableUntil: (end: End, level: ToggleLevel = "cluster", job?: string) =>
       simulation.user.toggle(true, level, job, end),
     enable: () => simulation.user.enableAll(),
-    trigger: (job: string) => simulation.user.trigger(job),
-    backfill: (job: string, minutes: number) => simulation.user.backfill(job, minutes),
+    trigger: (job: string, reach?: Reach) => simulation.user.trigger(job, reach === "only"),
+    backfill: (job: string, minutes: number, reach?: Reach) => simulation.user.backfill(job, minutes, reach === "only"),
     cancelBackfill: (job: string) => simulation.user.cancelBackfill(job),
     stop: (job: string, choice: Choice = 0) => simulation.responder.stop(job, choice),
-    rerun: (job: string, choice: Choice = 0) => simulation.responder.rerun(job, choice),
+    rerun: (job: string, choice: Choice = 0, reach?: Reach) =>
+      simulation.responder.rerun(job, choice, reach === "only"),
     silence: (job: string, end: End) => simulation.responder.silence(job, end),
     clearSilence: (job: string) => simulation.responder.silence(job),
+    deleteScheduledJob: (job: string) => simulation.user.deleteScheduledJob(job),
     deleteJob: (job: string) => simulation.user.deleteJob(job),
     deletePod: (job: string) => simulation.user.deletePod(job),
     deleteCronJob: (job: string) => simulation.user.deleteCronJob(job),
@@ -81,6 +89,9 @@ export function stepsOf(simulation: Simulation) {
     },
     stall: (controller: Actor, seconds?: number) => afflict("stall", seconds, controller),
     refuse: (action: Action, how: keyof typeof REFUSALS, seconds?: number) => afflict("refusal", seconds, action, how),
+    /** A policy refuses the write for one job's objects alone. */
+    refuseFor: (job: string, action: Action, seconds?: number) =>
+      simulation.cluster.troubles.begin({ kind: "refusal", target: action, how: "policy", job }, seconds),
     force: (field: "timeZone" | "suspend", value: string | boolean, seconds?: number) =>
       afflict("alteration", seconds, field, value),
     prune: (field: "lastFailure" | "nextRunTime" | "lastSuccessTime", seconds?: number) =>

@@ -2,6 +2,7 @@
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 
 let lastStamp = { second: NaN, text: "" };
 
@@ -27,8 +28,16 @@ export function minuteAfter(time: number): number {
   return (Math.floor(time / MINUTE) + 1) * MINUTE;
 }
 
+/** The day that it is in a zone, as in 2027-06-01. */
+export function dateIn(timeZone: string, time: number): string {
+  return new Date(time + offsetOf(timeZone, time)).toISOString().slice(0, 10);
+}
+
 /** Reads lines of numbers, lists, ranges and steps. Where a day is given twice, both must match. */
-export function isDue({ schedule, timeZone = "UTC" }: { schedule: string; timeZone?: string }, time: number): boolean {
+export function isDue(
+  { schedule = "manual", timeZone = "UTC" }: { schedule?: string; timeZone?: string },
+  time: number,
+): boolean {
   if (schedule === "manual") return false;
   const local = new Date(time + offsetOf(timeZone, time));
   const values = [local.getUTCMinutes(), local.getUTCHours(), local.getUTCDate(), local.getUTCMonth() + 1];

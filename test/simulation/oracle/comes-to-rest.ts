@@ -31,7 +31,8 @@ export function* comesToRest(facts: Facts): Generator<Violation> {
 
   const leases = journal.all("change").filter(({ resource }) => resource === "leases");
   for (const [name, { isGone }] of new Map(leases.map((change) => [change.object.metadata.name, change]))) {
-    if (!isGone) yield { kind: "rest: a Lease is left", detail: name };
+    // That of a pool's slot stays for as long as the Job that had it last.
+    if (!isGone && !name.startsWith("cronward-pool-")) yield { kind: "rest: a Lease is left", detail: name };
   }
 
   for (const { job, label, hits, refused } of obstaclesIn(facts).filter(({ isOperators }) => isOperators)) {

@@ -1,11 +1,14 @@
 // The journal, arranged for the oracle's questions.
-import type { Entry, Journal, Json, Trouble } from "../journal.js";
+import type { Entry, Journal, Json, Resource, Trouble } from "../journal.js";
 import { MINUTE, SECOND } from "../time.js";
 import { isFinished, ownerOf } from "../world/objects.js";
 import { JobRecord } from "./job-record.js";
 
 /** Time for an operator that nothing troubles to act. */
 export const REACTION_MS = 5 * SECOND;
+
+/** The longest that a write is on its way. */
+export const IN_FLIGHT_MS = 3 * SECOND;
 
 export const isNotOfMail = ({ kind }: Trouble) => kind !== "mail";
 
@@ -15,6 +18,8 @@ export interface KubeJob {
   name: string;
   createdAt: number;
   wasGated: boolean;
+  /** When it was first not suspended. */
+  releasedAt: number;
   endedAt: number;
   /** When the user deleted it, or its CronJob. */
   deletedByUserAt: number;
@@ -40,6 +45,16 @@ export interface Warning {
   owedAt: number;
 }
 
+/** No status says that the operator has seen it, so it takes effect at some time until `settledAt`. */
+export interface CalendarEdit {
+  resource: Resource;
+  name: string;
+  /** None once it is deleted. */
+  days?: Json[];
+  time: number;
+  settledAt: number;
+}
+
 export interface Violation {
   /** The same for all violations of one sort. It begins with the promise. */
   kind: string;
@@ -47,14 +62,18 @@ export interface Violation {
 }
 
 export class Facts {
-  readonly jobs = new Map<string, JobRecord>();
+  readonly everyJob = new Map<string, JobRecord>();
+  /** Those that were not deleted. Nothing is owed to the others. */
+  readonly jobs: Map<string, JobRecord>;
   readonly kubeJobs = new Map<string, KubeJob>();
   /** In the order of their starts. */
   readonly containers: Container[] = [];
+  readonly calendarEdits: CalendarEdit[] = [];
   readonly foreignUids = new Set<string>();
 
   constructor(readonly journal: Journal) {
     for (const change of journal.all("change")) this.readChange(change);
+    this.jobs = new Map([...this.everyJob].filter(([, { deletedAt }]) => deletedAt === Infinity));
     const ends = new Map(journal.all("containerEnd").map((end) => [end.pod.metadata.uid, end]));
     for (const start of journal.all("containerStart")) this.readContainer(start, ends.get(start.pod.metadata.uid));
   }
@@ -67,6 +86,13 @@ export class Facts {
   /** Whether nothing troubled the operator or Kubernetes in the span, nor so shortly before that a backoff lasts. */
   wasCalm(from: number, to: number): boolean {
     return !this.wasTroubled(from - MINUTE, to, isNotOfMail);
+  }
+
+  /** By when the operator has had the time and the peace to act on something. */
+  settledAfter(time: number): number {
+    const ends = this.journal.troubles.map(({ to }) => to + MINUTE + 1).filter((end) => end > time);
+    const calm = [time, ...ends.sort((a, b) => a - b)].find((from) => this.wasCalm(from, from + REACTION_MS));
+    return (calm ?? Infinity) + REACTION_MS;
   }
 
   /** The times for which some toggle disabled the job. `until` is the stated end, or Infinity. */
@@ -100,18 +126,23 @@ export class Facts {
   jobOf(object: Json): JobRecord | undefined {
     const owner = ownerOf(object);
     if (owner?.kind === "Job") return this.kubeJobs.get(owner.uid)?.job;
-    return this.foreignUids.has(owner?.uid) ? undefined : this.jobs.get(owner?.name ?? object.metadata.name);
+    return this.foreignUids.has(owner?.uid) ? undefined : this.everyJob.get(owner?.name ?? object.metadata.name);
   }
 
   private readChange(change: Entry<"change">): void {
     const { actor, action, resource, object } = change;
     const { name, uid } = object.metadata;
-    if (action === "create scheduledjobs") this.jobs.set(name, new JobRecord(name, change.time));
-    if (resource === "scheduledjobs") this.jobs.get(name).read(change);
+    if (action === "create scheduledjobs") this.everyJob.set(name, new JobRecord(name, change.time));
+    if (resource === "scheduledjobs") this.everyJob.get(name).read(change);
+    if (resource === "calendars" || resource === "sharedCalendars") {
+      const { time, isGone } = change;
+      const days = isGone ? undefined : object.spec.days;
+      this.calendarEdits.push({ resource, name, days, time, settledAt: this.settledAfter(time) });
+    }
     if (actor === "stranger" && action === "create cronjobs") this.foreignUids.add(uid);
     if (resource === "jobs" && this.foreignUids.has(ownerOf(object).uid)) this.foreignUids.add(uid);
     if (this.foreignUids.has(uid)) return;
-    if (resource === "cronjobs") this.jobs.get(name).cronJobChanges.push(change);
+    if (resource === "cronjobs") this.everyJob.get(name).cronJobChanges.push(change);
     if (resource === "jobs") this.readJobChange(change);
   }
 
@@ -119,11 +150,17 @@ export class Facts {
     const { name, uid } = object.metadata;
     if (!previous) {
       const job = this.jobOf(object);
-      const never = { endedAt: Infinity, deletedByUserAt: Infinity, unsuspendedByStrangerAt: Infinity };
+      const never = {
+        releasedAt: Infinity,
+        endedAt: Infinity,
+        deletedByUserAt: Infinity,
+        unsuspendedByStrangerAt: Infinity,
+      };
       this.kubeJobs.set(uid, { job, name, createdAt: time, wasGated: object.spec.suspend, containers: [], ...never });
       job.kubeJobs.push(this.kubeJobs.get(uid));
     }
     const kubeJob = this.kubeJobs.get(uid);
+    if (!object.spec.suspend) kubeJob.releasedAt = Math.min(kubeJob.releasedAt, time);
     if (isGone || isFinished(object)) kubeJob.endedAt = Math.min(kubeJob.endedAt, time);
     if (isGone && actor !== "operator") kubeJob.deletedByUserAt = time;
     if (actor === "stranger" && !object.spec.suspend) kubeJob.unsuspendedByStrangerAt = time;

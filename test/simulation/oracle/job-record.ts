@@ -1,7 +1,8 @@
 import type { Entry, Json } from "../journal.js";
+import { isDue, minutesBetween } from "../time.js";
 import { hasCondition } from "../world/objects.js";
 import type { KubeJob } from "./facts.js";
-import { VerdictLog } from "./verdict-log.js";
+import { VerdictLog, waveOf } from "./verdict-log.js";
 
 /**
  * An edit takes effect when the operator passes it on. Seen from outside, that is at some time between the edit and
@@ -23,10 +24,17 @@ export class JobRecord {
   /** By the name of its Job: when the status first listed a run, and when it first said that it is stopped. */
   readonly firstShownAt = new Map<string, number>();
   readonly stoppedAt = new Map<string, number>();
+  /** Likewise: when it first said that it is admitted, and that a later occurrence replaces it. */
+  readonly admittedAt = new Map<string, number>();
+  readonly replacedAt = new Map<string, number>();
+  /** By its wave: when the status first listed a run as open, and first as no longer waiting for its parents. */
+  readonly openedAt = new Map<string, number>();
+  readonly turnAt = new Map<string, number>();
   /** By its ID: when a notification was first owed. */
   readonly owedAt = new Map<string, number>();
   readonly kubeJobs: KubeJob[] = [];
   readonly cronJobChanges: Entry<"change">[] = [];
+  deletedAt = Infinity;
   private readonly versions: Version[] = [];
   private hasBeenReady = false;
 
@@ -37,6 +45,7 @@ export class JobRecord {
 
   read({ time, action, object }: Entry<"change">): void {
     const { metadata, spec, status } = object;
+    if (action === "delete scheduledjobs") this.deletedAt = time;
     if (metadata.generation !== this.versions.at(-1)?.generation) {
       // The first spec that the operator acts on holds from the job's creation.
       const earliest = this.hasBeenReady ? time : this.createdAt;
@@ -61,7 +70,13 @@ export class JobRecord {
     for (const run of [...runs, ...active].filter(({ jobName }) => jobName)) {
       this.shownRuns.set(run.jobName, run);
       noteFirst(this.firstShownAt, run.jobName);
-      if (run.stopping || run.reason === "Stopped") noteFirst(this.stoppedAt, run.jobName);
+      if (run.admitted) noteFirst(this.admittedAt, run.jobName);
+      if (run.stopping?.replacedBy || run.reason === "Replaced") noteFirst(this.replacedAt, run.jobName);
+      else if (run.stopping || run.reason === "Stopped") noteFirst(this.stoppedAt, run.jobName);
+    }
+    for (const run of active) {
+      noteFirst(this.openedAt, waveOf(run));
+      if (!run.awaitsParents) noteFirst(this.turnAt, waveOf(run));
     }
     if (!hasCondition(object, "Ready")) return;
     this.hasBeenReady = true;
@@ -73,6 +88,23 @@ export class JobRecord {
   /** Each spec that may have been in force at some time in the span. */
   specsDuring(from: number, to = from): Json[] {
     return this.versions.filter(({ earliest, latest }) => earliest <= to && latest >= from).map(({ spec }) => spec);
+  }
+
+  /** The minutes at which a schedule that may have been in force was due. */
+  ticksUntil(end: number): number[] {
+    const ticks = this.versions
+      .filter(({ spec: { schedule = "manual" } }) => schedule !== "manual")
+      .flatMap(({ spec, earliest, latest }) =>
+        minutesBetween(Math.max(this.createdAt, earliest - 1), Math.min(latest, end)).filter((time) =>
+          isDue(spec, time),
+        ),
+      );
+    return [...new Set(ticks)];
+  }
+
+  /** When the status first said that a run is to end early, for either reason. */
+  cutShortAt(jobName: string): number {
+    return this.stoppedAt.get(jobName) ?? this.replacedAt.get(jobName) ?? Infinity;
   }
 
   /** The lock keys of those specs. A spec without a lock gives `undefined`. */

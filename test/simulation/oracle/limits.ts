@@ -30,6 +30,11 @@ export function wasRevivedByAdmission(run: Json, job: JobRecord, facts: Facts): 
   );
 }
 
+/** A step goes by its parent's verdict, and that of a deleted Job does not wait for a pod that is slow to stop. */
+export function outlivedItsJob({ kubeJob, to }: Container): boolean {
+  return kubeJob.deletedByUserAt < to;
+}
+
 /** The next tick of an ungated job may overlap the pod of a deleted Job that is still stopping. */
 export function followsDeletedJob(stopping: Container, next: Container): boolean {
   const { job, deletedByUserAt } = stopping.kubeJob;

@@ -29,7 +29,7 @@ const BLOCKING: Action[] = ["create jobs", "update jobs", "create leases", "upda
 
 /** @param operatorsPause An obstacle that the operator meets again after longer than this is a new one. */
 export function obstaclesIn(facts: Facts, operatorsPause = LONGEST_RETRY_MS): Obstacle[] {
-  return [...hinderedWrites(facts, operatorsPause), ...stuckPods(facts)];
+  return [...hinderedWrites(facts, operatorsPause), ...stuckPods(facts)].filter(({ job }) => facts.jobs.has(job.name));
 }
 
 function hinderedWrites(facts: Facts, operatorsPause: number): Obstacle[] {

@@ -1,5 +1,7 @@
 // Judges a history that has been wound down. It knows the product only as a user does.
 import type { Journal } from "../journal.js";
+import { calendarsHold } from "./calendars.js";
+import { chainsHold } from "./chains.js";
 import { comesToRest } from "./comes-to-rest.js";
 import { costsTold } from "./costs-told.js";
 import { Facts, type Violation } from "./facts.js";
@@ -9,7 +11,9 @@ import { mailArrives } from "./mail-arrives.js";
 import { noOverlap } from "./no-overlap.js";
 import { oneStartEach } from "./one-start.js";
 import { oneVerdictEach } from "./one-verdict.js";
+import { poolsHold } from "./pools.js";
 import { reasonsShown } from "./reasons-shown.js";
+import { replacingHolds } from "./replacing.js";
 import { rerunsHold } from "./reruns.js";
 import { runsAlone } from "./runs-alone.js";
 import { silencesHold } from "./silences.js";
@@ -33,6 +37,10 @@ const CHECKS = [
   rerunsHold,
   silencesHold,
   warningsHold,
+  calendarsHold,
+  chainsHold,
+  poolsHold,
+  replacingHolds,
   keepsItsJobs,
   comesToRest,
 ];

@@ -1,20 +1,21 @@
 // Promises 1 and 2, for reruns: each that is accepted runs once, with its occurrence's own time, and has one verdict.
 import type { Entry, Json } from "../journal.js";
 import { timeOfDay } from "../time.js";
+import { mayBeRefusedInChain } from "./chains.js";
 import type { Facts, Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { bypassedTheGate } from "./limits.js";
-import { spanOf } from "./verdict-log.js";
+import { covers, spanOf } from "./verdict-log.js";
 
 const WAITING_LIMIT = 10;
 
 export function* rerunsHold(facts: Facts): Generator<Violation> {
   for (const job of facts.jobs.values()) {
-    const reruns = [...job.shownRuns.values()].filter(({ trigger }) => trigger === "Rerun");
+    const reruns = [...job.shownRuns.values()].filter(({ trigger, origin }) => trigger === "Rerun" && !origin);
     for (const request of facts.journal.all("rerun").filter((rerun) => rerun.job === job.name)) {
       const index = reruns.findIndex(({ jobName }) => job.firstShownAt.get(jobName) === request.takenAt);
       if (index >= 0) yield* runsOnce(reruns.splice(index, 1)[0], request, job);
-      else if (!mayBeRefused(request, job))
+      else if (!mayBeRefused(request, job) && !mayBeRefusedInChain(request, job, facts))
         yield { kind: "1: a rerun was ignored", detail: `${job.name}, asked at ${timeOfDay(request.time)}` };
     }
     for (const { jobName } of reruns) yield { kind: "2: a rerun that nobody asked for", detail: jobName };
@@ -54,8 +55,4 @@ function mayBeRefused({ subject, takenAt }: Entry<"rerun">, job: JobRecord): boo
   const isRepeated = ({ scheduledTime }: Json) =>
     job.verdicts.given.some(({ run }) => isFailed(run) && covers(run, Date.parse(scheduledTime)));
   return !before.runs.some((run) => isFailed(run) && isOnlyRunOfItsTime(run)) || open.some(isRepeated);
-}
-
-function covers(run: Json, time: number): boolean {
-  return spanOf(run).from <= time && time <= spanOf(run).to;
 }

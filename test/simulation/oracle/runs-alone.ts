@@ -8,7 +8,18 @@ import type { JobRecord } from "./job-record.js";
 const SETTLING_MS = 10 * SECOND;
 const START_MS = 10 * SECOND;
 /** These leave an ordinary job ordinary, and Kubernetes in good health. */
-const HARMLESS_STEPS = ["wait", "toMinute", "requests", "until", "crash", "pods", "jitter", "mailOutage", "bounce"];
+const HARMLESS_STEPS = [
+  "wait",
+  "toMinute",
+  "toNext",
+  "requests",
+  "until",
+  "crash",
+  "pods",
+  "jitter",
+  "mailOutage",
+  "bounce",
+];
 
 export function* runsAlone(facts: Facts): Generator<Violation> {
   for (const outage of facts.journal.troubles.filter(({ kind }) => kind === "outage")) {
@@ -36,9 +47,13 @@ function wasQuiet(facts: Facts, outage: Trouble, tick: number): boolean {
 }
 
 function isOrdinaryAndDue(job: JobRecord, facts: Facts, from: number, tick: number): boolean {
-  const isPlain = (spec) => spec.catchUp === "None" && !spec.suspend && !spec.schedule.includes("\n");
+  const isPlain = (spec) => {
+    const isGated = spec.catchUp !== "None" || spec.after || spec.pool || spec.whenLocked === "Replace";
+    const mayBePinned = spec.except || spec.notBefore || spec.notAfter || spec.schedule?.includes("\n");
+    return !isGated && !mayBePinned && !spec.suspend;
+  };
   const keys = job.keysDuring(job.createdAt, tick).filter(Boolean);
-  const hasPeer = [...facts.jobs.values()].some(
+  const hasPeer = [...facts.everyJob.values()].some(
     (other) => other !== job && other.keysDuring(other.createdAt, tick).some((key) => keys.includes(key)),
   );
   const isInTheWay = ({ createdAt, endedAt, wasGated, deletedByUserAt, containers }: KubeJob) => {

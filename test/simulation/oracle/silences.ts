@@ -1,12 +1,9 @@
 // A silence holds for as long as it was asked to, and one alert at its end says if the job still fails.
 // Which verdicts are mailed, by what the status says of the silence, is promise 4.
-import { SECOND, timeOfDay } from "../time.js";
-import { REACTION_MS, type Facts, type Violation } from "./facts.js";
+import { timeOfDay } from "../time.js";
+import { IN_FLIGHT_MS, REACTION_MS, type Facts, type Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { isFailure, isRepeat } from "./verdict-log.js";
-
-/** The longest that a write is on its way. */
-const IN_FLIGHT_MS = 3 * SECOND;
 
 export function* silencesHold(facts: Facts): Generator<Violation> {
   for (const job of facts.jobs.values()) {

@@ -1,4 +1,5 @@
-// A stop ends the run that it is for, and no other. That nobody is told of it is part of promise 4.
+// A stop ends the run that it is for, and no other. A replaced run ends in the same way.
+// That nobody is told of a stop is part of promise 4.
 import type { Entry, Json } from "../journal.js";
 import { SECOND, timeOfDay } from "../time.js";
 import { ownerOf } from "../world/objects.js";
@@ -20,11 +21,12 @@ export function* stopsHold(facts: Facts): Generator<Violation> {
       else stops.splice(index, 1);
       yield* endsInGoodOrder(name, since, job, facts);
     }
+    for (const [name, since] of job.replacedAt) yield* endsInGoodOrder(name, since, job, facts);
     yield* leavesTheStreak(job);
   }
   for (const { actor, action, object } of facts.journal.all("change")) {
     const kubeJob = actor === "operator" && action === "update pods" && facts.kubeJobs.get(ownerOf(object).uid);
-    if (kubeJob && !kubeJob.job.stoppedAt.has(kubeJob.name))
+    if (kubeJob && kubeJob.job.cutShortAt(kubeJob.name) === Infinity)
       yield { kind: "stop: a pod was ended unasked", detail: object.metadata.name };
   }
 }
@@ -39,7 +41,7 @@ function* isHeeded({ time, subject, takenAt }: Entry<"stop">, job: JobRecord, fa
   const open = new Set([...before, ...after, ...unended.map(({ name }) => name)]);
   const meant = subject ?? (open.size === 1 ? before[0] : undefined);
   const hasEnded = job.kubeJobs.some(({ name, endedAt }) => name === meant && endedAt <= takenAt);
-  if (after.includes(meant) && !hasEnded && !job.stoppedAt.has(meant))
+  if (after.includes(meant) && !hasEnded && job.cutShortAt(meant) === Infinity)
     yield { kind: "stop: a request was ignored", detail };
 }
 

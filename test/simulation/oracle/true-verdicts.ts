@@ -1,6 +1,17 @@
 // Promise 1: a verdict comes with its reason, and both are true.
 import { MINUTE, SECOND } from "../time.js";
-import { isNotOfMail, originOf, REACTION_MS, runOf, type Facts, type KubeJob, type Violation } from "./facts.js";
+import { hasTimingChanged, metAnotherOnMoving, wasKeptByCalendar } from "./calendars.js";
+import { wasChainBroken, wasRuledOut } from "./chains.js";
+import {
+  IN_FLIGHT_MS,
+  isNotOfMail,
+  originOf,
+  REACTION_MS,
+  runOf,
+  type Facts,
+  type KubeJob,
+  type Violation,
+} from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import {
   bypassedTheGate,
@@ -14,6 +25,8 @@ import {
   warnedOfItsPod,
   wasRevivedByAdmission,
 } from "./limits.js";
+import { wasPoolFull } from "./pools.js";
+import { isInherited, turnOf } from "./waves.js";
 import { isRepeat, spanOf, type Verdict } from "./verdict-log.js";
 
 export function* trueVerdicts(facts: Facts): Generator<Violation> {
@@ -44,7 +57,11 @@ export function jobsFor({ run }: Verdict, job: JobRecord): KubeJob[] {
     const { origin, time } = runOf(kubeJob);
     return (
       kubeJob.name === run.jobName ||
-      (origin !== "Manual" && origin !== "Rerun" && origin === originOf(run) && [from, to].includes(time))
+      (origin !== "Manual" &&
+        origin !== "Rerun" &&
+        origin === originOf(run) &&
+        run.origin === job.shownRuns.get(kubeJob.name)?.origin &&
+        [from, to].includes(time))
     );
   });
 }
@@ -59,6 +76,7 @@ function flawOf(verdict: Verdict, job: JobRecord, facts: Facts): string | undefi
   if (!run.reason || !run.message) return "a verdict without its reason";
 
   const from = isRepeat(run) ? job.createdAt : spanOf(run).from;
+  const due = isInherited(run, job) && !run.count ? Math.min(turnOf(run, job), time) - IN_FLIGHT_MS : from;
   if (run.verdict === "Unknown") {
     const isExcused = mayHaveGoneUnseen(facts, from, time) || hadJobGoneAtOnce(job, spanOf(run));
     return isExcused ? undefined : "Unknown, though the operator was watching";
@@ -80,11 +98,12 @@ function flawOf(verdict: Verdict, job: JobRecord, facts: Facts): string | undefi
   );
   if (isReplaced && hadJobThatCameAndWent(job, facts, spanOf(run))) return undefined;
   if (containers.length > 0) return `${run.verdict}, though it ran`;
-  return hadCause(verdict, job, facts, from) ? undefined : `${run.verdict} (${run.reason}) without a cause`;
+  return hadCause(verdict, job, facts, due) ? undefined : `${run.verdict} (${run.reason}) without a cause`;
 }
 
 /** Without this, an operator that ran nothing and said so would pass. */
-function hadCause({ run, time }: Verdict, job: JobRecord, facts: Facts, due: number): boolean {
+function hadCause(verdict: Verdict, job: JobRecord, facts: Facts, due: number): boolean {
+  const { run, time } = verdict;
   const specs = job.specsDuring(due, time);
   switch (run.reason) {
     case "Suspended":
@@ -92,12 +111,22 @@ function hadCause({ run, time }: Verdict, job: JobRecord, facts: Facts, due: num
     case "SchedulingDisabled":
       return wasDisabled(job, facts, due, time);
     case "ScheduleChanged":
-      return new Set(specs.map(({ schedule, timeZone }) => schedule + timeZone)).size > 1;
+      return hasTimingChanged(job, facts, isRepeat(run) ? due : spanOf(run).from, time);
     case "Coalesced":
       return (
-        specs.some(({ catchUp }) => catchUp === "Latest") &&
-        (wasDisabled(job, facts, due, time) || wasHindered(job, facts, due, time))
+        metAnotherOnMoving(verdict, job, facts) ||
+        (specs.some(({ catchUp }) => catchUp === "Latest") &&
+          [wasDisabled, wasHindered, wasPoolFull].some((was) => was(job, facts, due, time)))
       );
+    case "Excepted":
+    case "CalendarMissing":
+      return wasKeptByCalendar(verdict, job, facts);
+    case "Upstream":
+      return wasRuledOut(verdict, job, facts);
+    case "ChainBroken":
+      return wasChainBroken(verdict, job, facts);
+    case "PoolFull":
+      return specs.some(({ pool }) => pool) && (wasPoolFull(job, facts, due, time) || !facts.wasCalm(due, time));
     case "LockHeld":
       return wasLockTaken(job, facts, due - MINUTE, time, due);
     default:
@@ -140,7 +169,7 @@ function wasHindered(job: JobRecord, facts: Facts, due: number, to: number): boo
   // A foreign CronJob stays, and a split waits for the next Job.
   const wasMeddledWith = facts.journal.all("step").some(({ time, step: [name, target] }) => {
     const isInEffect = name === "deleteCronJob" ? time >= from : name === "splitSync" || name === "foreignCronJob";
-    return isInEffect && time <= to && isItOrItsPeer(facts.jobs.get(target as string));
+    return isInEffect && time <= to && isItOrItsPeer(facts.everyJob.get(target as string));
   });
   return (
     facts.wasTroubled(from, to, isNotOfMail) ||

@@ -56,6 +56,20 @@ export function isRepeat({ trigger }: Json): boolean {
   return trigger === "Backfill" || trigger === "Rerun";
 }
 
+export function isScheduled({ trigger }: Json): boolean {
+  return trigger === "Schedule" || trigger === "CatchUp";
+}
+
+/** The same at each job of a chain for one occurrence, trigger, rerun or step of a backfill. */
+export function waveOf(run: Json): string {
+  return isScheduled(run) ? run.scheduledTime : (run.origin ?? run.jobName);
+}
+
+export function covers(run: Json, time: number): boolean {
+  const { from, to } = spanOf(run);
+  return from <= time && time <= to;
+}
+
 export function countOf({ count = 1 }: Json): number {
   return count;
 }
@@ -65,7 +79,13 @@ export function spanOf({ scheduledTime, firstScheduledTime = scheduledTime }: Js
 }
 
 function isAlike(a: Json, b: Json): boolean {
-  return a.verdict === b.verdict && a.reason === b.reason && a.jobName === b.jobName;
+  return (
+    a.verdict === b.verdict &&
+    a.reason === b.reason &&
+    a.jobName === b.jobName &&
+    a.origin === b.origin &&
+    a.movedFrom === b.movedFrom
+  );
 }
 
 function isSame(a: Json, b: Json): boolean {

@@ -5,6 +5,7 @@ import { REACTION_MS, type Facts, type Violation, type Warning } from "./facts.j
 import type { JobRecord } from "./job-record.js";
 import { couldNotSeeSuccess, lostLastSuccess } from "./limits.js";
 import { isRepeat } from "./verdict-log.js";
+import { lineageOf } from "./waves.js";
 
 /** Kubernetes records whole seconds. */
 const ROUNDING_MS = SECOND;
@@ -61,7 +62,7 @@ function* slowIsTold(warnings: Warning[], job: JobRecord, facts: Facts): Generat
     const isSlow = ({ from, to }) => {
       const limits = slowLimitsDuring(job, from, to);
       const due = from + (limits.length > 0 ? Math.max(...limits) : Infinity) + ROUNDING_MS;
-      const end = Math.min(to, endedAt, job.stoppedAt.get(name) ?? Infinity);
+      const end = Math.min(to, endedAt, job.cutShortAt(name));
       return due + REACTION_MS < end && couldWarn(job, facts, due);
     };
     if (containers.some(isSlow) && !warnings.some(({ run }) => run.jobName === name))
@@ -95,6 +96,9 @@ function* noSuccessIsTold(warnings: Warning[], job: JobRecord, facts: Facts): Ge
   for (const { time, run } of [{ time: job.createdAt, run: {} }, ...successes]) {
     const next = successes.find((other) => other.run !== run && other.time >= time)?.time ?? facts.journal.now;
     const due = time + Math.max(...noSuccessLimitsDuring(job, time, next));
+    // Only time within the bounds counts.
+    const heads = lineageOf(job, facts, time, next).flatMap((member) => member.specsDuring(time, next));
+    if (heads.some(({ notBefore, notAfter }) => notBefore ?? notAfter)) continue;
     if (isRepeat(run) || due + REACTION_MS >= next) continue;
     // Whatever delays the alert has ended long before the history does.
     const latest = couldWarn(job, facts, due) ? due + REACTION_MS : next === facts.journal.now ? next : undefined;

@@ -1,4 +1,4 @@
-import type { Journal } from "../journal.js";
+import type { Journal, Json } from "../journal.js";
 
 /** How often the histories got somewhere. A count of zero shows a search that proves nothing. */
 const COUNTS = {
@@ -22,6 +22,12 @@ const COUNTS = {
   "StillFailing alerts": (journal) => mailed(journal, "StillFailing"),
   "Slow alerts": (journal) => mailed(journal, "Slow"),
   "NoSuccess alerts": (journal) => mailed(journal, "NoSuccess"),
+  "steps that ran": (journal) => shown(journal, ({ admitted }, { after }) => admitted && after),
+  "steps ruled out": (journal) => shown(journal, ({ reason }) => reason === "Upstream"),
+  "waits for a pool": (journal) => shown(journal, ({ waiting }) => waiting?.reason === "Pool"),
+  "replaced runs": (journal) => shown(journal, ({ reason }) => reason === "Replaced"),
+  "excepted occurrences": (journal) => shown(journal, ({ reason }) => reason === "Excepted"),
+  "moved runs": (journal) => shown(journal, ({ movedFrom, startTime }) => movedFrom && startTime),
 } satisfies Record<string, (journal: Journal) => number>;
 
 export class Coverage {
@@ -41,6 +47,18 @@ function announced(journal: Journal, words: RegExp): number {
     journal.all("change"),
     ({ action, object }) => action === "create events" && words.test(`${object.reason} ${object.message}`),
   );
+}
+
+/** The runs of which some status said this. */
+function shown(journal: Journal, isMeant: (run: Json, spec: Json) => unknown): number {
+  const runs = new Set<string>();
+  for (const { action, object } of journal.all("change")) {
+    if (action !== "update scheduledjobs/status") continue;
+    const { metadata, spec, status } = object;
+    for (const run of [...(status.active ?? []), ...(status.runs ?? [])])
+      if (isMeant(run, spec)) runs.add(`${metadata.name} ${run.jobName ?? run.scheduledTime}`);
+  }
+  return runs.size;
 }
 
 function mailed(journal: Journal, notice: string): number {

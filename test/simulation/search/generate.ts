@@ -1,11 +1,11 @@
 // Random histories. Faults do most harm in the middle of something, so each comes at a moment that was sought out.
 import { Dice } from "../dice.js";
-import type { Action, Resource } from "../journal.js";
+import type { Action, Json, Resource } from "../journal.js";
 import type { Step } from "../steps.js";
 import type { End } from "../world/ends.js";
-import { READERS, type ToggleLevel } from "../world/user.js";
-
-type Choices = [weight: number, make: () => Step | Step[]][];
+import { frozen } from "../world/json.js";
+import { keepsTheRules, ONLY_FOR_A_HEAD, READERS, specWith, type ToggleLevel } from "../world/user.js";
+import { THEMES, type Choices, type Theme, type ThemeName } from "./themes.js";
 
 const WATCHED: Resource[] = ["scheduledjobs", "cronjobs", "jobs", "jobs", "pods", "pods", "leases", "configmaps"];
 const WRITES: Action[] = [
@@ -31,19 +31,22 @@ const ALERTS = [
 /** The oracle reads the verdicts off the status, so the history has to hold as many as one write can bring. */
 const KEEPS = [{ successes: 0, failures: 0 }, { successes: 1, failures: 1, verdicts: 15 }, { verdicts: 100 }];
 
-export function generateHistory(seed: number, run: number): Step[] {
+const SCHEDULES = ["* * * * *", "*/2 * * * *", "*/2 * * * *", "*/3 * * * *", "*/2 * * * *\n*/3 12 * * *", "manual"];
+
+/** @param wanted The themes that it is to have. Without this, chance decides. */
+export function generateHistory(seed: number, run: number, wanted?: ThemeName[]): Step[] {
   const dice = new Dice(seed, run);
-  const jobs = ["a", "b", "c"].slice(
-    0,
-    dice.weighted([
-      [5, 1],
-      [5, 2],
-      [1, 3],
-    ]),
+  const chosen = (Object.keys(THEMES) as ThemeName[]).filter(
+    (name) => wanted?.includes(name) ?? dice.chance(THEMES[name].chance),
   );
-  const [moments, deeds] = [
-    momentsOf(dice),
-    someOf(dice, [...userSteps(dice, jobs), ...incidentSteps(dice, jobs), ...faults(dice, jobs)]),
+  const least = chosen.includes("pools") || chosen.includes("chains") ? 2 : 1;
+  const jobs = ["a", "b", "c", "d"].slice(0, least + dice.pick(0, 0, 0, 0, 1, 1, 1, 1, 2));
+  const themes = chosen.map((name) => THEMES[name].make(dice, jobs));
+  const schedules = themes.find((theme) => theme.schedules)?.schedules;
+  const moments = [...momentsOf(dice), ...themes.flatMap((theme) => theme.moments ?? [])];
+  const deeds = [
+    ...someOf(dice, [...userSteps(dice, jobs, schedules), ...incidentSteps(dice, jobs), ...faults(dice, jobs)]),
+    ...themes.flatMap((theme) => someOf(dice, theme.deeds)),
   ];
   const draw = (choices: Choices): Step[] => {
     const drawn = dice.weighted(choices)();
@@ -51,10 +54,11 @@ export function generateHistory(seed: number, run: number): Step[] {
   };
 
   const history: Step[] = dice.chance(0.6) ? [["jitter", dice.below(1000)]] : [];
+  history.push(...themes.flatMap((theme) => theme.opening ?? []));
   if (dice.chance(0.2)) history.push(...draw(deeds));
   if (dice.chance(0.03)) history.push(["foreignCronJob", dice.pick(...jobs)]);
   for (const job of jobs) {
-    history.push(["create", job, specOf(dice, 1)]);
+    history.push(["create", job, firstSpecOf(dice, job, themes, schedules)]);
     if (dice.chance(0.5)) history.push(["pods", job, "succeed", dice.pick(20, 59, 70, 150)]);
   }
   for (let rounds = 2 + dice.below(6); rounds > 0; rounds--) {
@@ -62,7 +66,19 @@ export function generateHistory(seed: number, run: number): Step[] {
     while (dice.chance(0.35)) history.push(...draw(deeds));
   }
   history.push(["wait", dice.pick(1, 30, 70)]);
-  return history;
+  return schedules ? history.filter((step) => !runsAllDay(step)) : history;
+}
+
+/** A history of days would spend its time on these. */
+function runsAllDay([name, , fields]: Step): boolean {
+  return name === "foreignCronJob" || (fields as Json)?.schedule === "* * * * *";
+}
+
+function firstSpecOf(dice: Dice, job: string, themes: Theme[], schedules?: string[]): object {
+  const own = { ...specOf(dice, 1), ...(schedules && { schedule: dice.pick(...schedules) }) };
+  const spec = Object.assign(own, ...themes.map(({ fieldsOf }) => fieldsOf(job)));
+  const fields = frozen(spec.after ? { ...spec, ...ONLY_FOR_A_HEAD } : spec);
+  return keepsTheRules(specWith(fields)) ? fields : firstSpecOf(dice, job, themes, schedules);
 }
 
 /** A history with only a few kinds of step repeats them, and so gets further than one with a little of everything. */
@@ -72,13 +88,9 @@ function someOf(dice: Dice, choices: Choices): Choices {
   return some.length > 0 ? some : choices;
 }
 
-function specOf(dice: Dice, share: number): object {
+function specOf(dice: Dice, share: number, schedules = SCHEDULES): object {
   const fields: [chance: number, field: string, values: unknown[]][] = [
-    [
-      0.5,
-      "schedule",
-      ["* * * * *", "*/2 * * * *", "*/2 * * * *", "*/3 * * * *", "*/2 * * * *\n*/3 12 * * *", "manual"],
-    ],
+    [0.5, "schedule", schedules],
     [0.45, "catchUp", ["None", "Latest", "All"]],
     [0.6, "lockName", ["shared", "shared", "shared", "other"]],
     [0.4, "startingDeadlineSeconds", [30, 30, 90, 300]],
@@ -105,7 +117,7 @@ function momentsOf(dice: Dice): Choices {
   ];
 }
 
-function userSteps(dice: Dice, jobs: string[]): Choices {
+function userSteps(dice: Dice, jobs: string[], schedules?: string[]): Choices {
   const job = () => dice.pick(...jobs);
   const pause = (): Step =>
     dice.pick<Step>(["wait", 0.05], ["wait", 5], ["toMinute", 0], ["toMinute", 2], ["wait", 100]);
@@ -115,7 +127,7 @@ function userSteps(dice: Dice, jobs: string[]): Choices {
     ["edit", name, { suspend: false }],
   ];
   return [
-    [8, () => ["edit", job(), specOf(dice, 0.4)]],
+    [8, () => ["edit", job(), specOf(dice, 0.4, schedules)]],
     [2, () => suspension(job())],
     [3, () => [["disable"], pause(), ["enable"]]],
     [1, () => dice.pick<Step>(["disable", "namespace"], ["disable", "job", job()], ["enable"])],
@@ -196,6 +208,7 @@ function faults(dice: Dice, jobs: string[]): Choices {
         long(),
       ],
     ],
+    [2, () => ["refuseFor", job(), dice.pick(...WRITES), long()]],
     [
       1,
       () =>

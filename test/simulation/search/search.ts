@@ -4,6 +4,7 @@ import { Simulation, type Options } from "../simulation.js";
 import type { Step } from "../steps.js";
 import { generateHistory } from "./generate.js";
 import { shrink } from "./shrink.js";
+import type { ThemeName } from "./themes.js";
 
 export interface Outcome {
   history: Step[];
@@ -11,18 +12,23 @@ export interface Outcome {
   violations: Violation[];
 }
 
+interface Selection {
+  first?: number;
+  runs?: number;
+  /** Only the histories whose steps match this are played. */
+  about?: RegExp;
+  themes?: ThemeName[];
+}
+
 export async function replay(history: Step[], options?: Options): Promise<Outcome> {
   const simulation = await new Simulation(options).play(...history);
   return { history, journal: simulation.journal, violations: await simulation.finish() };
 }
 
-/** Plays a seed's histories, or those whose steps match `about`. Each depends only on the seed and its number. */
-export async function* search(
-  seed: number,
-  { first = 1, runs = 1, about, ...options }: Options & { first?: number; runs?: number; about?: RegExp },
-) {
+/** Plays a seed's histories. Each depends only on the seed, its number and the themes. */
+export async function* search(seed: number, { first = 1, runs = 1, about, themes, ...options }: Options & Selection) {
   for (let run = first; run < first + runs; run++) {
-    const history = generateHistory(seed, run);
+    const history = generateHistory(seed, run, themes);
     if (!about || about.test(JSON.stringify(history))) yield { run, ...(await replay(history, options)) };
   }
 }

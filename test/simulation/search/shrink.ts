@@ -1,4 +1,5 @@
 import type { Step } from "../steps.js";
+import { keepsTheRules, specWith } from "../world/user.js";
 
 /** The shortest history that can be reached by leaving things out while it still fails. */
 export async function shrink(history: Step[], stillFails: (history: Step[]) => Promise<boolean>): Promise<Step[]> {
@@ -14,7 +15,7 @@ function* simplifications(history: Step[]): Generator<Step[]> {
     if (name !== "create" && name !== "edit") continue;
     for (const field of Object.keys(spec)) {
       const rest = Object.fromEntries(Object.entries(spec).filter(([other]) => other !== field));
-      yield history.with(index, [name, job, rest]);
+      if (name === "edit" || keepsTheRules(specWith(rest))) yield history.with(index, [name, job, rest]);
     }
   }
 }

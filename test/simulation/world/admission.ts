@@ -1,4 +1,5 @@
 // Quotas, policies and webhooks: what refuses a write, or stores something else.
+import { LABELS } from "../../../core/names.js";
 import { ApiError } from "../../../kube/api-error.js";
 import type { Action, Actor, Journal, Json } from "../journal.js";
 import { frozen, merge } from "./json.js";
@@ -31,7 +32,8 @@ export class Admission {
     const isSubject = actor === "operator" || action === "create jobs" || action === "create pods";
     if (!isSubject) return object;
 
-    const trouble = this.troubles.find("refusal", action);
+    const { labels, name } = object.metadata;
+    const trouble = this.troubles.find("refusal", action, labels?.[LABELS.scheduledJob] ?? name);
     if (trouble) {
       const { code, preamble, words } = REFUSALS[trouble.how as string];
       this.journal.note("hindrance", { actor, action, object, trouble, words });

@@ -20,7 +20,7 @@ export function collectGarbage(cluster: Cluster): void {
       for (const { metadata } of api.list(resource).filter(isOrphan)) api.delete(ACTOR, resource, metadata.name);
     }
   };
-  for (const resource of DEPENDENTS) {
+  for (const resource of ["scheduledjobs" as const, ...DEPENDENTS]) {
     api.watch(resource, ({ object, isGone }) => {
       if (isGone ? resource.endsWith("jobs") : isOrphan(object)) cluster.soon(ACTOR, SWEEP_MS, sweep);
     });

@@ -1,6 +1,6 @@
 // What the person on call does about a job: stops a run, reruns one, or silences the alerts.
 import { ANNOTATIONS } from "../../../core/names.js";
-import { requestHash } from "../../../core/requests.js";
+import { ONLY, requestHash } from "../../../core/requests.js";
 import type { Ask, Json } from "../journal.js";
 import type { Cluster } from "./cluster.js";
 import { writeEnd, type End } from "./ends.js";
@@ -28,8 +28,8 @@ export class Responder {
     this.ask("stop", job, choice, ({ active = [] }) => active.map(({ jobName }) => jobName));
   }
 
-  rerun(job: string, choice: Choice): void {
-    this.ask("rerun", job, choice, ({ runs = [] }) => runs.map(({ scheduledTime }) => scheduledTime));
+  rerun(job: string, choice: Choice, isOnly: boolean): void {
+    this.ask("rerun", job, choice, ({ runs = [] }) => runs.map(({ scheduledTime }) => scheduledTime), isOnly);
   }
 
   /** Without an end, it clears the silence. */
@@ -41,16 +41,22 @@ export class Responder {
   }
 
   /** It never overwrites a request that has not been taken. */
-  private ask(action: "stop" | "rerun", job: string, choice: Choice, subjectsIn: (status: Json) => string[]): void {
+  private ask(
+    action: "stop" | "rerun",
+    job: string,
+    choice: Choice,
+    subjectsIn: (status: Json) => string[],
+    isOnly = false,
+  ): void {
     const scheduledJob = this.cluster.api.find("scheduledjobs", job);
     if (!scheduledJob || this.untaken.has(`${job} ${action}`)) return;
     const subjects = subjectsIn(scheduledJob.status ?? {});
     const subject = choice === "plain" ? undefined : subjects[choice % subjects.length];
     if (choice !== "plain" && !subject) return;
 
-    const unique = ++this.asked;
+    const unique = `${++this.asked}${isOnly ? ONLY : ""}`;
     const value = subject ? `${subject}/${unique}@uid:${scheduledJob.metadata.uid}` : `please-${unique}`;
-    const ask = { job, subject, takenAt: Infinity };
+    const ask = { job, subject, isOnly, takenAt: Infinity };
     this.untaken.set(`${job} ${action}`, { ask, hash: requestHash(ANNOTATIONS[action], value) });
     this.annotate(job, ANNOTATIONS[action], value);
     this.cluster.journal.note(action, ask);

@@ -11,15 +11,17 @@ export class Troubles {
     private readonly journal: Journal,
   ) {}
 
-  begin({ kind, target, how }: Omit<Trouble, "from" | "to">, seconds = Infinity): void {
-    const trouble = { kind, target, how, from: this.clock.now, to: Infinity };
+  begin({ kind, target, how, job }: Omit<Trouble, "from" | "to">, seconds = Infinity): void {
+    const trouble = { kind, target, how, job, from: this.clock.now, to: Infinity };
     this.journal.troubles.push(trouble);
     this.standing.set(trouble, []);
     if (seconds < Infinity) this.clock.after(seconds * SECOND, () => this.end(trouble));
   }
 
-  find(kind: Trouble["kind"], target?: string): Trouble | undefined {
-    for (const trouble of this.standing.keys()) if (trouble.kind === kind && trouble.target === target) return trouble;
+  find(kind: Trouble["kind"], target?: string, job?: string): Trouble | undefined {
+    for (const trouble of this.standing.keys()) {
+      if (trouble.kind === kind && trouble.target === target && (trouble.job ?? job) === job) return trouble;
+    }
     return undefined;
   }
 

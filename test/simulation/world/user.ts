@@ -1,55 +1,74 @@
 // What people do with kubectl and the CLI. Where there is nothing to do it to, nothing happens.
 import { ANNOTATIONS, API_VERSION, CALENDAR_KIND, INSTALLATION, KIND } from "../../../core/names.js";
+import { ONLY } from "../../../core/requests.js";
+import { SPEC_RULES } from "../../../core/resource/rules.js";
 import { specSchema } from "../../../core/resource/spec.js";
 import type { CalendarResource, Json, Resource } from "../journal.js";
-import { HOUR, MINUTE, stamp } from "../time.js";
+import { DAY, HOUR, MINUTE, stamp } from "../time.js";
 import type { Cluster } from "./cluster.js";
 import { writeEnd, type End } from "./ends.js";
-import { merge } from "./json.js";
+import { frozen, merge } from "./json.js";
 import { hasEnded, isFinished, NAMESPACE, ownerOf } from "./objects.js";
 
 /** Who is told of every run, and who of failures, unless a job says otherwise. */
 export const READERS = { all: "all@example.com", failures: "oncall@example.com" };
 export const OPERATOR_NAMESPACE = "cronward";
 
+/** As an edit, this removes them. */
+export const ONLY_FOR_A_HEAD = { except: null, whenExcepted: null, notBefore: null, notAfter: null };
+
 export type ToggleLevel = "cluster" | "namespace" | "job";
 
+/** The schema fills in the defaults, as the CRD does. */
+export function specWith(fields: Json): Json {
+  const schedule = fields.after ? undefined : "* * * * *";
+  const usual = { schedule, image: "work", email: [READERS.all], emailOnFailure: [READERS.failures] };
+  return specSchema.parse(frozen({ ...usual, ...fields }));
+}
+
+export function keepsTheRules(spec: Json): boolean {
+  return SPEC_RULES.every(({ holds }) => holds(spec));
+}
+
 export class User {
-  private backfills = 0;
+  /** The first minute of the latest backfill. */
+  private backfilledFrom: number;
   /** By the job's name: how often it was triggered, and the manual runs that its status has shown. */
   private readonly triggers = new Map<string, { count: number; shown: Set<string> }>();
 
   constructor(private readonly cluster: Cluster) {
-    const { api } = cluster;
+    const { api, clock } = cluster;
+    this.backfilledFrom = Math.floor(clock.now / HOUR) * HOUR;
     api.create("user", "namespaces", { metadata: { name: NAMESPACE } });
     api.create("user", "configmaps", { metadata: { name: INSTALLATION, namespace: OPERATOR_NAMESPACE } });
     api.watch("scheduledjobs", ({ object: { metadata, status } }) => {
       const { shown } = this.triggers.get(metadata.name) ?? {};
       for (const run of shown ? [...(status?.active ?? []), ...(status?.runs ?? [])] : []) {
-        if (run.trigger === "Manual") shown.add(run.jobName);
+        if (run.trigger === "Manual" && !run.origin) shown.add(run.jobName);
       }
     });
   }
 
   create(name: string, fields: Json): void {
     if (this.exists(name)) return;
-    const schedule = fields.after ? undefined : "* * * * *";
-    const usual = { schedule, image: "work", email: [READERS.all], emailOnFailure: [READERS.failures] };
-    // The schema fills in the defaults, as the CRD does.
-    const spec = specSchema.parse({ ...usual, ...fields });
+    const spec = specWith(fields);
     this.cluster.api.create("user", "scheduledjobs", { apiVersion: API_VERSION, kind: KIND, metadata: { name }, spec });
   }
 
+  /** An edit that breaks a rule of the CRD is refused. */
   edit(name: string, spec: Json): void {
     if (!this.exists(name)) return;
+    const edited = frozen(merge(this.cluster.api.get("scheduledjobs", name).spec, spec));
+    if (!keepsTheRules(edited)) return;
     // These have defaults within them.
-    const { alerts, keep } = specSchema
-      .pick({ alerts: true, keep: true })
-      .strip()
-      .parse(merge(this.cluster.api.get("scheduledjobs", name).spec, spec));
+    const { alerts, keep } = specSchema.pick({ alerts: true, keep: true }).strip().parse(edited);
     this.cluster.api.patch("user", "scheduledjobs", name, {
       spec: { ...spec, ...(alerts && { alerts }), ...(keep && { keep }) },
     });
+  }
+
+  deleteScheduledJob(name: string): void {
+    this.delete("scheduledjobs", this.cluster.api.find("scheduledjobs", name));
   }
 
   /** Creates the Calendar, or replaces its days. A day is a date, or else an entry as it is stored. */
@@ -87,22 +106,26 @@ export class User {
   }
 
   /** As the CLI does, it never overwrites a trigger that has not been taken. */
-  trigger(job: string): void {
+  trigger(job: string, isOnly: boolean): void {
     const { count, shown } = this.triggers.get(job) ?? { count: 0, shown: new Set<string>() };
     if (!this.exists(job) || shown.size < count) return;
     this.triggers.set(job, { count: count + 1, shown });
-    this.annotate("scheduledjobs", job, ANNOTATIONS.trigger, `trigger-${count}`);
-    this.cluster.journal.note("trigger", { job });
+    this.annotate("scheduledjobs", job, ANNOTATIONS.trigger, `trigger-${count}${isOnly ? ONLY : ""}`);
+    this.cluster.journal.note("trigger", { job, isOnly });
   }
 
   /** Each backfill is for a day of its own, before the history began, so its runs can be told from all others. */
-  backfill(job: string, minutes: number): void {
+  backfill(job: string, minutes: number, isOnly: boolean): void {
     if (!this.exists(job)) return;
-    const from = (Math.floor(this.cluster.clock.now / HOUR) - 24 * ++this.backfills) * HOUR;
+    const from = (this.backfilledFrom -= DAY);
     const range = { from, to: from + (minutes - 1) * MINUTE };
-    const request = JSON.stringify({ id: String(this.backfills), from: stamp(range.from), to: stamp(range.to) });
+    const request = JSON.stringify({
+      id: `${from}${isOnly ? ONLY : ""}`,
+      from: stamp(range.from),
+      to: stamp(range.to),
+    });
     this.annotate("scheduledjobs", job, ANNOTATIONS.backfill, request);
-    this.cluster.journal.note("backfill", { job, range });
+    this.cluster.journal.note("backfill", { job, range, isOnly });
   }
 
   cancelBackfill(job: string): void {
