@@ -69,9 +69,7 @@ export async function checkCrds({ client }: Cluster): Promise<Finding[]> {
   const missing = Object.keys(specSchema.shape).filter((field) => !(field in served));
   const problems = missing.length > 0 ? [problem(`The CRD lacks ${missing.join(", ")}. Upgrade the chart.`)] : [];
   if (!(await client.find(pathOf(CALENDAR_PLURAL)))) {
-    problems.push(
-      problem(`The CRD ${CALENDAR_PLURAL}.${GROUP} is missing. Upgrade the chart, or apply it from crds/.`),
-    );
+    problems.push(problem(`The CRD ${CALENDAR_PLURAL}.${GROUP} is missing. Upgrade the chart.`));
   }
   return problems.length > 0 ? problems : [ok("The CRD is current.")];
 }

@@ -185,6 +185,6 @@ test("doctor notices that the CRD of Calendars is missing", async () => {
   const schema = { openAPIV3Schema: { properties: { spec: { properties: specSchema.shape } } } };
   const client = { get: async () => ({ spec: { versions: [{ schema }] } }), find: async () => undefined };
   expect(await checkCrds({ client })).toEqual([
-    { level: "problem", message: expect.stringContaining("calendars.cronward.dev is missing") },
+    { level: "problem", message: "The CRD calendars.cronward.dev is missing. Upgrade the chart." },
   ]);
 });
