@@ -18,7 +18,7 @@ import { readMoves, writeMoves } from "./moves.js";
 import { keyOf, NOTE_PERIOD, noteOf, readNote } from "./note.js";
 import { exceptedSince, OUT_OF_BOUNDS_SINCE } from "./outcomes.js";
 import { NO_TERMS, readTerms, type AgendaFields, type Terms } from "./terms.js";
-import { walk, type Stretch } from "./walk.js";
+import { forgetMoves, walk, type Stretch } from "./walk.js";
 
 export type { AgendaFields, Stretch };
 
@@ -172,7 +172,8 @@ export class Agenda {
     const moved = readMoves(moves);
     const stretches = walk(this.days, moved, after, until);
     while (!stretches.next().done);
-    return writeMoves(moved, until);
+    forgetMoves(this.days, moved, until);
+    return writeMoves(moved);
   }
 
   /** The moves as of `time`, had this agenda always held. */

@@ -91,6 +91,7 @@ export class Day {
   private readonly excepted: { minutes: Minutes; exception: string }[];
   private scheduled?: Minutes[];
   private movingBack?: [from: number, to: number][];
+  private landingHere?: Map<number, number[]>;
 
   constructor(
     private readonly days: Days,
@@ -140,15 +141,30 @@ export class Day {
     return wasSkipped ? time + before - floorTo(DAY, time + before) : clock;
   }
 
-  /** Under PreviousDay: its occurrences that would land on a free time, oldest first. */
-  movesBack(): [from: number, to: number][] {
+  /** Under PreviousDay: for each of its times, the occurrences of later days that land there, oldest first. */
+  landingsFromLater(): Map<number, number[]> {
+    if (this.landingHere) return this.landingHere;
+    const landings = (this.landingHere = new Map<number, number[]>());
+    if (this.wholeException || this.days.terms.whenExcepted !== "PreviousDay") return landings;
+    for (let ahead = 1; ahead <= MOVE_LIMIT_DAYS; ahead++) {
+      const later = this.days.on(this.date + ahead * DAY);
+      if (later.takesEveryMove) break;
+      for (const [from, to] of later.movesBack()) {
+        if (this.start <= to && to < this.end) landings.set(to, [...(landings.get(to) ?? []), from]);
+      }
+    }
+    return landings;
+  }
+
+  /** Its excepted occurrences that have an earlier time to go to, free or not. */
+  private movesBack(): [from: number, to: number][] {
     if (!this.hasExceptions) return [];
     if (this.movingBack) return this.movingBack;
     const landingOf = this.days.landingsFrom(this, -1);
     this.movingBack = [];
     for (const from of this.days.scheduled(this.start - 1, this.end - 1).slice(0)) {
       const to = this.exceptionAt(from) && landingOf(this.clockOf(from));
-      if (to && this.days.isInBounds(to.time) && !to.day.isScheduled(to.time)) this.movingBack.push([from, to.time]);
+      if (to && this.days.isInBounds(to.time)) this.movingBack.push([from, to.time]);
     }
     return this.movingBack;
   }

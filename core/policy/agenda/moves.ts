@@ -1,4 +1,5 @@
 // The moves that are half done: the original time or the new one has passed, and the other has not.
+// A move to its own time stands for an occurrence that has had its turn. `forgetMoves` says how long each is kept.
 import type { Move } from "../../resource/agenda.js";
 import { formatTime, MINUTE } from "../../time.js";
 
@@ -14,8 +15,8 @@ export function readMoves(moves: Move[] = []): Moved {
   return moved;
 }
 
-/** Those that still matter after `time`. Evenly spaced ones share an entry, so a whole day of minutes takes one. */
-export function writeMoves(moved: Moved, time: number): Move[] | undefined {
+/** Evenly spaced ones share an entry, so a whole day of minutes takes one. Those that are over by `time` are left out. */
+export function writeMoves(moved: Moved, time = -Infinity): Move[] | undefined {
   const series: { from: number; to: number; count: number; step: number }[] = [];
   for (const [from, to] of [...moved].sort(([a], [b]) => a - b)) {
     if (Math.max(from, to) <= time) continue;

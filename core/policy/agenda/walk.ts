@@ -30,8 +30,20 @@ export function* walk(days: Days, moved: Moved, after: number, until: number, se
     const end = Math.min(until, day.end - 1);
     if (!seeksRuns || moved.size > 0 || !isDeadEnd(days, day))
       yield* new DayWalk(days, day, moved).stretches(time - 1, end);
-    for (const [from, to] of moved) if (Math.max(from, to) <= end) moved.delete(from);
+    forgetMoves(days, moved, end);
     time = nextOfInterest(days, moved, end);
+  }
+}
+
+/**
+ * Forgets the moves that are over by `time`. If Saturday has run on Friday, that is kept until Sunday has its verdict:
+ * Sunday is Coalesced if a run had Friday's time, and Missed if none had.
+ */
+export function forgetMoves(days: Days, moved: Moved, time: number): void {
+  for (const [from, to] of moved) {
+    if (Math.max(from, to) > time) continue;
+    const lastToLand = to <= from ? days.at(to).landingsFromLater().get(to)?.at(-1) : undefined;
+    if (lastToLand === undefined || lastToLand <= time) moved.delete(from);
   }
 }
 
@@ -55,9 +67,8 @@ class DayWalk {
   private last?: { exception: string; hindrance?: Hindrance; date?: number; outcome: Outcome };
   private missing?: Outcome;
   private landingOf?: (clock: number) => Landing | undefined;
-  /** The times to which occurrences have been moved forward. */
+  /** The times to which occurrences have been moved. */
   private taken?: Set<number>;
-  private firstLandings?: Map<number, number>;
 
   constructor(
     private readonly days: Days,
@@ -78,16 +89,25 @@ class DayWalk {
       yield { times: Series.of([to]), movedFrom: from, outcome: fate === "runs" ? undefined : fate };
     }
     yield* this.scheduled(done, until);
+    this.rememberOwnRuns(after, until);
+  }
+
+  /** Friday's own run keeps Saturday from moving there. It is remembered as a move to its own time. */
+  private rememberOwnRuns(after: number, until: number): void {
+    const { day, moved } = this;
+    for (const time of day.landingsFromLater().keys()) {
+      const hasRun = after < time && time <= until && day.isScheduled(time) && !this.unknownAt(time);
+      if (hasRun && !moved.has(time)) moved.set(time, time);
+    }
   }
 
   /** The occurrences of other days that land in this span. Of those that meet, the oldest comes first. */
   private arrivals(after: number, until: number): Arrival[] {
-    const { days, day, moved } = this;
+    const { day, moved } = this;
     const arrivals = [...moved].filter(([from, to]) => from < to);
-    for (let ahead = 1; days.terms.whenExcepted === "PreviousDay" && ahead <= MOVE_LIMIT_DAYS; ahead++) {
-      const other = days.on(day.date + ahead * DAY);
-      if (day.wholeException || other.takesEveryMove) break;
-      arrivals.push(...other.movesBack().filter(([from]) => !moved.has(from)));
+    for (const [to, originals] of day.landingsFromLater()) {
+      const from = originals.find((original) => !moved.has(original));
+      if (from !== undefined && !day.isScheduled(to)) arrivals.push([from, to]);
     }
     return arrivals.filter(([, to]) => after < to && to <= until).sort((a, b) => a[1] - b[1] || a[0] - b[0]);
   }
@@ -158,20 +178,10 @@ class DayWalk {
 
   private hindranceTo(from: number, { day, time }: Landing): Hindrance | undefined {
     if (!this.days.isInBounds(time)) return "outOfBounds";
-    if (day.isScheduled(time)) return "taken";
-    if (time < from) return this.firstToLandAt(time) < from ? "taken" : "past";
     this.taken ??= new Set(this.moved.values());
-    return this.taken.has(time) ? "taken" : undefined;
-  }
-
-  /** Under PreviousDay: the oldest occurrence that lands at this time. */
-  private firstToLandAt(time: number): number {
-    if (!this.firstLandings) {
-      const dates = Array.from({ length: MOVE_LIMIT_DAYS }, (_, back) => this.day.date - back * DAY);
-      const newestFirst = dates.flatMap((date) => this.days.on(date).movesBack().toReversed());
-      this.firstLandings = new Map(newestFirst.map(([from, to]) => [to, from]));
-    }
-    return this.firstLandings.get(time) ?? Infinity;
+    if (this.taken.has(time)) return "taken";
+    if (time < from) return "past";
+    return day.isScheduled(time) ? "taken" : undefined;
   }
 
   private unknownAt(time: number): Outcome | undefined {

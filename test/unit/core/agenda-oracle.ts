@@ -55,6 +55,8 @@ function matches({ minutes, hours, weekdays }: Pattern, wallTime: number): boole
 export class Oracle {
   readonly lines: string[] = [];
   private readonly ranEarly = new Set<number>();
+  /** The runs at their own time or earlier, for as long as an occurrence is still to land on theirs. */
+  private remembered: { from: number; to: number }[] = [];
   private onTheirWay: { from: number; to: number }[] = [];
 
   constructor(private readonly zone: string) {}
@@ -97,7 +99,7 @@ export class Oracle {
     for (let done = after; ;) {
       const coming = [...originals, ...back.values(), ...this.onTheirWay.map(({ to }) => to)];
       const time = (done = Math.min(...coming.filter((other): other is number => other !== undefined && other > done)));
-      if (time > until) return;
+      if (time > until) break;
 
       let isTaken = scheduled.has(time);
       for (const move of this.onTheirWay.filter(({ to }) => to === time).sort((a, b) => a.from - b.from)) {
@@ -114,24 +116,29 @@ export class Oracle {
       const early = originals.find((from) => back.get(from) === time && !this.ranEarly.has(from));
       if (early && !isTaken && inBounds(time)) {
         this.ranEarly.add(early);
+        this.remembered.push({ from: early, to: time });
         say(time, "runs", early);
       }
 
       if (!originals.includes(time) || this.ranEarly.has(time)) continue;
-      if (!isExcepted(time)) say(time, "runs");
-      else if (rules.whenExcepted === "Skip") say(time, "Skipped Excepted");
+      if (!isExcepted(time)) {
+        this.remembered.push({ from: time, to: time });
+        say(time, "runs");
+      } else if (rules.whenExcepted === "Skip") say(time, "Skipped Excepted");
       else {
         const to = rules.whenExcepted === "NextDay" ? landing(time, 1) : back.get(time);
         const meetsAnother =
           to! > time
-            ? this.onTheirWay.some((move) => move.to === to)
-            : originals.some((other) => other < time && back.get(other) === to);
+            ? scheduled.has(to!) || this.onTheirWay.some((move) => move.to === to)
+            : this.remembered.some((run) => run.to === to);
         if (to === undefined || !inBounds(to)) say(time, "Missed Excepted");
-        else if (scheduled.has(to) || meetsAnother) say(time, "Skipped Coalesced");
+        else if (meetsAnother) say(time, "Skipped Coalesced");
         else if (to < time) say(time, "Missed Excepted");
         else this.onTheirWay.push({ from: time, to });
       }
     }
+    const awaited = new Set([...back].flatMap(([from, to]) => (from > until && to && inBounds(to) ? to : [])));
+    this.remembered = this.remembered.filter(({ from, to }) => from > until || awaited.has(to));
   }
 }
 

@@ -80,6 +80,22 @@ test("a day of minutes that moves is stored as one entry", () => {
   ]);
 });
 
+test.for([
+  ["0 9 * * SAT,SUN", "08:00", ["Coalesced"]],
+  ["0 9 * * SAT,SUN", "10:00", ["Excepted", "Excepted"]],
+  ["0 9 * * *", "08:00", ["Coalesced", "Coalesced"]],
+  ["0 9 * * *", "10:00", ["Excepted", "Excepted"]],
+] as const)("a weekend is coalesced only with a run that Friday had: %s, begun at %s", ([schedule, clock, reasons]) => {
+  const agenda = agendaOf(schedule, { except: [WEEKENDS], whenExcepted: "PreviousDay" });
+  const friday = `2027-12-03T${clock}:00Z`;
+  expect(listed(agenda, friday, 3).flatMap(({ reason }) => reason ?? [])).toEqual(reasons);
+
+  const saturdayNight = "2027-12-04T23:00:00Z";
+  const moves = agenda.movesAfter(Date.parse(friday), Date.parse(saturdayNight));
+  expect(listed(agenda, saturdayNight, 1, moves)).toMatchObject([{ reason: reasons.at(-1) }]);
+  expect(agenda.movesAfter(Date.parse(saturdayNight), Date.parse("2027-12-06"), moves)).toBeUndefined();
+});
+
 test("a time that the clocks skip is moved as it was written", () => {
   const agenda = agendaOf("30 1 * * *", { except: [WEEKENDS], whenExcepted: "NextDay" }, "Europe/London");
   expect(listed(agenda, "2027-03-28", 2).map(({ reason }) => reason)).toEqual(["Coalesced", undefined]);

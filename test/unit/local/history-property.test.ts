@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { attempt, InputError } from "../../../core/errors.js";
+import { readMoves } from "../../../core/policy/agenda/moves.js";
 import { isAwaited } from "../../../core/resource/runs.js";
 import { DAY, formatTime, MINUTE, SECOND } from "../../../core/time.js";
 import { openIn } from "../../../local/rules/queue.js";
@@ -163,8 +164,8 @@ it("gives each occurrence one verdict at each step, in order, within the pool's 
       expect(life.open, "what starves").toEqual([]);
 
       // A move is the one way for an occurrence to have its verdict before or after its time.
-      const { moves = [] } = life.machine.state.jobs.head;
-      let due = moves.reduce((sum, { from, to, count = 1 }) => sum + (from < to ? -count : count), 0);
+      const moves = [...readMoves(life.machine.state.jobs.head.moves)];
+      let due = moves.filter(([from]) => from > life.now).length - moves.filter(([, to]) => to > life.now).length;
       for (let time = NOON; time <= life.now; time += unit)
         if (unit === MINUTE || new Date(time).getUTCDay() % 6 > 0) due++;
       for (const id of CHAIN) {
