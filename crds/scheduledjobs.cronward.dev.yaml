@@ -101,9 +101,9 @@ spec:
                         description: With this it is a range, which includes this day.
                         format: date
                       name:
+                        description: What a verdict calls this date or during. A Calendar names its own days.
                         type: string
                         maxLength: 200
-                        description: What a verdict calls it.
                     x-kubernetes-validations:
                       - rule: "!has(self.to) || !has(self.date) || self.to >= self.date"
                         message: "the range is reversed: to is before date. Swap them"
@@ -1341,7 +1341,7 @@ spec:
                         required:
                           - from
                           - to
-                      description: Moves of which only one of the two times is before the watermark.
+                      description: Moves that are half done at the watermark, and runs whose time a later occurrence would move to.
                     lastFired:
                       type: string
                       description: The CronJob controller may have made Jobs up to here.

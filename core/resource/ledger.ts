@@ -24,7 +24,10 @@ export const ledgerSchema = z.object({
   watermark: time("Each occurrence up to here has a verdict, or is among the active runs."),
   eras: z.array(eraSchema).describe("How the CronJob was set since the watermark, oldest first.").optional(),
   ahead: z.array(time("An occurrence.")).describe("Occurrences after the watermark that have had a Job.").optional(),
-  moves: z.array(moveSchema).describe("Moves of which only one of the two times is before the watermark.").optional(),
+  moves: z
+    .array(moveSchema)
+    .describe("Moves that are half done at the watermark, and runs whose time a later occurrence would move to.")
+    .optional(),
   lastFired: time("The CronJob controller may have made Jobs up to here.").optional(),
   lastAdmitted: time("When a run last started. Of jobs that share a lock, the earliest goes first.").optional(),
   cronJobUid: z.string().describe("The CronJob that was last seen.").optional(),

@@ -111,6 +111,7 @@ const exception = z
     during: z.string().min(1).max(256).describe("A cron expression: the minutes that it matches.").optional(),
     ...dayFields,
     date: dayFields.date.optional(),
+    name: dayFields.name.describe("What a verdict calls this date or during. A Calendar names its own days."),
   })
   .meta({ "x-kubernetes-validations": [RANGE_RULE] });
 
@@ -122,7 +123,11 @@ const poolSchema = z.strictObject({
     .max(63)
     .regex(/^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/, "may hold only lower-case letters, digits and -")
     .describe("Jobs of one namespace with the same name share the pool."),
-  size: z.int().min(1).max(1000).describe("How many of its runs go at once. If jobs disagree, the smallest holds."),
+  size: z
+    .int()
+    .min(1, "it must be at least 1. To hold a pool's jobs, suspend them")
+    .max(1000)
+    .describe("How many of its runs go at once. If jobs disagree, the smallest holds."),
 });
 
 export const specSchema = z.strictObject({

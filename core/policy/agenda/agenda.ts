@@ -78,7 +78,7 @@ export class Agenda {
     return Agenda.plain.get(calendar)!;
   }
 
-  /** The agenda of which a note was taken. A note has no names for its days: see `namedBy`. */
+  /** The agenda of which a note was taken. A note has no names: see `namedBy`. */
   static noted(timing: Timing, note: AgendaNote | undefined): Agenda {
     const calendar = Calendar.of(timing);
     if (!note) return Agenda.bare(calendar);
@@ -88,12 +88,12 @@ export class Agenda {
     return agenda;
   }
 
-  /** The same agenda, whose verdicts name an excepted day as `present` does. */
+  /** The same agenda, whose verdicts name an exception as `present` does. */
   namedBy(present: Agenda): Agenda {
-    const namedDays = present.terms.days;
-    if (this.isPlain || namedDays.length === 0) return this;
+    if (this.isPlain || present.isPlain) return this;
     this.named ??= new WeakMap();
-    if (!this.named.has(present)) this.named.set(present, new Agenda(this.calendar, { ...this.terms, namedDays }));
+    if (!this.named.has(present))
+      this.named.set(present, new Agenda(this.calendar, { ...this.terms, named: present.terms }));
     return this.named.get(present)!;
   }
 

@@ -104,7 +104,7 @@ export class Day {
     this.excepted = terms.during.flatMap((during) =>
       during.minutes
         .filter((minutes) => minutes.hasDay(date))
-        .map((minutes) => ({ minutes, exception: describeDuring(during) })),
+        .map((minutes) => ({ minutes, exception: describeDuring(terms, during) })),
     );
     this.wholeException = describeDate(terms, date) ?? this.excepted.find(({ minutes }) => minutes.isAllDay)?.exception;
     this.hasExceptions = this.wholeException !== undefined || this.excepted.length > 0;

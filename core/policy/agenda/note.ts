@@ -5,7 +5,7 @@ import type { AgendaNote } from "../../resource/agenda.js";
 import { DAY, floorTo, formatTime } from "../../time.js";
 import { formatDate, readRange, type DateRange } from "./dates.js";
 import { MOVE_LIMIT_DAYS } from "./day.js";
-import { readDuring, type ExceptedDays, type Terms } from "./terms.js";
+import { readDuring, type Terms } from "./terms.js";
 
 /** Notes that are taken within one such period are equal. */
 export const NOTE_PERIOD = 180 * DAY;
@@ -33,7 +33,7 @@ export function noteOf(terms: Terms, time: number): AgendaNote {
 }
 
 /** Throws an InputError for a note that we cannot have written. */
-export function readNote(note: AgendaNote, namedDays?: ExceptedDays[]): Terms {
+export function readNote(note: AgendaNote): Terms {
   const { days, knownUntil, during = [], whenExcepted, notBefore, notAfter, missing } = note;
   const ranges = (days?.split(",") ?? []).map((text) => {
     const [date = "", to] = text.split("/");
@@ -43,7 +43,6 @@ export function readNote(note: AgendaNote, namedDays?: ExceptedDays[]): Terms {
     missing ?? `The Calendars had been read only up to ${knownUntil}, and nothing was running to read on.`;
   return {
     days: [{ ranges }],
-    namedDays,
     during: during.map(readDuring),
     whenExcepted,
     notBefore: readBound(notBefore, -Infinity),

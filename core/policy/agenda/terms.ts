@@ -21,6 +21,7 @@ export interface ExceptedDays {
 export interface During {
   text: string;
   minutes: Minutes[];
+  name?: string;
 }
 
 export interface Terms {
@@ -32,8 +33,8 @@ export interface Terms {
   notAfter: number;
   /** Later than `after`, nobody can tell which days are excepted. */
   unknown?: { after: number; message: string };
-  /** Where `days` came from a note, which has no names: those that have. */
-  namedDays?: ExceptedDays[];
+  /** For terms that came from a note, which has no names: the entries from which to take them. */
+  named?: Pick<Terms, "days" | "during">;
 }
 
 export const NO_TERMS: Terms = { days: [], during: [], notBefore: -Infinity, notAfter: Infinity };
@@ -45,7 +46,8 @@ export function readTerms(fields: AgendaFields, zone: Zone, findCalendar: FindCa
   if (whenExcepted !== "Skip" && except.length > 0) terms.whenExcepted = whenExcepted;
   for (const [index, { calendar, during, date, ...range }] of except.entries()) {
     const field = `except.${index}`;
-    if (during !== undefined) terms.during.push(inField(`${field}.during`, () => readDuring(during)));
+    if (during !== undefined)
+      terms.during.push({ ...inField(`${field}.during`, () => readDuring(during)), name: range.name });
     if (date !== undefined) terms.days.push({ ranges: [readRange(field, { date, ...range })] });
     if (calendar === undefined) continue;
     const ranges = rangesNamed(calendar, findCalendar);
@@ -78,15 +80,16 @@ function readBounds({ notBefore, notAfter }: AgendaFields, zone: Zone): Pick<Ter
 }
 
 /** The entry that excepts a whole day, in words that follow "It falls". */
-export function describeDate({ days, namedDays = [] }: Terms, date: number): string | undefined {
+export function describeDate({ days, named }: Terms, date: number): string | undefined {
   const hasDate = ({ first, last }: DateRange): boolean => first <= date && date <= last;
   if (!days.some(({ ranges }) => ranges.some(hasDate))) return undefined;
-  const { ranges, calendar } = [...namedDays, ...days].find(({ ranges }) => ranges.some(hasDate))!;
+  const { ranges, calendar } = [...(named?.days ?? []), ...days].find(({ ranges }) => ranges.some(hasDate))!;
   const { name } = ranges.find(hasDate)!;
   const day = name ? `${formatDate(date)} (${name})` : formatDate(date);
   return calendar ? `on ${day}, a day of the Calendar ${calendar}` : `on ${day}, which is excepted`;
 }
 
-export function describeDuring({ text }: During): string {
-  return `during "${text.replaceAll("\n", '", "')}", which is excepted`;
+export function describeDuring({ named }: Terms, during: During): string {
+  const { text, name } = named?.during.find(({ text }) => text === during.text) ?? during;
+  return `during "${text.replaceAll("\n", '", "')}"${name ? ` (${name})` : ""}, which is excepted`;
 }

@@ -73,6 +73,13 @@ describe("bad input", () => {
   });
 });
 
+test("a verdict has the name of a during, also if it is judged by a note", () => {
+  const present = agendaOf("@daily", { except: [{ ...WEEKENDS, name: "Weekend" }] });
+  const noted = Agenda.noted({ schedule: "@daily", timeZone: "UTC" }, present.note(NOW)).namedBy(present);
+  for (const agenda of [present, noted])
+    expect(listed(agenda, "2027-12-04", 1)).toMatchObject([{ message: expect.stringContaining("(Weekend)") }]);
+});
+
 test("a day of minutes that moves is stored as one entry", () => {
   const agenda = agendaOf("* * 25 * *", { except: [{ calendar: "holidays" }], whenExcepted: "NextDay" });
   expect(agenda.movesAfter(NOW, NOW + 30 * DAY)).toEqual([
