@@ -1,34 +1,43 @@
-// The Calendars of a manifest file.
+// The Calendars of the files that a command is given.
 import { InputError } from "../../core/errors.js";
 import { CALENDAR_KIND } from "../../core/names.js";
 import { parseCalendarSpec } from "../../core/policy/agenda/dates.js";
 import type { CalendarSpec, FindCalendar } from "../../core/resource/calendar.js";
 import { locating, readManifests, type Manifest } from "./documents.js";
 import { isOfOtherGroup } from "./kinds.js";
-import { writtenObjectOf } from "./written.js";
+import { writtenObjectOf, type WrittenObject } from "./written.js";
 
 export function isCalendar({ object }: Manifest): boolean {
   return object.kind === CALENDAR_KIND && !isOfOtherGroup(object);
 }
 
-/** Checks each Calendar of the text, and gives the way to find them for a job of some namespace. */
-export function readCalendars(text: string, file: string): (namespace: string | undefined) => FindCalendar {
-  const byName = new Map<string, Map<string | undefined, CalendarSpec>>();
-  const add = (manifest: Manifest): void => {
-    const { metadata, spec } = writtenObjectOf(manifest);
-    const byNamespace = byName.get(metadata.name) ?? new Map<string | undefined, CalendarSpec>();
-    if (byNamespace.has(metadata.namespace)) {
+export class Calendars {
+  private readonly byName = new Map<string, Map<string, CalendarSpec>>();
+
+  /** @param usualNamespace For the objects that name none. */
+  constructor(private readonly usualNamespace: string) {}
+
+  /** Throws an InputError that names the field at fault. */
+  add({ metadata: { name, namespace = this.usualNamespace }, spec }: WrittenObject): void {
+    const byNamespace = this.byName.get(name) ?? new Map<string, CalendarSpec>();
+    if (byNamespace.has(namespace)) {
       throw new InputError("metadata.name: an earlier Calendar has this name. Rename one, or join their days.");
     }
-    byName.set(metadata.name, byNamespace.set(metadata.namespace, parseCalendarSpec(spec)));
-  };
-  // A Calendar may follow its jobs, so it takes a pass of its own. Most files can do without.
-  for (const manifest of text.includes(CALENDAR_KIND) ? readManifests(text, file) : []) {
-    if (isCalendar(manifest)) locating(manifest, () => add(manifest));
+    this.byName.set(name, byNamespace.set(namespace, parseCalendarSpec(spec)));
   }
-  return (namespace) => (name) => {
-    const found = byName.get(name);
-    // Any other namespace may be cronward's own.
-    return found?.get(namespace) ?? found?.get(undefined) ?? found?.values().next().value;
-  };
+
+  /** A pass of its own, since a Calendar may follow its jobs. Most files can do without. */
+  addAllIn(text: string, file: string): void {
+    for (const manifest of text.includes(CALENDAR_KIND) ? readManifests(text, file) : []) {
+      if (isCalendar(manifest)) locating(manifest, () => this.add(writtenObjectOf(manifest)));
+    }
+  }
+
+  seenFrom(namespace = this.usualNamespace): FindCalendar {
+    return (name) => {
+      const found = this.byName.get(name);
+      // Any other namespace may be cronward's own.
+      return found?.get(namespace) ?? found?.values().next().value;
+    };
+  }
 }

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { InputError, messageOf } from "../../core/errors.js";
 
-const LIMIT_BYTES = 32 * 1024 * 1024;
+const TEXT_LIMIT = { megabytes: 32, advice: "Split it into smaller files." };
 
 export function displayName(file: string): string {
   return file === "-" ? "stdin" : file;
@@ -9,16 +9,26 @@ export function displayName(file: string): string {
 
 /** A user's file, or standard input for `-`, as UTF-8 text without a byte-order mark. */
 export async function readUserFile(file: string): Promise<string> {
+  const bytes = await readUserBytes(file, TEXT_LIMIT);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError(`Cannot read ${displayName(file)}: it is not UTF-8. Save it as UTF-8.`);
+  }
+}
+
+/** Stops reading as soon as the file is over the limit. */
+export async function readUserBytes(file: string, limit: { megabytes: number; advice: string }): Promise<Buffer> {
   const chunks: Buffer[] = [];
-  let bytes = 0;
+  let size = 0;
   try {
     for await (const chunk of (file === "-" ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
-      if ((bytes += chunk.length) > LIMIT_BYTES) throw new Error("it is over 32 MB. Split it into smaller files.");
+      size += chunk.length;
+      if (size > limit.megabytes * 2 ** 20) throw new Error(`it is over ${limit.megabytes} MB. ${limit.advice}`);
       chunks.push(chunk);
     }
-    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
   } catch (error) {
-    const cause = error instanceof TypeError ? "it is not UTF-8. Save it as UTF-8." : messageOf(error);
-    throw new InputError(`Cannot read ${displayName(file)}: ${cause}`);
+    throw new InputError(`Cannot read ${displayName(file)}: ${messageOf(error)}`);
   }
+  return Buffer.concat(chunks);
 }

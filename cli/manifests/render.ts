@@ -2,13 +2,16 @@ import { timingOf } from "../../core/calendar/spread.js";
 import { RUNNER_RESOURCES } from "../../core/cronjob/pod.js";
 import { renderCronJob, type CronJobManifest } from "../../core/cronjob/render.js";
 import { pinnedTicking } from "../../core/cronjob/ticking.js";
+import { groupBy } from "../../core/group-by.js";
 import { calendarsNamedIn } from "../../core/job-options.js";
 import { Agenda } from "../../core/policy/agenda/agenda.js";
+import type { Link } from "../../core/policy/chain/shape.js";
 import type { FindCalendar } from "../../core/resource/calendar.js";
 import { parseSpec } from "../../core/resource/parse.js";
 import { checkPodTypes } from "../../core/resource/pod-types.js";
 import type { OutputOptions } from "../options.js";
 import { printObjects, tell } from "../output.js";
+import { parentsFirst } from "../partial-chains.js";
 import { operatorNotes } from "./operator-notes.js";
 import { readScheduledJobs, type WrittenJob } from "./scheduled-jobs.js";
 
@@ -19,14 +22,23 @@ export interface RenderOptions extends OutputOptions {
 }
 
 export async function render({ filename, output, ...options }: RenderOptions): Promise<void> {
-  printObjects(await readScheduledJobs(filename, (job, findCalendar) => renderOne(job, findCalendar, options)), output);
+  const rendered = await readScheduledJobs(
+    filename,
+    (job, findCalendar) => renderOne(job, findCalendar, options),
+    options.namespace,
+  );
+  for (const neighbours of groupBy(rendered, ({ namespace }) => namespace).values()) parentsFirst(neighbours);
+  printObjects(
+    rendered.map(({ cronJob }) => cronJob),
+    output,
+  );
 }
 
 function renderOne(
   { metadata, spec }: WrittenJob,
   findCalendar: FindCalendar,
   { runnerImage, namespace }: Pick<RenderOptions, "runnerImage" | "namespace">,
-): CronJobManifest {
+): Link & { namespace: string; cronJob: CronJobManifest } {
   checkPodTypes(spec);
   const job = { metadata: { name: metadata.name, namespace: metadata.namespace ?? namespace }, spec: parseSpec(spec) };
   const cronJob = renderCronJob(job, { runner: { image: runnerImage, resources: RUNNER_RESOURCES } });
@@ -41,8 +53,12 @@ function renderOne(
   const { calendar } = agenda;
   const pin = !job.spec.suspend && calendar.needsPin(now) && pinnedTicking(calendar.next(now), now);
   return {
-    ...cronJob,
-    metadata: { ...cronJob.metadata, namespace: metadata.namespace },
-    spec: { ...cronJob.spec, ...pin },
+    ...job.metadata,
+    spec: job.spec,
+    cronJob: {
+      ...cronJob,
+      metadata: { ...cronJob.metadata, namespace: metadata.namespace },
+      spec: { ...cronJob.spec, ...pin },
+    },
   };
 }

@@ -1,13 +1,12 @@
-import { createReadStream } from "node:fs";
 import { parse } from "node:path";
 import { counted } from "../../core/counted.js";
-import { InputError, messageOf } from "../../core/errors.js";
+import { InputError } from "../../core/errors.js";
 import { isValidName } from "../../core/job-options.js";
 import { importDays, type Remark } from "../../core/migration/icalendar/days.js";
 import { API_VERSION, asName, CALENDAR_KIND } from "../../core/names.js";
 import { plainLine } from "../../core/plain-text.js";
 import { someOf } from "../../core/text.js";
-import { displayName } from "../manifests/read-file.js";
+import { displayName, readUserBytes } from "../manifests/read-file.js";
 import type { OutputOptions } from "../options.js";
 import { printObjects, tell } from "../output.js";
 
@@ -19,7 +18,7 @@ export interface CalendarOptions extends OutputOptions {
   until?: number;
 }
 
-const LIMIT_MB = 8;
+const LIMIT = { megabytes: 8, advice: "Export only the days off." };
 
 /** Prints all of the Calendar or nothing: with a part of it, jobs would run on a holiday. */
 export async function importCalendar(file: string, options: CalendarOptions): Promise<void> {
@@ -28,7 +27,9 @@ export async function importCalendar(file: string, options: CalendarOptions): Pr
     throw new InputError("--name: give the Calendar a name of up to 253 lower-case letters, digits and hyphens.");
   if (from !== undefined && until !== undefined && until < from)
     throw new InputError("--until is before --from. Swap them.");
-  const { days, remarks } = importDays(await bytesOf(file), { file: displayName(file), from, until, now: Date.now() });
+  // Not as text, since a folded line may part the bytes of a character.
+  const bytes = await readUserBytes(file, LIMIT);
+  const { days, remarks } = importDays(bytes, { file: displayName(file), from, until, now: Date.now() });
   if (days.length > 0)
     printObjects(
       [{ apiVersion: API_VERSION, kind: CALENDAR_KIND, metadata: { name, namespace }, spec: { days } }],
@@ -42,20 +43,4 @@ function tellOf({ level, text, events }: Remark): void {
   if (events.length === 1) return tell(plainLine(`${level}: ${events.join()}: ${text}`));
   tell(`${level}: ${counted(events.length, "event")}: ${text}`);
   if (level === "Warning") tell(`  at ${plainLine(someOf(events))}`);
-}
-
-/** Not as text, since a folded line may part the bytes of a character. */
-async function bytesOf(file: string): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of (file === "-" ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
-      size += chunk.length;
-      if (size > LIMIT_MB * 2 ** 20) throw new Error(`it is over ${LIMIT_MB} MB. Export only the days off.`);
-      chunks.push(chunk);
-    }
-  } catch (error) {
-    throw new InputError(`Cannot read ${displayName(file)}: ${messageOf(error)}`);
-  }
-  return Buffer.concat(chunks);
 }

@@ -2,19 +2,17 @@
 import { timingOf } from "../../core/calendar/spread.js";
 import { inField, InputError } from "../../core/errors.js";
 import { resourceNameOf } from "../../core/job-options.js";
-import { checkNotAfterItself } from "../../core/manifest.js";
 import { KIND } from "../../core/names.js";
 import { Agenda } from "../../core/policy/agenda/agenda.js";
-import { placeInChain } from "../../core/policy/chain/shape.js";
+import { parentsOf, placeInChain } from "../../core/policy/chain/shape.js";
 import type { FindCalendar } from "../../core/resource/calendar.js";
-import { parseSpec } from "../../core/resource/parse.js";
+import { checkNotAfterItself, parseSpec } from "../../core/resource/parse.js";
 import type { Spec } from "../../core/resource/spec.js";
 import { keyOf } from "../../kube/resources.js";
-import { isCalendar, readCalendars } from "../manifests/calendars.js";
-import { locating, passedOver, readManifests, type Manifest } from "../manifests/documents.js";
+import { Calendars } from "../manifests/calendars.js";
+import { locating } from "../manifests/documents.js";
+import { readOwnObjects } from "../manifests/own-objects.js";
 import { displayName, readUserFile } from "../manifests/read-file.js";
-import { writtenObjectOf } from "../manifests/written.js";
-import { tell } from "../output.js";
 
 export interface PreviewedJob {
   name: string;
@@ -30,21 +28,16 @@ interface FoundJob extends Pick<PreviewedJob, "name" | "namespace" | "spec"> {
   blamed: <T>(read: () => T) => T;
 }
 
-interface FileContents {
-  jobs: FoundJob[];
-  calendarsFor: (namespace: string) => FindCalendar;
-}
-
 const JOBS_FILE = /\.[cm]?[jt]sx?$/i;
 
 /** @param namespace For the jobs that name none. */
 export async function readJobs(files: string[], namespace: string): Promise<PreviewedJob[]> {
-  const contents: FileContents[] = [];
-  for (const file of files) contents.push(await (JOBS_FILE.test(file) ? inJobsFile : inManifest)(file, namespace));
-  const jobs = new Map<string, FoundJob>();
-  for (const job of contents.flatMap(({ jobs }) => jobs)) {
-    if (jobs.has(keyOf(job))) refuse(job, "metadata.name: an earlier job has this name. Rename one.");
-    jobs.set(keyOf(job), job);
+  const [jobs, calendars] = [new Map<string, FoundJob>(), new Calendars(namespace)];
+  for (const file of files) {
+    for (const job of await (JOBS_FILE.test(file) ? inJobsFile : inManifest)(file, namespace, calendars)) {
+      if (jobs.has(keyOf(job))) refuse(job, "metadata.name: an earlier job has this name. Rename one.");
+      jobs.set(keyOf(job), job);
+    }
   }
   if (jobs.size === 0) throw new InputError(`There is no ${KIND} in ${files.map(displayName).join(" or ")}.`);
 
@@ -53,12 +46,15 @@ export async function readJobs(files: string[], namespace: string): Promise<Prev
     ...placeInChain(job, (name) => jobs.get(keyOf({ ...job, name }))),
   }));
   const broken = placed.find(({ fault }) => fault?.isOwn);
-  if (broken) refuse(broken.job, `${broken.fault?.message} Give each file of the chain with -f.`);
-  return placed.map(({ job, head }) => {
-    const findCalendar: FindCalendar = (name) =>
-      contents.map(({ calendarsFor }) => calendarsFor(job.namespace)(name)).find(Boolean);
-    return { ...job, agenda: agendaOf(job, findCalendar), head: job.spec.after && head?.name };
-  });
+  if (broken) {
+    const lacksParent = broken.parents.length < parentsOf(broken.job.spec).length;
+    refuse(broken.job, `${broken.fault?.message}${lacksParent ? " Give each file of the chain with -f." : ""}`);
+  }
+  return placed.map(({ job, head }) => ({
+    ...job,
+    agenda: agendaOf(job, calendars.seenFrom(job.namespace)),
+    head: job.spec.after && head?.name,
+  }));
 }
 
 function agendaOf(job: FoundJob, findCalendar: FindCalendar): Agenda {
@@ -83,35 +79,31 @@ function refuse({ blamed }: FoundJob, complaint: string): void {
   });
 }
 
-async function inManifest(file: string, usualNamespace: string): Promise<FileContents> {
-  const text = await readUserFile(file);
-  const read = (manifest: Manifest): FoundJob => {
-    const { metadata, spec } = writtenObjectOf(manifest);
-    const { name, namespace = usualNamespace } = metadata;
-    checkNotAfterItself(name, spec);
-    return { name, namespace, spec: parseSpec(spec), blamed: (read) => locating(manifest, read) };
-  };
+/** Gives the file's jobs, and adds its Calendars to `calendars`. */
+async function inManifest(file: string, usualNamespace: string, calendars: Calendars): Promise<FoundJob[]> {
   const jobs: FoundJob[] = [];
-  for (const manifest of readManifests(text, displayName(file))) {
-    if (manifest.object.kind === KIND) jobs.push(locating(manifest, () => read(manifest)));
-    else if (!isCalendar(manifest)) tell(passedOver(manifest));
-  }
-  return { jobs, calendarsFor: readCalendars(text, displayName(file)) };
+  readOwnObjects(await readUserFile(file), displayName(file), {
+    job: ({ metadata: { name, namespace = usualNamespace }, spec }, manifest) => {
+      checkNotAfterItself(name, spec);
+      jobs.push({ name, namespace, spec: parseSpec(spec), blamed: (read) => locating(manifest, read) });
+    },
+    calendar: (calendar) => calendars.add(calendar),
+  });
+  return jobs;
 }
 
-async function inJobsFile(file: string, namespace: string): Promise<FileContents> {
+async function inJobsFile(file: string, namespace: string, calendars: Calendars): Promise<FoundJob[]> {
   const [{ readContents }, { specOf }] = [
     await import("../shipping/contents.js"),
     await import("../shipping/specs.js"),
   ];
-  const { jobs, calendars } = await readContents(file);
-  return {
-    jobs: jobs.map((job) => ({
-      name: resourceNameOf(job.name),
-      namespace,
-      spec: parseSpec(specOf(job, { bundle: "bundle" })),
-      blamed: (read) => inField(`Job "${job.name}"`, read),
-    })),
-    calendarsFor: () => (name) => calendars.get(name),
-  };
+  const contents = await readContents(file);
+  for (const [name, spec] of contents.calendars)
+    inField(`Calendar "${name}"`, () => calendars.add({ metadata: { name, annotations: {} }, spec }));
+  return contents.jobs.map((job) => ({
+    name: resourceNameOf(job.name),
+    namespace,
+    spec: parseSpec(specOf(job, { bundle: "bundle" })),
+    blamed: (read) => inField(`Job "${job.name}"`, read),
+  }));
 }

@@ -1,13 +1,13 @@
 // A jobs file's jobs and Calendars, checked as far as that goes without a cluster.
 import { timingOf } from "../../core/calendar/spread.js";
-import { inField, InputError } from "../../core/errors.js";
+import { inField } from "../../core/errors.js";
 import { resourceNameOf, type JobDescription } from "../../core/job-options.js";
 import { Agenda } from "../../core/policy/agenda/agenda.js";
 import { parseCalendarSpec } from "../../core/policy/agenda/dates.js";
-import { parentsOf, placeInChain } from "../../core/policy/chain/shape.js";
 import type { CalendarSpec } from "../../core/resource/calendar.js";
 import { parseSpec } from "../../core/resource/parse.js";
 import { describeExports } from "../../runner/jobs-file/describe.js";
+import { parentsFirst } from "../partial-chains.js";
 import { withProgress } from "../progress.js";
 import { unknownReferences } from "./references.js";
 import { specOf } from "./specs.js";
@@ -45,19 +45,5 @@ export function notesOn({ jobs, calendars }: Contents): string[] {
 
 /** Throws an InputError for a cycle, or for two heads. A parent that is not in the file may be in the cluster. */
 export function inChainOrder(jobs: JobDescription[]): JobDescription[] {
-  const names = new Set(jobs.map(({ name }) => resourceNameOf(name)));
-  const links = new Map(
-    jobs.map((job) => {
-      const after = job.options.after && parentsOf(job.options).filter((parent) => names.has(parent));
-      const name = resourceNameOf(job.name);
-      return [name, { name, spec: { after }, job }];
-    }),
-  );
-  const placed = [...links.values()].map((link) => ({
-    job: link.job,
-    ...placeInChain(link, (name) => links.get(name)),
-  }));
-  const broken = placed.find(({ fault }) => fault?.isOwn);
-  if (broken) throw new InputError(`Job "${broken.job.name}": ${broken.fault?.message}`);
-  return placed.sort((a, b) => a.ancestors.length - b.ancestors.length).map(({ job }) => job);
+  return parentsFirst(jobs.map((job) => ({ name: job.name, spec: job.options, job }))).map(({ job }) => job);
 }

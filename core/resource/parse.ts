@@ -1,6 +1,8 @@
 import type { z } from "zod";
 import { InputError } from "../errors.js";
-import { SPEC_RULES } from "./rules.js";
+import { resourceNameOf } from "../job-options.js";
+import { isObject } from "../json.js";
+import { NOT_AFTER_ITSELF, SPEC_RULES } from "./rules.js";
 import { specSchema, type Spec } from "./spec.js";
 
 /** Checks a spec as the API server would, and fills in its defaults. */
@@ -11,6 +13,12 @@ export function parseSpec(input: unknown): Spec {
   if (broken)
     throw new InputError(broken.requires ? `${broken.requires}: it is required: ${broken.message}` : broken.message);
   return spec;
+}
+
+/** For a spec as it was written. */
+export function checkNotAfterItself(name: string, spec: unknown): void {
+  const parents: unknown[] = isObject(spec) && Array.isArray(spec.after) ? spec.after : [];
+  if (parents.some((parent) => resourceNameOf(String(parent)) === name)) throw new InputError(NOT_AFTER_ITSELF.message);
 }
 
 /** For an error from a parse with `reportInput`. */

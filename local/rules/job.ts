@@ -4,7 +4,7 @@ import { inField, InputError } from "../../core/errors.js";
 import { lockKeyOf, resourceNameOf, type JobDescription } from "../../core/job-options.js";
 import { Agenda } from "../../core/policy/agenda/agenda.js";
 import { checkSize } from "../../core/resource/limits.js";
-import { parseSpec } from "../../core/resource/parse.js";
+import { checkNotAfterItself, parseSpec } from "../../core/resource/parse.js";
 import type { Spec, SpecInput } from "../../core/resource/spec.js";
 import { HTTP_JOB } from "../../core/runner-contract.js";
 import type { JobOutline } from "./state.js";
@@ -79,6 +79,7 @@ export function localJobOfManifest({ metadata, spec }: { metadata: Metadata; spe
 
 function checked({ name, annotations }: Metadata, given: unknown): LocalJob {
   const id = resourceNameOf(name);
+  checkNotAfterItself(id, given);
   const spec = parseSpec(given);
   checkSize(spec);
   const options = { ...spec, ...timingOf({ metadata: { name: id }, spec }) };

@@ -41,8 +41,10 @@ function entryOf(exception: Exception): unknown {
   return calendar ? { ...exception, calendar: nameOf(calendar) } : exception;
 }
 
+/** A Date that is no time is left for the checks, which name the field. */
 function boundOf(bound: string | Date): string {
-  return bound instanceof Date ? bound.toISOString().replace(".000Z", "Z") : bound;
+  if (!(bound instanceof Date)) return bound;
+  return Number.isNaN(bound.getTime()) ? String(bound) : bound.toISOString().replace(".000Z", "Z");
 }
 
 function recorderInto(options: Partial<JobOptions>, alertFields: AlertFields): JobConfiguration {

@@ -57,6 +57,7 @@ function tidied(text: string): string {
 }
 
 function calendarsIn(text: string): ICAL.Component[] {
+  if (text === "") throw new InputError(`it is empty. ${EXPORT_AGAIN}`);
   if (!/^BEGIN:VCALENDAR$/i.test(text.split("\n", 1).join()))
     throw new InputError(`it does not start with BEGIN:VCALENDAR. If it is a zip file, unpack it. ${EXPORT_AGAIN}`);
   if (!/\nEND:VCALENDAR$/i.test(text))

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { render } from "../../../cli/manifests/render.js";
 import { readScheduledJobs } from "../../../cli/manifests/scheduled-jobs.js";
+import { readJobs } from "../../../cli/preview/read.js";
 import { tell } from "../../../cli/output.js";
 import { folderWith } from "../../support/cli.js";
 
@@ -39,6 +40,24 @@ test("a job finds the Calendar of its own namespace first", async () => {
   expect((await daysIn(...calendars, ...jobs)).map(([{ name }]) => name)).toEqual(["in-y", "in-x"]);
 });
 
+test("a preview takes the Calendars of several files as it does those of one", async () => {
+  const [theirs, ours] = await Promise.all(
+    ["theirs", "ours"].map((name) =>
+      fileOf([calendar(`{ date: 2027-01-01, name: ${name} }`, `name: days, namespace: ${name}`)]),
+    ),
+  );
+  const jobs = await fileOf([daily()]);
+  const [{ agenda }] = await readJobs([theirs, ours, jobs], "ours");
+  expect(agenda.exceptionAt(Date.parse("2027-01-01"))).toContain("(ours)");
+  await expect(readJobs([ours, ours, jobs], "ours")).rejects.toThrow("an earlier Calendar has this name");
+});
+
+test("a preview asks for more files only if they could mend the chain", async () => {
+  const cycle = await fileOf([job("after: [d]", "name: c"), job("after: [c]", "name: d")]);
+  await expect(readJobs([cycle], "default")).rejects.toThrow(/Remove one of these links.$/);
+  await expect(readJobs([await fileOf([job("after: [c]")])], "default")).rejects.toThrow("Give each file");
+});
+
 test("another group's Calendar is passed over", async () => {
   expect(await daysIn(calendar().replace("cronward.dev", "example.com"), daily())).toEqual([undefined]);
 });
@@ -53,11 +72,14 @@ test.for([
   [[calendar().replace("cronward.dev", "cronward.de")], /a.yaml:1: apiVersion: /],
   [[calendar(), calendar()], /a.yaml:10: metadata.name: an earlier Calendar/],
   [[job("after: [a_b]")], /a.yaml:5: spec.after: a job cannot run after itself/],
+  [[job("after: [d]", "name: c"), job("after: [c]", "name: d")], /Job "c": after: the chain has a cycle/],
+  [[daily("retries: 1", "name: c"), job("after: [c, a-b]", "name: d")], /Job "d": after: the chain has 2 heads/],
+  [[calendar(), calendar(undefined, "name: days, namespace: default")], /an earlier Calendar/],
   [[daily("except: [date: 2027-02-30]")], /a.yaml:5: except.0.date: /],
   [[daily("except: [during: '61 * * * *']")], /a.yaml:5: except.0.during: /],
   [[daily("except: [during: '* * * * *']")], /a.yaml:5: except: it leaves no occurrence/],
   [[daily("notBefore: 2027-02-02, notAfter: 2027-02-01")], /a.yaml:5: notAfter: .* before notBefore/],
-  [[daily("pool: { name: a, size: 0 }")], /a.yaml:5: pool.size: /],
+  [[daily("pool: { name: a, size: 0 }")], /a.yaml:5: pool.size: it must be at least 1/],
 ])("render refuses case %#", async ([documents, message]) => {
   await expect(notesOn(...documents, daily("retries: 1"))).rejects.toThrow(message);
 });

@@ -202,6 +202,7 @@ describe("an iCalendar file", () => {
 
   const valid = calendar(event(`${ON}20270101 SUMMARY:Fête`));
   test.each([
+    ["\r\n", "it is empty"],
     ["<!doctype html>", "does not start with BEGIN:VCALENDAR"],
     [valid.slice(0, -20), "cut short"],
     [valid.replace("END:VEVENT\r\n", ""), "did not end"],

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { DAY, formatTime, SECOND } from "../../../core/time.js";
+import { localJobOf } from "../../../local/rules/job.js";
 import { problemOf } from "../../../local/rules/link.js";
 import { addRequest } from "../../../local/rules/requests.js";
 import { formatState } from "../../../local/rules/state.js";
@@ -115,6 +116,10 @@ it("names the field of a bad exception or bound", () => {
   expect(() => payroll({ except: [{ date: "2027-02-30" }] }, {})).toThrow("except.0.date");
   const [never] = payroll({ except: [{ during: "* 12 * * *" }] }, {});
   expect(problemOf(never, NOON).message).toContain("spec.except: it leaves no occurrence");
+});
+
+it("refuses a job in code that runs after itself, as it does one in YAML", () => {
+  expect(() => localJobOf({ name: "a_b", options: { after: ["a-b"] } })).toThrow("cannot run after itself");
 });
 
 it("stores no reason that the first release would take for damage", () => {

@@ -83,6 +83,10 @@ test("parents and Calendars go by their names in Kubernetes, and lists add up", 
   });
 });
 
+test("a Date that is no time is left for the checks, which name the field", () => {
+  expect(optionsOf(configured((job) => job.notAfter(new Date("soon"))))).toEqual({ notAfter: "Invalid Date" });
+});
+
 test("in a registration, after and a schedule take each other's place", () => {
   const step = register(
     configured((job) => job.everyHour()),
