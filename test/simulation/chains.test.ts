@@ -89,3 +89,14 @@ test("a job that is given parents runs once at the time to which it had moved an
   expect(simulation.startsOf("b")).toHaveLength(1);
   expect(await simulation.finish()).toEqual([]);
 });
+
+test("a trigger does not come back to its job when a link is turned round", async () => {
+  const simulation = await play(["create", "a", { schedule: "manual" }], DIAMOND[1], ["trigger", "a"], ["wait", 7]);
+  await simulation.play(
+    ["edit", "b", { schedule: "manual", after: null }],
+    ["edit", "a", { schedule: null, after: ["b"] }],
+    ["wait", 20],
+  );
+  expect(simulation.startsOf("a")).toHaveLength(1);
+  expect(await simulation.finish()).toEqual([]);
+});

@@ -48,7 +48,15 @@ export function takeUpWaves(
   const origins = [...added, ...(seen.origins ?? [])].filter(
     (origin, index) => added.length === 0 || index < REMEMBERED_ORIGINS || present.has(origin),
   );
-  return { waves, seen: { ...seen, watermark, ahead: unlessEmpty(ahead), origins: unlessEmpty(origins) } };
+  return {
+    waves: waves.filter((wave) => !hasHad(member, wave)),
+    seen: { ...seen, watermark, ahead: unlessEmpty(ahead), origins: unlessEmpty(origins) },
+  };
+}
+
+/** An edit that turns a link round brings a job's own wave back to it. */
+function hasHad(member: Member, { origin }: Wave): boolean {
+  return origin !== undefined && [...member.open, ...member.runs].some((step) => keyOf(step) === origin);
 }
 
 function unlessEmpty(list: string[]): string[] | undefined {

@@ -37,7 +37,7 @@ function isInStatus(obstacle: Obstacle, all: Obstacle[], from: number): boolean 
   );
   return job.statusesDuring(from, to).some(({ conditions, active, runs }) => {
     const notReady = conditions.find(({ type, status }) => type === "Ready" && status === "False");
-    if (notReady && (!words || hasRival)) return true;
+    if (notReady && (!words || hasRival || ["CalendarMissing", "ChainBroken"].includes(notReady.reason))) return true;
     const recent = runs.filter((run) => job.verdicts.given.some((given) => given.run === run && given.time >= from));
     return (
       words && [notReady, ...active.map((run) => run.waiting), ...recent].some((said) => said?.message?.includes(words))

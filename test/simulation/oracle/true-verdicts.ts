@@ -26,7 +26,7 @@ import {
   wasRevivedByAdmission,
 } from "./limits.js";
 import { wasPoolFull } from "./pools.js";
-import { isInherited, turnOf } from "./waves.js";
+import { isSurelyInherited, turnOf } from "./waves.js";
 import { isRepeat, spanOf, type Verdict } from "./verdict-log.js";
 
 export function* trueVerdicts(facts: Facts): Generator<Violation> {
@@ -76,7 +76,7 @@ function flawOf(verdict: Verdict, job: JobRecord, facts: Facts): string | undefi
   if (!run.reason || !run.message) return "a verdict without its reason";
 
   const from = isRepeat(run) ? job.createdAt : spanOf(run).from;
-  const due = isInherited(run, job) && !run.count ? Math.min(turnOf(run, job), time) - IN_FLIGHT_MS : from;
+  const due = isSurelyInherited(run, job) && !run.count ? Math.min(turnOf(run, job), time) - IN_FLIGHT_MS : from;
   if (run.verdict === "Unknown") {
     const isExcused = mayHaveGoneUnseen(facts, from, time) || hadJobGoneAtOnce(job, spanOf(run));
     return isExcused ? undefined : "Unknown, though the operator was watching";
