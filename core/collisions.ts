@@ -1,7 +1,9 @@
 // Jobs that share a lock and are due together, so that all but one of them are skipped.
 import { runFinder } from "./coming-runs.js";
 import { lockIdOf } from "./cronjob/labels.js";
+import { parentsOf } from "./policy/chain/shape.js";
 import type { ScheduledJob } from "./resource/scheduled-job.js";
+import type { Spec } from "./resource/spec.js";
 
 const OCCURRENCES_COMPARED = 50;
 
@@ -21,6 +23,7 @@ export function findCollisions(jobs: ScheduledJob[], now: number): { job: Schedu
 }
 
 function alwaysMeets(job: ScheduledJob, other: ScheduledJob, now: number): boolean {
+  if (job.spec.after) return areDueTogether(job.spec, other.spec);
   const [nextOwn, nextOfOther] = [runFinder(job, now), runFinder(other, now)];
   for (let [met, after] = [0, now]; met < OCCURRENCES_COMPARED; met++) {
     const time = nextOwn(after);
@@ -29,4 +32,10 @@ function alwaysMeets(job: ScheduledJob, other: ScheduledJob, now: number): boole
     after = time;
   }
   return true;
+}
+
+/** Two steps of a chain. */
+function areDueTogether(a: Spec, b: Spec): boolean {
+  const hasSameParents = parentsOf(a).sort().join() === parentsOf(b).sort().join();
+  return hasSameParents && (a.runIf === "Failed") === (b.runIf === "Failed");
 }

@@ -5,9 +5,15 @@ import { keyOf } from "../kube/resources.js";
 import type { Store } from "../kube/store.js";
 import { PRIORITY, type Priority } from "./priority.js";
 
+/** Those further down are woken by their own parents, unless one of those is no part of a wave. */
+const REST_AFTER_MS = 2000;
+
+type JobLink = Link & { job?: ScheduledJob };
+
 /** Finds the jobs that run after a job, and wakes them when it has changed. */
 export class Chains {
   private readonly naming: (parentKey: string) => ScheduledJob[];
+  private readonly pending = new Set<string>();
 
   constructor(
     private readonly store: Store<ScheduledJob>,
@@ -27,18 +33,22 @@ export class Chains {
     };
   }
 
-  wakeBelow({ metadata: { namespace, name } }: ScheduledJob): void {
-    const { after } = this.neighboursIn(namespace);
-    const children = after(name);
-    if (children.length === 0) return;
+  wakeBelow({ metadata }: ScheduledJob): void {
+    const { after } = this.neighboursIn(metadata.namespace);
+    const [children, key] = [after(metadata.name), keyOf(metadata)];
     this.wakeAll(children, PRIORITY.event);
-    // Those further down seldom have anything to do yet.
-    const linksAfter = (parent: string): (Link & { job?: ScheduledJob })[] =>
-      after(parent).map((job) => ({ name: job.metadata.name, spec: job.spec, job }));
-    const below = descendantsOf<Link & { job?: ScheduledJob }>({ name, spec: {} }, linksAfter).slice(children.length);
-    this.wakeAll(
-      below.flatMap(({ job }) => job ?? []),
-      PRIORITY.sweep,
-    );
+    if (this.pending.has(key) || children.every((child) => after(child.metadata.name).length === 0)) return;
+
+    this.pending.add(key);
+    setTimeout(() => {
+      this.pending.delete(key);
+      const linksAfter = (parent: string): JobLink[] =>
+        after(parent).map((job) => ({ name: job.metadata.name, spec: job.spec, job }));
+      const below = descendantsOf<JobLink>({ name: metadata.name, spec: {} }, linksAfter);
+      this.wakeAll(
+        below.flatMap(({ job }) => job ?? []),
+        PRIORITY.sweep,
+      );
+    }, REST_AFTER_MS).unref();
   }
 }

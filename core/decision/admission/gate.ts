@@ -49,7 +49,10 @@ export function keepGate(input: Input, ledger: Ledger, given: RunState[], circum
   const moved = withPlacesKept(answered).map(({ run, answer }) =>
     transition(run, answer.type === "drop" ? answer : { ...answer, now }),
   );
-  const successor = answered.findLast(({ isReplacing, answer }) => isReplacing && answer.type !== "drop")?.run;
+  // A run that cannot get a Job must not cost the older one its work.
+  const successor = answered.findLast(
+    ({ isReplacing, run, answer }) => isReplacing && run.state !== "queued" && answer.type !== "drop",
+  )?.run;
   const settled = inPlaceOf(waiting, moved, runs);
   const after = successor ? stopOlderRuns(settled, successor, now) : settled;
   const standstill = share && findStandstill(input, share, answered);

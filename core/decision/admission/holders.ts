@@ -61,9 +61,12 @@ export function confirmHolders(
 }
 
 /** The names of the holders' Jobs, each once. */
-export function namesOf({ jobs, pods }: Holders): string[] {
-  const ofPods = pods.map(({ metadata }) => metadata.labels?.[LABELS.jobName] ?? metadata.name);
-  return [...new Set([...jobs.map(({ metadata }) => metadata.name), ...ofPods])];
+export function namesOf({ jobs, pods }: Pick<Holders, "jobs" | "pods">): string[] {
+  return [...new Set([...jobs.map(({ metadata }) => metadata.name), ...pods.map(jobNameOf)])];
+}
+
+export function jobNameOf({ metadata }: Pod): string {
+  return metadata.labels?.[LABELS.jobName] ?? metadata.name;
 }
 
 /** Why a holder is not running, if that is a fault. */

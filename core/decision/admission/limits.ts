@@ -10,7 +10,7 @@ import type { Limits } from "./admit.js";
 import { awaitClosedGates } from "./closure.js";
 import type { Share } from "./pool.js";
 
-/** A run that was waiting for the lock or a write does not give way to a tick as fresh as this, or the lock would stand idle. */
+/** A run that was waiting for the lock, a slot or a write does not give way to a tick as fresh as this, or the lock would stand idle. */
 const FRESH_TICK = 10 * SECOND;
 
 export type LimitsInput = Pick<Situation, "scheduledJob" | "spec" | "cronJob" | "lock" | "pause" | "refusals" | "now">;
@@ -68,7 +68,10 @@ function gapOf(ledger: Ledger, runs: RunState[], overdue: Overdue | undefined, n
   const missing = firstUnaccounted(ledger, now);
   if (!missing) return undefined;
   if (overdue) return awaitJob(overdue);
-  const wasWaiting = runs.some((run) => run.state !== "ended" && (run.waiting?.reason === "Lock" || run.refusedSince));
+  const wasWaiting = runs.some(
+    (run) =>
+      run.state !== "ended" && (run.waiting?.reason === "Lock" || run.waiting?.reason === "Pool" || run.refusedSince),
+  );
   if (wasWaiting && !missing.era.pause && now < missing.time + FRESH_TICK) return undefined;
   return {
     reason: "Queue",

@@ -29,7 +29,9 @@ export function withPlacesKept(answered: Answered[]): Answered[] {
 /** An occurrence that displaces one which waited for the pool takes its place, or a frequent job would starve. */
 function withPlaceInherited(answered: Answered[]): Answered[] {
   const occurrences = answered.filter(({ run }) => run.inLineSince && isAutomatic(run));
-  const displaced = occurrences.filter(({ run, answer }) => answer.type === "drop" && run.waiting?.reason === "Pool");
+  // With catch-up, it waits in the job's queue from the next tick until that has its Job.
+  const wasInLine = ({ waiting }: WaitingRun): boolean => waiting?.reason === "Pool" || waiting?.reason === "Queue";
+  const displaced = occurrences.filter(({ run, answer }) => answer.type === "drop" && wasInLine(run));
   const heir = occurrences.find(({ answer }) => answer.type !== "drop");
   if (!heir || displaced.length === 0) return answered;
   const [inLineSince] = [heir, ...displaced].map(({ run }) => run.inLineSince).sort();

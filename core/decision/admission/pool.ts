@@ -1,11 +1,12 @@
 // A job's share of its pool just now. Each job works it out for itself, so a handover costs the other waiters no write.
-import { isAtGate, releasedAt } from "../../cronjob/jobs.js";
+import { releasedAt } from "../../cronjob/jobs.js";
+import { createdAt } from "../../kubernetes.js";
 import { rankInPool, sizeOf } from "../../policy/pool.js";
 import type { Effects } from "../effects.js";
 import type { PoolObservation } from "../observation.js";
 import type { Situation } from "../situation.js";
 import type { WaitingRun } from "./admit.js";
-import { holdersOf, namesOf, type Holders, type HoldersInput } from "./holders.js";
+import { holdersOf, jobNameOf, namesOf, type Holders, type HoldersInput } from "./holders.js";
 import { COURTESY } from "./line.js";
 import { claimsOf } from "./pool-line.js";
 import { freeSlotIn, slotsTakenIn, type Slot } from "./slots.js";
@@ -72,7 +73,9 @@ export function holdersOfPool(input: HoldersInput, { jobs, pods }: PoolObservati
   return holdersOf({ ...input, jobs: [], pods: [] }, { peers: [], jobs, pods });
 }
 
-function lastAdmittedOf({ jobs }: Holders): Share["lastAdmitted"] {
-  const [last] = jobs.filter((job) => !isAtGate(job)).sort((a, b) => releasedAt(b) - releasedAt(a));
-  return last && { holder: last.metadata.name, time: releasedAt(last) };
+function lastAdmittedOf({ jobs, pods }: Holders): Share["lastAdmitted"] {
+  const ofJobs = jobs.map((job) => ({ holder: job.metadata.name, time: releasedAt(job) }));
+  // A pod may outlast its Job.
+  const ofPods = pods.map((pod) => ({ holder: jobNameOf(pod), time: createdAt(pod) }));
+  return (jobs.length > 0 ? ofJobs : ofPods).sort((a, b) => b.time - a.time)[0];
 }

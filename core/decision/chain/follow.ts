@@ -39,7 +39,7 @@ export function followParents(input: Input, ledger: Ledger, runs: RunState[]): F
   if (!ledger.waves && era && hasSchedule(era)) return { ledger, runs, passed: [], problems };
 
   const self = memberOf(scheduledJob);
-  const seen = ledger.waves ?? (scheduledJob.status?.ledger ? seenOnJoining(self, ledger, now) : seenBy(self));
+  const seen = ledger.waves ?? (scheduledJob.status?.ledger && seenOnJoining(self, ledger, now));
   const room = Math.max(0, OPEN_RUNS_LIMIT - runs.filter(({ state }) => state !== "ended").length);
   const taken = takeUpWaves({ ...self, seen }, chain.place, room, now);
   const all = [...runs, ...taken.waves.map((wave) => runFor(input, wave))];

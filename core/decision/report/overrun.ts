@@ -1,11 +1,12 @@
 // Warns once of a Job that keeps this job's occurrences from starting.
 import { isAtGate, releasedAt } from "../../cronjob/jobs.js";
+import { createdAt } from "../../kubernetes.js";
 import { alertsOf } from "../../policy/alerts.js";
 import type { Warning } from "../../policy/warnings.js";
 import type { Ledger } from "../../resource/ledger.js";
 import type { OpenRun } from "../../resource/status.js";
 import { formatTime, SECOND } from "../../time.js";
-import { confirmHolders, holdersOf, namesOf, obstacleOf, type HoldersInput } from "../admission/holders.js";
+import { confirmHolders, holdersOf, jobNameOf, namesOf, obstacleOf, type HoldersInput } from "../admission/holders.js";
 import { lesseeOf } from "../admission/leases.js";
 import type { Effects } from "../effects.js";
 import type { LockObservation } from "../observation.js";
@@ -57,12 +58,14 @@ export function watchForOverrun(
 /** The lock that the Job holds or, in its place, the pool of which it has a slot. */
 function contestedBy({ spec, lock, poolOf }: OverrunInput, holder: string): LockObservation | undefined {
   const pool = spec.pool && poolOf(spec.pool.name);
-  if (!pool?.jobs.some(({ metadata }) => metadata.name === holder)) return lock;
+  if (!pool || !namesOf(pool).includes(holder)) return lock;
   return { ...pool, peers: pool.peers.map((scheduledJob) => ({ scheduledJob })) };
 }
 
 function begin({ jobs, now }: OverrunInput, lock: LockObservation, { holder, time }: Blocking): Ledger["blocked"] {
   const job = [...jobs, ...lock.jobs].find(({ metadata }) => metadata.name === holder);
   // Count from when the holder started: a queued occurrence may be days older.
-  return { holder, since: formatTime(Math.max(time, job && !isAtGate(job) ? releasedAt(job) : now)) };
+  const pod = job ? undefined : lock.pods.find((other) => jobNameOf(other) === holder);
+  const start = job && !isAtGate(job) ? releasedAt(job) : pod ? createdAt(pod) : now;
+  return { holder, since: formatTime(Math.max(time, start)) };
 }

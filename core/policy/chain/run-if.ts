@@ -13,7 +13,7 @@ export interface ParentVerdict {
 
 /** The job's verdict, if it is not to run. It is a skip, so that only the parent alerts. */
 export function ruleOut(runIf: Spec["runIf"] = "Succeeded", parents: ParentVerdict[]): Outcome | undefined {
-  const isSkipped = ({ run }: ParentVerdict): boolean => (run?.verdict ?? "Skipped") === "Skipped";
+  const isSkipped = ({ run }: ParentVerdict): boolean => !run || run.verdict === "Skipped" || mayBeExcepted(run);
   const unsuccessful = parents.filter(({ run }) => run?.verdict !== "Succeeded");
   if (parents.every(isSkipped) || (runIf === "Succeeded" && unsuccessful.length > 0)) return upstream(unsuccessful);
   const hasFailed = ({ run }: ParentVerdict): boolean =>
@@ -21,6 +21,11 @@ export function ruleOut(runIf: Spec["runIf"] = "Succeeded", parents: ParentVerdi
   return runIf === "Failed" && !parents.some(hasFailed)
     ? upstream(parents, " It runs only after a failure.")
     : undefined;
+}
+
+/** The head has alerted, and to run on a holiday is the worse fault. */
+function mayBeExcepted({ reason }: Pick<Run, "reason">): boolean {
+  return reason === "Excepted" || reason === "CalendarMissing";
 }
 
 function upstream(parents: ParentVerdict[], rule = ""): Outcome {

@@ -1,7 +1,7 @@
 // A job with parents takes up each wave as soon as one of them has it, waits until none can add to it, and then
 // runs or gets its verdict.
 import type { Run } from "../../resource/status.js";
-import type { Wave, WavesSeen } from "../../resource/wave.js";
+import type { OwedVerdict, Wave, WavesSeen } from "../../resource/wave.js";
 import { formatTime } from "../../time.js";
 import { catchUpRule, mayCatchUp } from "../catch-up.js";
 import { paused, type Outcome } from "../outcomes.js";
@@ -11,7 +11,7 @@ import { ruleOut } from "./run-if.js";
 import { parentsOf, type Place } from "./shape.js";
 
 /** An edit of `after` may bring a job a wave that it has had, from another parent. */
-const REMEMBERED_ORIGINS = 10;
+const [REMEMBERED_ORIGINS, REMEMBERED_TIMES] = [10, 100];
 
 export type Turn =
   | { type: "wait" }
@@ -33,7 +33,9 @@ export function takeUpWaves(
 ): { waves: Wave[]; seen: WavesSeen } {
   const [before, names] = [seenBy(member), parentsOf(member.spec)];
   const seen = before.parents.join() === names.join() ? before : { ...before, parents: names, since: formatTime(now) };
-  const above = parents.flatMap(wavesAt);
+  // A parent owes nothing to a job of which the operator has not heard yet, so a new job reads the history too.
+  const unowed = member.seen ? [] : parents.flatMap(({ runs }) => runs.filter((run) => isWhollyAfter(run, seen)));
+  const above = [...unowed, ...parents.flatMap(wavesAt)];
   const fresh = above.filter((step) => isNewTo({ ...member, seen }, step)).map(waveOf);
   const inOrder = [...new Map(fresh.map((wave) => [keyOf(wave), wave])).values()].sort(
     (a, b) => Date.parse(a.scheduledTime) - Date.parse(b.scheduledTime),
@@ -42,8 +44,11 @@ export function takeUpWaves(
 
   const reached = parents.length > 0 && left.length === 0 ? Math.min(...parents.map(watermarkOf)) : -Infinity;
   const watermark = formatTime(Math.max(Date.parse(seen.watermark), reached));
-  const ahead = [...(seen.ahead ?? []), ...waves.filter(isScheduled).map(keyOf)].filter((time) => time > watermark);
   const present = new Set(above.map(keyOf));
+  // A move can hold the watermark back for weeks.
+  const ahead = [...(seen.ahead ?? []), ...waves.filter(isScheduled).map(keyOf)].filter(
+    (time, index, all) => time > watermark && (index >= all.length - REMEMBERED_TIMES || present.has(time)),
+  );
   const added = waves.flatMap(({ origin }) => origin ?? []);
   const origins = [...added, ...(seen.origins ?? [])].filter(
     (origin, index) => added.length === 0 || index < REMEMBERED_ORIGINS || present.has(origin),
@@ -57,6 +62,10 @@ export function takeUpWaves(
 /** An edit that turns a link round brings a job's own wave back to it. */
 function hasHad(member: Member, { origin }: Wave): boolean {
   return origin !== undefined && [...member.open, ...member.runs].some((step) => keyOf(step) === origin);
+}
+
+function isWhollyAfter(run: Run, { watermark }: WavesSeen): boolean {
+  return isScheduled(run) && (run.firstScheduledTime ?? run.scheduledTime) > watermark;
 }
 
 function unlessEmpty(list: string[]): string[] | undefined {
@@ -124,7 +133,9 @@ function isStillComing(member: Member, step: Step, { parents, ancestors }: Place
     isOfWave(other) || (step.trigger === "Rerun" && other.scheduledTime === step.scheduledTime);
   const ownEarlier = member.open.filter((other, index) => !other.awaitsParents || index < member.open.indexOf(step));
   if ([...ownEarlier, ...parents.flatMap(({ open }) => open)].some(bearsOnIt)) return true;
-  if (parents.every(({ owed }) => owed.some(isOfWave))) return false;
+  // A parent may have been stopped while it still waited for its own.
+  const isFinal = (verdict: OwedVerdict): boolean => isOfWave(verdict) && verdict.reason !== "Stopped";
+  if (parents.every(({ owed }) => owed.some(isFinal))) return false;
 
   const holders = new Map(ancestors.map((ancestor) => [ancestor.name, wavesAt(ancestor).find(isOfWave)]));
   const willTakeItUp = (ancestor: Member): boolean =>

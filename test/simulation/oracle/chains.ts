@@ -70,7 +70,9 @@ function newestFor({ scheduledTime }: Json, job: JobRecord, by: number): Json | 
 
 /** A parent that is no part of the wave counts as skipped. */
 function letsRun({ runIf = "Succeeded" }: Json, verdicts: (Json | undefined)[]): boolean {
-  const given = verdicts.filter((run) => run && run.verdict !== "Skipped");
+  const given = verdicts.filter(
+    (run) => run && run.verdict !== "Skipped" && !["Excepted", "CalendarMissing"].includes(run.reason),
+  );
   if (runIf === "Failed") return given.some((run) => isFailure(run) && run.reason !== "Replaced");
   return given.length > 0 && (runIf === "Finished" || verdicts.every((run) => run?.verdict === "Succeeded"));
 }
@@ -114,7 +116,10 @@ function* hasItsTurnInTime(job: JobRecord, facts: Facts): Generator<Violation> {
   )) {
     const turn = turnOf(run, job);
     const parents = job.specsDuring(turn).flatMap((spec) => parentsIn(spec, facts));
-    const due = Math.max(...parents.map((parent) => verdictOn(run, parent)?.time ?? Infinity));
+    // A parent may be stopped before its own have ended.
+    const isStopped = parents.some((parent) => verdictOn(run, parent)?.run.reason === "Stopped");
+    const awaited = isStopped ? lineageOf(job, facts, turn, turn).filter((other) => other !== job) : parents;
+    const due = Math.max(...awaited.map((parent) => verdictOn(run, parent)?.time ?? Infinity));
     const isLate = turn > due + REACTION_MS && facts.wasCalm(due, due + REACTION_MS);
     if (isLate && !wasRelinked(job, facts, beginningOf(run, facts), turn))
       yield { kind: "chain: a step waited for parents that had ended", detail: `${job.name}: ${waveOf(run)}` };

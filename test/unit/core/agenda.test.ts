@@ -163,4 +163,12 @@ describe("readers of a stored job", () => {
     const moved = stored("moved", "0 9 * * SAT", { except: [WEEKENDS], whenExcepted: "NextDay" });
     expect(findCollisions([weekdays, moved], NOW)).toEqual([{ job: moved, rival: weekdays }]);
   });
+
+  test("steps with the same parents collide, unless only one runs after a failure", () => {
+    const step = (name: string, spec = {}) =>
+      stored(name, "manual", { schedule: undefined, after: ["extract"], ...spec });
+    expect(findCollisions([step("invoice"), step("audit", { runIf: "Finished" })], NOW)).toHaveLength(2);
+    expect(findCollisions([step("invoice"), step("alarm", { runIf: "Failed" })], NOW)).toEqual([]);
+    expect(findCollisions([step("invoice"), step("report", { after: ["invoice"] })], NOW)).toEqual([]);
+  });
 });

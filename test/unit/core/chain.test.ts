@@ -50,6 +50,8 @@ test.for([
   ["Failed:Stopped", "Finished"],
   ["Failed:Replaced", "Finished"],
   ["Skipped Skipped", ""],
+  ["Missed:Excepted", ""],
+  ["Missed:CalendarMissing", ""],
 ])("after %s, a job runs if it has runIf: %s", ([verdicts, running]) => {
   const parents = verdicts.split(" ").map((words, index) => {
     const [verdict, reason] = words.split(":");
