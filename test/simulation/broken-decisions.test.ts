@@ -165,6 +165,29 @@ function overlookingOwed(isOverlooked: (verdict: Json) => boolean): Decide {
 
 const ignoresOnly = annotated((annotations) => JSON.parse(JSON.stringify(annotations).replaceAll("@only", "")));
 
+/** Adds to the status whatever `extra` makes of each new verdict. */
+function adding(field: "runs" | "active", extra: (verdict: Json) => Json): Decide {
+  return writing("writeStatus", ({ status, verdicts }) => ({
+    status: { ...status, [field]: [...(status[field] ?? []), ...verdicts.map(extra).filter(Boolean)] },
+  }));
+}
+
+const firesTwice = adding("active", ({ scheduledTime, trigger, jobName, verdict }) =>
+  verdict === "Succeeded" && /^b-/.test(jobName) && { scheduledTime, trigger, jobName: `again-${jobName}` });
+
+const recordsARequestTwice = adding("runs", (run) => run.origin && { ...run, jobName: "again" });
+
+const forgetsItsSuccesses = seeing(({ scheduledJob }) => {
+  const { spec, status } = scheduledJob;
+  if (!spec.after || !status?.active?.some(({ trigger, awaitsParents }) => trigger === "Rerun" && awaitsParents)) return {};
+  const runs = status.runs?.map((run) => (run.verdict === "Succeeded" ? { ...run, verdict: "Failed" } : run));
+  return { scheduledJob: { ...scheduledJob, status: { ...status, runs } } };
+});
+
+function blaming(reason: string, instead: string): Decide {
+  return storing(({ runs }) => ({ runs: runs?.map((run) => (run.reason === instead ? { ...run, reason } : run)) }));
+}
+
 /** Lets its parents' verdicts lie for a while. */
 const dawdles: Decide = (observation, now) => {
   const isWaiting = observation.scheduledJob.status?.active?.some(({ awaitsParents }) => awaitsParents);
@@ -301,7 +324,11 @@ findEach(
       "chain: a request did not reach a step",
       /"after".*"trigger","a"/,
     ],
-    ["ignores --only", ignoresOnly, "chain: a verdict for what was not to carry on", /"only"/],
+    ["fires a step twice", firesTwice, "2: started twice"],
+  ["records a request twice", recordsARequestTwice, "chain: two verdicts for one request", /"trigger","a"/],
+  ["reruns steps that succeeded", forgetsItsSuccesses, "chain: a rerun repeated a step that had succeeded", /"rerun","a"/],
+  ["blames a sound chain", blaming("ChainBroken", "Upstream"), "1: Skipped (ChainBroken) without a cause"],
+  ["ignores --only", ignoresOnly, "chain: a verdict for what was not to carry on", /"only"/],
     ["dawdles between steps", dawdles, "chain: a step waited for parents that had ended"],
   ],
 );
@@ -310,7 +337,8 @@ findEach(
   ["pools"],
   [
     ["adds a slot to each pool", addsASlot, "pool: more runs than its size"],
-    ["leaks a pool's slots", leaksSlots, "pool: a run waited beside a free slot"],
+    ["blames a pool that has room", blaming("PoolFull", "SchedulingDisabled"), "1: Skipped (PoolFull) without a cause", /"disable"/],
+  ["leaks a pool's slots", leaksSlots, "pool: a run waited beside a free slot"],
     [
       "lets one job jump the line of a pool",
       favoursOneJob,
@@ -361,6 +389,7 @@ findEach(
       "calendar: a moved occurrence ran again",
       /\* [2-4,]+".*PreviousDay.*toNext/,
     ],
-    ["sees no Calendar", seesNoCalendar, "1: Missed (CalendarMissing) without a cause", /"calendar":/],
+    ["blames an allowed day", blaming("Excepted", "LockHeld"), "1: Skipped (Excepted) without a cause", /"succeed",150/],
+  ["sees no Calendar", seesNoCalendar, "1: Missed (CalendarMissing) without a cause", /"calendar":/],
   ],
 );

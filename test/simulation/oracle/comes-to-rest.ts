@@ -1,5 +1,6 @@
 // The operator comes to rest: it leaves nothing behind, is silent when all is calm, and backs off when it is hindered.
 import { MINUTE, timeOfDay } from "../time.js";
+import { ownerOf } from "../world/objects.js";
 import type { Facts, Violation } from "./facts.js";
 import { obstaclesIn } from "./obstacles.js";
 
@@ -30,9 +31,10 @@ export function* comesToRest(facts: Facts): Generator<Violation> {
   }
 
   const leases = journal.all("change").filter(({ resource }) => resource === "leases");
-  for (const [name, { isGone }] of new Map(leases.map((change) => [change.object.metadata.name, change]))) {
+  for (const [name, { isGone, object }] of new Map(leases.map((change) => [change.object.metadata.name, change]))) {
     // That of a pool's slot stays for as long as the Job that had it last.
-    if (!isGone && !name.startsWith("cronward-pool-")) yield { kind: "rest: a Lease is left", detail: name };
+    const isOfSlot = name.startsWith("cronward-pool-") && facts.kubeJobs.get(ownerOf(object).uid).endedAt < Infinity;
+    if (!isGone && !isOfSlot) yield { kind: "rest: a Lease is left", detail: name };
   }
 
   for (const { job, label, hits, refused } of obstaclesIn(facts).filter(({ isOperators }) => isOperators)) {

@@ -1,5 +1,6 @@
 // Judges a history that has been wound down. It knows the product only as a user does.
 import type { Journal } from "../journal.js";
+import { backfillsHold } from "./backfills.js";
 import { calendarsHold } from "./calendars.js";
 import { chainsHold } from "./chains.js";
 import { comesToRest } from "./comes-to-rest.js";
@@ -25,6 +26,7 @@ export type { Violation };
 
 const CHECKS = [
   oneVerdictEach,
+  backfillsHold,
   trueVerdicts,
   oneStartEach,
   noOverlap,
