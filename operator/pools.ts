@@ -29,6 +29,10 @@ function wantedPoolOf({ metadata, spec }: ScheduledJob): string | undefined {
   return poolGroup(metadata.namespace, spec.pool?.name);
 }
 
+function ownerKeyOf({ metadata: { namespace, ownerReferences } }: Lease): string {
+  return keyOf({ namespace, name: ownerReferences?.[0]?.name ?? "" });
+}
+
 /** Finds who has to do with a pool, and wakes its jobs when that changes. */
 export class Pools {
   private readonly membersOf: (group: string) => ScheduledJob[];
@@ -52,7 +56,13 @@ export class Pools {
 
     const follow = (...versions: (KubeObject | undefined)[]): void =>
       new Set(versions.map((object) => object && labelledPoolOf(object))).forEach((group) => this.noteChange(group));
-    for (const store of [jobs, pods, leases]) store.onChange(follow);
+    for (const store of [pods, leases]) store.onChange(follow);
+    // A Job has its slot before it has the label, and never gets that if its job leaves the pool in between.
+    const leasesOwnedBy = leases.index(ownerKeyOf);
+    jobs.onChange((current, previous) => {
+      const job = current ?? previous;
+      follow(current, previous, ...(job ? leasesOwnedBy(keyOf(job.metadata)) : []));
+    });
     scheduledJobs.onChange((current, previous) => {
       const isEdit = current?.metadata.generation !== previous?.metadata.generation;
       for (const group of new Set([current, previous].map((job) => job && wantedPoolOf(job)))) {
@@ -64,13 +74,11 @@ export class Pools {
 
   observe({ metadata: { namespace, uid } }: ScheduledJob, name: string): PoolObservation {
     const group = poolGroup(namespace, name) ?? "";
-    const ownerOf = ({ metadata }: Lease): Job | undefined =>
-      this.stores.jobs.get(keyOf({ namespace, name: metadata.ownerReferences?.[0]?.name ?? "" }));
     return {
       peers: this.membersOf(group).filter(({ metadata }) => metadata.uid !== uid && !metadata.deletionTimestamp),
       jobs: this.departedJobs.with(this.jobsOf(group), group),
       pods: this.podsOf(group),
-      leases: this.leasesOf(group).map((lease) => ({ lease, owner: ownerOf(lease) })),
+      leases: this.leasesOf(group).map((lease) => ({ lease, owner: this.stores.jobs.get(ownerKeyOf(lease)) })),
       changedAt: this.changedAt.get(group) ?? 0,
     };
   }

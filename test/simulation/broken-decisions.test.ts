@@ -167,9 +167,10 @@ const ignoresOnly = annotated((annotations) => JSON.parse(JSON.stringify(annotat
 
 /** Adds to the status whatever `extra` makes of each new verdict. */
 function adding(field: "runs" | "active", extra: (verdict: Json) => Json): Decide {
-  return writing("writeStatus", ({ status, verdicts }) => ({
-    status: { ...status, [field]: [...(status[field] ?? []), ...verdicts.map(extra).filter(Boolean)] },
-  }));
+  return writing("writeStatus", ({ status, verdicts }) => {
+    const extras = verdicts.map(extra).filter(Boolean);
+    return extras.length > 0 && { status: { ...status, [field]: [...(status[field] ?? []), ...extras] } };
+  });
 }
 
 const firesTwice = adding("active", ({ scheduledTime, trigger, jobName, verdict }) =>
@@ -177,12 +178,18 @@ const firesTwice = adding("active", ({ scheduledTime, trigger, jobName, verdict 
 
 const recordsARequestTwice = adding("runs", (run) => run.origin && { ...run, jobName: "again" });
 
-const forgetsItsSuccesses = seeing(({ scheduledJob }) => {
-  const { spec, status } = scheduledJob;
-  if (!spec.after || !status?.active?.some(({ trigger, awaitsParents }) => trigger === "Rerun" && awaitsParents)) return {};
-  const runs = status.runs?.map((run) => (run.verdict === "Succeeded" ? { ...run, verdict: "Failed" } : run));
-  return { scheduledJob: { ...scheduledJob, status: { ...status, runs } } };
-});
+/** A step that a rerun has reached takes its successes for failures, and leaves them in its history as they were. */
+const forgetsItsSuccesses: Decide = (observation, now) => {
+  const { scheduledJob } = observation;
+  const relabel = (status: Json, from: string, to: string) => ({
+    ...status,
+    runs: status.runs?.map((run) => (run.verdict === from && !run.reason ? { ...run, verdict: to } : run)),
+  });
+  if (!scheduledJob.status?.active?.some(({ trigger, awaitsParents }) => trigger === "Rerun" && awaitsParents))
+    return decide(observation, now);
+  const status = relabel(scheduledJob.status, "Succeeded", "Failed");
+  return storing((next) => relabel(next, "Failed", "Succeeded"))({ ...observation, scheduledJob: { ...scheduledJob, status } }, now);
+};
 
 function blaming(reason: string, instead: string): Decide {
   return storing(({ runs }) => ({ runs: runs?.map((run) => (run.reason === instead ? { ...run, reason } : run)) }));

@@ -78,13 +78,20 @@ test.for<[string, Step[]]>([
 test("a manual run that goes before its job's occurrence uses up that occurrence's place", async () => {
   const simulation = await play(
     ...line(["x"], 1, 30),
-    ["create", "a", { schedule: "1 * * * *", pool: { name: "p", size: 1 } }],
+    ["create", "a", { schedule: "1 * * * *", catchUp: "Latest", pool: { name: "p", size: 1 } }],
     ["toMinute", 2],
     ...line(["b"], 1, 5),
     ["trigger", "a"],
     ["wait", 100],
   );
   expect(started(simulation)).toEqual(["x", "a", "b", "a"]);
+  expect(await simulation.finish()).toEqual([]);
+});
+
+test("a job that leaves the pool as its run is admitted passes the slot on when that run ends", async () => {
+  const simulation = await play(["refuseFor", "a", "update jobs", 5], ...line(["a", "b"], 1, 5));
+  await simulation.play(["edit", "a", { pool: null }], ["wait", 30]);
+  expect(started(simulation)).toEqual(["a", "b"]);
   expect(await simulation.finish()).toEqual([]);
 });
 

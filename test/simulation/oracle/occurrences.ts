@@ -1,4 +1,5 @@
 // The times for which a job may have a verdict, and those for which it must. They differ around an edit.
+import type { Json } from "../journal.js";
 import { stamp } from "../time.js";
 import { isOccurrence, rulesDuring } from "./days.js";
 import type { Facts } from "./facts.js";
@@ -52,7 +53,8 @@ function inheritedBy(job: JobRecord, facts: Facts, below: JobRecord[]): Occurren
     const staysParent = (parent: JobRecord) =>
       parent.deletedAt > settledAt(parent) &&
       specsFrom(time, settledAt(parent)).every(({ after }) => after?.includes(parent.name));
-    return time > job.createdAt && holders.some(staysParent);
+    const isOwnMove = (own: Json) => own.movedFrom && own.scheduledTime === run.scheduledTime && !isInherited(own, job);
+    return time > job.createdAt && !job.verdicts.entries.some(isOwnMove) && holders.some(staysParent);
   });
   return { possible, certain };
 }

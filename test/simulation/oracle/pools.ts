@@ -127,7 +127,7 @@ function* hasNoFreeSlot({ jobName, from, to }: Wait, pool: string, facts: Facts)
 function* isNotOvertaken(wait: Wait, kubeJobs: KubeJob[], facts: Facts): Generator<Violation> {
   for (const { job, name, releasedAt } of kubeJobs.filter(({ job }) => job !== wait.job)) {
     const admittedAt = Math.min(releasedAt, job.admittedAt.get(name) ?? Infinity);
-    const cameLater = placesOf(job).get(name) > wait.from + SECOND;
+    const cameLater = placesOf(job, facts).get(name) > wait.from + SECOND;
     if (cameLater && releasedAt + REACTION_MS < wait.to && facts.wasCalm(admittedAt, releasedAt + REACTION_MS))
       yield { kind: "pool: a run was overtaken", detail: `${wait.jobName}, by ${name} at ${timeOfDay(releasedAt)}` };
   }
@@ -137,7 +137,7 @@ function* isNotOvertaken(wait: Wait, kubeJobs: KubeJob[], facts: Facts): Generat
  * By the name of its Job, the earliest place in line that a run can have had. An occurrence has the place of one that
  * it displaced, and a run that goes before another of its job changes places with it.
  */
-function placesOf(job: JobRecord): Map<string, number> {
+function placesOf(job: JobRecord, facts: Facts): Map<string, number> {
   const places = new Map<string, number>();
   let waiting: Json[] = [];
   for (const { time, status } of job.statuses) {
@@ -146,7 +146,7 @@ function placesOf(job: JobRecord): Map<string, number> {
     );
     for (const run of open.filter(({ jobName }) => !places.has(jobName))) {
       const isTick = isScheduled(run) && !isInherited(run, job);
-      places.set(run.jobName, isTick ? Date.parse(run.scheduledTime) : time - IN_FLIGHT_MS);
+      places.set(run.jobName, isTick ? Date.parse(run.scheduledTime) : time - (facts.wasCalm(time, time) ? SECOND / 2 : IN_FLIGHT_MS));
     }
     const earliestOf = (runs: Json[]) => Math.min(...runs.map(({ jobName }) => places.get(jobName)));
     const displaced = waiting.filter((run) => isScheduled(run) && !open.some(({ jobName }) => jobName === run.jobName));

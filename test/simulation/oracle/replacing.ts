@@ -4,6 +4,7 @@ import { IN_FLIGHT_MS, REACTION_MS, type Facts, type Violation } from "./facts.j
 import type { JobRecord } from "./job-record.js";
 import { bypassedTheGate } from "./limits.js";
 import { isScheduled, type Verdict } from "./verdict-log.js";
+import { isSurelyInherited, turnOf } from "./waves.js";
 
 const replaces = ({ whenLocked }) => whenLocked === "Replace";
 
@@ -26,16 +27,17 @@ export function* replacingHolds(facts: Facts): Generator<Violation> {
   }
 }
 
-/** Whether all was calm, and only the job's own older runs were in the way. */
+/** Whether all was calm, and only the job's own older runs were in the way. A manual run that also waits goes first. */
 function couldHaveReplaced({ run, time }: Verdict, job: JobRecord, facts: Facts): boolean {
   const due = Date.parse(run.scheduledTime);
+  const turn = isSurelyInherited(run, job) ? turnOf(run, job) : due;
   const keys = job.keysDuring(due, time);
-  const isOwnAndOlder = ({ job: owner, name }) =>
-    owner === job && Date.parse(job.shownRuns.get(name)?.scheduledTime) < due;
+  const isOwnAndOlder = ({ job: owner, name, releasedAt }) =>
+    owner === job && releasedAt < turn && Date.parse(job.shownRuns.get(name)?.scheduledTime) < due;
   const others = [...facts.kubeJobs.values()].filter(
     (other) =>
-      (other.job === job ? other.releasedAt : other.createdAt) <= time &&
-      Math.max(other.endedAt, ...other.containers.map(({ to }) => to)) >= due - REACTION_MS &&
+      (other.job === job && isScheduled(job.shownRuns.get(other.name) ?? {}) ? other.releasedAt : other.createdAt) <= time &&
+      Math.max(other.endedAt, ...other.containers.map(({ to }) => to)) >= turn - REACTION_MS &&
       (other.job === job || other.job.keysDuring(other.createdAt, time).some((key) => keys.includes(key))),
   );
   return (

@@ -1,5 +1,6 @@
 // Who runs after whom, and what each job of a chain has said of a wave.
 import type { Json } from "../journal.js";
+import { isDue } from "../time.js";
 import type { Facts } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { covers, isScheduled, waveOf, type Verdict } from "./verdict-log.js";
@@ -10,14 +11,15 @@ export function isInherited(run: Json, job: JobRecord): boolean {
   const { scheduledTime } = run;
   // The Job of a tick is named after its minute.
   if (run.jobName?.endsWith(`-${Date.parse(scheduledTime) / 60_000}`)) return false;
+  const original = Date.parse(run.movedFrom);
+  if (original && job.specsDuring(original).some((spec) => spec.whenExcepted && isDue(spec, original))) return false;
   const shownAt = job.openedAt.get(scheduledTime) ?? verdictOn(run, job)?.time ?? Infinity;
   return job.specsDuring(Date.parse(scheduledTime), shownAt).some(({ after }) => after);
 }
 
 export function isSurelyInherited(run: Json, job: JobRecord): boolean {
-  return isScheduled(run)
-    ? job.specsDuring(Date.parse(run.scheduledTime)).every(({ after }) => after)
-    : isInherited(run, job);
+  const wasStepThen = () => job.specsDuring(Date.parse(run.scheduledTime)).every(({ after }) => after);
+  return isInherited(run, job) && (!isScheduled(run) || wasStepThen());
 }
 
 /** When the job stopped waiting for its parents. */
