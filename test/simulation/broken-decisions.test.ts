@@ -5,6 +5,7 @@ import type { Json } from "./journal.js";
 import type { Decide } from "./operator/process.js";
 import { replay, search } from "./search/search.js";
 import type { ThemeName } from "./search/themes.js";
+import { stamp } from "./time.js";
 
 function seeing(distort: (observation: Json) => Json): Decide {
   return (observation, now) => decide({ ...observation, ...distort(observation) }, now);
@@ -173,8 +174,11 @@ function adding(field: "runs" | "active", extra: (verdict: Json) => Json): Decid
   });
 }
 
-const firesTwice = adding("active", ({ scheduledTime, trigger, jobName, verdict }) =>
-  verdict === "Succeeded" && /^b-/.test(jobName) && { scheduledTime, trigger, jobName: `again-${jobName}` });
+const firesTwice = adding(
+  "active",
+  ({ scheduledTime, trigger, jobName, verdict }) =>
+    verdict === "Succeeded" && /^b-/.test(jobName) && { scheduledTime, trigger, jobName: `again-${jobName}` },
+);
 
 const recordsARequestTwice = adding("runs", (run) => run.origin && { ...run, jobName: "again" });
 
@@ -188,7 +192,10 @@ const forgetsItsSuccesses: Decide = (observation, now) => {
   if (!scheduledJob.status?.active?.some(({ trigger, awaitsParents }) => trigger === "Rerun" && awaitsParents))
     return decide(observation, now);
   const status = relabel(scheduledJob.status, "Succeeded", "Failed");
-  return storing((next) => relabel(next, "Failed", "Succeeded"))({ ...observation, scheduledJob: { ...scheduledJob, status } }, now);
+  return storing((next) => relabel(next, "Failed", "Succeeded"))(
+    { ...observation, scheduledJob: { ...scheduledJob, status } },
+    now,
+  );
 };
 
 function blaming(reason: string, instead: string): Decide {
@@ -216,11 +223,13 @@ const leaksSlots = seeing(({ poolOf }) => ({
   poolOf: (name) => ({ ...poolOf(name), jobs: poolOf(name).jobs.map((job) => ({ ...job, status: {} })) }),
 }));
 
-const favoursOneJob = storing(({ active }) => ({
-  active: active?.map((run) =>
-    run.inLineSince && run.jobName.startsWith("b") ? { ...run, inLineSince: "2027-01-01T00:00:00Z" } : run,
-  ),
-}));
+/** Mirrors each place in line into the year before. */
+const servesTheLastFirst = storing(({ active }) => {
+  const mirrored = (time: string) => stamp(2 * Date.parse("2027-01-01") - Date.parse(time));
+  return {
+    active: active?.map((run) => (run.inLineSince > "2027" ? { ...run, inLineSince: mirrored(run.inLineSince) } : run)),
+  };
+});
 
 const overlooksWhatItReplaces = seeing(({ lockOf, jobs, pods, scheduledJob: { status } }) => {
   const isReplaced = (name: string) =>
@@ -332,10 +341,15 @@ findEach(
       /"after".*"trigger","a"/,
     ],
     ["fires a step twice", firesTwice, "2: started twice"],
-  ["records a request twice", recordsARequestTwice, "chain: two verdicts for one request", /"trigger","a"/],
-  ["reruns steps that succeeded", forgetsItsSuccesses, "chain: a rerun repeated a step that had succeeded", /"rerun","a"/],
-  ["blames a sound chain", blaming("ChainBroken", "Upstream"), "1: Skipped (ChainBroken) without a cause"],
-  ["ignores --only", ignoresOnly, "chain: a verdict for what was not to carry on", /"only"/],
+    ["records a request twice", recordsARequestTwice, "chain: two verdicts for one request", /"trigger","a"/],
+    [
+      "reruns steps that succeeded",
+      forgetsItsSuccesses,
+      "chain: a rerun repeated a step that had succeeded",
+      /"rerun","a"/,
+    ],
+    ["blames a sound chain", blaming("ChainBroken", "Upstream"), "1: Skipped (ChainBroken) without a cause"],
+    ["ignores --only", ignoresOnly, "chain: a verdict for what was not to carry on", /"only"/],
     ["dawdles between steps", dawdles, "chain: a step waited for parents that had ended"],
   ],
 );
@@ -344,13 +358,18 @@ findEach(
   ["pools"],
   [
     ["adds a slot to each pool", addsASlot, "pool: more runs than its size"],
-    ["blames a pool that has room", blaming("PoolFull", "SchedulingDisabled"), "1: Skipped (PoolFull) without a cause", /"disable"/],
-  ["leaks a pool's slots", leaksSlots, "pool: a run waited beside a free slot"],
     [
-      "lets one job jump the line of a pool",
-      favoursOneJob,
+      "blames a pool that has room",
+      blaming("PoolFull", "SchedulingDisabled"),
+      "1: Skipped (PoolFull) without a cause",
+      /"disable"/,
+    ],
+    ["leaks a pool's slots", leaksSlots, "pool: a run waited beside a free slot"],
+    [
+      "serves the last in line first",
+      servesTheLastFirst,
       "pool: a run was overtaken",
-      /("pool".*){3}"trigger","[acd]"\],\["wait",2\],\["trigger","b"/,
+      /("pool".*){3}"wait",2\],\["trigger"/,
     ],
   ],
 );
@@ -396,7 +415,12 @@ findEach(
       "calendar: a moved occurrence ran again",
       /\* [2-4,]+".*PreviousDay.*toNext/,
     ],
-    ["blames an allowed day", blaming("Excepted", "LockHeld"), "1: Skipped (Excepted) without a cause", /"succeed",150/],
-  ["sees no Calendar", seesNoCalendar, "1: Missed (CalendarMissing) without a cause", /"calendar":/],
+    [
+      "blames an allowed day",
+      blaming("Excepted", "LockHeld"),
+      "1: Skipped (Excepted) without a cause",
+      /"succeed",150/,
+    ],
+    ["sees no Calendar", seesNoCalendar, "1: Missed (CalendarMissing) without a cause", /"calendar":/],
   ],
 );

@@ -18,7 +18,10 @@ export function* backfillsHold(facts: Facts): Generator<Violation> {
       unasked = unasked.filter((claim) => !claims.includes(claim));
       const fits = (rules: Rules): boolean => {
         const due = minutesBetween(from - 1, to).filter((time) => hasRunAt(rules, time));
-        const { spareClaims, spareTimes } = match(claims, request === requests.at(-1) ? due : due.slice(0, claims.length));
+        const { spareClaims, spareTimes } = match(
+          claims,
+          request === requests.at(-1) ? due : due.slice(0, claims.length),
+        );
         return spareClaims.length === 0 && spareTimes.length === 0;
       };
       const candidates = rulesFor(request, job, facts);

@@ -48,4 +48,3 @@ function* forTriggers(job: JobRecord, { journal }: Facts): Generator<Violation> 
   if (triggers === verdicts) return;
   yield { kind: "1: triggers and their verdicts differ", detail: `${job.name} had ${triggers}, and gave ${verdicts}` };
 }
-

@@ -146,12 +146,15 @@ function placesOf(job: JobRecord, facts: Facts): Map<string, number> {
     );
     for (const run of open.filter(({ jobName }) => !places.has(jobName))) {
       const isTick = isScheduled(run) && !isInherited(run, job);
-      places.set(run.jobName, isTick ? Date.parse(run.scheduledTime) : time - (facts.wasCalm(time, time) ? SECOND / 2 : IN_FLIGHT_MS));
+      places.set(
+        run.jobName,
+        isTick ? Date.parse(run.scheduledTime) : time - (facts.wasCalm(time, time) ? SECOND / 2 : IN_FLIGHT_MS),
+      );
     }
     const earliestOf = (runs: Json[]) => Math.min(...runs.map(({ jobName }) => places.get(jobName)));
     const displaced = waiting.filter((run) => isScheduled(run) && !open.some(({ jobName }) => jobName === run.jobName));
-    const heir = open.find(isScheduled);
-    if (heir) places.set(heir.jobName, earliestOf([heir, ...displaced]));
+    const heirs = open.filter((run) => run === open.find(isScheduled) || ["Manual", "Rerun"].includes(run.trigger));
+    for (const heir of heirs) places.set(heir.jobName, earliestOf([heir, ...displaced]));
 
     waiting = open.filter(({ admitted }) => !admitted);
     for (const { jobName } of open.filter(({ admitted }) => admitted)) {

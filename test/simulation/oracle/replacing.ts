@@ -36,7 +36,8 @@ function couldHaveReplaced({ run, time }: Verdict, job: JobRecord, facts: Facts)
     owner === job && releasedAt < turn && Date.parse(job.shownRuns.get(name)?.scheduledTime) < due;
   const others = [...facts.kubeJobs.values()].filter(
     (other) =>
-      (other.job === job && isScheduled(job.shownRuns.get(other.name) ?? {}) ? other.releasedAt : other.createdAt) <= time &&
+      (other.job === job && isScheduled(job.shownRuns.get(other.name) ?? {}) ? other.releasedAt : other.createdAt) <=
+        time &&
       Math.max(other.endedAt, ...other.containers.map(({ to }) => to)) >= turn - REACTION_MS &&
       (other.job === job || other.job.keysDuring(other.createdAt, time).some((key) => keys.includes(key))),
   );
