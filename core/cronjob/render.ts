@@ -21,7 +21,7 @@ export interface CronJobManifest {
 }
 
 /** Whether a tick that finds other runs going must wait for them or stop them. With `Forbid`, we would never see it. */
-const gateIsLock = (spec: Spec): boolean => spec.pool !== undefined || spec.whenLocked === "Replace";
+export const gateIsLock = (spec: Spec): boolean => spec.pool !== undefined || spec.whenLocked === "Replace";
 
 /** Whether every Job is born suspended, so that none starts unless the operator admits it. */
 export const isAlwaysGated = (spec: Spec): boolean =>

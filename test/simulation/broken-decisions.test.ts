@@ -369,7 +369,7 @@ findEach(
       "serves the last in line first",
       servesTheLastFirst,
       "pool: a run was overtaken",
-      /("pool".*){3}"wait",2\],\["trigger"/,
+      /("size":1.*){3}"wait",2\],\["trigger"/,
     ],
   ],
 );

@@ -119,3 +119,16 @@ test("an occurrence replaces a run that hangs, once its pod has been killed", as
   expect(simulation.list("pods").map(({ status }) => status.phase)).toEqual(["Failed", "Running"]);
   expect(await simulation.finish()).toEqual([]);
 });
+
+test.for([
+  ["Skip", 5],
+  ["Replace", 100],
+] as const)(
+  "under %s, a tick that meets a short pause is skipped for that, and not for the lock",
+  async ([whenLocked, seconds]) => {
+    const simulation = await play(["create", "a", { whenLocked }], ["pods", "a", "succeed", seconds], ["wait", 80.1]);
+    await simulation.play(["disable"], ["wait", 1], ["enable"], ["wait", 10]);
+    expect(simulation.runs("a", "Skipped")).toMatchObject([{ reason: "SchedulingDisabled" }]);
+    expect(await simulation.finish()).toEqual([]);
+  },
+);

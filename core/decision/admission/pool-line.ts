@@ -44,10 +44,12 @@ function withPlaceInherited(answered: Answered[]): Answered[] {
  */
 function withEarliestUsed(answered: Answered[]): Answered[] {
   const placeOf = ({ run }: Answered): string => run.inLineSince ?? "";
-  const unadmitted = answered.filter(({ run }) => run.inLineSince && run.state === "atGate");
-  const winner = unadmitted.find(({ answer }) => answer.type === "admit" || (answer.type === "wait" && answer.isNext));
+  const unadmitted = answered.filter(({ run }) => run.inLineSince && run.state !== "admitted");
+  const isNext = ({ run, answer }: Answered): boolean =>
+    run.state === "atGate" && (answer.type === "admit" || (answer.type === "wait" && answer.isNext === true));
+  const winner = unadmitted.find(isNext);
   const [first] = unadmitted
-    .filter(({ answer }) => answer.type === "wait" && !answer.isNext)
+    .filter((one) => one.answer.type === "wait" && !isNext(one))
     .sort((a, b) => placeOf(a).localeCompare(placeOf(b)));
   if (!winner || !first || placeOf(winner) <= placeOf(first)) return answered;
   return answered.map((one) => {

@@ -1,6 +1,7 @@
 // Why an occurrence has no Job.
 import { Calendar } from "../../calendar/calendar.js";
 import { CONTROLLER_LAG } from "../../cronjob/lag.js";
+import { gateIsLock } from "../../cronjob/render.js";
 import { calendarMissing } from "../../policy/agenda/outcomes.js";
 import type { Agenda } from "../../policy/agenda/agenda.js";
 import { lockHeld, lostResult, missed, paused, type Outcome } from "../../policy/outcomes.js";
@@ -54,7 +55,10 @@ export function explain(
 
   // If we skipped this very tick, we had not yet heard that its holder had just ended.
   const wasSkippedByUs = floorTo(MINUTE, skippedTo) === time;
-  const hold = holdAt(time, holds, wasSkippedByUs ? MINUTE : 0);
+  // A resume or an edit skips it too, and that says nothing of a holder.
+  const slack = wasSkippedByUs && skippedTo < stoppedTicking ? MINUTE : 0;
+  // Where the gate is the lock, each tick gets its Job, whatever runs.
+  const hold = era.gated && gateIsLock(spec) ? undefined : holdAt(time, holds, slack);
   // Unless it is skipped, a blocked tick starts late if its holder ends in time.
   const tooLate = Math.min(Calendar.of(era).next(time), deadline);
   const lastChance = Math.min(tooLate, stoppedTicking);
