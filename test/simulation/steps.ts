@@ -1,4 +1,4 @@
-// What a history is made of. Only the first five steps let time pass. A trouble without `seconds` lasts until "mend".
+// What a history is made of. Only the first six steps let time pass. A trouble without `seconds` lasts until "mend".
 import { Dice } from "./dice.js";
 import type { Action, Actor, CalendarResource, Json, Resource, Trouble } from "./journal.js";
 import type { Simulation } from "./simulation.js";
@@ -29,6 +29,8 @@ export function stepsOf(simulation: Simulation) {
       const { now } = simulation.journal;
       return simulation.run(minuteAfter(now - seconds * SECOND) + seconds * SECOND - now);
     },
+    /** Until such a time, unless it has passed. */
+    to: (time: string) => simulation.run(Math.max(0, Date.parse(time) - simulation.journal.now)),
     /** Until a time of day, in UTC. */
     toNext: (time: string) => {
       const ahead = Date.parse(`1970-01-01T${time}Z`) - (simulation.journal.now % DAY);

@@ -133,11 +133,11 @@ const DAYS = ["2027-05-31", "2027-06-01", "2027-06-02", "2027-06-03", "2027-06-0
 
 /** A history takes minutes, so it meets a new day by beginning just before midnight, or by having little to do all day. */
 function calendars(dice: Dice, jobs: string[]): Theme {
-  const span = dice.pick("minutes", "midnight", "midnight", "days", "days");
+  const span = dice.pick("minutes", "midnight", "midnight", "days", "days", "days");
   const timeZone = span === "midnight" ? dice.pick(...Object.keys(NEAR_MIDNIGHT)) : "UTC";
   const job = () => dice.pick(...jobs);
   const someDays = () => [
-    ...DAYS.filter(() => dice.chance(0.3)),
+    ...DAYS.filter(() => dice.chance(span === "days" ? 0.45 : 0.3)),
     ...(dice.chance(0.15) ? [{ date: DAYS[2], to: dice.pick(DAYS[3], "2027-07-31") }] : []),
     "2028-01-01",
   ];
@@ -150,7 +150,14 @@ function calendars(dice: Dice, jobs: string[]): Theme {
       [2, { date: dice.pick(...DAYS) }],
     ]);
   const except = () => (dice.chance(0.8) ? [exception()] : [exception(), exception()]);
-  const whenExcepted = () => dice.pick("NextDay", "PreviousDay", ...(span === "days" ? [] : ["Skip", "Skip"]), "Skip");
+  const whenExcepted = () =>
+    dice.pick(
+      "NextDay",
+      "PreviousDay",
+      span === "days" ? "NextDay" : "Skip",
+      span === "days" ? "PreviousDay" : "Skip",
+      "Skip",
+    );
   const bound = () =>
     dice.pick(
       { notBefore: "2027-06-01T12:03:00Z" },
@@ -175,7 +182,7 @@ function calendars(dice: Dice, jobs: string[]): Theme {
       [2, () => [dice.pick("lag", "expire"), where(), dice.pick(2, 15, 70)]],
     ],
     ...(span === "days" && {
-      schedules: ["1,2 12 * * 2", "1,2 12 * * 3", "1,3 12 2 * *", "1 12 * * *", "1,2 12 * * 2,4"],
+      schedules: ["1,2 12 * * 2", "1,2 12 * * 3", "1,3 12 2 * *", "1,2 12 1 * *", "1 12 * * *", "1,2 12 * * 2,4"],
       moments: [[5, () => [["wait", 150], nextDay()]]],
     }),
   };
