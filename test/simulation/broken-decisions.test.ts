@@ -231,7 +231,7 @@ const servesTheLastFirst = storing(({ active }) => {
   };
 });
 
-const overlooksWhatItReplaces = seeing(({ lockOf, jobs, pods, scheduledJob: { status } }) => {
+const overlooksWhatItReplaces = seeing(({ lockOf, jobs, scheduledJob: { status } }) => {
   const isReplaced = (name: string) =>
     [...(status?.active ?? []), ...(status?.runs ?? [])].some(
       ({ jobName, stopping, reason }) => jobName === name && (stopping?.replacedBy || reason === "Replaced"),

@@ -14,7 +14,7 @@ import {
 import { runOf, type Facts, type KubeJob, type Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { bypassedTheGate } from "./limits.js";
-import { isRepeat, isScheduled, spanOf, type Verdict } from "./verdict-log.js";
+import { isScheduled, spanOf, type Verdict } from "./verdict-log.js";
 import { isInherited } from "./waves.js";
 
 export function* calendarsHold(facts: Facts): Generator<Violation> {
