@@ -89,8 +89,8 @@ test("a manual run that goes before its job's occurrence uses up that occurrence
 });
 
 test("a job that leaves the pool as its run is admitted passes the slot on when that run ends", async () => {
-  const simulation = await play(["refuseFor", "a", "update jobs", 5], ...line(["a", "b"], 1, 5));
-  await simulation.play(["edit", "a", { pool: null }], ["wait", 30]);
+  const simulation = await play(["refuseFor", "a", "update jobs", 15], ...line(["a", "b"], 1, 20), ["wait", 10]);
+  await simulation.play(["edit", "a", { pool: null }], ["wait", 50]);
   expect(started(simulation)).toEqual(["a", "b"]);
   expect(await simulation.finish()).toEqual([]);
 });
