@@ -70,7 +70,7 @@ describe("the sample jobs", () => {
   test("have no type error, and pass the sample test", async () => {
     expect(
       await tool("tsc", "--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "jobs.test.ts"),
-    ).toMatchObject({ code: 0 });
+    ).toMatchObject({ code: 0, stdout: "" });
     expect(await tool("vitest", "run")).toMatchObject({ code: 0 });
   });
 
