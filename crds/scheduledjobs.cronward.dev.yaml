@@ -56,7 +56,8 @@ spec:
             - spec
           x-kubernetes-validations:
             - rule: "!has(self.spec.after) || !(self.metadata.name in self.spec.after)"
-              message: "spec.after: a job cannot run after itself: remove its own name"
+              message: "a job cannot run after itself: remove its own name"
+              fieldPath: .spec.after
           properties:
             spec:
               description: What to run, when, and whom to tell.

@@ -23,7 +23,9 @@ export function customResourceDefinition(annotations?: Record<string, string>): 
     description: "A recurring job. cronward keeps a CronJob for it, records how each run ends, and tells people.",
     type: "object",
     required: ["spec"],
-    "x-kubernetes-validations": [{ rule: NOT_AFTER_ITSELF.cel, message: NOT_AFTER_ITSELF.message }],
+    "x-kubernetes-validations": [
+      { rule: NOT_AFTER_ITSELF.cel, message: NOT_AFTER_ITSELF.message, fieldPath: ".spec.after" },
+    ],
     properties: {
       spec: {
         description: "What to run, when, and whom to tell.",

@@ -18,7 +18,8 @@ export function parseSpec(input: unknown): Spec {
 /** For a spec as it was written. */
 export function checkNotAfterItself(name: string, spec: unknown): void {
   const parents: unknown[] = isObject(spec) && Array.isArray(spec.after) ? spec.after : [];
-  if (parents.some((parent) => resourceNameOf(String(parent)) === name)) throw new InputError(NOT_AFTER_ITSELF.message);
+  if (parents.some((parent) => resourceNameOf(String(parent)) === name))
+    throw new InputError(`spec.after: ${NOT_AFTER_ITSELF.message}`);
 }
 
 /** For an error from a parse with `reportInput`. */

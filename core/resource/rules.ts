@@ -99,5 +99,5 @@ export const SPEC_RULES: SpecRule[] = [
 /** A rule that needs the job's name too. */
 export const NOT_AFTER_ITSELF = {
   cel: "!has(self.spec.after) || !(self.metadata.name in self.spec.after)",
-  message: "spec.after: a job cannot run after itself: remove its own name",
+  message: "a job cannot run after itself: remove its own name",
 };

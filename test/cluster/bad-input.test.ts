@@ -25,6 +25,7 @@ describe.concurrent("bad input", () => {
     const mistakes = [
       [{ schedule: undefined }, /spec\.schedule: Required/],
       [{ after: ["extract"] }, /schedule and after exclude each other/],
+      [{ schedule: undefined, after: ["bad"] }, /spec\.after: .*cannot run after itself/],
       [{ pool: { name: "tenants", size: 0 } }, /spec\.pool\.size/],
       [{ except: [{ date: "2027-02-30" }] }, /spec\.except\[0\]\.date/],
       [{ except: [{ date: "2027-03-02", to: "2027-03-01" }] }, /spec\.except\[0\].*reversed/],

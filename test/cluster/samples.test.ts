@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import { describe, expect } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
 import { CHART, ROOT } from "../harness/paths.js";
-import { kubectl, succeed } from "../support/api.js";
+import { api, kubectl, paths, succeed } from "../support/api.js";
 import { cronward, folderWith, run } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { samplesIn } from "../support/samples.js";
@@ -59,11 +59,14 @@ describe.concurrent("the sample", () => {
     "$title becomes Ready",
     async ({ text }, { tenant }) => {
       await succeed(["kubectl", "apply", "-n", tenant.namespace, "--dry-run=server", "-f", "-"], { input: text });
-      for (const { metadata, spec } of parseAllDocuments(text).map((document) => document.toJS())) {
-        expect(condition(await tenant.create(metadata.name, { ...spec, suspend: true }))).toMatchObject({
-          status: "True",
-        });
+      for (const object of parseAllDocuments(text).map((document) => document.toJS())) {
+        const { kind, metadata, spec } = object;
+        if (kind === "Calendar") await api.create(paths.calendars(tenant.namespace), object);
+        else await tenant.post(metadata.name, { ...spec, suspend: true });
       }
+      // The operator may hear of a job before it hears of its Calendar.
+      for (const { metadata } of await api.list(paths.scheduledJobs(tenant.namespace)))
+        await tenant.when(metadata.name, (job) => condition(job)?.status === "True", 120);
     },
   );
 
