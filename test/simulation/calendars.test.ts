@@ -180,3 +180,28 @@ test("a Calendar that leaves no occurrence is obeyed all the same", async () => 
   expect(simulation.condition("a").message).toMatch(/^spec.except: it leaves no occurrence/);
   expect(verdicts(simulation)).toEqual([`${at(1, "12:01")} Skipped Excepted`]);
 });
+
+test("a tick that becomes excepted while its Job is refused gets no Job afterwards", async () => {
+  const simulation = await play(
+    ["calendar", "closed", [FAR]],
+    ["create", "a", { schedule: "1 12 * * *", except: CLOSED }],
+    ["refuse", "create jobs", "quota", 60],
+    ["toMinute", 10],
+    ["calendar", "closed", ["2027-06-01", FAR]],
+    ["wait", 200],
+  );
+  expect(simulation.starts).toEqual([]);
+  // It was the quota that kept it from running while it was still due.
+  expect(simulation.runs("a", "Missed")).toMatchObject([{ message: expect.stringContaining("quota") }]);
+});
+
+test("an occurrence that moves back to where an earlier one had moved forward is Coalesced", async () => {
+  const except = [{ date: "2027-06-01" }, { date: "2027-06-03" }];
+  const simulation = await play(
+    ["create", "a", { schedule: "0 13 * * TUE,THU", except, whenExcepted: "NextDay" }],
+    ["wait", 2 * HOUR],
+    ["edit", "a", { whenExcepted: "PreviousDay" }],
+    ["wait", 2 * DAY],
+  );
+  expect(verdicts(simulation)).toEqual([`${at(2)} Succeeded ${at(1)}`, `${at(3)} Skipped Coalesced`]);
+});

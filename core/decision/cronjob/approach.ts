@@ -54,8 +54,10 @@ export function approach(input: ApproachInput, ledger: Ledger, { rhythm, lockId,
   const next = write.kind === "replaceCronJob" ? write.manifest.spec : { ...write.cronJob.spec, ...switches.ticking };
   // A webhook may have kept the CronJob ticking through a pause. Its ticks are skipped all the same.
   const current = currentEra(ledger);
-  const paused = current?.pause && { ...write.cronJob, spec: { ...write.cronJob.spec, suspend: true } };
-  const skip = skipRevivedTicks(paused ?? write.cronJob, next, now, switches.due);
+  // So is a tick that has no Job yet, and that a new exception forbids: the schedule may well stay as it is.
+  const isForbidden = switches.era.agenda && switches.due > now && firstUnaccounted(ledger, now);
+  const asIfPaused = { ...write.cronJob, spec: { ...write.cronJob.spec, suspend: true } };
+  const skip = skipRevivedTicks(current?.pause || isForbidden ? asIfPaused : write.cronJob, next, now, switches.due);
   if (!skip) return result(write);
   if (write.cronJob.spec.suspend) return result(skip, write);
 

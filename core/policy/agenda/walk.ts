@@ -42,7 +42,7 @@ export function* walk(days: Days, moved: Moved, after: number, until: number, se
 export function forgetMoves(days: Days, moved: Moved, time: number): void {
   for (const [from, to] of moved) {
     if (Math.max(from, to) > time) continue;
-    const lastToLand = to <= from ? days.at(to).landingsFromLater().get(to)?.at(-1) : undefined;
+    const lastToLand = days.at(to).landingsFromLater().get(to)?.at(-1);
     if (lastToLand === undefined || lastToLand <= time) moved.delete(from);
   }
 }
