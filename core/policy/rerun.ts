@@ -34,13 +34,6 @@ export function occurrenceToRerun(past: Past, at?: WrittenTime): string {
     );
   }
 
-  const moved = [...open, ...past.runs].find(({ movedFrom }) => movedFrom === scheduledTime);
-  if (moved) {
-    throw new InputError(
-      `The run of ${shown} was moved to ${calendar.zone.show(moved.scheduledTime)}. Rerun that time.`,
-    );
-  }
-
   const verdicts = [...past.runs, past.lastFailure].flatMap((run) => (run && covers(run, time, calendar) ? run : []));
   if (verdicts.length > 0 && verdicts.every(mayHaveHadOwnPayload)) {
     throw new InputError(
@@ -48,6 +41,13 @@ export function occurrenceToRerun(past: Past, at?: WrittenTime): string {
     );
   }
   if (verdicts.length > 0) return scheduledTime;
+
+  const moved = [...open, ...past.runs].find(({ movedFrom }) => movedFrom === scheduledTime);
+  if (moved) {
+    throw new InputError(
+      `The run of ${shown} was moved to ${calendar.zone.show(moved.scheduledTime)}. Rerun that time.`,
+    );
+  }
 
   if (calendar.next(time - 1) !== time) {
     const next = calendar.next(time);

@@ -205,3 +205,11 @@ test("an occurrence that moves back to where an earlier one had moved forward is
   );
   expect(verdicts(simulation)).toEqual([`${at(2)} Succeeded ${at(1)}`, `${at(3)} Skipped Coalesced`]);
 });
+
+test("an occurrence that could not move can be rerun, also after a backfill has moved it", async () => {
+  const spec = { schedule: "1 12 1 * *", except: [{ date: "2027-06-01" }], whenExcepted: "PreviousDay" };
+  const simulation = await play(["create", "a", spec], ["wait", 40], ["backfill", "a", 3], ["wait", 20]);
+  expect(simulation.runs("a", "Succeeded")).toMatchObject([{ trigger: "Backfill", movedFrom: at(1, "12:01") }]);
+  await simulation.play(["rerun", "a", "plain"], ["wait", 20]);
+  expect(simulation.runs("a", "Succeeded")[0]).toMatchObject({ trigger: "Rerun", scheduledTime: at(1, "12:01") });
+});

@@ -15,7 +15,7 @@ import { runOf, type Facts, type KubeJob, type Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { bypassedTheGate } from "./limits.js";
 import { isScheduled, spanOf, type Verdict } from "./verdict-log.js";
-import { isInherited } from "./waves.js";
+import { isInherited, parentsIn, verdictOn } from "./waves.js";
 
 export function* calendarsHold(facts: Facts): Generator<Violation> {
   for (const job of facts.jobs.values()) {
@@ -24,10 +24,22 @@ export function* calendarsHold(facts: Facts): Generator<Violation> {
       if (flaw) yield { kind: `calendar: ${flaw}`, detail: `${kubeJob.name} at ${stamp(runOf(kubeJob).time)}` };
     }
     for (const { run } of job.verdicts.given) {
-      if (run.movedFrom && isScheduled(run) && !isInherited(run, job) && !wasMovedRightly(run, job, facts))
+      if (
+        run.movedFrom &&
+        isScheduled(run) &&
+        !isInherited(run, job) &&
+        !isParentsMove(run, job, facts) &&
+        !wasMovedRightly(run, job, facts)
+      )
         yield { kind: "calendar: a wrong move", detail: `${job.name} from ${run.movedFrom} to ${run.scheduledTime}` };
     }
   }
+}
+
+/** A job that was given parents just before its own original time has their move, which is judged there. */
+function isParentsMove(run: Json, job: JobRecord, facts: Facts): boolean {
+  const parents = job.specsDuring(Date.parse(run.scheduledTime)).flatMap((spec) => parentsIn(spec, facts));
+  return parents.some((parent) => verdictOn(run, parent)?.run.movedFrom === run.movedFrom);
 }
 
 function flawOf(kubeJob: KubeJob, facts: Facts): string | undefined {
@@ -36,8 +48,10 @@ function flawOf(kubeJob: KubeJob, facts: Facts): string | undefined {
   const run = job.shownRuns.get(name);
   if (origin !== "Schedule" || bypassedTheGate(kubeJob) || (run && isInherited(run, job))) return undefined;
   const original = run?.movedFrom ?? stamp(time);
+  // A backfill is asked for.
+  const isItsMove = (other?: Json) => other?.movedFrom === original && isScheduled(other);
   const isOfSameOriginal = ({ name: other, containers }: KubeJob) =>
-    other !== name && containers.length > 0 && job.shownRuns.get(other)?.movedFrom === original;
+    other !== name && containers.length > 0 && isItsMove(job.shownRuns.get(other));
   if (job.kubeJobs.some(isOfSameOriginal)) return "a moved occurrence ran again";
 
   const allows = (rules: Rules) => isAllowed(rules, time);
