@@ -50,6 +50,7 @@ export class Writer {
     const { namespace } = scheduledJob.metadata;
     switch (write.kind) {
       case "createCronJob":
+        if (scheduledJob.status?.ledger) await this.assertAlive(scheduledJob);
         return cached(caches.cronJobs, await client.create(PATHS.cronJobs(namespace), write.manifest, STRICT));
       case "replaceCronJob":
         if (!isOwnedBy(write.cronJob, scheduledJob)) await this.assertAlive(scheduledJob);
@@ -100,7 +101,7 @@ export class Writer {
     }
   }
 
-  /** A deletion that orphans the CronJob may show there first. Taking it back would get it deleted too. */
+  /** A job's deletion may show on its CronJob first. Taking that back, or making another, would get it deleted too. */
   private async assertAlive(scheduledJob: ScheduledJob): Promise<void> {
     const { metadata } = (await this.client.find<ScheduledJob>(pathOf(scheduledJobPaths, scheduledJob))) ?? {};
     if (metadata?.uid !== scheduledJob.metadata.uid || metadata.deletionTimestamp)

@@ -54,3 +54,15 @@ test("a step that cannot get a Job does not replace the older run", async () => 
   expect(simulation.status("b").runs).toMatchObject([{ verdict: "Succeeded" }]);
   expect(await simulation.finish()).toEqual([]);
 });
+
+test("a deleted job's CronJob is not made again and again while the watch is behind", async () => {
+  const simulation = await play(
+    ["create", "a", { pool: { name: "p", size: 1 } }],
+    ["wait", 2],
+    ["lag", "scheduledjobs", 15],
+    ["deleteScheduledJob", "a"],
+    ["wait", 20],
+  );
+  expect(simulation.writes("create cronjobs")).toHaveLength(1);
+  expect(await simulation.finish()).toEqual([]);
+});

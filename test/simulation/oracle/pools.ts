@@ -125,9 +125,11 @@ function* hasNoFreeSlot({ jobName, from, to }: Wait, pool: string, facts: Facts)
 
 /** Of two runs that get a slot each at once, either may be the quicker. */
 function* isNotOvertaken(wait: Wait, kubeJobs: KubeJob[], facts: Facts): Generator<Violation> {
+  // It may have changed places with a later run of its own job.
+  const place = Math.max(wait.from, placesOf(wait.job, facts).get(wait.jobName) ?? wait.from);
   for (const { job, name, releasedAt } of kubeJobs.filter(({ job }) => job !== wait.job)) {
     const admittedAt = Math.min(releasedAt, job.admittedAt.get(name) ?? Infinity);
-    const cameLater = placesOf(job, facts).get(name) > wait.from + SECOND;
+    const cameLater = placesOf(job, facts).get(name) > place + SECOND;
     if (cameLater && releasedAt + REACTION_MS < wait.to && facts.wasCalm(admittedAt, releasedAt + REACTION_MS))
       yield { kind: "pool: a run was overtaken", detail: `${wait.jobName}, by ${name} at ${timeOfDay(releasedAt)}` };
   }
