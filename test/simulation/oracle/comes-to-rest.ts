@@ -2,6 +2,7 @@
 import { MINUTE, timeOfDay } from "../time.js";
 import { ownerOf } from "../world/objects.js";
 import type { Facts, Violation } from "./facts.js";
+import { isBrokenAt } from "./waves.js";
 import { obstaclesIn } from "./obstacles.js";
 
 /** A history ends with more calm than this. */
@@ -24,7 +25,10 @@ export function* comesToRest(facts: Facts): Generator<Violation> {
   for (const job of facts.jobs.values()) {
     const { active = [], conditions = [] } = job.statuses.at(-1)?.status ?? {};
     const ready = conditions.find(({ type }) => type === "Ready");
-    if (ready?.status !== "True") yield { kind: "rest: a job stays unready", detail: `${job.name}: ${ready?.message}` };
+    // The wind-down mends the chains that show as broken, and a refused status may not have shown it yet.
+    const isRightlyBroken = ready?.reason === "ChainBroken" && isBrokenAt(job, facts, facts.journal.now);
+    if (ready?.status !== "True" && !isRightlyBroken)
+      yield { kind: "rest: a job stays unready", detail: `${job.name}: ${ready?.message}` };
     for (const run of active) yield { kind: "rest: a run stays active", detail: JSON.stringify(run) };
     for (const { name, endedAt } of job.kubeJobs)
       if (endedAt === Infinity) yield { kind: "rest: a Job is left", detail: name };

@@ -16,8 +16,10 @@ export interface Rules {
 
 /** Each set of rules that may have been in force at some time in the span. */
 export function rulesDuring(job: JobRecord, facts: Facts, from: number, to = from): Rules[] {
+  // A new job is judged from its creation by the Calendars that the operator finds when it first sees the job.
+  const knownBy = Math.max(to, job.statuses.find(({ status }) => status.conditions?.length > 0)?.time ?? to);
   const including = (rules: Rules, entry: Json): Rules[] =>
-    (entry.calendar ? calendarsDuring(entry.calendar, facts, from, to) : [[entry]]).map((days) =>
+    (entry.calendar ? calendarsDuring(entry.calendar, facts, from, knownBy) : [[entry]]).map((days) =>
       days ? { ...rules, exceptions: [...rules.exceptions, ...days] } : { ...rules, lacksCalendar: true },
     );
   return job.specsDuring(from, to).flatMap((spec) => {
