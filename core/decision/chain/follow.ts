@@ -1,5 +1,5 @@
 // Gives a job with parents a run for each wave that reaches them, and queues or ends it once they have their verdicts.
-import { hasSchedule, memberOf } from "../../chain-members.js";
+import { hasSchedule } from "../../chain-members.js";
 import { runJobName } from "../../names.js";
 import { readMoves } from "../../policy/agenda/moves.js";
 import { isScheduled, keyOf, seenBy, type Member } from "../../policy/chain/member.js";
@@ -38,7 +38,7 @@ export function followParents(input: Input, ledger: Ledger, runs: RunState[]): F
   // Until its CronJob has given up the old schedule, an occurrence could come both ways, and run twice.
   if (!ledger.waves && era && hasSchedule(era)) return { ledger, runs, passed: [], problems };
 
-  const self = memberOf(scheduledJob);
+  const { self } = chain;
   const seen = ledger.waves ?? (scheduledJob.status?.ledger && seenOnJoining(self, ledger, now));
   const room = Math.max(0, OPEN_RUNS_LIMIT - runs.filter(({ state }) => state !== "ended").length);
   const taken = takeUpWaves({ ...self, seen }, chain.place, room, now);

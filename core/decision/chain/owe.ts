@@ -1,5 +1,4 @@
 // What a job owes to those that run after it.
-import { memberOf } from "../../chain-members.js";
 import { counted } from "../../counted.js";
 import { isNewTo, type Step } from "../../policy/chain/member.js";
 import { OWED_LIMIT, oweVerdicts, type EndedStep } from "../../policy/chain/owed.js";
@@ -9,18 +8,18 @@ import type { Effects } from "../effects.js";
 import type { RunState } from "../runs/run.js";
 import type { Situation } from "../situation.js";
 
-type Input = Pick<Situation, "scheduledJob" | "chain" | "now">;
+type Input = Pick<Situation, "chain" | "now">;
 
 export function oweChildren(
-  { scheduledJob, chain, now }: Input,
+  { chain, now }: Input,
   ledger: Ledger,
   runs: RunState[],
   passed: EndedStep[],
 ): Effects & { ledger: Ledger } {
-  const children = chain.childrenOf(scheduledJob.metadata.name);
+  const children = chain.childrenOf(chain.self.name);
   if (children.length === 0 && !ledger.owed) return { ledger };
   const ended = [...runs.flatMap(endedStepOf), ...passed];
-  const { owed, lost } = oweVerdicts(memberOf(scheduledJob), ended, children, now);
+  const { owed, lost } = oweVerdicts(chain.self, ended, children, now);
   const message = `Dropped ${counted(lost, "verdict")} that a job after this one has not taken, as ${OWED_LIMIT} are waiting. See the status of those jobs.`;
   return {
     ledger: { ...ledger, owed: owed.length > 0 ? owed : undefined },
@@ -35,8 +34,8 @@ function endedStepOf(run: RunState): EndedStep | [] {
 }
 
 /** A backfill goes at the pace of its whole chain, or a slow step would have to queue a thousand runs. */
-export function isBackfillBelow({ scheduledJob, chain }: Input): boolean {
-  const self = memberOf(scheduledJob);
+export function isBackfillBelow({ chain }: Input): boolean {
+  const { self } = chain;
   const below = descendantsOf(self, chain.childrenOf);
   const isCarriedOn = ({ trigger, origin }: Step): boolean => trigger === "Backfill" && origin !== undefined;
   return (

@@ -6,6 +6,8 @@ import type { Observation } from "../observation.js";
 
 /** A job's chain. A job that is in none is its own head. */
 export interface Chain {
+  /** The job itself, as it is stored. */
+  self: Member;
   head?: ScheduledJob;
   place: Place<Member>;
   find: Find<Member>;
@@ -13,7 +15,8 @@ export interface Chain {
 }
 
 export function chainOf({ scheduledJob, neighbours }: Pick<Observation, "scheduledJob" | "neighbours">): Chain {
-  const members = new Map([[scheduledJob.metadata.name, memberOf(scheduledJob)]]);
+  const self = memberOf(scheduledJob);
+  const members = new Map([[self.name, self]]);
   const remembered = (job: ScheduledJob): ReturnType<typeof memberOf> => {
     const member = members.get(job.metadata.name) ?? memberOf(job);
     members.set(member.name, member);
@@ -23,6 +26,12 @@ export function chainOf({ scheduledJob, neighbours }: Pick<Observation, "schedul
     const job = neighbours.named(name);
     return job && remembered(job);
   };
-  const place = placeInChain(remembered(scheduledJob), find);
-  return { head: place.head?.scheduledJob, place, find, childrenOf: (name) => neighbours.after(name).map(remembered) };
+  const place = placeInChain(self, find);
+  return {
+    self,
+    head: place.head?.scheduledJob,
+    place,
+    find,
+    childrenOf: (name) => neighbours.after(name).map(remembered),
+  };
 }
