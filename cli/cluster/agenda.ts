@@ -1,18 +1,15 @@
 // A job's agenda, with its Calendars looked up as the operator does it.
 import { timingOf } from "../../core/calendar/spread.js";
 import { InputError } from "../../core/errors.js";
-import { API_VERSION, CALENDAR_PLURAL, INSTALLATION } from "../../core/names.js";
+import { INSTALLATION } from "../../core/names.js";
 import { Agenda } from "../../core/policy/agenda/agenda.js";
 import type { CalendarResource } from "../../core/resource/calendar.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { hasCode } from "../../kube/api-error.js";
-import { pathsOf } from "../../kube/resources.js";
 import type { InstallationOptions } from "../options.js";
-import type { Cluster } from "./cluster.js";
+import { calendarPaths, type Cluster } from "./cluster.js";
 import { findSettings } from "./installation.js";
 import { whyNotReady } from "./waits.js";
-
-const calendarPaths = pathsOf(API_VERSION, CALENDAR_PLURAL);
 
 /** The agenda lacks the exceptions of the Calendars in `unread`, which the operator has and this user cannot get at. */
 export async function agendaOf(

@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { InputError } from "../../core/errors.js";
 import { resourceNameOf } from "../../core/job-options.js";
 import type { Job, Pod } from "../../core/kubernetes.js";
-import { API_VERSION, cronJobName, LABELS, PLURAL } from "../../core/names.js";
+import { API_VERSION, CALENDAR_PLURAL, cronJobName, LABELS, PLURAL } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { Client } from "../../kube/client.js";
 import { Connection } from "../../kube/connection.js";
@@ -12,6 +12,7 @@ import type { ClusterOptions } from "../options.js";
 import { withoutProgress } from "../progress.js";
 
 export const scheduledJobPaths = pathsOf(API_VERSION, PLURAL);
+export const calendarPaths = pathsOf(API_VERSION, CALENDAR_PLURAL);
 
 /** The cluster and namespace that the user's flags and kubeconfig choose. */
 export class Cluster {

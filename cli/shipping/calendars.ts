@@ -1,19 +1,15 @@
 // What `apply` does about a jobs file's Calendars.
 import { InputError } from "../../core/errors.js";
 import { calendarsNamedIn } from "../../core/job-options.js";
-import { API_VERSION, CALENDAR_PLURAL } from "../../core/names.js";
 import type { CalendarResource } from "../../core/resource/calendar.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { someOf } from "../../core/text.js";
 import { hasCode } from "../../kube/api-error.js";
-import { pathsOf } from "../../kube/resources.js";
-import type { Cluster } from "../cluster/cluster.js";
+import { calendarPaths, type Cluster } from "../cluster/cluster.js";
 import { put, remove, type Change } from "./changes.js";
 import { calendarDifferences } from "./differences.js";
 import { CALENDARS, describeStray, describeTakeover, ownershipOf } from "./ownership.js";
 import type { Release } from "./release.js";
-
-const calendarPaths = pathsOf(API_VERSION, CALENDAR_PLURAL);
 
 export interface CalendarPlan {
   /** Before the jobs, which do not run without them. */
