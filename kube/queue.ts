@@ -7,6 +7,8 @@ export interface QueueOptions {
   usualPriority?: number;
   concurrency: number;
   retry: Backoff;
+  /** Cuts the backoff short, for a key whose next try must not be later than so many milliseconds. */
+  retryWithin?: (key: string) => number;
   /** Resolves to the milliseconds after which the key is due again, if it is. A rejection is retried with backoff. */
   work: (key: string) => Promise<number | undefined>;
   onError: (key: string, error: unknown) => void;
@@ -104,7 +106,7 @@ export class WorkQueue {
       const failures = (this.failures.get(key) ?? 0) + 1;
       this.failures.set(key, failures);
       this.options.onError(key, error);
-      return delayAfter(failures, this.options.retry);
+      return Math.min(delayAfter(failures, this.options.retry), this.options.retryWithin?.(key) ?? Infinity);
     }
   }
 }

@@ -49,6 +49,7 @@ export function assembleOperator(surroundings: Surroundings, stopping: AbortSign
     priorities: Object.keys(PRIORITY).length,
     usualPriority: PRIORITY.event,
     retry: { firstMs: 250, longestMs: 30_000 },
+    retryWithin: (key): number => setbacks.patienceLeft(key),
     work: (key): Promise<number | undefined> => reconciler.reconcile(key),
     onError: (key, error) => log.error({ scheduledJob: key, error: messageOf(error) }, "Reconciling failed"),
   });

@@ -13,7 +13,7 @@ import { keyOf, pathsOf, type KubeObject } from "../kube/resources.js";
 import { Store } from "../kube/store.js";
 import { Chains } from "./chains.js";
 import { Departed } from "./departed.js";
-import { labelledPoolOf, Pools } from "./pools.js";
+import { labelledPoolOf, ownerKeyOf, Pools } from "./pools.js";
 import { PRIORITY, type Priority, type Wake } from "./priority.js";
 import type { Settings } from "./settings.js";
 import { SharerWakes } from "./sharer-wakes.js";
@@ -218,7 +218,7 @@ export class Caches {
     const { namespace, uid } = scheduledJob.metadata;
     const group = lockGroup(namespace, lockId) ?? "";
     const lease = this.leases.get(keyOf({ namespace, name: leaseNameOf(lockId) }));
-    const leased = this.jobs.get(keyOf({ namespace, name: lease?.metadata.ownerReferences?.[0]?.name ?? "" }));
+    const leased = lease && this.jobs.get(ownerKeyOf(lease));
     return {
       peers: this.sharing(group)
         .filter(({ metadata }) => metadata.uid !== uid && !metadata.deletionTimestamp)

@@ -3,22 +3,21 @@ import { descendantsOf, parentsOf, type Link } from "../core/policy/chain/shape.
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { keyOf } from "../kube/resources.js";
 import type { Store } from "../kube/store.js";
-import { PRIORITY, type Priority } from "./priority.js";
-
-/** Those further down are woken by their own parents, unless one of those is no part of a wave. */
-const REST_AFTER_MS = 2000;
+import { LaterWakes, type WakeAll } from "./later-wakes.js";
+import { PRIORITY } from "./priority.js";
 
 type JobLink = Link & { job?: ScheduledJob };
 
 /** Finds the jobs that run after a job, and wakes them when it has changed. */
 export class Chains {
   private readonly naming: (parentKey: string) => ScheduledJob[];
-  private readonly pending = new Set<string>();
+  private readonly later: LaterWakes;
 
   constructor(
     private readonly store: Store<ScheduledJob>,
-    private readonly wakeAll: (jobs: ScheduledJob[], priority: Priority) => void,
+    private readonly wakeAll: WakeAll,
   ) {
+    this.later = new LaterWakes(wakeAll);
     this.naming = store.indexByEach(({ metadata: { namespace }, spec }) =>
       parentsOf(spec).map((name) => keyOf({ namespace, name })),
     );
@@ -35,20 +34,15 @@ export class Chains {
 
   wakeBelow({ metadata }: ScheduledJob): void {
     const { after } = this.neighboursIn(metadata.namespace);
-    const [children, key] = [after(metadata.name), keyOf(metadata)];
+    const children = after(metadata.name);
     this.wakeAll(children, PRIORITY.event);
-    if (this.pending.has(key) || children.every((child) => after(child.metadata.name).length === 0)) return;
+    if (children.every((child) => after(child.metadata.name).length === 0)) return;
 
-    this.pending.add(key);
-    setTimeout(() => {
-      this.pending.delete(key);
-      const linksAfter = (parent: string): JobLink[] =>
-        after(parent).map((job) => ({ name: job.metadata.name, spec: job.spec, job }));
-      const below = descendantsOf<JobLink>({ name: metadata.name, spec: {} }, linksAfter);
-      this.wakeAll(
-        below.flatMap(({ job }) => job ?? []),
-        PRIORITY.sweep,
-      );
-    }, REST_AFTER_MS).unref();
+    const linksAfter = (parent: string): JobLink[] =>
+      after(parent).map((job) => ({ name: job.metadata.name, spec: job.spec, job }));
+    // Those further down are woken by their own parents, unless one of those is no part of a wave.
+    this.later.wake(keyOf(metadata), () =>
+      descendantsOf<JobLink>({ name: metadata.name, spec: {} }, linksAfter).flatMap(({ job }) => job ?? []),
+    );
   }
 }

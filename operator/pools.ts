@@ -6,7 +6,7 @@ import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { keyOf, type KubeObject } from "../kube/resources.js";
 import type { Store } from "../kube/store.js";
 import type { Departed } from "./departed.js";
-import type { Priority } from "./priority.js";
+import type { WakeAll } from "./later-wakes.js";
 import { SharerWakes } from "./sharer-wakes.js";
 
 interface Stores {
@@ -29,7 +29,8 @@ function wantedPoolOf({ metadata, spec }: ScheduledJob): string | undefined {
   return poolGroup(metadata.namespace, spec.pool?.name);
 }
 
-function ownerKeyOf({ metadata: { namespace, ownerReferences } }: Lease): string {
+/** The key of the Job that has the Lease. */
+export function ownerKeyOf({ metadata: { namespace, ownerReferences } }: Lease): string {
   return keyOf({ namespace, name: ownerReferences?.[0]?.name ?? "" });
 }
 
@@ -45,7 +46,7 @@ export class Pools {
   constructor(
     private readonly stores: Stores,
     private readonly departedJobs: Departed<Job>,
-    wakeAll: (jobs: ScheduledJob[], priority: Priority) => void,
+    wakeAll: WakeAll,
   ) {
     const { scheduledJobs, jobs, pods, leases } = stores;
     this.membersOf = scheduledJobs.index(wantedPoolOf);

@@ -65,6 +65,12 @@ export class Setbacks {
     return Math.max(0, Math.min(retryAt - Date.now(), QUICK_RETRY.longestMs));
   }
 
+  /** The time until a failure that may yet pass has lasted long enough to be a refusal, if it is met again. */
+  patienceLeft(key: string): number {
+    const failures = [...(this.byJob.get(key)?.failures.values() ?? [])];
+    return Math.min(...failures.map(({ since }) => since + PATIENCE - Date.now()).filter((left) => left > 0));
+  }
+
   /** Told of each write before it is sent. If it has been undone so often that it must wait, it is now a refusal. */
   holdsBack(job: ScheduledJob, write: Write): boolean {
     if (write.kind !== "patchCronJob" && write.kind !== "replaceCronJob" && write.kind !== "patchJob") return false;

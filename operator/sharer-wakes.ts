@@ -1,19 +1,21 @@
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
-import { PRIORITY, type Priority } from "./priority.js";
+import { LaterWakes, type WakeAll } from "./later-wakes.js";
+import { PRIORITY } from "./priority.js";
 
 /** Only the first in line can take a lock or a slot. A few more stand by, in case it does not. */
 const WOKEN_AT_ONCE = 3;
-const REST_AFTER_MS = 2000;
 
 /** Wakes the jobs that share a lock or a pool. Waking hundreds at each change would delay the one whose turn it is. */
 export class SharerWakes {
-  private readonly pending = new Set<string>();
+  private readonly later: LaterWakes;
 
   constructor(
     private readonly sharersOf: (group: string) => ScheduledJob[],
     private readonly lineOf: (sharers: ScheduledJob[]) => ScheduledJob[],
-    private readonly wakeAll: (jobs: ScheduledJob[], priority: Priority) => void,
-  ) {}
+    private readonly wakeAll: WakeAll,
+  ) {
+    this.later = new LaterWakes(wakeAll);
+  }
 
   /** @param except The job that made the change. */
   wake(group: string | undefined, except?: ScheduledJob): void {
@@ -21,11 +23,6 @@ export class SharerWakes {
     const sharers = this.sharersOf(group).filter(({ metadata }) => metadata.uid !== except?.metadata.uid);
     if (sharers.length <= WOKEN_AT_ONCE) return this.wakeAll(sharers, PRIORITY.event);
     this.wakeAll(this.lineOf(sharers).slice(0, WOKEN_AT_ONCE), PRIORITY.event);
-    if (this.pending.has(group)) return;
-    this.pending.add(group);
-    setTimeout(() => {
-      this.pending.delete(group);
-      this.wakeAll(this.sharersOf(group), PRIORITY.sweep);
-    }, REST_AFTER_MS).unref();
+    this.later.wake(group, () => this.sharersOf(group));
   }
 }

@@ -213,3 +213,16 @@ test("an occurrence that could not move can be rerun, also after a backfill has 
   await simulation.play(["rerun", "a", "plain"], ["wait", 20]);
   expect(simulation.runs("a", "Succeeded")[0]).toMatchObject({ trigger: "Rerun", scheduledTime: at(1, "12:01") });
 });
+
+test("a job that is given parents shows the run that it had moved as its next", async () => {
+  const simulation = await play(
+    ["create", "head", { schedule: "manual" }],
+    ["create", "a", { schedule: "1 12 1 * *", except: [{ date: "2027-06-01" }], whenExcepted: "NextDay" }],
+    ["wait", 60],
+    ["edit", "a", { schedule: null, except: null, whenExcepted: null, after: ["head"] }],
+    ["wait", 5],
+  );
+  expect(simulation.status("a").nextRunTime).toBe(at(2, "12:01"));
+  expect(await simulation.finish()).toEqual([]);
+  expect(verdicts(simulation)).toEqual([`${at(2, "12:01")} Succeeded ${at(1, "12:01")}`]);
+});

@@ -66,3 +66,119 @@ test("a deleted job's CronJob is not made again and again while the watch is beh
   expect(simulation.writes("create cronjobs")).toHaveLength(1);
   expect(await simulation.finish()).toEqual([]);
 });
+
+test("a step with a missing parent does not run, though a cycle further up is a fault too", async () => {
+  const simulation = await play(
+    ["create", "a"],
+    ["pods", "a", "succeed", 15],
+    ["create", "b", { after: ["a"] }],
+    ["create", "d", { after: ["a", "e"] }],
+    ["wait", 1],
+    ["trigger", "a"],
+    ["wait", 1],
+    ["edit", "a", { schedule: null, after: ["b"] }],
+    ["wait", 17],
+  );
+  expect(simulation.status("d").runs).toMatchObject([{ trigger: "Manual", reason: "ChainBroken" }]);
+  expect(await simulation.finish()).toEqual([]);
+});
+
+test("a run that is replaced as it is admitted says why it stays, while its Job cannot be deleted", async () => {
+  const pool = { name: "p", size: 1 };
+  const simulation = await play(
+    ["create", "a", { whenLocked: "Replace", pool }],
+    ["create", "b", { schedule: "manual", pool }],
+    ["pods", "b", "succeed", 30],
+    ["wait", 1],
+    ["trigger", "b"],
+    ["wait", 1],
+    ["trigger", "a"],
+    ["refuse", "delete jobs", "quota", 120],
+    ["wait", 100],
+  );
+  expect(simulation.status("a").active[0].waiting?.message).toContain("its Job is being deleted");
+  expect(await simulation.finish()).toEqual([]);
+});
+
+test("a rerun that is asked for in an outage carries on to steps that have yet to hear of the failure", async () => {
+  const simulation = await play(
+    ["create", "a"],
+    ["create", "b", { after: ["a"] }],
+    ["create", "c", { after: ["b"] }],
+    ["pods", "a", "fail", 1],
+    ["wait", 5],
+    ["crash", 30],
+    ["rerun", "a", "plain"],
+    ["wait", 25],
+    ["pods", "a", "succeed", 1],
+    ["wait", 30],
+  );
+  expect(simulation.status("c").runs).toMatchObject([
+    { trigger: "Rerun", verdict: "Succeeded" },
+    { trigger: "Schedule", reason: "Upstream" },
+  ]);
+  expect(await simulation.finish()).toEqual([]);
+});
+
+test("a tick that waited behind a refused run is missed, not skipped, when another job takes the lock", async () => {
+  const simulation = await play(
+    ["create", "a", { lockName: "shared" }],
+    ["create", "b", { schedule: "manual", lockName: "shared" }],
+    ["refuseFor", "a", "create leases", 130],
+    ["wait", 10],
+    ["trigger", "a"],
+    ["toMinute", 1],
+    ["trigger", "b"],
+    ["wait", 20],
+  );
+  const tick = simulation.status("a").runs.find(({ trigger }) => trigger === "Schedule");
+  expect(tick).toMatchObject({ verdict: "Missed", message: expect.stringContaining("against the house rules") });
+  expect(await simulation.finish()).toEqual([]);
+});
+
+test("a stop that cannot reach the pod of a deleted Job does not hide that the pod runs on", async () => {
+  const simulation = await play(
+    ["stall", "garbage-collector", 70],
+    ["create", "a", { schedule: "manual" }],
+    ["pods", "a", "succeed", 20],
+    ["trigger", "a"],
+    ["wait", 3],
+    ["deleteJob", "a"],
+    ["stop", "a", 0],
+    ["wait", 70],
+  );
+  const message = expect.stringContaining("was left running");
+  expect(simulation.status("a").runs).toMatchObject([{ verdict: "Failed", reason: "Deleted", message }]);
+  expect(await simulation.finish()).toEqual([]);
+});
+
+test("a tick that waited behind a refused run is skipped, once that run has the lock", async () => {
+  const simulation = await play(
+    ["create", "a", { lockName: "shared" }],
+    ["create", "b", { schedule: "manual", lockName: "shared" }],
+    ["pods", "a", "succeed", 50],
+    ["wait", 5],
+    ["refuseFor", "a", "create leases", 18],
+    ["trigger", "a"],
+    ["wait", 70],
+  );
+  const tick = simulation.status("a").runs.find(({ trigger }) => trigger === "Schedule");
+  expect(tick).toMatchObject({ verdict: "Skipped", reason: "LockHeld" });
+  expect(await simulation.finish()).toEqual([]);
+});
+
+test("a run is stopped, if its pod was told so before its Job was deleted", async () => {
+  const simulation = await play(
+    ["stall", "garbage-collector", 70],
+    ["create", "a", { schedule: "manual" }],
+    ["pods", "a", "hang", 200],
+    ["trigger", "a"],
+    ["wait", 5],
+    ["stop", "a", 0],
+    ["wait", 1],
+    ["deleteJob", "a"],
+    ["wait", 70],
+  );
+  expect(simulation.status("a").runs).toMatchObject([{ verdict: "Failed", reason: "Stopped" }]);
+  expect(await simulation.finish()).toEqual([]);
+});

@@ -317,3 +317,32 @@ test("a timed pause, a silence and the new alerts cost no request while nothing 
   expect(simulation.status("paused").state).toBe("Active");
   expect(simulation.status("silenced").silenced).toBeUndefined();
 });
+
+test("NoSuccess waits for the verdict of a run that succeeded in an outage and lost its pod", async () => {
+  const simulation = await play(
+    ["create", "a", { alerts: { noSuccessForSeconds: 62 } }],
+    ["toMinute", 55],
+    ["crash", 75],
+    ["wait", 72],
+    ["deletePod", "a"],
+    ["wait", 20],
+  );
+  expect(simulation.events("NoSuccess")).toEqual([]);
+  expect(await simulation.finish()).toEqual([]);
+});
+
+test("a run whose pod was deleted is not called slow while the watches lag", async () => {
+  const simulation = await play(
+    ["create", "a", { schedule: "manual", alerts: { slowAfterSeconds: 40 } }],
+    ["pods", "a", "succeed", 59],
+    ["wait", 1],
+    ["trigger", "a"],
+    ["wait", 20],
+    ["lag", "pods", 70],
+    ["lag", "jobs", 70],
+    ["deletePod", "a"],
+    ["wait", 80],
+  );
+  expect(simulation.events("Slow")).toEqual([]);
+  expect(await simulation.finish()).toEqual([]);
+});

@@ -1,6 +1,6 @@
-// A journal as text: a line for each step, write, refusal, container and mail.
+// A journal as text: a line for each step, write, refusal, container and mail. Times of the same day have no date.
 import type { Entry, Journal, Json } from "./journal.js";
-import { timeOfDay } from "./time.js";
+import { stamp, timeOfDay } from "./time.js";
 import { isEqual } from "./world/json.js";
 
 const LONGEST_VALUE = 700;
@@ -13,9 +13,15 @@ export function timelineOf({ entries, troubles }: Journal): string {
   return [...ends, ...entries.map((entry) => ({ time: entry.time, text: describe(entry) }))]
     .filter(({ text }) => text)
     .sort((a, b) => a.time - b.time)
-    .map(({ time, text }) => `${timeOfDay(time).padEnd(12)} ${text.replace(/\d{4}-\d\d-\d\dT([\d:]+)Z/g, "$1")}`)
+    .flatMap(({ time, text }, index, lines) => {
+      const day = dayOf(time);
+      const line = `${timeOfDay(time).padEnd(12)} ${text.replace(new RegExp(`${day}T([\\d:]+)Z`, "g"), "$1")}`;
+      return index > 0 && dayOf(lines[index - 1].time) === day ? line : [`-- ${day}`, line];
+    })
     .join("\n");
 }
+
+const dayOf = (time: number) => stamp(time).slice(0, 10);
 
 function describe(entry: Entry): string | undefined {
   switch (entry.type) {

@@ -34,6 +34,8 @@ export interface Backlog {
   surplus: Set<WaitingRun>;
   /** What has kept them from moving, if it was a fault. One run meets it, and the others wait behind that run. */
   obstacle?: Wait;
+  /** The Job of the run that met it. */
+  metBy?: string;
 }
 
 export function backlogOf(inOrder: WaitingRun[], limits: Limits): Backlog {
@@ -41,9 +43,11 @@ export function backlogOf(inOrder: WaitingRun[], limits: Limits): Backlog {
   const queue = inOrder.filter((run) => isAutomatic(run) && catchUpOf(run, limits) !== "None");
   // Without a lock only occurrences wait behind each other.
   const inLine = capacity < Infinity ? inOrder : inOrder.filter(isAutomatic);
+  const hindered = inLine.find((run) => obstacleBefore(run));
   return {
     surplus: new Set(queue.slice(0, -catchUpRule(catchUp === "None" ? "All" : catchUp).runs)),
-    obstacle: [...inLine.map(({ waiting }) => waiting), gap].find((wait) => wait && isObstacle(wait)),
+    obstacle: [hindered?.waiting, gap].find((wait) => wait && isObstacle(wait)),
+    metBy: hindered?.jobName,
   };
 }
 
@@ -61,7 +65,7 @@ export function reasonToDrop(applicant: Applicant, limits: Limits, backlog: Back
   // What is backfilled, rerun or caught up has no deadline, and waits for a lock or a pause.
   if (isRepeat(run) || catchUpOf(run, limits) !== "None") return undefined;
   if (run.state === "admitted") return isOverdue && trigger === "Schedule" ? tooLate(run, backlog) : undefined;
-  return isOverdue ? tooLate(run, backlog) : skipped(applicant, limits);
+  return isOverdue ? tooLate(run, backlog) : skipped(applicant, limits, backlog);
 }
 
 /** Without catch-up, an occurrence that still waits makes way for the next. */
@@ -93,10 +97,16 @@ function lockedOut({ holders: [holder], holderObstacle }: Applicant): Outcome | 
   return holder ? missed(`It waited until its deadline, as the Job ${holder} held the lock.${cause}`) : undefined;
 }
 
-function skipped({ run, holders, isReplacing }: Applicant, { pause, capacity }: Limits): Outcome | undefined {
+function skipped(
+  { run, holders, isReplacing }: Applicant,
+  { pause, capacity }: Limits,
+  backlog: Backlog,
+): Outcome | undefined {
   if (!pause && (holders.length < capacity || isReplacing)) return undefined;
-  // A skip tells nobody, and it is the obstacle that cost this run.
-  const obstacle = obstacleBefore(run);
+  // If the run ahead has got the lock after all, it would have kept this one out anyway.
+  const waitedInVain = run.waiting?.reason === "Lock" && !holders.some((holder) => holder === backlog.metBy);
+  // A skip tells nobody, and it is the obstacle that cost this run: its own, or that of the run it has waited behind.
+  const obstacle = obstacleBefore(run) ?? (waitedInVain ? backlog.obstacle?.message : undefined);
   if (obstacle) return missed(`It could not start. ${obstacle}`);
   return pause ? paused(pause) : lockHeld(`the Job ${holders[0]}`);
 }

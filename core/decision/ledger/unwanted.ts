@@ -37,7 +37,7 @@ export function withoutOccurrences(ledger: Ledger, times: number[]): Ledger {
   if (!ledger.moves && !ledger.eras?.some(({ agenda }) => agenda)) return ledger;
   // A move to its own time takes an occurrence away, and brings none.
   const moved = times.reduce((all, time) => all.set(time, time), readMoves(ledger.moves));
-  return { ...ledger, moves: writeMoves(moved, Date.parse(ledger.watermark)) };
+  return { ...ledger, moves: writeMoves(moved) };
 }
 
 /** Drops an occurrence that still waits, and has become excepted since it came due. */

@@ -23,10 +23,13 @@ export type OverrunInput = HoldersInput & Pick<Situation, "spec" | "lock" | "poo
 export function watchForOverrun(
   input: OverrunInput,
   known: Ledger["blocked"],
-  [blocking]: Blocking[],
+  blockings: Blocking[],
   active: OpenRun[],
 ): Effects & { blocked?: Ledger["blocked"]; warning?: Warning } {
   const { spec, now } = input;
+  // A Job that went round the gate is a second holder. Turning to it would forget that the first was warned of.
+  const staysWithKnown = known?.warned && input.lock && namesOf(holdersOf(input, input.lock)).includes(known.holder);
+  const blocking = staysWithKnown ? undefined : blockings[0];
   const holder = blocking?.holder ?? known?.holder;
   const lock = holder === undefined ? undefined : contestedBy(input, holder);
   const blocked = lock && blocking && holder !== known?.holder ? begin(input, lock, blocking) : known;

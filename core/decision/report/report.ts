@@ -146,9 +146,10 @@ function governingAgenda({ spec, chain: { head }, findCalendar }: Input, ledger:
 
 /** @param present Unlike an era, it knows the days that are years ahead. */
 function nextRunOf({ spec, chain, pause, now }: Input, ledger: Ledger, present: Agenda | undefined): number {
-  if (spec.after) return (!pause && Date.parse(chain.head?.status?.nextRunTime ?? "")) || Infinity;
+  const inherited = (spec.after && !pause && Date.parse(chain.head?.status?.nextRunTime ?? "")) || Infinity;
   const era = currentEra(ledger);
-  if (!era || era.pause) return Infinity;
+  // A job that was given parents keeps the runs that it had moved.
+  if (!era || era.pause || (spec.after && !ledger.moves)) return inherited;
   const agenda = (era.agenda?.knownUntil && present) || agendaOf(era);
-  return agenda.nextRun(now, movesAt(ledger, now))?.time ?? Infinity;
+  return Math.min(inherited, agenda.nextRun(now, movesAt(ledger, now))?.time ?? Infinity);
 }

@@ -1,7 +1,7 @@
 // The alerts that no verdict brings, each once: an overrun, a slow run, a silence that ends on a failing job, too
 // long a time with no success, and a Calendar that runs out.
 import { startOfWork } from "../../cronjob/containers.js";
-import { endedAt, podsOf } from "../../cronjob/jobs.js";
+import { endedAt, ending, podsOf } from "../../cronjob/jobs.js";
 import { isSameJson } from "../../json.js";
 import { createdAt } from "../../kubernetes.js";
 import type { Agenda } from "../../policy/agenda/agenda.js";
@@ -69,7 +69,8 @@ export function raiseWarnings(input: WarningsInput, findings: Findings): Warned 
   const noSuccessAt = agenda?.hasEnded(now)
     ? Infinity
     : noSuccessTimeOf(streak, spec, createdAt(scheduledJob), agenda?.terms);
-  if (now >= noSuccessAt) raise(warnOfNoSuccess(streak, createdAt(scheduledJob), now, whyNoSuccess(input, findings)));
+  if (now >= noSuccessAt && !active.some((run) => isAboutToSucceed(input, run)))
+    raise(warnOfNoSuccess(streak, createdAt(scheduledJob), now, whyNoSuccess(input, findings)));
   const endings = agenda && !spec.after ? warnOfEndings(agenda, endingsWarned, now) : undefined;
   tidings.push(...(endings?.tidings ?? []));
   return {
@@ -81,6 +82,11 @@ export function raiseWarnings(input: WarningsInput, findings: Findings): Warned 
     lookups,
     wakeTimes: [...wakeTimes, noSuccessAt, endings?.wakeTime ?? Infinity],
   };
+}
+
+/** The verdict of a Job that is complete waits a moment for a pod that we cannot see. */
+function isAboutToSucceed({ jobs }: WarningsInput, { jobUid }: OpenRun): boolean {
+  return jobs.some((job) => job.metadata.uid === jobUid && ending(job)?.type === "Complete");
 }
 
 /** The time counts from when a container began, as that of the successes which it is compared with does. */
@@ -99,6 +105,7 @@ function watchForSlowRuns(
     if (now < start + slowness.after) return run;
     // It may only seem to go on, because our cache lags.
     if (!lookedUp.podsOf.has(job.metadata.uid)) lookups.push({ kind: "pods", job });
+    if (lookedUp.vanishedPods.has(attempts.at(-1)?.metadata.uid ?? "")) return run;
     const { scheduledTime, trigger, jobName, by } = run;
     const slow = { scheduledTime, trigger, jobName, by, startTime: formatTime(start), message: slowness.message };
     warnings.push({ run: slow, notice: "Slow" });

@@ -35,7 +35,7 @@ export type RunEvent =
   | { type: "parentsEnded"; trigger: Run["trigger"]; now: number }
   | { type: "jobMade"; jobUid: string }
   | { type: "jobStarted"; time: number }
-  | { type: "jobEnded"; outcome: Outcome }
+  | { type: "jobEnded"; outcome: Outcome; podRunsOn?: boolean }
   /** Its Job is gone, and we did not see how it ended. */
   | { type: "jobLost" }
   | { type: "wait"; wait: Wait | undefined; now: number }
@@ -113,18 +113,22 @@ export function transition(run: RunState, event: RunEvent): RunState {
     case "wait":
       return withWait(run, event.wait, event.now);
     case "drop":
-      if (run.state === "admitted") return { ...run, state: "withdrawn", cause: event.outcome.message ?? "" };
+      if (run.state === "admitted")
+        return { ...run, state: "withdrawn", cause: event.outcome.message ?? "", waiting: run.waiting ?? WITHDRAWN };
       if (!hasJob(run)) return end(event.outcome);
       return run.state === "atGate" ? { ...end(event.outcome), isDropped: true } : run;
     case "jobEnded":
       if (run.state === "withdrawn") return end(withdrawal(run));
-      return !hasJob(run) ? run : end(withBypass(run, withStop(run, event.outcome)));
+      if (!hasJob(run)) return run;
+      // A pod that runs on has not been stopped, and the outcome warns of it.
+      return end(withBypass(run, event.podRunsOn ? event.outcome : withStop(run, event.outcome)));
     case "jobLost":
       if (run.state === "withdrawn") return end(withdrawal(run));
       return !hasJob(run) ? run : end({ jobName, ...(run.state === "atGate" ? DELETED_AT_GATE : LOST) });
   }
 }
 
+const WITHDRAWN: Wait = { reason: "Starting", message: "It is not to start after all, and its Job is being deleted." };
 const LOST = lostResult("Its Job was removed while the operator was not watching, so how it ended is not known.");
 const DELETED_AT_GATE: Outcome = {
   verdict: "Failed",

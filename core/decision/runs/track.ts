@@ -107,7 +107,8 @@ function enter({ scheduledJob, spec, stored, cronJob }: Input, tracking: Trackin
   if (isInherited && isFinished(job)) return ignore(ledger);
   if (isInherited || (tick === undefined && !ours)) return open(ledger);
   // The occurrence that such a tick displaces is caught up, so it would run twice.
-  if (tick && isAtGate(job) && spec.catchUp !== "None" && isShiftedTick(tick, cronJob, ledger)) return ignore(ledger);
+  const isShifted = tick !== undefined && !run.movedFrom && isShiftedTick(tick, cronJob, ledger);
+  if (isShifted && isAtGate(job) && spec.catchUp !== "None") return ignore(ledger);
   if (tick === undefined) return isAtGate(job) ? ignore(ledger) : overrule(open(ledger), run);
   const [fired, isNew] = [withFired(ledger, tick), !isAccountedFor(ledger, tick)];
   // Its run has been dropped, has another Job, or is not to be.
@@ -170,5 +171,7 @@ function endWithJob({ pods, lookedUp, now }: Input, run: RunState, job: Job): Fo
   if (now < dueAt) return { run, wakeTimes: [dueAt] };
   if (dueAt > 0 && !lookedUp.podsOf.has(job.metadata.uid)) return { run, lookups: [{ kind: "pods", job }] };
   const survivor = pods.find((pod) => isLeftRunning(pod, job) && !lookedUp.vanishedPods.has(pod.metadata.uid));
-  return { run: transition(run, { type: "jobEnded", outcome: verdictOf(job, attempts, survivor) }) };
+  const outcome = verdictOf(job, attempts, survivor);
+  const podRunsOn = survivor !== undefined && !survivor.metadata.annotations?.[ANNOTATIONS.stopped];
+  return { run: transition(run, { type: "jobEnded", outcome, podRunsOn }) };
 }

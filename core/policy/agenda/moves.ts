@@ -15,11 +15,10 @@ export function readMoves(moves: Move[] = []): Moved {
   return moved;
 }
 
-/** Evenly spaced ones share an entry, so a whole day of minutes takes one. Those that are over by `time` are left out. */
-export function writeMoves(moved: Moved, time = -Infinity): Move[] | undefined {
+/** Evenly spaced ones share an entry, so a whole day of minutes takes one. */
+export function writeMoves(moved: Moved): Move[] | undefined {
   const series: { from: number; to: number; count: number; step: number }[] = [];
   for (const [from, to] of [...moved].sort(([a], [b]) => a - b)) {
-    if (Math.max(from, to) <= time) continue;
     const last = series.at(-1);
     const step = last ? (from - last.from) / last.count : 0;
     if (last && to - from === last.to - last.from && (last.count === 1 || step === last.step)) {

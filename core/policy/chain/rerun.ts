@@ -1,6 +1,6 @@
 // A rerun in a chain rests on earlier verdicts, which must still be known.
 import { InputError } from "../../errors.js";
-import { verdictAt, type Member } from "./member.js";
+import { isNewTo, isScheduled, verdictAt, type Member } from "./member.js";
 import { ruleOut } from "./run-if.js";
 import { parentsOf, type Find } from "./shape.js";
 
@@ -13,7 +13,11 @@ export function checkRerunInChain(member: Member, time: string, below: Member[],
   const hadIt = ({ createdAt }: Member): boolean => createdAt <= Date.parse(time);
   const toRun = below.filter((job) => hadIt(job) && verdictAt(job.runs, time)?.verdict !== "Succeeded");
   const needed = toRun.flatMap((job) => [job, ...parentsOf(job.spec).flatMap((name) => find(name) ?? [])]);
-  const unknown = needed.find((job) => job.name !== member.name && hadIt(job) && !knows(job, time));
+  const own = verdictAt(member.runs, time);
+  // After an outage, the verdict is on its way down together with the rerun.
+  const willHear = (job: Member): boolean =>
+    own !== undefined && isScheduled(own) && job.seen !== undefined && isNewTo(job, { ...own, scheduledTime: time });
+  const unknown = needed.find((job) => job.name !== member.name && hadIt(job) && !knows(job, time) && !willHear(job));
   if (unknown) {
     throw new InputError(
       `The history of ${unknown.name} has no verdict for that time, so it is not known what should run after ${member.name}. Rerun each job with --only, or raise keep.verdicts for the next time.`,

@@ -33,9 +33,15 @@ export function parentsOf({ after = [] }: Link["spec"]): string[] {
 
 export function placeInChain<T extends Link>(job: T, find: Find<T>): Place<T> {
   const ways = waysUp(job, find);
-  const ancestors = [...ways.keys()].flatMap((name) => find(name) ?? []);
+  const ancestors = jobsOn(ways, find);
   const parents = parentsOf(job.spec).flatMap((name) => find(name) ?? []);
-  const fault = cycleIn(job, ancestors, find) ?? missingParentIn(job, ways, find) ?? secondHeadIn(job, ways, find);
+  const faults = [
+    cycleIn(job, ancestors, find),
+    missingParentIn(job, ways, find),
+    secondHeadIn(job, { parents, ancestors }, ways, find),
+  ];
+  // Only a fault of its own keeps a job from running, so one further up must not hide it.
+  const fault = faults.find((fault) => fault?.isOwn) ?? faults.find((fault) => !!fault);
   return { parents, ancestors, fault, head: fault ? undefined : [job, ...ancestors].find(isHead) };
 }
 
@@ -61,6 +67,10 @@ function waysUp(job: Link, find: Find<Link>): Ways {
     for (const parent of parentsOf(find(name)?.spec ?? {})) if (!ways.has(parent)) ways.set(parent, name);
   }
   return ways;
+}
+
+function jobsOn<T>(ways: Ways, find: Find<T>): T[] {
+  return [...ways.keys()].flatMap((name) => find(name) ?? []);
 }
 
 function pathTo(name: string, job: Link, ways: Ways): string {
@@ -103,14 +113,16 @@ function missingParentIn(job: Link, ways: Ways, find: Find<Link>): Fault | undef
   };
 }
 
-function secondHeadIn(job: Link, ways: Ways, find: Find<Link>): Fault | undefined {
-  const headsIn = (ways: Ways): string[] => [...ways.keys()].filter((name) => !find(name)?.spec.after);
-  const heads = headsIn(ways);
+function secondHeadIn(job: Link, { parents, ancestors }: Place<Link>, ways: Ways, find: Find<Link>): Fault | undefined {
+  const heads = ancestors.filter(isHead);
   if (heads.length < 2) return undefined;
-  const paths = someOf(heads.map((head) => pathTo(head, job, ways)));
-  const parents = parentsOf(job.spec).flatMap((name) => find(name) ?? []);
+  const paths = someOf(heads.map(({ name }) => pathTo(name, job, ways)));
+  // Parents that share a head can be mended without a change to this job.
+  const ofParents = parents
+    .map((parent) => [parent, ...jobsOn(waysUp(parent, find), find)].filter(isHead).map(({ name }) => name))
+    .filter((names) => names.length > 0);
   return {
     message: `after: the chain has ${heads.length} heads (${paths}). Let one keep its schedule, and run the others after it.`,
-    isOwn: parents.every((parent) => headsIn(waysUp(parent, find)).length < 2),
+    isOwn: ofParents.some((one) => ofParents.some((other) => !one.some((name) => other.includes(name)))),
   };
 }

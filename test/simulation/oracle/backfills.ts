@@ -38,7 +38,10 @@ export function* backfillsHold(facts: Facts): Generator<Violation> {
 function rulesFor({ time: from }: Entry<"backfill">, job: JobRecord, facts: Facts): Rules[] {
   const windDown = facts.journal.all("step").at(-1).time;
   const nextStatus = job.statuses.find(({ time }) => time > from)?.time ?? windDown;
-  const verdicts = job.verdicts.given.filter(({ run }) => run.trigger === "Backfill");
+  // Its next run waits until the jobs below have had the one before.
+  const verdicts = [...facts.everyJob.values()]
+    .flatMap((other) => other.verdicts.given)
+    .filter(({ run }) => run.trigger === "Backfill");
   const to = Math.max(windDown, nextStatus, ...verdicts.map(({ time }) => time));
   const mayLackHead = isBrokenAt(job, facts, from) || wasRelinked(job, facts, from, to);
   return lineageOf(job, facts, from, to)

@@ -13,7 +13,7 @@ import {
 } from "./days.js";
 import { runOf, type Facts, type KubeJob, type Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
-import { bypassedTheGate } from "./limits.js";
+import { bypassedTheGate, wasFiredByAdmission } from "./limits.js";
 import { isScheduled, spanOf, type Verdict } from "./verdict-log.js";
 import { isInherited, parentsIn, verdictOn } from "./waves.js";
 
@@ -55,7 +55,7 @@ function flawOf(kubeJob: KubeJob, facts: Facts): string | undefined {
   if (job.kubeJobs.some(isOfSameOriginal)) return "a moved occurrence ran again";
 
   const allows = (rules: Rules) => isAllowed(rules, time);
-  if (rulesDuring(job, facts, time).some(allows)) return undefined;
+  if (rulesDuring(job, facts, time).some(allows) || wasFiredByAdmission(kubeJob, facts)) return undefined;
   return rulesDuring(job, facts, time, containers[0].from).some(allows)
     ? "an edit started a run for a past time"
     : "a run for an excepted time";
@@ -84,12 +84,10 @@ export function wasKeptByCalendar({ run, time }: Verdict, job: JobRecord, facts:
     return moving.some((rules) => {
       const destination = destinationOf(rules, due);
       if (!destination) return true;
-      // An edit between its two times came too late for the move, or has undone it.
+      // An edit between its two times came too late for the move, or has undone it. So did a Calendar that was missing.
+      const hasNoSuchMove = (other: Rules) => other.lacksCalendar || destinationOf(other, due) !== destination;
       const [from, to] = [Math.min(due, destination), Math.max(due, time)];
-      return (
-        from <= job.createdAt ||
-        rulesDuring(job, facts, from, to).some((other) => destinationOf(other, due) !== destination)
-      );
+      return from <= job.createdAt || rulesDuring(job, facts, from, to).some(hasNoSuchMove);
     });
   });
 }

@@ -34,7 +34,8 @@ function flawOfStart({ job, name, containers: [first] }: KubeJob, facts: Facts):
   const run = job.shownRuns.get(name);
   if (!run || !isSurelyInherited(run, job)) return undefined;
   const turn = Math.min(turnOf(run, job), first.from);
-  if (run.trigger === "Rerun" && newestFor(run, job, turn - IN_FLIGHT_MS)?.verdict === "Succeeded")
+  const hadSucceeded = (time: number) => newestFor(run, job, time)?.verdict === "Succeeded";
+  if (run.trigger === "Rerun" && [turn - IN_FLIGHT_MS, turn].every(hadSucceeded))
     return "a rerun repeated a step that had succeeded";
 
   const isUnended = (parent: JobRecord) => {
@@ -62,10 +63,10 @@ function viewsAt(turn: number, run: Json, spec: Json, facts: Facts): (Json | und
 
 /** A rerun goes by the newest verdict for its time, whatever started that run. */
 function newestFor({ scheduledTime }: Json, job: JobRecord, by: number): Json | undefined {
-  return entriesFor(
-    scheduledTime,
-    job.verdicts.given.filter(({ time }) => time <= by),
-  ).at(-1)?.run;
+  const given = job.verdicts.given.filter(({ time }) => time <= by);
+  const entries = entriesFor(scheduledTime, given);
+  // One write lists its verdicts newest first.
+  return entries.find(({ time }) => time === entries.at(-1).time)?.run;
 }
 
 /** A parent that is no part of the wave counts as skipped. */
@@ -85,6 +86,14 @@ export function wasRuledOut({ run, time }: Verdict, job: JobRecord, facts: Facts
     parentsIn(spec, facts).every(hasEnded) &&
     viewsAt(time, run, spec, facts).some((verdicts) => !letsRun(spec, verdicts));
   return job.specsDuring(time - IN_FLIGHT_MS, time).some((spec) => spec.after && rulesOut(spec));
+}
+
+/** The cause of Coalesced, for a step whose parents had all finished with a later occurrence too. */
+export function hadLaterWave({ run, time }: Verdict, job: JobRecord, facts: Facts): boolean {
+  const isLater = (other: Verdict) =>
+    other.time <= time && isScheduled(other.run) && other.run.scheduledTime > run.scheduledTime;
+  const parents = job.specsDuring(time).flatMap((spec) => parentsIn(spec, facts));
+  return parents.length > 0 && parents.every(({ verdicts }) => verdicts.given.some(isLater));
 }
 
 /** The cause of ChainBroken. Links that change under a wave can hide a parent's verdict too. */
@@ -143,15 +152,24 @@ function* followsRequests(job: JobRecord, facts: Facts): Generator<Violation> {
     for (const run of parent.verdicts.entries.filter((run) => !isScheduled(run) && waveOf(run))) {
       if (verdictOn(run, job) || (!run.origin && wasAskedWithOnly(run, parent, facts))) continue;
       const [from, to] = [beginningOf(run, facts), facts.settledAfter(arrivalAt(parent, run))];
-      const wasItsParent = job.specsDuring(from, to).every(({ after }) => after?.includes(parent.name));
+      // A request may not reach a job whose `after` is being edited.
+      const [links, ...others] = job.specsDuring(from, to).map(({ after = [] }) => after);
+      const wasItsParent = links?.includes(parent.name) && others.every((other) => String(other) === String(links));
       const isOfItsTime = job.statuses[0]?.time < (run.trigger === "Backfill" ? from : Date.parse(run.scheduledTime));
-      const hasSucceeded = job.verdicts.given.some(
-        ({ run: other }) => other.scheduledTime === run.scheduledTime && other.verdict === "Succeeded",
-      );
-      if (wasItsParent && parent.deletedAt > to && isOfItsTime && !(run.trigger === "Rerun" && hasSucceeded))
+      if (wasItsParent && parent.deletedAt > to && isOfItsTime && !hadNothingToRerun(run, job))
         yield { kind: "chain: a request did not reach a step", detail: `${job.name}: ${waveOf(run)}` };
     }
   }
+}
+
+/** The step has succeeded for that time, or two reruns met there and one run served them both. */
+function hadNothingToRerun(run: Json, job: JobRecord): boolean {
+  const wasOpenAt = (time: number) =>
+    job.statusesDuring(time - 1, time).some(({ active }) => active.some((open) => waveOf(open) === waveOf(run)));
+  const isInItsPlace = (other: Json) =>
+    other.verdict === "Succeeded" || (other.trigger === "Rerun" && wasOpenAt(turnOf(other, job)));
+  const sameTime = job.verdicts.given.filter(({ run: other }) => other.scheduledTime === run.scheduledTime);
+  return run.trigger === "Rerun" && sameTime.some(({ run: other }) => isInItsPlace(other));
 }
 
 function wasAskedWithOnly(run: Json, job: JobRecord, { journal }: Facts): boolean {

@@ -1,6 +1,7 @@
 // Promise 7: once an obstacle costs an occurrence, it notifies. That a failure is mailed is promise 4.
 import type { Entry } from "../journal.js";
 import { MINUTE, SECOND } from "../time.js";
+import { metAnotherOnMoving } from "./calendars.js";
 import type { Facts, Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { couldNotTell } from "./limits.js";
@@ -32,9 +33,9 @@ export function* costsTold(facts: Facts): Generator<Violation> {
       } else if (emailOnFailure?.length) {
         const tells = ({ time, notification }) =>
           time >= obstacle.hits[0] && (notification.notice === "Overrun" || namesOne(notification.run.message));
-        // A holder is warned of once, however often its obstacle comes back.
+        // A holder is warned of once, however many obstacles it meets.
         const warnedOfHolder = ({ notification: { notice, run: holder } }) =>
-          notice === "Overrun" && run.message.includes(holder.jobName) && holder.message.includes(obstacle.words);
+          notice === "Overrun" && run.message.includes(holder.jobName) && namesOne(holder.message);
         const wasSilenced = facts
           .silencedSpans(job)
           .some(({ from, to }) => from <= verdict.time + NOTICE_MS && to >= verdict.time);
@@ -75,9 +76,10 @@ function namesWhatKeptItSuspended({ run, time }: Verdict, job: JobRecord, facts:
 }
 
 /** Whether the obstacle stood from when the occurrence was due until it was given up, and nothing else ran. */
-function wasCostBy({ run, time }: Verdict, { job, hits, refused }: Obstacle, facts: Facts): boolean {
+function wasCostBy(verdict: Verdict, { job, hits, refused }: Obstacle, facts: Facts): boolean {
+  const { run, time } = verdict;
   if (!["DeadlinePassed", "NeverStarted", "LockHeld", "Coalesced"].includes(run.reason)) return false;
-  if (isRepeat(run)) return false;
+  if (isRepeat(run) || (run.reason === "Coalesced" && metAnotherOnMoving(verdict, job, facts))) return false;
   const due = Date.parse(run.scheduledTime);
   const from = Math.min(due, hits[0]);
   // Without a lock, a pod that cannot start holds no other tick back.

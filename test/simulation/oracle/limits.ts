@@ -1,7 +1,7 @@
 // Where the oracle lets a promise be broken. Each is a limit that docs/promises.md or docs/notifications.md states.
 import type { Entry, Json, Trouble } from "../journal.js";
 import { MINUTE, SECOND } from "../time.js";
-import { runOf, type Container, type Facts, type KubeJob } from "./facts.js";
+import { IN_FLIGHT_MS, runOf, type Container, type Facts, type KubeJob } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import type { Verdict } from "./verdict-log.js";
 
@@ -16,18 +16,29 @@ export function hadJobThatBypassedTheGate(job: JobRecord, { from, to }: { from: 
     .some((kubeJob) => from <= runOf(kubeJob).time && runOf(kubeJob).time <= to);
 }
 
-/** A webhook that resumes a paused job's CronJob revives its last tick, whose Job then replaces the skip. */
+/** A webhook that resumes a paused job's CronJob revives its last tick, whose Job then replaces its verdict. */
 export function wasRevivedByAdmission(run: Json, job: JobRecord, facts: Facts): boolean {
-  if (!["Suspended", "SchedulingDisabled"].includes(run.reason)) return false;
-  const resumedAt = facts.journal
-    .all("hindrance")
-    .find(
-      ({ trouble, object }) => trouble.target === "suspend" && trouble.how === false && facts.jobOf(object) === job,
-    )?.time;
   const tick = Date.parse(run.scheduledTime);
-  return job.kubeJobs.some(
-    ({ name, createdAt }) => isTickIn(name, { from: tick, to: tick }) && tick < resumedAt && resumedAt <= createdAt,
-  );
+  return ["Skipped", "Missed"].includes(run.verdict) && hadJobFiredByAdmission(job, facts, { from: tick, to: tick });
+}
+
+/** Until the operator gets a write through unaltered, it fires also at times that are no occurrences, or are excepted. */
+export function wasFiredByAdmission({ job, createdAt }: KubeJob, facts: Facts): boolean {
+  const resumed = facts.journal
+    .all("hindrance")
+    .filter(({ trouble, object }) => trouble.target === "suspend" && !trouble.how && facts.jobOf(object) === job);
+  const mended = job.cronJobChanges
+    .filter(({ actor, action }) => actor === "operator" && !action.endsWith("/status"))
+    .map(({ time }) => time)
+    .filter((time) => !resumed.some((hindrance) => hindrance.time === time));
+  return resumed.some(({ time: from, trouble }) => {
+    const to = Math.min(facts.settledAfter(trouble.to), ...mended.filter((time) => time > from));
+    return from <= createdAt && createdAt <= to + IN_FLIGHT_MS;
+  });
+}
+
+export function hadJobFiredByAdmission(job: JobRecord, facts: Facts, span: { from: number; to: number }): boolean {
+  return job.kubeJobs.some((kubeJob) => isTickIn(kubeJob.name, span) && wasFiredByAdmission(kubeJob, facts));
 }
 
 /** A step goes by its parent's verdict, and that of a deleted Job does not wait for a pod that is slow to stop. */
@@ -77,12 +88,16 @@ export function hadJobThatCameAndWent(job: JobRecord, facts: Facts, span: { from
   );
 }
 
-/** While the watch of Jobs lags, a deleted Job keeps its lock that much longer. One lag may run into the next. */
-export function keptItsLockUntil({ endedAt, deletedByUserAt }: KubeJob, { journal }: Facts): number {
-  if (deletedByUserAt > endedAt) return endedAt;
+/** While the watch of Jobs lags, a deleted Job keeps its lock that much longer. */
+export function keptItsLockUntil({ endedAt, deletedByUserAt }: KubeJob, facts: Facts): number {
+  return deletedByUserAt > endedAt ? endedAt : endOfLag("jobs", endedAt, facts);
+}
+
+/** When a watch shows what happened at a time. One lag may run into the next. */
+function endOfLag(resource: string, time: number, { journal }: Facts): number {
   return journal.troubles
-    .filter((trouble) => holdsUpAWatch(trouble) && trouble.target === "jobs")
-    .reduce((until, { from, to }) => (from <= until && until < to ? to : until), endedAt);
+    .filter((trouble) => holdsUpAWatch(trouble) && trouble.target === resource)
+    .reduce((until, { from, to }) => (from <= until && until < to ? to : until), time);
 }
 
 /** A Job that is deleted before Kubernetes has listed it is made a second time. */
@@ -102,11 +117,15 @@ export function wasReplacedAtOnce({ job, name, createdAt, deletedByUserAt }: Kub
 /** A Job that is deleted before either its CronJob or the operator has noted it leaves no trace. */
 export function leftNoTrace({ job, name, createdAt, deletedByUserAt }: KubeJob, facts: Facts): boolean {
   const wasListed = job.cronJobChanges.some(({ object }) => object.status?.active?.some((ref) => ref.name === name));
-  // The CronJob's note is lost with the CronJob, if that goes before the job has any status.
-  const isUnknown = !job.statuses.some(({ time }) => time <= deletedByUserAt);
+  // The CronJob's note is lost with the CronJob, if that goes before the status tells of its making or its resumption.
+  const setGoing = job.cronJobChanges.findLast(
+    ({ time, object, previous }) => time <= createdAt && !object.spec.suspend && (!previous || previous.spec.suspend),
+  );
+  const isUnknown = !job.statuses.some(({ time }) => (setGoing?.time ?? -Infinity) <= time && time <= deletedByUserAt);
   const lostItsCronJob = job.cronJobChanges.some(({ isGone, time }) => isGone && time <= deletedByUserAt);
-  const wasNoted = (wasListed || job.shownRuns.has(name)) && !(isUnknown && lostItsCronJob);
-  return deletedByUserAt < Infinity && !wasNoted && mayHaveGoneUnseen(facts, createdAt, deletedByUserAt);
+  if (deletedByUserAt === Infinity) return false;
+  if (isUnknown && lostItsCronJob) return couldNotTell(facts, createdAt - SECOND, deletedByUserAt);
+  return !wasListed && !job.shownRuns.has(name) && mayHaveGoneUnseen(facts, createdAt, deletedByUserAt);
 }
 
 const hidesPods = (trouble: Trouble) =>
@@ -131,6 +150,12 @@ export function warnedOfItsPod({ containers }: KubeJob, { run, time }: Verdict):
 function isTickIn(jobName: string, { from, to }: { from: number; to: number }): boolean {
   const tick = Number(jobName.split("-").at(-1)) * MINUTE;
   return from <= tick && tick <= to;
+}
+
+/** A parent keeps no verdict for a new step that the operator's watch has not shown yet. */
+export function wasHiddenFromParent(job: JobRecord, facts: Facts, time: number): boolean {
+  const seenAt = endOfLag("scheduledjobs", job.createdAt, facts);
+  return seenAt > job.createdAt && time <= seenAt + SECOND;
 }
 
 /** A job has occurrences from when its name is first free. */

@@ -4,6 +4,7 @@ import { stamp } from "../time.js";
 import { isOccurrence, rulesDuring } from "./days.js";
 import type { Facts } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
+import { wasHiddenFromParent } from "./limits.js";
 import { isScheduled, spanOf } from "./verdict-log.js";
 import { isInherited, parentsIn, verdictOn } from "./waves.js";
 
@@ -52,6 +53,7 @@ function inheritedBy(job: JobRecord, facts: Facts, below: JobRecord[]): Occurren
       facts.settledAfter(parent.openedAt.get(run.scheduledTime) ?? verdictOn(run, parent).time);
     const staysParent = (parent: JobRecord) =>
       parent.deletedAt > settledAt(parent) &&
+      !wasHiddenFromParent(job, facts, verdictOn(run, parent)?.time) &&
       specsFrom(time, settledAt(parent)).every(({ after }) => after?.includes(parent.name));
     const isOwnMove = (own: Json) => own.movedFrom && own.scheduledTime === run.scheduledTime && !isInherited(own, job);
     return time > job.createdAt && !job.verdicts.entries.some(isOwnMove) && holders.some(staysParent);

@@ -4,6 +4,7 @@ import { claimsOf, entriesOf, match } from "./claims.js";
 import type { Facts, Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import {
+  hadJobFiredByAdmission,
   hadJobMadeTwice,
   hadJobThatBypassedTheGate,
   hadJobThatCameAndWent,
@@ -32,6 +33,7 @@ function* forSchedule(job: JobRecord, facts: Facts): Generator<Violation> {
 
   for (const claim of match(claims, possible).spareClaims) {
     if (hadJobThatBypassedTheGate(job, claim) || hadJobMadeTwice(job, claim)) continue;
+    if (!possible.includes(claim.to) && hadJobFiredByAdmission(job, facts, claim)) continue;
     const kind = possible.includes(claim.to) ? "1: two verdicts" : "1: a verdict without an occurrence";
     yield { kind, detail: `${job.name} at ${timeOfDay(claim.to)}` };
   }

@@ -1,10 +1,11 @@
 // No pool exceeds its size, no slot stands idle while a run waits, and slots go first come, first served.
 import type { Json } from "../journal.js";
-import { SECOND, timeOfDay } from "../time.js";
+import { MINUTE, SECOND, timeOfDay } from "../time.js";
+import { hasTimingChanged } from "./calendars.js";
 import { IN_FLIGHT_MS, REACTION_MS, type Facts, type KubeJob, type Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { bypassedTheGate } from "./limits.js";
-import { isScheduled } from "./verdict-log.js";
+import { isScheduled, waveOf } from "./verdict-log.js";
 import { isInherited } from "./waves.js";
 
 /** The slot of a deleted Job stays taken for a moment, in which its pod may still be made. */
@@ -125,14 +126,38 @@ function* hasNoFreeSlot({ jobName, from, to }: Wait, pool: string, facts: Facts)
 
 /** Of two runs that get a slot each at once, either may be the quicker. */
 function* isNotOvertaken(wait: Wait, kubeJobs: KubeJob[], facts: Facts): Generator<Violation> {
-  // It may have changed places with a later run of its own job.
-  const place = Math.max(wait.from, placesOf(wait.job, facts).get(wait.jobName) ?? wait.from);
-  for (const { job, name, releasedAt } of kubeJobs.filter(({ job }) => job !== wait.job)) {
+  const rivals = kubeJobs.filter(({ job }) => job !== wait.job);
+  const cameLater = ({ job, name, releasedAt }: KubeJob) =>
+    placesOf(job, facts).get(name) > latestPlaceOf(wait, releasedAt) + SECOND;
+  for (const { job, name, releasedAt } of rivals.filter(cameLater)) {
     const admittedAt = Math.min(releasedAt, job.admittedAt.get(name) ?? Infinity);
-    const cameLater = placesOf(job, facts).get(name) > place + SECOND;
-    if (cameLater && releasedAt + REACTION_MS < wait.to && facts.wasCalm(admittedAt, releasedAt + REACTION_MS))
+    // The slot that this one left for the waiter may go to a run that has just got its lock, and is ahead of both.
+    const lostItsSlot = rivals
+      .filter((other) => other.job !== job && Math.abs(other.releasedAt - releasedAt) < SECOND)
+      .some((other) => hadJustGotItsLock(other) && !cameLater(other));
+    // A waiter that is edited near a tick has its slot kept for a few seconds.
+    const tick = Math.round(releasedAt / MINUTE) * MINUTE;
+    const wasEdited =
+      Math.abs(releasedAt - tick) <= 2 * REACTION_MS &&
+      wait.job.keysDuring(releasedAt).some(Boolean) &&
+      hasTimingChanged(wait.job, facts, tick - REACTION_MS, tick + REACTION_MS + SECOND);
+    const startsBy = releasedAt + (wasEdited ? 3 : 1) * REACTION_MS;
+    if (!lostItsSlot && startsBy < wait.to && facts.wasCalm(admittedAt, startsBy))
       yield { kind: "pool: a run was overtaken", detail: `${wait.jobName}, by ${name} at ${timeOfDay(releasedAt)}` };
   }
+}
+
+function hadJustGotItsLock({ job, name, releasedAt }: KubeJob): boolean {
+  return job
+    .statusesDuring(releasedAt - SECOND, releasedAt)
+    .some(({ active }) => active.some(({ jobName, waiting }) => jobName === name && waiting?.reason === "Lock"));
+}
+
+/** It may have changed places with any later run of its own job that has gone before it. */
+function latestPlaceOf({ job, jobName, from }: Wait, time: number): number {
+  const arrivalOf = (name: string) => job.turnAt.get(waveOf(job.shownRuns.get(name))) ?? job.firstShownAt.get(name);
+  const goneBefore = [...job.admittedAt].filter(([name, admittedAt]) => name !== jobName && admittedAt <= time);
+  return Math.max(from, ...goneBefore.map(([name]) => Math.max(arrivalOf(name), job.firstShownAt.get(name))));
 }
 
 /**

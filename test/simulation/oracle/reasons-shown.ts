@@ -10,6 +10,8 @@ import { obstaclesIn, type Obstacle } from "./obstacles.js";
 const STANDING_MS = 40 * SECOND;
 /** A write that the operator has not tried for this long was no longer wanted, and so was in nobody's way. */
 const BACKOFF_MS = 35 * SECOND;
+/** These can take the place of a refused write in Ready. */
+const OTHER_CAUSES = ["CalendarMissing", "ChainBroken", "GateBypassed"];
 
 export function* reasonsShown(facts: Facts): Generator<Violation> {
   const obstacles = obstaclesIn(facts, BACKOFF_MS);
@@ -37,7 +39,7 @@ function isInStatus(obstacle: Obstacle, all: Obstacle[], from: number): boolean 
   );
   return job.statusesDuring(from, to).some(({ conditions, active, runs }) => {
     const notReady = conditions.find(({ type, status }) => type === "Ready" && status === "False");
-    if (notReady && (!words || hasRival || ["CalendarMissing", "ChainBroken"].includes(notReady.reason))) return true;
+    if (notReady && (!words || hasRival || OTHER_CAUSES.includes(notReady.reason))) return true;
     const recent = runs.filter((run) => job.verdicts.given.some((given) => given.run === run && given.time >= from));
     return (
       words && [notReady, ...active.map((run) => run.waiting), ...recent].some((said) => said?.message?.includes(words))
@@ -63,7 +65,9 @@ function* unexplainedWaits(job: JobRecord, facts: Facts): Generator<Violation> {
   let silentSince = new Map<string, number>();
   for (const [index, { time, status }] of job.statuses.entries()) {
     const silent = status.active.filter((run) => !run.waiting?.reason || !run.waiting.message);
-    silentSince = new Map(silent.map(({ jobName }) => [jobName, silentSince.get(jobName) ?? time]));
+    // A stop is a new step, for which Kubernetes has its time again.
+    const sinceOf = (name: string) => (job.cutShortAt(name) === time ? time : (silentSince.get(name) ?? time));
+    silentSince = new Map(silent.map(({ jobName }) => [jobName, sinceOf(jobName)]));
     const until = job.statuses[index + 1]?.time ?? facts.journal.now;
     for (const [name, since] of silentSince) {
       const startedAt = job.kubeJobs.findLast((kubeJob) => kubeJob.name === name)?.containers[0]?.from ?? Infinity;

@@ -3,6 +3,7 @@ import type { Trouble } from "../journal.js";
 import { isDue, MINUTE, minutesBetween, SECOND, timeOfDay } from "../time.js";
 import type { Facts, KubeJob, Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
+import type { Verdict } from "./verdict-log.js";
 
 /** For this long before an outage nothing special happened, so the operator has had time to open the gate. */
 const SETTLING_MS = 10 * SECOND;
@@ -62,9 +63,26 @@ function isOrdinaryAndDue(job: JobRecord, facts: Facts, from: number, tick: numb
   };
   return (
     job.createdAt < from &&
+    !isBackfillHeld(job, facts, from, tick) &&
     !facts.disabledSpans(job).some((span) => span.from <= tick + START_MS && span.to >= from) &&
     job.specsDuring(from, tick).every((spec) => isPlain(spec) && isDue(spec, tick)) &&
     !hasPeer &&
     !job.kubeJobs.some(isInTheWay)
   );
+}
+
+/** Between two of its runs, a backfill waits for the steps below and keeps the gate closed. */
+function isBackfillHeld(job: JobRecord, facts: Facts, from: number, to: number): boolean {
+  const request = facts.journal.all("backfill").findLast((other) => other.job === job.name && other.time < from);
+  const isOfRequest = ({ run }: Verdict) => {
+    const time = Date.parse(run.scheduledTime);
+    return run.trigger === "Backfill" && request?.range?.from <= time && time <= request.range.to;
+  };
+  const ended = job.verdicts.given.filter(isOfRequest);
+  if (ended.length === 0) return false;
+  const rest = minutesBetween(Date.parse(ended.at(-1).run.scheduledTime), request.range.to);
+  const wasCancelledLater = rest.some((time) => job.specsDuring(request.time).every((spec) => isDue(spec, time)));
+  const isStep = (other: JobRecord) => other.specsDuring(from, to).some(({ after }) => after?.includes(job.name));
+  const isOpen = ended[0].time < to && (ended.at(-1).time > from || wasCancelledLater);
+  return isOpen && [...facts.everyJob.values()].some(isStep);
 }

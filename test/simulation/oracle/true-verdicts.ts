@@ -1,7 +1,7 @@
 // Promise 1: a verdict comes with its reason, and both are true.
 import { MINUTE, SECOND } from "../time.js";
 import { hasTimingChanged, metAnotherOnMoving, wasKeptByCalendar } from "./calendars.js";
-import { wasChainBroken, wasRuledOut } from "./chains.js";
+import { hadLaterWave, wasChainBroken, wasRuledOut } from "./chains.js";
 import {
   IN_FLIGHT_MS,
   isNotOfMail,
@@ -16,6 +16,7 @@ import type { JobRecord } from "./job-record.js";
 import {
   bypassedTheGate,
   endedUnseen,
+  hadJobFiredByAdmission,
   hadJobGoneAtOnce,
   hadJobThatCameAndWent,
   keptItsLockUntil,
@@ -78,7 +79,10 @@ function flawOf(verdict: Verdict, job: JobRecord, facts: Facts): string | undefi
   const from = isRepeat(run) ? job.createdAt : spanOf(run).from;
   const due = isSurelyInherited(run, job) && !run.count ? Math.min(turnOf(run, job), time) - IN_FLIGHT_MS : from;
   if (run.verdict === "Unknown") {
-    const isExcused = mayHaveGoneUnseen(facts, from, time) || hadJobGoneAtOnce(job, spanOf(run));
+    const isExcused =
+      mayHaveGoneUnseen(facts, from, time) ||
+      hadJobGoneAtOnce(job, spanOf(run)) ||
+      (containers.length === 0 && hadJobFiredByAdmission(job, facts, spanOf(run)));
     return isExcused ? undefined : "Unknown, though the operator was watching";
   }
   if (run.verdict === "Failed") {
@@ -91,12 +95,12 @@ function flawOf(verdict: Verdict, job: JobRecord, facts: Facts): string | undefi
       ? "NeverStarted, though it started"
       : undefined;
   }
-  if (kubeJobs.some((kubeJob) => leftNoTrace(kubeJob, facts)) || wasRevivedByAdmission(run, job, facts))
-    return undefined;
+  if (kubeJobs.some((kubeJob) => leftNoTrace(kubeJob, facts))) return undefined;
   const isReplaced = job.verdicts.given.some(
     (later) => later.time > time && kubeJobs.some(({ name }) => name === later.run.jobName),
   );
   if (isReplaced && hadJobThatCameAndWent(job, facts, spanOf(run))) return undefined;
+  if (wasRevivedByAdmission(run, job, facts) && (isReplaced || containers.length === 0)) return undefined;
   if (containers.length > 0) return `${run.verdict}, though it ran`;
   return hadCause(verdict, job, facts, due) ? undefined : `${run.verdict} (${run.reason}) without a cause`;
 }
@@ -116,7 +120,8 @@ function hadCause(verdict: Verdict, job: JobRecord, facts: Facts, due: number): 
       return (
         metAnotherOnMoving(verdict, job, facts) ||
         (specs.some(({ catchUp }) => catchUp === "Latest") &&
-          [wasDisabled, wasHindered, wasPoolFull].some((was) => was(job, facts, due, time)))
+          (hadLaterWave(verdict, job, facts) ||
+            [wasDisabled, wasHindered, wasPoolFull].some((was) => was(job, facts, due, time))))
       );
     case "Excepted":
     case "CalendarMissing":

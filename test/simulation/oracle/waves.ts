@@ -12,7 +12,9 @@ export function isInherited(run: Json, job: JobRecord): boolean {
   // The Job of a tick is named after its minute.
   if (run.jobName?.endsWith(`-${Date.parse(scheduledTime) / 60_000}`)) return false;
   const original = Date.parse(run.movedFrom);
-  if (original && job.specsDuring(original).some((spec) => spec.whenExcepted && isDue(spec, original))) return false;
+  const direction = original < Date.parse(scheduledTime) ? "NextDay" : "PreviousDay";
+  const movesIt = (spec: Json) => spec.whenExcepted === direction && isDue(spec, original);
+  if (original && job.specsDuring(original).some(movesIt)) return false;
   const shownAt = job.openedAt.get(scheduledTime) ?? verdictOn(run, job)?.time ?? Infinity;
   return job.specsDuring(Date.parse(scheduledTime), shownAt).some(({ after }) => after);
 }

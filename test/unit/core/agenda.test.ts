@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { withoutOccurrences } from "../../../core/decision/ledger/unwanted.js";
 import { findCollisions } from "../../../core/collisions.js";
 import { dayAhead } from "../../../core/day-ahead.js";
 import { Agenda, timesOf } from "../../../core/policy/agenda/agenda.js";
@@ -171,4 +172,14 @@ describe("readers of a stored job", () => {
     expect(findCollisions([step("invoice"), step("alarm", { runIf: "Failed" })], NOW)).toEqual([]);
     expect(findCollisions([step("invoice"), step("report", { after: ["invoice"] })], NOW)).toEqual([]);
   });
+});
+
+test("a tick that ran against the agenda does not make the ledger forget a move that still counts", () => {
+  const [friday, saturday, tuesday] = [4, 5, 8].map((day) => `2027-06-0${day}T13:00:00Z`);
+  // Sunday is Coalesced only if the ledger knows that Saturday has run on Friday.
+  const ledger = { uid: "a", watermark: saturday, moves: [{ from: saturday, to: friday }] };
+  expect(withoutOccurrences(ledger, [Date.parse(tuesday)]).moves).toEqual([
+    { from: saturday, to: friday },
+    { from: tuesday, to: tuesday },
+  ]);
 });

@@ -28,8 +28,14 @@ test.for([
   ["b:c c:b d:b", "a cycle: b after c after b", false],
   ["a b:a,x", 'no job "x" (b after x)', true],
   ["b:x c:b", 'no job "x" (c after b after x)', false],
+  ["b:c c:b d:b,x", 'no job "x" (d after x)', true],
   ["a z b:a c:b,z", "2 heads (c after z, c after b after a)", true],
   ["a z b:a,z c:b", "2 heads", false],
+  ["a z b:c c:b d:a,z,b", "2 heads (d after a, d after z)", true],
+  ["a z b:x d:a,z,b", "2 heads (d after a, d after z)", true],
+  ["a b:x d:a,b", 'no job "x" (d after b after x)', false],
+  ["a y z b:y,z d:a,b", "3 heads", true],
+  ["a y z b:a,y c:a,z d:b,c", "3 heads", false],
 ])("in %s, the last job's fault is %s", ([shape, message, isOwn]) => {
   const { head, fault } = chainOf(shape).place;
   expect(fault).toEqual(message && expect.objectContaining({ message: expect.stringContaining(message), isOwn }));
