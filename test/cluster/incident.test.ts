@@ -29,15 +29,14 @@ test.concurrent(
     const [ann, onCall] = [await editor(tenant, "ann"), tenant.address("on-call")];
     const subjects = async (count: number) => (await awaitMails(onCall, count)).map(({ Subject }) => Subject);
     await tenant.patchNamespace({ annotations: { "cronward.dev/email-on-failure": onCall } });
-    const tick = comingTick();
-    const shown = Zone.named("Asia/Tokyo").show(tick);
+    let schedule = NOT_DUE;
     const deploy = (name: string, spec: object) => {
       const metadata = { name, labels: { team: name } };
       const manifest = {
         apiVersion: "cronward.dev/v1",
         kind: "ScheduledJob",
         metadata,
-        spec: { schedule: at(tick), timeZone: "Asia/Tokyo", ...spec },
+        spec: { schedule, timeZone: "Asia/Tokyo", ...spec },
       };
       const flags = ["--server-side", "--force-conflicts", "--field-manager=gitops", "-n", tenant.namespace, "-f-"];
       return succeed(["kubectl", "apply", ...flags], { input: JSON.stringify(manifest) });
@@ -48,6 +47,8 @@ test.concurrent(
     });
     await deploy("billing", billing(3));
     await deploy("export", { ...busybox("echo exporting; sleep 3600"), retries: 2, alerts: { slowAfterSeconds: 1 } });
+    const tick = await tenant.makeDue("billing", "export");
+    schedule = at(tick);
 
     // The alerts say what to do.
     const mails = await awaitMails(onCall, 2);
@@ -62,7 +63,7 @@ test.concurrent(
       { name: "billing" },
     ]);
     expect(await ann.kubectl("get", "sj", "export")).toMatch(/Z +\d+[sm]\S* +\d+[sm]/);
-    expect(await ann.say("history", "export")).toContain(shown);
+    expect(await ann.say("history", "export")).toContain(Zone.named("Asia/Tokyo").show(tick));
 
     // Stopping keeps the log, and makes no further attempt.
     const [{ metadata: hung }] = await tenant.jobs("export");

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { buildImage } from "../harness/cluster.js";
 import { buildOldRelease, hasOldRelease } from "../harness/old-release.js";
-import { api, at, comingTick, kubectl, paths, succeed } from "../support/api.js";
+import { api, kubectl, paths, succeed } from "../support/api.js";
 import { cronward, folderWith, jobSource, writeFiles } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { awaitMails } from "../support/mailpit.js";
@@ -19,13 +19,13 @@ describe.concurrent("shipping", () => {
     tenant,
   }) => {
     await tenant.patchNamespace({ labels: { "pod-security.kubernetes.io/enforce": "restricted" } });
-    const cwd = await installPackage({ from: "tarball", type: "module" });
-    const [tick, address] = [comingTick(40), tenant.address("oncall")];
+    const cwd = await installPackage({ from: "built", type: "module" });
+    const address = tenant.address("oncall");
     await writeFiles(cwd, {
       "jobs.ts": `import { defineJob, register } from "cronward";
 const sync = defineJob<{ warehouse: string }>({
   name: "sync",
-  configure: (job) => void job.cron("${at(tick)}").emailOnFailure(["${address}"]),
+  configure: (job) => void job.cron("${NOT_DUE}").emailOnFailure(["${address}"]),
   async execute({ logger, payload, scheduledTime }) {
     logger.info("Syncing " + payload.warehouse + " for " + scheduledTime.toISOString());
     if (process.env.KUBERNETES_SERVICE_HOST) throw new Error("The warehouse is closed");
@@ -39,6 +39,8 @@ export default [register(sync, { name: "sync_north", payload: { warehouse: "nort
 
     await use("run-job", "sync_north");
     expect(await cli("apply", "--project=shop")).toContain("scheduledjob/sync-north created");
+    expect((await tenant.get("sync-north")).spec.schedule).toBe(NOT_DUE);
+    const tick = await tenant.makeDue("sync-north");
     const log = await cli("logs", "sync_north", "-f");
     expect(log).toContain(`Syncing north for ${new Date(tick).toISOString()}`);
     expect(log).toContain("jobs.ts:7");

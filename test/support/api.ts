@@ -44,7 +44,10 @@ export const nextMinute = (time = Date.now()) => (Math.floor(time / 60_000) + 1)
 /** A schedule that fires at these times and then not for an hour, which spares the node needless pods. */
 export const at = (...times: number[]) => `${times.map((time) => new Date(time).getUTCMinutes()).join()} * * * *`;
 
-/** The next tick that is far enough away to get ready for. */
+/**
+ * The next tick that is far enough away for a few requests. A side-by-side test must start no program before it: on
+ * the crowded machine, one call of kubectl can take 20 s. `Tenant.makeDue` is for jobs that a program creates.
+ */
 export const comingTick = (seconds = 15) => nextMinute(Date.now() + seconds * 1000);
 
 /** The audit log's entries since a time. */

@@ -9,6 +9,8 @@ export const test = base.extend<{ tenant: Tenant }>({
     onTestFailed(async () => void task.result.errors.push(...(await operatorRestarts())));
     const tenant = await openTenant();
     await use(tenant);
+    // A wait that ran out does not say why, and the jobs are about to go.
+    if (task.result.state === "fail") task.result.errors.push(...(await tenant.describeJobs()));
     await closeTenant(tenant);
   },
 });

@@ -10,7 +10,8 @@ import { afterAll } from "vitest";
 import { ROOT } from "../harness/paths.js";
 
 export interface Installation {
-  from: "tarball" | "git";
+  /** `built` is a tarball of the checkout's dist/ as it is, which spares a crowded machine the build. */
+  from: "tarball" | "built" | "git";
   type: "module" | "commonjs";
 }
 
@@ -35,11 +36,24 @@ async function copyWorkingTree(): Promise<string> {
   return copy;
 }
 
+async function pack(copy: string): Promise<string> {
+  const output = await run(copy, "npm", "pack", "--silent");
+  return join(copy, output.trim().split("\n").at(-1)!);
+}
+
 async function makeTarball(): Promise<string> {
   const copy = await copyWorkingTree();
   await symlink(join(ROOT, "node_modules"), join(copy, "node_modules"));
-  const output = await run(copy, "npm", "pack", "--silent");
-  return join(copy, output.trim().split("\n").at(-1)!);
+  return pack(copy);
+}
+
+async function packBuilt(): Promise<string> {
+  const copy = await copyWorkingTree();
+  await cp(join(ROOT, "dist"), join(copy, "dist"), { recursive: true });
+  // npm 10 runs `prepare` even with --ignore-scripts.
+  const manifest = JSON.parse(await readFile(join(copy, "package.json"), "utf8"));
+  await writeFile(join(copy, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
+  return pack(copy);
 }
 
 async function makeRepository(): Promise<string> {
@@ -61,11 +75,11 @@ async function offerCachedVersions(project: string): Promise<void> {
   await writeFile(join(project, "package-lock.json"), JSON.stringify({ lockfileVersion: 3, packages }));
 }
 
-let tarball: Promise<string> | undefined;
+const SOURCES = { tarball: makeTarball, built: packBuilt, git: makeRepository };
 
 /** An empty project named `my-jobs`, outside the checkout. It is removed after the test file. */
 export async function installPackage({ from, type }: Installation): Promise<string> {
-  const source = await (from === "git" ? makeRepository() : (tarball ??= makeTarball()));
+  const source = await SOURCES[from]();
   const project = join(await mkdtemp(join(scratch, "project-")), "my-jobs");
   await mkdir(project);
   await writeFile(join(project, "package.json"), JSON.stringify({ name: "my-jobs", private: true, type }));

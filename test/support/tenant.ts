@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { cronJobName } from "../../core/names.js";
 import { ignoring } from "../../kube/api-error.js";
-import { api, paths, until } from "./api.js";
+import { api, at, comingTick, paths, until } from "./api.js";
 
 /** Far from any test's run: the 29th of February. */
 export const NOT_DUE = "0 0 29 2 *";
@@ -44,6 +44,13 @@ export class Tenant {
     return this.observed(name);
   }
 
+  /** Moves these jobs to a coming tick, and resolves to it. */
+  async makeDue(...names: string[]) {
+    const tick = comingTick();
+    await Promise.all(names.map((name) => this.edit(name, { schedule: at(tick) })));
+    return tick;
+  }
+
   annotate = (name: string, annotations: object) =>
     api.patch(paths.scheduledJobs(this.namespace, name), { metadata: { annotations } });
 
@@ -81,6 +88,15 @@ export class Tenant {
   /** The job's verdicts, oldest first, once there are this many. */
   async runs(name: string, count = 1) {
     return (await this.when(name, (job) => job.status?.runs?.length >= count)).status.runs.reverse();
+  }
+
+  /** The schedule and status of each job, to explain a failure. */
+  async describeJobs() {
+    const jobs = await api.list(paths.scheduledJobs(this.namespace));
+    return jobs.map(({ metadata: { name, creationTimestamp }, spec: { schedule }, status }) => ({
+      name: "ScheduledJob",
+      message: `${name}, created at ${creationTimestamp} with "${schedule}": ${JSON.stringify(status)}`,
+    }));
   }
 
   /** Gives a Job that should not come the time to. */

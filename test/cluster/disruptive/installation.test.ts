@@ -1,4 +1,5 @@
 // Each case takes several steps on one installation, since each step costs a rollout or a tick.
+// A case that needs no tick follows each that does, and so fills the wait for the next.
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, expect } from "vitest";
 import { at, comingTick, kubectl, operatorWrites, sleepUntil, succeed, until } from "../../support/api.js";
@@ -16,8 +17,8 @@ afterEach(async () => {
 });
 
 test("the toggle suspends our CronJobs alone, survives an upgrade, and resumes without a run", async ({ tenant }) => {
-  const tick = comingTick(10);
   await kubectl("-n", tenant.namespace, "create", "cronjob", "foreign", "--image=other", `--schedule=${NOT_DUE}`);
+  const tick = comingTick(10);
   await tenant.create("due", { schedule: at(tick), ...busybox("true") });
   await tenant.create("idle", { schedule: NOT_DUE, ...busybox("true") });
 
@@ -32,6 +33,21 @@ test("the toggle suspends our CronJobs alone, survives an upgrade, and resumes w
   await tenant.suspended("due", false);
   await sleep(5000);
   expect(await tenant.jobs("due")).toEqual([]);
+});
+
+test("uninstalling keeps every job, and Helm 3 installs over what is left", async ({ tenant }) => {
+  await tenant.create("report", { schedule: NOT_DUE, ...busybox("true") });
+  const cronJob = await tenant.cronJob("report");
+  await succeed(["helm", "uninstall", "cronward", "--namespace=cronward", "--wait"]);
+  expect(await tenant.get("report")).toBeDefined();
+
+  const values = ["--values", process.env.CHART_VALUES];
+  await succeed(["helm3", "install", "cronward", "charts/cronward", "--namespace=cronward", ...values, "--wait"]);
+  await tenant.edit("report", { lock: false });
+  expect(await tenant.cronJob("report")).toMatchObject({
+    metadata: { uid: cronJob.metadata.uid },
+    spec: { concurrencyPolicy: "Allow" },
+  });
 });
 
 test("jobs fire without the operator; their mail outlasts that and an SMTP outage, and goes once", async ({
@@ -69,19 +85,4 @@ test("a standby takes over from the leader", async ({ tenant }) => {
   await kubectl("-n", "cronward", "delete", "pod", first);
   expect(condition(await tenant.create("report", { schedule: NOT_DUE, ...busybox("true") })).status).toBe("True");
   expect(await leader()).not.toBe(first);
-});
-
-test("uninstalling keeps every job, and Helm 3 installs over what is left", async ({ tenant }) => {
-  await tenant.create("report", { schedule: NOT_DUE, ...busybox("true") });
-  const cronJob = await tenant.cronJob("report");
-  await succeed(["helm", "uninstall", "cronward", "--namespace=cronward", "--wait"]);
-  expect(await tenant.get("report")).toBeDefined();
-
-  const values = ["--values", process.env.CHART_VALUES];
-  await succeed(["helm3", "install", "cronward", "charts/cronward", "--namespace=cronward", ...values, "--wait"]);
-  await tenant.edit("report", { lock: false });
-  expect(await tenant.cronJob("report")).toMatchObject({
-    metadata: { uid: cronJob.metadata.uid },
-    spec: { concurrencyPolicy: "Allow" },
-  });
 });
