@@ -9,7 +9,11 @@ import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { API_VERSION, KIND } from "../../../core/names.js";
 import { startSmtpServer, type TestSmtpServer } from "../../support/smtp.js";
-import type { State } from "../../../local/rules/state.js";
+import { Chains } from "../../../local/rules/chains.js";
+import { firstRecord } from "../../../local/rules/claim.js";
+import { localJobOfManifest } from "../../../local/rules/job.js";
+import { linkJobs } from "../../../local/rules/link.js";
+import { emptyState, type State } from "../../../local/rules/state.js";
 import { floorTo, MINUTE } from "../../../core/time.js";
 
 const CLI = fileURLToPath(new URL("../../../dist/cli.cjs", import.meta.url));
@@ -32,10 +36,11 @@ export interface TestJob {
   execute?: string;
 }
 
-/** A folder with a jobs file. Each job is due in the minute of its creation alone, so a minute's turn alters no test. */
+/** A folder with a jobs file. Each job has one occurrence that is due, and no other for an hour. */
 export class Project {
   readonly path = mkdtempSync(join(tmpdir(), "cronward-local-"));
-  readonly minute = floorTo(MINUTE, Date.now());
+  /** Already past. A scheduler treats the current minute differently, and that may end at any moment of a test. */
+  readonly minute = floorTo(MINUTE, Date.now()) - MINUTE;
   readonly schedule = `${new Date(this.minute).getUTCMinutes()} * * * *`;
   environment: NodeJS.ProcessEnv = {};
   /** The release that runs the next command. */
@@ -96,21 +101,33 @@ export class Project {
   /** Replaces the jobs file with ScheduledJobs, which are due as the others are. */
   writeManifests(specs: Record<string, object>): void {
     rmSync(join(this.path, "jobs.ts"), { force: true });
-    const manifests = Object.entries(specs).map(([name, spec]) =>
-      stringify({
-        apiVersion: API_VERSION,
-        kind: KIND,
-        metadata: { name },
-        spec: { ...(!("after" in spec) && { schedule: this.schedule }), ...spec },
-      }),
+    this.write(
+      "jobs.yaml",
+      this.manifestsOf(specs)
+        .map((manifest) => stringify(manifest))
+        .join("---\n"),
     );
-    this.write("jobs.yaml", manifests.join("---\n"));
   }
 
+  private manifestsOf(specs: Record<string, object>) {
+    return Object.entries(specs).map(([name, spec]) => ({
+      apiVersion: API_VERSION,
+      kind: KIND,
+      metadata: { name },
+      spec: { ...(!("after" in spec) && { schedule: this.schedule }), ...spec },
+    }));
+  }
+
+  /** The state is that of a scheduler that met these very jobs as their occurrence began. */
   static ofManifests(specs: Record<string, object>): Project {
     const project = new Project({});
     project.writeManifests(specs);
-    project.lastSeen(Object.keys(specs), project.minute - MINUTE);
+    const jobs = linkJobs(project.manifestsOf(specs).map(localJobOfManifest));
+    const records = Object.fromEntries(jobs.map((job) => [job.id, firstRecord(job, project.minute)]));
+    const state = { ...emptyState(), jobs: records };
+    // This enrols the steps in their chains.
+    new Chains(state, jobs, project.minute, {});
+    project.write("var/state.json", JSON.stringify(state));
     return project;
   }
 
@@ -127,7 +144,10 @@ export class Project {
   spawn(args: string[], stdio: StdioOptions = "pipe"): ChildProcess {
     const env = { ...process.env, SMTP_URL: "", ...this.environment };
     const child = spawn(process.execPath, [this.cli, "local", ...args], { cwd: this.path, env, stdio });
-    onTestFinished(() => void child.kill("SIGINT"));
+    // It may write as it ends, so the folder is removed only afterwards.
+    onTestFinished(async () => {
+      if (child.kill("SIGINT")) await once(child, "exit");
+    }, PATIENCE.timeout);
     return child;
   }
 
