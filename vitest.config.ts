@@ -1,7 +1,17 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { bundleSimulation } from "./test/support/bundle-simulation.js";
 
 const MINUTE = 60_000;
+/** These replace no module and no global, so one worker can run many and load the source once. */
+const SHARING_WORKERS = "test/unit/{core,decision,local}/**/*.test.ts";
+
+// With V8's small young generation, the rules' short-lived objects cost a quarter more CPU time.
+const offline = {
+  testTimeout: MINUTE,
+  maxWorkers: "100%",
+  execArgv: ["--min-semi-space-size=64", "--max-semi-space-size=64"],
+};
 const onCluster = { testTimeout: 6 * MINUTE, hookTimeout: 6 * MINUTE };
 
 export default defineConfig({
@@ -9,15 +19,15 @@ export default defineConfig({
     globalSetup: ["test/support/build-programs.ts"],
     projects: [
       {
+        plugins: [bundleSimulation],
+        test: { ...offline, name: "simulation", include: ["test/simulation/**/*.test.ts"], isolate: false },
+      },
+      {
         // The examples import the API by the package's name.
         resolve: { alias: { cronward: fileURLToPath(new URL("runner/api/index.ts", import.meta.url)) } },
-        test: {
-          name: "unit",
-          include: ["test/{unit,simulation}/**/*.test.ts"],
-          testTimeout: MINUTE,
-          maxWorkers: "100%",
-        },
+        test: { ...offline, name: "unit", include: ["test/unit/**/*.test.ts"], exclude: [SHARING_WORKERS] },
       },
+      { test: { ...offline, name: "unit-shared", include: [SHARING_WORKERS], isolate: false } },
       {
         // These mostly wait for cron ticks, so they all wait side by side, however few cores there are.
         test: {
