@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { bundleSimulation } from "./test/support/bundle-simulation.js";
+import { PATIENCE_MS } from "./test/support/patience.js";
 
 const MINUTE = 60_000;
 /** These replace no module and no global, so one worker can run many and load the source once. */
@@ -12,7 +13,11 @@ const offline = {
   maxWorkers: "100%",
   execArgv: ["--min-semi-space-size=64", "--max-semi-space-size=64"],
 };
-const onCluster = { testTimeout: 6 * MINUTE, hookTimeout: 6 * MINUTE };
+const onCluster = {
+  testTimeout: 6 * MINUTE,
+  hookTimeout: 6 * MINUTE,
+  expect: { poll: { timeout: PATIENCE_MS, interval: 1000 } },
+};
 
 export default defineConfig({
   test: {

@@ -168,7 +168,7 @@ describe.concurrent("the installed roles", () => {
     { role: "edit", writes: true },
     { role: "admin", writes: true },
   ])("let $role read ScheduledJobs, write them: $writes, and never write their status", async ({ role, writes }) => {
-    await expect.poll(() => may(role, "list scheduledjobs.cronward.dev"), { timeout: 60_000 }).toBe(true);
+    await expect.poll(() => may(role, "list scheduledjobs.cronward.dev")).toBe(true);
     expect(await may(role, "create scheduledjobs.cronward.dev")).toBe(writes);
     expect(await may(role, "delete scheduledjobs.cronward.dev")).toBe(writes);
     expect(await may(role, "update scheduledjobs.cronward.dev --subresource=status")).toBe(false);

@@ -56,7 +56,7 @@ describe.concurrent("the CLI", () => {
     onTestFinished(() => void watch.kill());
     let shown = "";
     watch.stdout.on("data", (chunk) => (shown += chunk));
-    const shows = (row: RegExp) => expect.poll(() => shown, { timeout: 60_000 }).toMatch(row);
+    const shows = (row: RegExp) => expect.poll(() => shown).toMatch(row);
     await shows(/^a .* Active /m);
     await tenant.edit("a", { schedule: "61 * * * *" });
     await shows(/^a .* NotReady /m);

@@ -8,6 +8,7 @@ import { afterAll, beforeAll, describe, expect } from "vitest";
 import { apiServer, kubectl } from "../support/api.js";
 import { folderWith } from "../support/cli.js";
 import { launchBrowser, startDashboard } from "../support/dashboard.js";
+import { PATIENCE_MS } from "../support/patience.js";
 import { test as base } from "../support/fixture.js";
 import { busybox, NOT_DUE } from "../support/tenant.js";
 
@@ -26,7 +27,7 @@ const test = base.extend({
       const { url, stop } = await startDashboard(...args);
       const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
       cleanUps.push(() => page.close(), stop);
-      page.setDefaultTimeout(120_000);
+      page.setDefaultTimeout(PATIENCE_MS);
       page.on("pageerror", (error) => complaints.push(error));
       page.on(
         "console",

@@ -12,6 +12,7 @@ import { metric } from "../support/operator.js";
 import { ask, diagnosis, listed, loggedAbout } from "../support/reports.js";
 import { busybox, condition, NOT_DUE } from "../support/tenant.js";
 
+/** The promise. It is timed on the status, since a program can take longer than this to start on the crowded machine. */
 const A_MINUTE = 60;
 const waitOf = (job) => job.status.active?.[0]?.waiting;
 
@@ -59,24 +60,30 @@ describe.concurrent("a quota", () => {
 });
 
 describe.concurrent("a run that waits", () => {
-  function startTrigger({ namespace }, name: string, onTestFinished) {
+  function startTrigger(name: string, { tenant: { namespace }, onTestFinished, expect }) {
     const child = spawn(process.execPath, [CLI, "trigger", name, "--wait", "-n", namespace]);
     onTestFinished(() => void child.kill());
-    const command = { stdout: "", stderr: "", ended: once(child, "close") };
+    const says = (text: string) => expect.poll(() => command.stderr).toContain(text);
+    const command = { stdout: "", stderr: "", ended: once(child, "close"), says };
     for (const stream of ["stdout", "stderr"]) child[stream].on("data", (chunk) => (command[stream] += chunk));
     return command;
   }
 
-  test("for a Secret says so within a minute, and starts once it is there", async ({ tenant, onTestFinished }) => {
+  test("for a Secret says so within a minute, and starts once it is there", async ({
+    tenant,
+    onTestFinished,
+    expect,
+  }) => {
     const cause = 'secret "absent" not found';
     const spec = { schedule: "manual", ...busybox("echo $WORD"), envFrom: [{ secretRef: { name: "absent" } }] };
     await tenant.create("report", spec);
-    const command = startTrigger(tenant, "report", onTestFinished);
+    const command = startTrigger("report", { tenant, onTestFinished, expect });
     await until("the kubelet to miss it", async () =>
       (await tenant.pods("report"))[0]?.status.containerStatuses?.[0].state.waiting?.message?.includes(cause),
     );
 
-    await until("trigger to say why", () => command.stderr.includes(cause), A_MINUTE);
+    await tenant.when("report", (job) => waitOf(job)?.message.includes(cause), A_MINUTE);
+    await command.says(cause);
     expect((await ask(tenant, "list")).stdout).toContain(cause);
     expect(await listed(tenant)).toMatchObject([{ waiting: [{ message: expect.stringContaining(cause) }] }]);
     expect(await diagnosis(tenant)).toContain(cause);
@@ -86,7 +93,7 @@ describe.concurrent("a run that waits", () => {
     expect((await ask(tenant, "list")).stdout).not.toContain("WHY");
   });
 
-  test("for its lock names the holder, and is no problem", async ({ tenant, onTestFinished }) => {
+  test("for its lock names the holder, and is no problem", async ({ tenant, onTestFinished, expect }) => {
     const spec = { schedule: "manual", lockName: "ledger" };
     await tenant.create("holder", { ...spec, ...busybox("sleep 600") });
     await tenant.create("waiter", { ...spec, ...busybox("true") });
@@ -94,16 +101,14 @@ describe.concurrent("a run that waits", () => {
     await until("the start", async () => (await tenant.spans("holder")).length > 0);
     const holder = (await tenant.jobs("holder"))[0].metadata.name;
 
-    const command = startTrigger(tenant, "waiter", onTestFinished);
-    await until("trigger to say why", () => command.stderr.includes(holder), A_MINUTE);
+    const command = startTrigger("waiter", { tenant, onTestFinished, expect });
+    await tenant.when("waiter", (job) => job.metadata.annotations?.["cronward.dev/trigger"]);
+    await tenant.when("waiter", (job) => waitOf(job)?.reason === "Lock", A_MINUTE);
+    await command.says(holder);
     expect((await listed(tenant))[1].waiting).toMatchObject([{ reason: "Lock", heldBy: [holder] }]);
     expect((await ask(tenant, "describe", "waiter")).stdout).toContain(`It is held by ${holder}.`);
     expect((await ask(tenant, "history", "waiter")).stdout).toMatch(/Manual +Waiting +Lock/);
-    await until(
-      "list to show the holder",
-      async () => /^holder .* Running \d/m.test((await ask(tenant, "list")).stdout),
-      A_MINUTE,
-    );
+    await expect.poll(async () => (await ask(tenant, "list")).stdout).toMatch(/^holder .* Running \d/m);
     expect(await diagnosis(tenant)).toBe("");
 
     await tenant.remove("jobs", holder);
@@ -124,7 +129,7 @@ describe.concurrent("a webhook", () => {
       onTestFinished(await startWebhook(namespace, "batch", "cronjobs", forcing(`/spec/${field}`, value)));
       const probe = `create cronjob probe --image=none --schedule=@daily --dry-run=server -ojson -n ${namespace}`;
       const forced = async () => JSON.parse(await kubectl(...probe.split(" "))).spec[field];
-      await expect.poll(forced, { timeout: 240_000, interval: 1000 }).toBe(value);
+      await expect.poll(forced).toBe(value);
       const [since, tick] = [Date.now(), comingTick(20)];
       const writes = () => operatorWrites(since).filter((write) => write.namespace === namespace).length;
 
@@ -164,9 +169,7 @@ describe.concurrent("a webhook", () => {
     const remove = await startWebhook(tenant.namespace, "cronward.dev", "scheduledjobs/status", denying(cause));
     onTestFinished(remove);
     const status = paths.scheduledJobs(tenant.namespace, "report", "status");
-    await expect
-      .poll(() => api.patch(status, {}, DRY_RUN).catch(String), { timeout: 60_000 })
-      .toEqual(expect.stringContaining(cause));
+    await expect.poll(() => api.patch(status, {}, DRY_RUN).catch(String)).toEqual(expect.stringContaining(cause));
 
     const before = await refusals();
     await tenant.trigger("report");

@@ -7,6 +7,7 @@ import { kubeconfigAccess } from "../../kube/login/access.js";
 import { authorityOf, readContext } from "../../kube/login/kubeconfig.js";
 import { PATHS, pathsOf } from "../../kube/resources.js";
 import { run } from "./cli.js";
+import { PATIENCE_MS } from "./patience.js";
 
 const flags = { kubeconfig: process.env.KUBECONFIG };
 if (!flags.kubeconfig) throw new Error("Run this inside: npm run cluster -- exec");
@@ -30,12 +31,18 @@ export async function succeed(command, options?) {
 export const kubectl = (...args) => succeed(["kubectl", ...args]);
 
 /** Resolves to the probe's first truthy result. */
-export async function until<T>(what: string, probe: () => Promise<T> | T, seconds = 240): Promise<NonNullable<T>> {
-  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await sleep(1000)) {
+export async function until<T>(
+  what: string,
+  probe: () => Promise<T> | T,
+  seconds = PATIENCE_MS / 1000,
+): Promise<NonNullable<T>> {
+  for (const deadline = Date.now() + seconds * 1000; ; await sleep(1000)) {
+    // A slow probe tells of the past, so only one that begins after the deadline shows that it was missed.
+    const isLast = Date.now() >= deadline;
     const result = await probe();
     if (result) return result;
+    if (isLast) throw new Error(`Waited ${seconds} s for ${what}`);
   }
-  throw new Error(`Waited ${seconds} s for ${what}`);
 }
 
 export const sleepUntil = (time: number) => sleep(Math.max(0, time - Date.now()));

@@ -6,6 +6,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { vi } from "vitest";
 import { folderWith } from "./cli.js";
+import { PATIENCE_MS } from "./patience.js";
 import { freePort } from "./ports.js";
 
 export const PROXY_PASSWORD = "open-sesame";
@@ -22,7 +23,7 @@ async function start(host: string, commandFor: (port: number, folder: string) =>
     await once(socket, "connect");
     socket.destroy();
   };
-  await vi.waitFor(isListening, { timeout: 60_000, interval: 100 });
+  await vi.waitFor(isListening, { timeout: PATIENCE_MS, interval: 100 });
   const log = () => readFileSync(join(folder, "log"), "utf8");
   return { address: `${host}:${port}`, log, close: () => void child.kill("SIGKILL") };
 }

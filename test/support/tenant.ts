@@ -93,9 +93,9 @@ export class Tenant {
   /** The schedule and status of each job, to explain a failure. */
   async describeJobs() {
     const jobs = await api.list(paths.scheduledJobs(this.namespace));
-    return jobs.map(({ metadata: { name, creationTimestamp }, spec: { schedule }, status }) => ({
+    return jobs.map(({ metadata: { name, creationTimestamp, annotations = {} }, spec: { schedule }, status }) => ({
       name: "ScheduledJob",
-      message: `${name}, created at ${creationTimestamp} with "${schedule}": ${JSON.stringify(status)}`,
+      message: `${name}, created at ${creationTimestamp} with "${schedule}" and the annotations [${Object.keys(annotations)}]: ${JSON.stringify(status)}`,
     }));
   }
 

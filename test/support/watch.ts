@@ -1,8 +1,9 @@
 import { createInterface } from "node:readline";
 import { api } from "./api.js";
+import { PATIENCE_MS } from "./patience.js";
 
 /** Each object as it is, and then at each change: for a test that must act within milliseconds. */
-export async function* watch(path: string, seconds = 240) {
+export async function* watch(path: string, seconds = PATIENCE_MS / 1000) {
   // The API server may end a watch early.
   for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline;) {
     const query = { watch: true, resourceVersion: 0, timeoutSeconds: Math.ceil((deadline - Date.now()) / 1000) };
