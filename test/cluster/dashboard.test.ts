@@ -8,8 +8,8 @@ import { afterAll, beforeAll, describe, expect } from "vitest";
 import { apiServer, kubectl } from "../support/api.js";
 import { folderWith } from "../support/cli.js";
 import { launchBrowser, startDashboard } from "../support/dashboard.js";
-import { PATIENCE_MS } from "../support/patience.js";
 import { test as base } from "../support/fixture.js";
+import { PATIENCE_MS } from "../support/patience.js";
 import { busybox, NOT_DUE } from "../support/tenant.js";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
