@@ -37,7 +37,7 @@ describe.concurrent("the CLI", () => {
     await tenant.create("report", { ...idle, emailOnFailure: [tenant.address("failures")] });
     const sound = await doctor();
     expect(JSON.parse(sound.stdout).filter(({ level }) => level !== "ok")).toEqual([]);
-    expect(sound.code).toBe(0);
+    expect(sound).toMatchObject({ code: 0 });
     await tenant.create("unheard", idle);
     expect(await doctor()).toMatchObject({ code: 0, stdout: expect.stringContaining("/unheard would reach nobody") });
     await tenant.edit("report", { schedule: "61 * * * *" });

@@ -71,7 +71,7 @@ describe.concurrent("a backfill", () => {
     expect(dry).toMatchObject({ stdout: `${days.join("\n")}\n`, stderr: expect.stringMatching(/^3 runs/) });
     expect((await tenant.get("daily")).metadata.annotations).toBeUndefined();
 
-    expect((await backfill(tenant, "2026-03-01", "2026-03-03")).code).toBe(0);
+    expect(await backfill(tenant, "2026-03-01", "2026-03-03")).toMatchObject({ code: 0 });
     expect(await tenant.runs("daily", 3)).toMatchObject(
       days.map((scheduledTime) => ({ scheduledTime, trigger: "Backfill", verdict: "Succeeded" })),
     );
@@ -97,7 +97,7 @@ describe.concurrent("a backfill", () => {
     await tenant.trigger("daily");
     await awaitMails(address);
 
-    expect((await backfill(tenant, "2026-03-01", "2026-03-01T12:00:00Z")).code).toBe(0);
+    expect(await backfill(tenant, "2026-03-01", "2026-03-01T12:00:00Z")).toMatchObject({ code: 0 });
     expect(await tenant.runs("daily", 2)).toContainEqual(
       expect.objectContaining({ trigger: "Backfill", verdict: "Succeeded" }),
     );
@@ -109,8 +109,8 @@ describe.concurrent("a backfill", () => {
 
   test("and a trigger are not repeated by a job that is restored from its saved manifest", async ({ tenant }) => {
     await tenant.create("daily", daily);
-    expect((await ask(tenant, "trigger", "daily")).code).toBe(0);
-    expect((await backfill(tenant, "2026-03-01", "2026-03-01T12:00:00Z")).code).toBe(0);
+    expect(await ask(tenant, "trigger", "daily")).toMatchObject({ code: 0 });
+    expect(await backfill(tenant, "2026-03-01", "2026-03-01T12:00:00Z")).toMatchObject({ code: 0 });
     await tenant.runs("daily", 2);
 
     const input = await kubectl("-n", tenant.namespace, "get", "sj/daily", "-oyaml");
@@ -123,14 +123,14 @@ describe.concurrent("a backfill", () => {
     expect([active, runs, ledger.backfill]).toEqual([[], [], undefined]);
 
     // The old requests are still on it, and must not stand in the way of new ones.
-    expect((await ask(tenant, "trigger", "daily")).code).toBe(0);
-    expect((await backfill(tenant, "2026-03-02", "2026-03-02")).code).toBe(0);
+    expect(await ask(tenant, "trigger", "daily")).toMatchObject({ code: 0 });
+    expect(await backfill(tenant, "2026-03-02", "2026-03-02")).toMatchObject({ code: 0 });
     expect(await tenant.runs("daily", 2)).toMatchObject(Array(2).fill({ verdict: "Succeeded" }));
   });
 
   test("is refused when reversed, in the future, too long or second, and can be cancelled", async ({ tenant }) => {
     await tenant.create("daily", { ...daily, ...busybox("sleep 600") });
-    expect((await backfill(tenant, "2026-03-01", "2026-03-04")).code).toBe(0);
+    expect(await backfill(tenant, "2026-03-01", "2026-03-04")).toMatchObject({ code: 0 });
     for (const [from, to, reason] of [
       ["2026-03-04", "2026-03-01", "reversed"],
       ["2026-03-01", "2999-01-01", "future"],

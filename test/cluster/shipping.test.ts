@@ -66,9 +66,9 @@ export default [register(sync, { name: "sync_north", payload: { warehouse: "nort
 
     const dockerfile = /FROM .*?\n\n/s.exec(refusal.stderr)[0].replace(/REGISTRY\S+/, process.env.RUNNER_IMAGE);
     await writeFiles(cwd, { Dockerfile: dockerfile });
-    expect((await cronward(["build", "--for-image"], { cwd })).code).toBe(0);
+    expect(await cronward(["build", "--for-image"], { cwd })).toMatchObject({ code: 0 });
     await buildImage({ name: "localhost/shop:1", dockerfile: join(cwd, "Dockerfile"), context: cwd });
-    expect((await cli("apply", "--image=localhost/shop:1")).code).toBe(0);
+    expect(await cli("apply", "--image=localhost/shop:1")).toMatchObject({ code: 0 });
     await kubectl("-n", tenant.namespace, "create", "job", "now", "--from=cronjob/greet");
     expect(await tenant.runs("greet")).toMatchObject([{ verdict: "Succeeded" }]);
     expect((await cronward(["logs", "greet", "-n", tenant.namespace])).stdout).toContain("hello from a file");

@@ -49,7 +49,7 @@ describe.concurrent("test-alert", () => {
     await kubectl("-n", "cronward", "create", "secret", "generic", "rotated", `--from-literal=url=${url}/404`);
     expect((await answered("HTTP 404")).code).toBe(1);
     await api.patch("/api/v1/namespaces/cronward/secrets/rotated", { stringData: { url: `${url}/202\n` } });
-    expect((await answered("HTTP 202")).code).toBe(0);
+    expect(await answered("HTTP 202")).toMatchObject({ code: 0 });
 
     expect(posts.at(-1).path).toBe("/202/log");
     expect((await leaderPod()).metadata.uid).toBe(uid);

@@ -28,7 +28,8 @@ mount_private_filesystems() {
 share_cpu() {
   cpu=/sys/fs/cgroup/$(tr ' ' '\n' <<<"$HIERARCHIES" | grep -w cpu)
   mkdir "$cpu"/{control-plane,k8s.io}
-  echo 8192 | tee "$cpu"/{.,k8s.io}/cpu.shares >/dev/null
+  echo 4096 >"$cpu/cpu.shares"
+  echo 8192 >"$cpu/k8s.io/cpu.shares"
   echo 65536 >"$cpu/control-plane/cpu.shares"
 }
 
