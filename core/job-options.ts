@@ -3,7 +3,7 @@ import type { SpecInput } from "./resource/spec.js";
 
 export type CatchUp = NonNullable<SpecInput["catchUp"]>;
 
-export type JobOptions = Omit<SpecInput, "job" | "bundle" | "command" | "script" | "args">;
+export type JobOptions = Omit<SpecInput, "job" | "bundle" | "command" | "script" | "args" | "observe">;
 
 /** A job of a jobs file, as data. */
 export interface JobDescription {

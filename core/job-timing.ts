@@ -5,21 +5,24 @@ import type { Status } from "./resource/status.js";
 
 export interface Zoned {
   spec: Partial<Pick<Spec, "timeZone">>;
-  status?: Pick<Status, "chain">;
+  status?: Pick<Status, "chain" | "observed">;
 }
 
-/** The zone in which a job's times are read and shown: for a step of a chain, its head's. */
+/** The zone in which a job's times are read and shown: for a step of a chain, its head's, and for an observed job, its CronJob's. */
 export function timeZoneOf({ spec, status }: Zoned): string {
-  return status?.chain?.timeZone ?? spec.timeZone ?? "UTC";
+  return status?.chain?.timeZone ?? status?.observed?.timeZone ?? spec.timeZone ?? "UTC";
 }
 
 export function zoneOfJob(job: Zoned): Zone {
   return zoneOf({ timeZone: timeZoneOf(job) });
 }
 
-/** Such as `after extract, rates` for a step. */
-export function scheduleOf({ schedule = "", after }: Pick<Spec, "schedule" | "after">): string {
-  return after ? `after ${after.join(", ")}` : schedule;
+/** Such as `after extract, rates` for a step. An observed job has its CronJob's, or none while that is missing. */
+export function scheduleOf(
+  { schedule, after }: Pick<Spec, "schedule" | "after">,
+  status?: Pick<Status, "observed">,
+): string {
+  return after ? `after ${after.join(", ")}` : (schedule ?? status?.observed?.schedule ?? "");
 }
 
 /** These follow the schedule of a step. */

@@ -41,6 +41,10 @@ spec:
           type: string
           jsonPath: .spec.after
           priority: 1
+        - name: Observes
+          type: string
+          jsonPath: .status.observed.schedule
+          priority: 1
         - name: Pool
           type: string
           jsonPath: .spec.pool.name
@@ -143,6 +147,10 @@ spec:
                     - Failed
                     - Finished
                   description: "With after: run if all of them succeeded, which is the default, if one failed, or in either case."
+                observe:
+                  type: boolean
+                  description: "In place of a schedule: watches the CronJob of the same name, and never writes to it, its Jobs or its
+                    pods. Beside it go only email, emailOnFailure, alerts and keep."
                 job:
                   type: string
                   maxLength: 253
@@ -451,8 +459,78 @@ spec:
                   description: The pod that the other fields are laid over.
                   x-kubernetes-preserve-unknown-fields: true
               x-kubernetes-validations:
-                - rule: has(self.job) || has(self.command) || has(self.script) || has(self.image) || (has(self.podTemplate) &&
-                    has(self.podTemplate.spec) && has(self.podTemplate.spec.containers) &&
+                - rule: "!(has(self.observe) && self.observe) || !has(self.schedule)"
+                  message: "schedule and observe exclude each other: remove one"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.timeZone) || self.timeZone == 'UTC'"
+                  message: "timeZone does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.except)"
+                  message: "except does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.whenExcepted) || self.whenExcepted == 'Skip'"
+                  message: "whenExcepted does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.notBefore)"
+                  message: "notBefore does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.notAfter)"
+                  message: "notAfter does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.after)"
+                  message: "after and observe exclude each other: remove one"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.runIf)"
+                  message: "runIf does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.job)"
+                  message: "job does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(dyn(self).payload)"
+                  message: "payload does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.bundle)"
+                  message: "bundle does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.command)"
+                  message: "command does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.script)"
+                  message: "script does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.args)"
+                  message: "args does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.image)"
+                  message: "image does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.lock) || self.lock == true"
+                  message: "lock does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.lockName)"
+                  message: "lockName does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.tenant)"
+                  message: "tenant does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.whenLocked) || self.whenLocked == 'Skip'"
+                  message: "whenLocked does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.pool)"
+                  message: "pool does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.catchUp) || self.catchUp == 'None'"
+                  message: "catchUp does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.startingDeadlineSeconds) || self.startingDeadlineSeconds ==
+                    300"
+                  message: "startingDeadlineSeconds does not go with observe, which leaves the run as it is: remove it, and edit the
+                    CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.timeoutSeconds)"
+                  message: "timeoutSeconds does not go with observe, which leaves the run as it is: remove it, and edit the CronJob
+                    instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.pendingTimeoutSeconds) || self.pendingTimeoutSeconds == 600"
+                  message: "pendingTimeoutSeconds does not go with observe, which leaves the run as it is: remove it, and edit the CronJob
+                    instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.retries) || self.retries == 0"
+                  message: "retries does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.skipExitCodes)"
+                  message: "skipExitCodes does not go with observe, which leaves the run as it is: remove it, and edit the CronJob
+                    instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.suspend) || self.suspend == false"
+                  message: "suspend does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.env)"
+                  message: "env does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.envFrom)"
+                  message: "envFrom does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.resources)"
+                  message: "resources does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.serviceAccountName)"
+                  message: "serviceAccountName does not go with observe, which leaves the run as it is: remove it, and edit the CronJob
+                    instead"
+                - rule: "!(has(self.observe) && self.observe) || !has(self.podTemplate)"
+                  message: "podTemplate does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead"
+                - rule: (has(self.observe) && self.observe) || has(self.job) || has(self.command) || has(self.script) || has(self.image)
+                    || (has(self.podTemplate) && has(self.podTemplate.spec) && has(self.podTemplate.spec.containers) &&
                     self.podTemplate.spec.containers.exists(c, has(c.image) || has(c.command)))
                   message: "there is nothing to run: set command, script, image or job"
                 - rule: "!(has(self.job) && has(self.command))"
@@ -467,7 +545,7 @@ spec:
                   message: "bundle needs job: name the handler to run"
                 - rule: self.lock || !has(self.lockName)
                   message: "lockName has no effect with lock: false: remove one"
-                - rule: has(self.schedule) || has(self.after)
+                - rule: has(self.schedule) || has(self.after) || (has(self.observe) && self.observe)
                   message: set it, or name in after the jobs that this one follows
                   fieldPath: .schedule
                   reason: FieldValueRequired
@@ -650,6 +728,30 @@ spec:
                     - head
                     - timeZone
                   description: Set for a job that runs after others.
+                observed:
+                  type: object
+                  properties:
+                    schedule:
+                      type: string
+                      description: Its schedule.
+                    timeZone:
+                      type: string
+                      description: Its zone. One that names none is taken to run in UTC.
+                    anchor:
+                      type: string
+                      description: "With @every: the time from which it counts."
+                      format: date-time
+                    concurrencyPolicy:
+                      type: string
+                      description: Its concurrencyPolicy.
+                    startingDeadlineSeconds:
+                      type: integer
+                      description: Its deadline, if it has one.
+                  required:
+                    - schedule
+                    - timeZone
+                    - concurrencyPolicy
+                  description: "With spec.observe: how the CronJob is set. Absent while it cannot be observed."
                 overdue:
                   type: object
                   properties:
@@ -1016,10 +1118,14 @@ spec:
                           - NoSuccess
                           - StillFailing
                           - CalendarEnding
+                          - Stuck
+                          - CronJobGone
                         description: "Recovered: the first success after an alert. Overrun: the run is still going, and blocks others. Slow: it
                           is still going, for longer than it should. NoSuccess: none since run.scheduledTime.
                           StillFailing: a silence has ended, and this is the last failure. CalendarEnding: a Calendar
-                          that the job names has its last day soon."
+                          that the job names has its last day soon. Stuck: a run of an observed CronJob does not start,
+                          and is left alone. CronJobGone: an observed CronJob has been deleted, and would have fired at
+                          run.scheduledTime."
                       run:
                         type: object
                         properties:
@@ -1305,6 +1411,14 @@ spec:
                           deadline:
                             type: integer
                             description: The CronJob's startingDeadlineSeconds.
+                          observed:
+                            type: object
+                            properties:
+                              anchor:
+                                type: string
+                                description: "With @every: the time from which it counted."
+                                format: date-time
+                            description: Set if the CronJob was only observed, so that its occurrences are Kubernetes' own ticks.
                           gated:
                             type: boolean
                             description: The CronJob's Jobs waited for the operator to admit them.
@@ -1354,6 +1468,18 @@ spec:
                     cronJobUid:
                       type: string
                       description: The CronJob that was last seen.
+                    observedSince:
+                      type: string
+                      description: When it began to observe its CronJob. Earlier Jobs notify nobody.
+                      format: date-time
+                    stuckWarned:
+                      type: string
+                      description: The last run or occurrence of an observed CronJob that was warned of as stuck.
+                      format: date-time
+                    goneWarningAt:
+                      type: string
+                      description: "While an observed CronJob is gone: its next tick, at which that is warned of."
+                      format: date-time
                     recorded:
                       type: array
                       items:

@@ -25,7 +25,7 @@ export function summaryOf(job: ScheduledJob): JobSummary {
   return {
     namespace: metadata.namespace,
     name: metadata.name,
-    schedule: scheduleOf(spec).trim(),
+    schedule: scheduleOf(spec, job.status).trim(),
     after: spec.after && parentsOf(spec),
     inWords: scheduleInWords(job),
     timeZone: timeZoneOf(job),

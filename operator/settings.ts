@@ -49,6 +49,7 @@ const environmentSchema = z.object({
   CRONWARD_FALLBACK_EMAIL: list,
   CRONWARD_FALLBACK_CHANNELS: list,
   CRONWARD_NAMES_VERIFIED: z.stringbool().default(false),
+  CRONWARD_OBSERVE: z.stringbool().default(false),
   CRONWARD_CLUSTER_NAME: z.string().optional(),
   CRONWARD_INCLUDE_LOGS: z.stringbool().default(true),
   CRONWARD_MAIL_RATE: json(z.object({ mails: z.int(), seconds: z.int() })).optional(),
@@ -91,6 +92,7 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
       allowedDomains: env.CRONWARD_ALLOWED_DOMAINS.map((domain) => domain.toLowerCase()),
       fallback: { emailOnFailure: env.CRONWARD_FALLBACK_EMAIL, channels: env.CRONWARD_FALLBACK_CHANNELS },
       areNamesVerified: env.CRONWARD_NAMES_VERIFIED,
+      mayObserve: env.CRONWARD_OBSERVE,
       runner: {
         image: env.CRONWARD_RUNNER_IMAGE,
         pullPolicy: env.CRONWARD_RUNNER_PULL_POLICY,

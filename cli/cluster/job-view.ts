@@ -22,7 +22,7 @@ export function viewOf(job: ScheduledJob, { waitsOf, refusalOf }: Surroundings):
   return {
     namespace: metadata.namespace,
     name: metadata.name,
-    schedule: scheduleOf(spec),
+    schedule: scheduleOf(spec, status),
     after: spec.after,
     runIf: spec.runIf,
     timeZone: timeZoneOf(job),

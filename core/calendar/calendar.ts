@@ -5,11 +5,17 @@ import { pinWindow, type Window } from "./controller.js";
 import { linesOf, parseExpression, type Expression } from "./expression.js";
 import { nativeExpression } from "./native.js";
 import { dailyBatches, Series, type Batch } from "./series.js";
+import { nextInterval, nextTick, readCronJobSchedule } from "./ticks.js";
 import { Zone, type Offsets } from "./zone.js";
 
 export interface Timing {
   schedule: string;
   timeZone: string;
+  /** Set if the schedule is an observed CronJob's, and so means what Kubernetes makes of it. */
+  observed?: {
+    /** With `@every`: the time from which it counts. */
+    anchor?: string;
+  };
 }
 
 export function isSameTiming(a: Timing, b: Timing): boolean {
@@ -30,15 +36,18 @@ export class Calendar {
   private readonly nativeExpression: Expression | undefined;
 
   private constructor(
-    /** None for a manual job. */
+    /** None for a manual job, or for `@every`. */
     readonly expressions: Expression[],
     readonly zone: Zone,
+    /** For an observed CronJob. What it finds can depend on where it starts, so no answer is remembered. */
+    private readonly nextTick?: (after: number) => number,
   ) {
     this.nativeExpression = expressions.length > 0 ? nativeExpression(expressions) : undefined;
   }
 
   /** Throws an InputError that names the field at fault. For a job, which may use H, pass its `timingOf`. */
-  static of({ schedule, timeZone }: Timing): Calendar {
+  static of({ schedule, timeZone, observed }: Timing): Calendar {
+    if (observed && schedule !== MANUAL) return Calendar.ofTicks({ schedule, timeZone, observed });
     const key = `${timeZone.length} ${timeZone}${schedule}`;
     const known = Calendar.parsed.get(key);
     if (known) return known;
@@ -48,6 +57,22 @@ export class Calendar {
       ),
       inField("timeZone", () => Zone.named(timeZone)),
     );
+    Calendar.parsed.set(key, calendar);
+    return calendar;
+  }
+
+  private static ofTicks({ schedule, timeZone, observed }: Required<Timing>): Calendar {
+    const key = JSON.stringify([schedule, timeZone]);
+    const known = Calendar.parsed.get(key);
+    if (known) return known;
+    const { inlineZone, expression, interval } = inField("schedule", () => readCronJobSchedule(schedule));
+    const zone = inField("timeZone", () => Zone.named(inlineZone ?? timeZone));
+    const anchor = Date.parse(observed.anchor ?? "") || 0;
+    if (interval) return new Calendar([], zone, (after) => nextInterval(interval, anchor, after));
+    const ours = new Calendar(expression ? [expression] : [], zone);
+    const calendar = expression
+      ? new Calendar([expression], zone, (after) => nextTick(expression, zone, after, (time) => ours.next(time)))
+      : ours;
     Calendar.parsed.set(key, calendar);
     return calendar;
   }
@@ -85,6 +110,7 @@ export class Calendar {
 
   /** The first occurrence later than `after`, or Infinity for a manual job. */
   next(after: number): number {
+    if (this.nextTick) return this.nextTick(after);
     if (after < this.lastAnswer.after || after >= this.lastAnswer.next) {
       this.lastAnswer = {
         after,
@@ -102,7 +128,7 @@ export class Calendar {
   /** The same occurrences, for a span that may hold millions. */
   series(after: number, until: number): Series {
     if (this.next(after) > until) return new Series([]);
-    if (until - after <= HOUR) return Series.of([...this.occurrences(after, until)]);
+    if (until - after <= HOUR || this.nextTick) return Series.of([...this.occurrences(after, until)]);
 
     const parts: Batch[][] = [];
     let done = after;

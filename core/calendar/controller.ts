@@ -27,7 +27,7 @@ export function pinWindow(native: Expression, change: Offsets, ourNext: (after: 
 }
 
 /** The first tick later than `after`, or Infinity if there is none up to `until`. */
-function controllerNext(
+export function controllerNext(
   expression: Expression,
   { before, after: later, at }: Offsets,
   after: number,

@@ -1,6 +1,7 @@
 // H, as in Jenkins: a value that is the job's own, so that jobs with one schedule do not all start together.
 import { LRUCache } from "lru-cache";
 import { attempt, inField, InputError } from "../errors.js";
+import type { Status } from "../resource/status.js";
 import { shortHash } from "../text.js";
 import { Calendar, MANUAL, type Timing } from "./calendar.js";
 import { linesOf, splitFields } from "./expression.js";
@@ -15,7 +16,8 @@ const recentlySpread = new LRUCache<string, string>({ max: 20_000 });
 
 interface Scheduled {
   metadata: { namespace?: string; name: string };
-  spec: Partial<Timing> & Pick<Timing, "timeZone">;
+  spec: { schedule?: string; timeZone: string; observe?: boolean };
+  status?: Pick<Status, "observed">;
 }
 
 export function usesH(schedule: string): boolean {
@@ -23,7 +25,11 @@ export function usesH(schedule: string): boolean {
 }
 
 /** A job's timing, with a value in place of each H. Users' schedules rest on these values, so they never change. */
-export function timingOf({ metadata: { namespace = "", name }, spec }: Scheduled): Timing {
+export function timingOf({ metadata: { namespace = "", name }, spec, status }: Scheduled): Timing {
+  if (spec.observe && status?.observed) {
+    const { schedule, timeZone, anchor } = status.observed;
+    return { schedule, timeZone, observed: { anchor } };
+  }
   // A job that runs after others has no times of its own.
   const { schedule = MANUAL, timeZone } = spec;
   if (!usesH(schedule)) return { schedule, timeZone };

@@ -102,6 +102,8 @@ export interface Installation {
   fallback?: { emailOnFailure?: string[]; channels?: string[] };
   /** The cluster has the admission policy that checks the name beside an action. */
   areNamesVerified?: boolean;
+  /** Jobs may observe plain CronJobs. */
+  mayObserve?: boolean;
 }
 
 export interface ChannelPolicy {

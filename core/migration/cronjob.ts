@@ -1,5 +1,6 @@
 // A CronJob as a ScheduledJob with the same pod. Whatever will behave differently is a warning that names the field.
 import { z } from "zod";
+import { splitInlineZone } from "../calendar/ticks.js";
 import { describeKeptJobs } from "../policy/keep.js";
 import { hasSidecars, MAIN_CONTAINER } from "../cronjob/pod.js";
 import { InputError } from "../errors.js";
@@ -151,7 +152,7 @@ function importedTiming(
   timeZone: string | undefined,
   warn: Warn,
 ): Pick<SpecInput, "schedule" | "timeZone"> {
-  const [, inlineZone, schedule = text] = /^\s*(?:CRON_)?TZ=(\S+)\s+(.*)$/.exec(text) ?? [];
+  const { inlineZone, schedule } = splitInlineZone(text);
   if (inlineZone) warn("spec.schedule", "its zone has moved to timeZone.");
   else if (!timeZone)
     warn("spec.timeZone", "it was unset, which means the controller manager's zone. It is now UTC.", "Note");

@@ -14,6 +14,7 @@ const COLUMNS = [
   { name: "Next run", type: "string", jsonPath: ".status.nextRunTime" },
   { name: "Running", type: "date", jsonPath: ".status.active[?(@.startTime)].startTime" },
   { name: "After", type: "string", jsonPath: ".spec.after", priority: 1 },
+  { name: "Observes", type: "string", jsonPath: ".status.observed.schedule", priority: 1 },
   { name: "Pool", type: "string", jsonPath: ".spec.pool.name", priority: 1 },
   { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" },
 ];

@@ -16,6 +16,10 @@ export const eraSchema = z.object({
   pause: z.enum(["Suspended", "SchedulingDisabled"]).describe("Why the job was paused, if it was.").optional(),
   until: time("When the pause was to end. Occurrences from then on are due.").optional(),
   deadline: z.int().describe("The CronJob's startingDeadlineSeconds.").optional(),
+  observed: z
+    .object({ anchor: time("With @every: the time from which it counted.").optional() })
+    .describe("Set if the CronJob was only observed, so that its occurrences are Kubernetes' own ticks.")
+    .optional(),
   gated: z.boolean().describe("The CronJob's Jobs waited for the operator to admit them.").optional(),
 });
 
@@ -31,6 +35,9 @@ export const ledgerSchema = z.object({
   lastFired: time("The CronJob controller may have made Jobs up to here.").optional(),
   lastAdmitted: time("When a run last started. Of jobs that share a lock, the earliest goes first.").optional(),
   cronJobUid: z.string().describe("The CronJob that was last seen.").optional(),
+  observedSince: time("When it began to observe its CronJob. Earlier Jobs notify nobody.").optional(),
+  stuckWarned: time("The last run or occurrence of an observed CronJob that was warned of as stuck.").optional(),
+  goneWarningAt: time("While an observed CronJob is gone: its next tick, at which that is warned of.").optional(),
   recorded: z.array(z.string()).describe("The UIDs of the existing Jobs that have their verdict.").optional(),
   dropped: z.array(z.string()).describe("Those of them that were never to start.").optional(),
   requests: z

@@ -1,4 +1,4 @@
-import type { Spec } from "./spec.js";
+import { specSchema, type Spec } from "./spec.js";
 
 /** A rule across fields. The API server checks `cel`; `holds` is the same rule for manifests read offline. */
 export interface SpecRule {
@@ -9,13 +9,42 @@ export interface SpecRule {
   requires?: string;
 }
 
+const OBSERVES = "(has(self.observe) && self.observe)";
+
+/** The fields that say who is told and what is remembered. Any other would change the run. */
+export const FIELDS_BESIDE_OBSERVE = ["email", "emailOnFailure", "alerts", "keep"] as const;
+
+/** The API server fills in most defaults, so those cannot be told from a value that was written. */
+const DEFAULTS: Partial<Spec> = { ...specSchema.parse({}), whenLocked: "Skip", whenExcepted: "Skip" };
+
+function notBesideObserve(field: keyof Spec): SpecRule {
+  const usual = DEFAULTS[field];
+  // CEL's types leave out a field that can hold any value.
+  const isAbsent = `!has(${field === "payload" ? "dyn(self)" : "self"}.${field})`;
+  const isUsual = usual === undefined ? [] : [`self.${field} == ${JSON.stringify(usual).replaceAll('"', "'")}`];
+  return {
+    cel: [`!${OBSERVES}`, isAbsent, ...isUsual].join(" || "),
+    holds: (spec) => !spec.observe || spec[field] === undefined || spec[field] === usual,
+    message:
+      field === "schedule" || field === "after"
+        ? `${field} and observe exclude each other: remove one`
+        : `${field} does not go with observe, which leaves the run as it is: remove it, and edit the CronJob instead`,
+  };
+}
+
 export const SPEC_RULES: SpecRule[] = [
+  ...specSchema
+    .keyof()
+    .exclude(["observe", ...FIELDS_BESIDE_OBSERVE])
+    .options.map(notBesideObserve),
   {
     cel:
+      `${OBSERVES} || ` +
       "has(self.job) || has(self.command) || has(self.script) || has(self.image) || " +
       "(has(self.podTemplate) && has(self.podTemplate.spec) && has(self.podTemplate.spec.containers) && " +
       "self.podTemplate.spec.containers.exists(c, has(c.image) || has(c.command)))",
-    holds: ({ job, command, script, image, podTemplate }) =>
+    holds: ({ observe, job, command, script, image, podTemplate }) =>
+      observe === true ||
       Boolean(job ?? command ?? script ?? image ?? podTemplate?.spec?.containers?.some((c) => c.image ?? c.command)),
     message: "there is nothing to run: set command, script, image or job",
   },
@@ -50,8 +79,8 @@ export const SPEC_RULES: SpecRule[] = [
     message: "lockName has no effect with lock: false: remove one",
   },
   {
-    cel: "has(self.schedule) || has(self.after)",
-    holds: ({ schedule, after }) => (schedule ?? after) !== undefined,
+    cel: `has(self.schedule) || has(self.after) || ${OBSERVES}`,
+    holds: ({ schedule, after, observe }) => (schedule ?? after) !== undefined || observe === true,
     message: "set it, or name in after the jobs that this one follows",
     requires: "schedule",
   },

@@ -166,6 +166,13 @@ export const specSchema = z.strictObject({
     .describe("With after: run if all of them succeeded, which is the default, if one failed, or in either case.")
     .optional(),
 
+  observe: z
+    .boolean()
+    .describe(
+      "In place of a schedule: watches the CronJob of the same name, and never writes to it, its Jobs or its pods. Beside it go only email, emailOnFailure, alerts and keep.",
+    )
+    .optional(),
+
   job: z
     .string()
     .max(253)

@@ -10,9 +10,9 @@ export const notificationSchema = z.object({
   channel: z.string().describe("The channel that it goes to. Without one it is a mail.").optional(),
   to: z.array(z.string()).describe("The recipients who do not have it yet. For a channel, its name."),
   notice: z
-    .enum(["Recovered", "Overrun", "Slow", "NoSuccess", "StillFailing", "CalendarEnding"])
+    .enum(["Recovered", "Overrun", "Slow", "NoSuccess", "StillFailing", "CalendarEnding", "Stuck", "CronJobGone"])
     .describe(
-      "Recovered: the first success after an alert. Overrun: the run is still going, and blocks others. Slow: it is still going, for longer than it should. NoSuccess: none since run.scheduledTime. StillFailing: a silence has ended, and this is the last failure. CalendarEnding: a Calendar that the job names has its last day soon.",
+      "Recovered: the first success after an alert. Overrun: the run is still going, and blocks others. Slow: it is still going, for longer than it should. NoSuccess: none since run.scheduledTime. StillFailing: a silence has ended, and this is the last failure. CalendarEnding: a Calendar that the job names has its last day soon. Stuck: a run of an observed CronJob does not start, and is left alone. CronJobGone: an observed CronJob has been deleted, and would have fired at run.scheduledTime.",
     )
     .optional(),
   run: runSchema.partial({ verdict: true }).describe("The run that it reports. In a digest, the newest one."),
@@ -171,6 +171,16 @@ export const statusSchema = z.object({
       timeZone: z.string().describe("That job's zone, in which its times are read and shown."),
     })
     .describe("Set for a job that runs after others.")
+    .optional(),
+  observed: z
+    .object({
+      schedule: z.string().describe("Its schedule."),
+      timeZone: z.string().describe("Its zone. One that names none is taken to run in UTC."),
+      anchor: time("With @every: the time from which it counts.").optional(),
+      concurrencyPolicy: z.string().describe("Its concurrencyPolicy."),
+      startingDeadlineSeconds: z.int().describe("Its deadline, if it has one.").optional(),
+    })
+    .describe("With spec.observe: how the CronJob is set. Absent while it cannot be observed.")
     .optional(),
   overdue: z
     .object({
