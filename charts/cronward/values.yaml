@@ -80,6 +80,9 @@ heartbeat:
 # Watch only these namespaces, with a Role in each. They must exist. Empty watches all.
 watchNamespaces: []
 
+# Lets jobs observe plain CronJobs. The operator then watches every CronJob, Job and pod, and not only its own.
+observe: false
+
 # Prometheus metrics, on port 8080 at /metrics.
 metrics:
   # With false, there are no series for single jobs.

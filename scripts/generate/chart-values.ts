@@ -159,6 +159,13 @@ export const chartValuesSchema = z.strictObject({
   watchNamespaces: names
     .describe("Watch only these namespaces, with a Role in each. They must exist. Empty watches all.")
     .default([]),
+  observe: z
+    .boolean()
+    .describe(
+      "Lets jobs observe plain CronJobs. The operator then watches every CronJob, Job and pod, and not only its own.",
+    )
+    .default(false)
+    .optional(),
   metrics: z
     .strictObject({
       perJob: z.boolean().describe("With false, there are no series for single jobs.").default(true),

@@ -27,6 +27,7 @@ const EVERY_OPTION = [
   "networkPolicy.enabled=true",
   "networkPolicy.metricsFrom[0].namespaceSelector.matchLabels.team=monitoring",
   "watchNamespaces={default}",
+  "observe=true",
 ];
 
 const release = (values: string[]) => ["cronward", CHART, "--namespace=cronward", ...values.map((v) => `--set=${v}`)];
@@ -76,7 +77,11 @@ describe.concurrent.each([
 
   test("passes every option on", async () => {
     const { settings, pod } = await render(...EVERY_OPTION);
-    expect(settings).toMatchObject({ CRONWARD_RUNNER_PULL_SECRETS: "first,second", SMTP_PORT: "587" });
+    expect(settings).toMatchObject({
+      CRONWARD_RUNNER_PULL_SECRETS: "first,second",
+      CRONWARD_OBSERVE: "true",
+      SMTP_PORT: "587",
+    });
     expect(JSON.parse(settings.CRONWARD_RUNNER_RESOURCES)).toEqual({ requests: { cpu: 1, memory: "64Mi" } });
     expect(pod).toMatchObject({
       metadata: { labels: { team: "platform" }, annotations: { owner: "platform" } },
@@ -97,8 +102,14 @@ describe.concurrent.each([
   });
 
   test("does without the runner's requests, and without the values that an earlier release lacked", async () => {
-    for (const absent of ["runner.resources=null", "runner=null,smtp.oauth2=null,smtp.clientName=null,extraEnv=null"]) {
-      expect((await render(REGISTRY, absent)).settings).toMatchObject({ CRONWARD_RUNNER_RESOURCES: "" });
+    for (const absent of [
+      "runner.resources=null",
+      "runner=null,smtp.oauth2=null,smtp.clientName=null,extraEnv=null,observe=null",
+    ]) {
+      expect((await render(REGISTRY, absent)).settings).toMatchObject({
+        CRONWARD_RUNNER_RESOURCES: "",
+        CRONWARD_OBSERVE: "false",
+      });
     }
   });
 

@@ -16,6 +16,7 @@ data:
   CRONWARD_CLUSTER_NAME: {{ .Values.clusterName | default "" | quote }}
   CRONWARD_CHANNELS: {{ toJson (.Values.channels | default dict) | quote }}
   CRONWARD_WATCH_NAMESPACES: {{ join "," (uniq .Values.watchNamespaces) | quote }}
+  CRONWARD_OBSERVE: {{ .Values.observe | default false | quote }}
   CRONWARD_ALLOWED_DOMAINS: {{ join "," .Values.notifications.allowedDomains | quote }}
   {{- $fallback := .Values.notifications.fallback | default dict }}
   {{- range $fallback.channels }}
