@@ -5,7 +5,7 @@ import { isOnPath, report } from "./commands.js";
 import { Interruption } from "./interruption.js";
 import { whyNoKind } from "./kind/provider.js";
 import { AUDIT_LOG, AUDIT_POLICY, ROOT, STATE } from "./paths.js";
-import { install } from "./release.js";
+import { install, makeFull } from "./release.js";
 import { clusterFile, PROVIDERS, type ClusterRecord } from "./running.js";
 import { whyNoSandbox } from "./sandbox/provider.js";
 import { installClients, installTestTools, KUBERNETES_VERSION } from "./tools.js";
@@ -29,8 +29,12 @@ export async function isRunning(): Promise<boolean> {
 }
 
 /** Starts a cluster and installs cronward, unless one is running. If that fails, nothing is left behind. */
-export async function up(): Promise<void> {
-  if (await isRunning()) return report("The cluster is already running.");
+export async function up({ full = false }: Pick<ClusterOptions, "full"> = {}): Promise<void> {
+  if (await isRunning()) {
+    report("The cluster is already running.");
+    if (full) await makeFull();
+    return;
+  }
   const provider = await chooseProvider();
   await down(); // whatever a crashed run left
   try {
@@ -40,7 +44,7 @@ export async function up(): Promise<void> {
     report(`Starting Kubernetes ${KUBERNETES_VERSION} (${provider})`);
     const addresses = await PROVIDERS[provider].start();
     clusterFile.write({ provider, addresses });
-    await install();
+    await install(full);
     clusterFile.write({ provider, addresses, complete: true });
     report("The cluster is ready.");
   } catch (error) {
@@ -64,6 +68,8 @@ export interface ClusterOptions {
   keep?: boolean;
   /** Replace a running cluster. Otherwise that one is used, and left running. */
   fresh?: boolean;
+  /** Turn on every optional feature, also on a running cluster. Otherwise a new one has the chart's defaults. */
+  full?: boolean;
   /** Unless false, also install the programs that only tests and benchmarks use. */
   testTools?: boolean;
 }
@@ -74,13 +80,14 @@ export interface ClusterOptions {
  */
 export async function withCluster<T>(
   work: () => Promise<T>,
-  { keep, fresh, testTools = true }: ClusterOptions = {},
+  { keep, fresh, full, testTools = true }: ClusterOptions = {},
 ): Promise<T> {
   const borrowed = !fresh && (await isRunning());
   const interruption = new Interruption();
   try {
     if (borrowed) report("Using the running cluster. To update it first: npm run cluster -- deploy");
-    else await down().then(up);
+    else await down().then(() => up({ full }));
+    if (borrowed && full) await makeFull();
     if (testTools) await installTestTools();
     return await interruption.guard(work);
   } finally {

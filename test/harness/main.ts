@@ -13,7 +13,8 @@ const program = new Command("cluster")
 program
   .command("up")
   .description("start the cluster, build the images and install the chart")
-  .action(() => up().then(installTestTools));
+  .option("--full", "turn on every optional feature, also on a running cluster")
+  .action((options: { full?: boolean }) => up(options).then(installTestTools));
 program.command("deploy").description("rebuild the images, upgrade the chart and restart the operator").action(deploy);
 program
   .command("exec")

@@ -17,5 +17,7 @@ export const STATE = join(tmpdir(), CLUSTER_NAME);
 export const KUBECONFIG = join(STATE, "kubeconfig");
 export const CLIENTS = join(STATE, "bin");
 export const CHART_VALUES = join(STATE, "values.json");
+/** The same without the optional features, which an earlier release's chart would refuse. */
+export const PLAIN_CHART_VALUES = join(STATE, "plain-values.json");
 export const AUDIT_POLICY = join(STATE, "audit/policy.yaml");
 export const AUDIT_LOG = join(STATE, "audit/audit.log");

@@ -1,17 +1,20 @@
 // cronward itself on the cluster: the real Dockerfiles and the real chart.
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { CHANNEL_PORT, CHANNELS, SIGNING_KEY, UNSET_CHANNEL } from "./channels.js";
 import { report, run } from "./commands.js";
-import { CHART, CHART_VALUES, ROOT } from "./paths.js";
+import { CHART, CHART_VALUES, PLAIN_CHART_VALUES, ROOT } from "./paths.js";
 import { buildImage, capture, current, imageName, REGISTRY } from "./running.js";
 
 const NAMESPACE = "cronward";
 
+/** The chart's values that turn on every optional feature. */
+const OPTIONAL_FEATURES = { observe: true };
+
 const kubectl = (...args: string[]) => capture(["kubectl", "--namespace", NAMESPACE, ...args]);
 
 /** The first installation on a new cluster. */
-export async function install(): Promise<void> {
+export async function install(full: boolean): Promise<void> {
   const smtp = { ...current().addresses.smtp, tls: "none", from: "cronward <cronward@example.com>" };
   const channels = Object.fromEntries(
     Object.entries({ ...CHANNELS, ...UNSET_CHANNEL }).map(([name, channel]) => [
@@ -19,7 +22,8 @@ export async function install(): Promise<void> {
       { ...channel, existingSecret: name },
     ]),
   );
-  await writeFile(CHART_VALUES, JSON.stringify({ image: { registry: REGISTRY }, smtp, channels }));
+  await writeFile(PLAIN_CHART_VALUES, JSON.stringify({ image: { registry: REGISTRY }, smtp, channels }));
+  await writeFile(CHART_VALUES, await valuesFor(full));
   await kubectl("create", "namespace", NAMESPACE);
   await kubectl("label", "namespace", NAMESPACE, "pod-security.kubernetes.io/enforce=restricted");
   for (const [name, { type }] of Object.entries(CHANNELS)) {
@@ -47,6 +51,16 @@ export async function deploy(): Promise<void> {
   await waitForOperator();
 }
 
+/** Turns on every optional feature of a running cluster, unless they are on. */
+export async function makeFull(): Promise<void> {
+  const values = await valuesFor(true);
+  if (values === (await readFile(CHART_VALUES, "utf8"))) return;
+  report("Turning on the optional features");
+  await writeFile(CHART_VALUES, values);
+  await upgradeChart();
+  await waitForOperator();
+}
+
 /** The end of each operator pod's log, or else why it cannot be read. */
 export function operatorLog(lines = 100): Promise<string> {
   const pods = "--selector=app.kubernetes.io/name=cronward";
@@ -55,6 +69,11 @@ export function operatorLog(lines = 100): Promise<string> {
 
 /** Restarts explain many failures at once, and the log of the last container does not show them. */
 export const operatorPods = (): Promise<string> => kubectl("get", "pods", "--request-timeout=10s").catch(String);
+
+async function valuesFor(full: boolean): Promise<string> {
+  const plain = JSON.parse(await readFile(PLAIN_CHART_VALUES, "utf8")) as object;
+  return JSON.stringify(full ? { ...plain, ...OPTIONAL_FEATURES } : plain);
+}
 
 async function buildImages(): Promise<void> {
   report("Building the operator and runner images");

@@ -17,7 +17,7 @@ async function runTests(): Promise<number> {
 }
 
 try {
-  process.exitCode = await withCluster(runTests, { fresh });
+  process.exitCode = await withCluster(runTests, { fresh, full: true });
 } catch (error) {
   console.error(error instanceof Error ? error.message : error);
   process.exitCode = 1;

@@ -1,7 +1,7 @@
 // For tests that act on the installation itself, and so run one at a time.
 import { text } from "node:stream/consumers";
 import { pidOfContainer } from "../harness/cluster.js";
-import { CHART } from "../harness/paths.js";
+import { CHART, CHART_VALUES } from "../harness/paths.js";
 import { api, kubectl, paths, succeed, until } from "./api.js";
 
 export const operatorPods = () =>
@@ -38,15 +38,8 @@ export async function scaleOperator(replicas: number) {
 }
 
 /** Installs or upgrades the release with the harness's values and these on top. */
-export async function upgradeChart(values = {}, chart = CHART) {
-  const flags = [
-    "--install",
-    "--namespace=cronward",
-    "--server-side=true",
-    "--force-conflicts",
-    "--values",
-    process.env.CHART_VALUES,
-  ];
+export async function upgradeChart(values = {}, { chart = CHART, base = CHART_VALUES } = {}) {
+  const flags = ["--install", "--namespace=cronward", "--server-side=true", "--force-conflicts", "--values", base];
   await succeed(["helm", "upgrade", "cronward", chart, ...flags, "--values=-"], { input: JSON.stringify(values) });
   await kubectl("-n", "cronward", "rollout", "status", "deployment/cronward", "--timeout=120s");
   await settled(values.replicas ?? 1);

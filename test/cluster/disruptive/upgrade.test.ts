@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFailed, onTestFinished } from "vitest";
 import { buildImage } from "../../harness/cluster.js";
 import { buildOldRelease, hasOldRelease, OLD_RELEASE } from "../../harness/old-release.js";
+import { PLAIN_CHART_VALUES } from "../../harness/paths.js";
 import { imageName } from "../../harness/running.js";
 import { kubectl, until } from "../../support/api.js";
 import { test } from "../../support/fixture.js";
@@ -46,7 +47,10 @@ async function installOldRelease() {
       context,
     });
   }
-  await upgradeChart({ image: { tag: OLD_RELEASE }, smtp: { port: 1 } }, join(context, "charts/cronward"));
+  await upgradeChart(
+    { image: { tag: OLD_RELEASE }, smtp: { port: 1 } },
+    { chart: join(context, "charts/cronward"), base: PLAIN_CHART_VALUES },
+  );
 }
 
 const operatorImage = async () => (await leaderPod()).spec.containers[0].image;
