@@ -26,6 +26,7 @@ export function causeOf(report: Report): string | undefined {
 function wordsFor(notification: Notification, withoutLog = false): string | undefined {
   const { notice, run, recovery } = notification;
   if (notice === "Overrun") return `${run.jobName} blocks later runs`;
+  if (notice === "CronJobGone") return "its CronJob has been deleted, so it does not run";
   if (recovery) {
     const span = lengthOfTrouble(notification);
     if (recovery.failures === 0) return span && `after ${span} with no success`;

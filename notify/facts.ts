@@ -67,6 +67,7 @@ function ofEnd(run: Notification["run"]): Table {
 function ofRun({ run, notice }: Notification, show: Show): Table {
   // These have no run of their own: their trigger and time only fill the fields.
   if (notice === "CalendarEnding") return {};
+  if (notice === "CronJobGone") return { "Was due": show(run.scheduledTime) };
   if (notice === "NoSuccess" || notice === "Overrun") return { "Blocked by": run.jobName };
   return {
     Run: run.jobName,
