@@ -25,7 +25,12 @@ interface Mortal {
   goneAt?: number;
 }
 
-export type Job = Stored<k8s.V1Job> & Mortal & { spec: Wire<k8s.V1JobSpec> };
+export type Job = Stored<k8s.V1Job> &
+  Mortal & {
+    spec: Wire<k8s.V1JobSpec>;
+    /** Only in the operator's cache: an observed CronJob made it, so none of our rules for pods hold. */
+    isObserved?: boolean;
+  };
 export type Pod = Stored<k8s.V1Pod> &
   Mortal & {
     /** Only in the operator's cache: the containers that were seen to have ended before the pod was deleted. */

@@ -1,5 +1,6 @@
 // What the containers of one attempt have done.
 import type { ContainerStatus, Job, Pod } from "../kubernetes.js";
+import { ending } from "./jobs.js";
 import { MAIN_CONTAINER, mainContainer } from "./pod.js";
 
 /** The Job's template names the main container, since a webhook may have put another first in the pod. */
@@ -11,7 +12,7 @@ export function mainStatusOf(job: Job, pod: Pod | undefined): ContainerStatus | 
 /** The containers that are the run: the one named job, or else all that the Job declares. Any other is a sidecar. */
 export function essentialStatusesOf(job: Job, pod: Pod): (ContainerStatus | undefined)[] {
   const declared = job.spec.template.spec?.containers.map(({ name }) => name) ?? [];
-  const essential = declared.includes(MAIN_CONTAINER) ? [MAIN_CONTAINER] : declared;
+  const essential = declared.includes(MAIN_CONTAINER) && !job.isObserved ? [MAIN_CONTAINER] : declared;
   return essential.map((name) => pod.status?.containerStatuses?.find((status) => status.name === name));
 }
 
@@ -56,6 +57,28 @@ export function failedContainerOf(job: Job, pod: Pod): ContainerStatus | undefin
   return [...essentialStatusesOf(job, pod), ...initStatusesOf(pod)]
     .filter((container) => container?.state?.terminated?.exitCode)
     .sort((a, b) => finishedAt(a) - finishedAt(b) || Number(wasKilled(a)) - Number(wasKilled(b)))[0];
+}
+
+/** Only an observed CronJob's Job can need more than one pod to succeed. */
+export function hasSeveralPods({ spec: { completions, parallelism } }: Job): boolean {
+  return (completions ?? parallelism ?? 1) > 1;
+}
+
+/** Under `restartPolicy: OnFailure`, the container that has failed before, as it was then. */
+export function restartedContainerOf(job: Job, pod: Pod): ContainerStatus | undefined {
+  return [...essentialStatusesOf(job, pod), ...initStatusesOf(pod)]
+    .flatMap((status) => (status?.lastState?.terminated?.exitCode ? { ...status, state: status.lastState } : []))
+    .sort((a, b) => finishedAt(b) - finishedAt(a))[0];
+}
+
+/** The pod that explains a run: its last attempt or, of several pods of a Job that failed, the last to fail by itself. */
+export function tellingPodOf(job: Job, attempts: Pod[]): Pod | undefined {
+  if (!hasSeveralPods(job) || ending(job)?.type !== "Failed") return attempts.at(-1);
+  const failureIn = (pod: Pod): ContainerStatus | undefined =>
+    restartedContainerOf(job, pod) ?? failedContainerOf(job, pod);
+  const failed = attempts.filter((pod) => failureIn(pod) ?? pod.status?.phase === "Failed");
+  // Kubernetes deletes the pods that still run when their Job fails.
+  return failed.findLast((pod) => !wasKilled(failureIn(pod))) ?? failed.at(-1) ?? attempts.at(-1);
 }
 
 /** The container whose log explains an attempt: the one that failed, or was cut short, or else the main one. */

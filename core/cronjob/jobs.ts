@@ -64,8 +64,11 @@ export function podsOf(job: Job, pods: Pod[]): Pod[] {
   const stem = `${job.metadata.name}-`.slice(0, NAME_STEM_LIMIT);
   const isFromTemplate = ({ spec }: Pod): boolean =>
     namesIn(job.spec.template.spec).every((name) => namesIn(spec).includes(name));
+  // In an indexed Job, which only an observed CronJob makes, the index follows the stem.
+  const isNamedAfterIt = ({ metadata }: Pod): boolean =>
+    job.spec.completionMode === "Indexed" || metadata.name.slice(0, -5) === stem;
   return pods
-    .filter((pod) => isOwnedBy(pod, job) && pod.metadata.name.slice(0, -5) === stem)
+    .filter((pod) => isOwnedBy(pod, job) && isNamedAfterIt(pod))
     .filter((pod) => createdAt(pod) >= createdAt(job) && isFromTemplate(pod))
     .sort((a, b) => createdAt(a) - createdAt(b));
 }

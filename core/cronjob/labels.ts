@@ -7,9 +7,9 @@ import { shortHash } from "../text.js";
 /** The operator asks several times for each write. */
 const lockIds = new LRUCache<string, string>({ max: 1000, memoMethod: (key) => shortHash(key, 20) });
 
-/** A job's lock key, in a form that fits a label. A job without a lock has none. */
+/** A job's lock key, in a form that fits a label. A job without a lock has none, nor has an observed one. */
 export function lockIdOf(name: string, spec: Spec): string | undefined {
-  return spec.lock ? lockIds.memo(lockKeyOf(name, spec)) : undefined;
+  return spec.lock && !spec.observe ? lockIds.memo(lockKeyOf(name, spec)) : undefined;
 }
 
 /** The lock that an object is labelled with. */
