@@ -1,8 +1,9 @@
 // When Kubernetes fires a CronJob that cronward did not write, quirks included.
-import { attempt, InputError } from "../errors.js";
-import { DAY, HOUR, MINUTE, SECOND } from "../time.js";
+import { InputError } from "../errors.js";
+import { DAY, floorTo, HOUR, MINUTE, SECOND } from "../time.js";
 import { controllerNext } from "./controller.js";
-import { parseExpression, type Expression } from "./expression.js";
+import { parseDays } from "./days.js";
+import { parseExpression, splitFields, type Expression } from "./expression.js";
 import type { Zone } from "./zone.js";
 
 /** A CronJob's schedule, as the controller reads it. With neither `expression` nor `interval` it never fires. */
@@ -18,15 +19,41 @@ export interface CronJobSchedule {
 export function readCronJobSchedule(text: string): CronJobSchedule {
   const { inlineZone, schedule } = splitInlineZone(text);
   if (schedule.startsWith("@every ")) return { inlineZone, interval: intervalOf(schedule.slice("@every ".length)) };
-  const expression = attempt(() => parseExpression(inPlainSpelling(schedule)));
-  if (!(expression instanceof InputError)) return { inlineZone, expression };
-  if (expression.message.includes("never fires")) return { inlineZone };
-  throw expression;
+  const plain = inPlainSpelling(schedule);
+  const fields = splitFields(plain);
+  const [, , day = "", month = "", weekday = ""] = fields;
+  if (parseDays(day, month, weekday).finders.length > 0) return { inlineZone, expression: parseExpression(plain) };
+  // Kubernetes takes a date that never comes, but only at a time of day that exists.
+  parseTimeOfDay(fields);
+  return { inlineZone };
 }
 
 export function splitInlineZone(text: string): { inlineZone?: string; schedule: string } {
   const [, inlineZone, schedule = text] = /^\s*(?:CRON_)?TZ=(\S+)\s+(.*)$/s.exec(text) ?? [];
   return { inlineZone, schedule: schedule.trim() };
+}
+
+/** Why the API server would refuse a schedule that `readCronJobSchedule` can read. A zone in it is not judged. */
+export function refusalOfSchedule(text: string): string | undefined {
+  const { inlineZone, schedule } = splitInlineZone(text);
+  if (!/\s/.test(schedule) || schedule.startsWith("@")) {
+    if (!inlineZone && text !== schedule) return `there is white space around "${schedule}"`;
+    const isKnown = /^@(every .*|[a-z]+)$/.test(schedule);
+    return isKnown ? undefined : `Kubernetes does not know the name "${schedule}"`;
+  }
+  const count = schedule.split(/\s+/).length;
+  if (count !== 5) return `it has ${count} fields`;
+  const fields = splitFields(inPlainSpelling(schedule));
+  const [, , day = "", month = "", weekday = ""] = fields;
+  const { days, months, weekdays, isPlain } = parseDays(day, month, weekday);
+  if (!isPlain || /L/i.test(day) || weekday.startsWith("+")) return "Kubernetes knows no L, W, # or +";
+  const { minutes, hours } = parseTimeOfDay(fields);
+  const foreign = fields[[minutes, hours, days, months, weekdays].findIndex(({ isNative }) => !isNative)];
+  return foreign && `in "${foreign}", a range must go upwards, and Sunday is only 0`;
+}
+
+function parseTimeOfDay([minute, hour]: string[]): Expression {
+  return parseExpression(`${minute} ${hour} * * *`);
 }
 
 /** Kubernetes overlooks a stray comma, a plus sign and whatever follows `*-`, and takes a step of any size. */
@@ -50,7 +77,8 @@ function intervalOf(duration: string): number {
     (sum, [, count, unit = ""]) => sum + Number(count) * UNITS[unit]!,
     0,
   );
-  return duration.startsWith("-") ? SECOND : Math.max(SECOND, Math.floor(sum / SECOND) * SECOND);
+  // In floating point, 2.3h falls just short of its last second.
+  return duration.startsWith("-") ? SECOND : Math.max(SECOND, floorTo(SECOND, sum + UNITS.us!));
 }
 
 /** `@every` counts from the last tick that was fired, or else from the CronJob's creation. */
