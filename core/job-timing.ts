@@ -17,6 +17,11 @@ export function zoneOfJob(job: Zoned): Zone {
   return zoneOf({ timeZone: timeZoneOf(job) });
 }
 
+/** Unlike `zoneOfJob`, it does not go by a chain that the job may have left since its status was written. */
+export function zoneOfHead({ spec, status }: Zoned): Zone {
+  return zoneOfJob({ spec, status: { observed: status?.observed } });
+}
+
 /** Such as `after extract, rates` for a step. An observed job has its CronJob's, or none while that is missing. */
 export function scheduleOf(
   { schedule, after }: Pick<Spec, "schedule" | "after">,

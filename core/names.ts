@@ -99,7 +99,7 @@ export function managedLabels(name: string): Record<string, string> {
 
 /** The name that the CronJob controller gives a tick's Job. */
 export function tickJobName(name: string, tick: number): string {
-  return `${cronJobName(name)}-${tick / MINUTE}`;
+  return `${cronJobName(name)}-${Math.floor(tick / MINUTE)}`;
 }
 
 /** The name of a Job that we create. A letter follows the hyphen, so it is never one that the controller would use. */

@@ -12,15 +12,19 @@ export class Store<T extends KubeObject> {
   private readonly indexes: Index<T>[] = [];
   private readonly listeners: Listener<T>[] = [];
   private readonly deletionListeners: ((object: T) => void)[] = [];
+  /** For each `fetch` under way: the UIDs of what has been deleted since it began. */
+  private readonly deletionsMeanwhile = new Set<Set<string>>();
   private readonly progress = new Map<string, { version: string; listedAt: number }>();
 
   /**
    * @param slim Drops what nobody reads, before an object is kept.
    * @param scopeOf For a store that several watches fill: names the one that covers an object.
+   * @param wants For what no selector can say. An object that it turns down is treated as one that a selector hides.
    */
   constructor(
     readonly slim: (object: T, previous?: T) => T = (object) => object,
     private readonly scopeOf: (object: T) => string = () => "",
+    private readonly wants: (object: T, previous?: T) => boolean = () => true,
   ) {}
 
   /** The store has seen every change up to this version. */
@@ -82,6 +86,24 @@ export class Store<T extends KubeObject> {
     if (this.get(key) !== previous) this.announce(this.get(key), previous);
   }
 
+  /** As `read`, for objects that the watch may have passed over before they were wanted. Resolves to what was found. */
+  async fetch(find: () => Promise<T[]>): Promise<T[]> {
+    const deleted = new Set<string>();
+    this.deletionsMeanwhile.add(deleted);
+    const found = await find().finally(() => this.deletionsMeanwhile.delete(deleted));
+    for (const object of found.filter((object) => this.isWanted(object) && !deleted.has(object.metadata.uid))) {
+      const [key, previous] = [keyOf(object.metadata), this.get(keyOf(object.metadata))];
+      if (!this.isBehind(key, object.metadata.resourceVersion)) continue;
+      this.put(key, this.slim(object, previous));
+      this.announce(this.get(key), previous);
+    }
+    return found;
+  }
+
+  isWanted(object: T): boolean {
+    return this.wants(object, this.get(keyOf(object.metadata)));
+  }
+
   /** Notes that we deleted an object. The watch removes it when it is really gone. */
   deleting({ metadata }: T): void {
     const known = this.get(keyOf(metadata));
@@ -97,8 +119,10 @@ export class Store<T extends KubeObject> {
     this.progress.set(scope, { version, listedAt: this.listedAt(scope) });
     const key = keyOf(object.metadata);
     if (type === "BOOKMARK" || !this.isBehind(key, version)) return;
-    const previous = this.get(key);
-    const current = type === "DELETED" ? undefined : this.slim(object, previous);
+    if (type === "DELETED") for (const deleted of this.deletionsMeanwhile) deleted.add(object.metadata.uid);
+    const [previous, isWanted] = [this.get(key), this.isWanted(object)];
+    if (!isWanted && !previous) return;
+    const current = type === "DELETED" || !isWanted ? undefined : this.slim(object, previous);
     this.put(key, current);
     if (current) return this.announce(current, previous);
     const last = this.slim(object, previous);

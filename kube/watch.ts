@@ -80,7 +80,8 @@ export class Watch<T extends KubeObject> {
     let version = "";
     const query = { ...this.options.selectors, limit: PAGE_SIZE };
     for await (const page of this.client.pages<T>(this.options.path, query, signal)) {
-      objects.push(...page.items.map((object) => this.store.slimListed(object)));
+      const wanted = page.items.filter((object) => this.store.isWanted(object));
+      objects.push(...wanted.map((object) => this.store.slimListed(object)));
       version = page.metadata.resourceVersion;
       this.heardAt = performance.now();
     }

@@ -13,16 +13,14 @@ import { keyOf, pathsOf, type KubeObject } from "../kube/resources.js";
 import { Store } from "../kube/store.js";
 import { Chains } from "./chains.js";
 import { Departed } from "./departed.js";
+import { Observed } from "./observed.js";
 import { labelledPoolOf, ownerKeyOf, Pools } from "./pools.js";
 import { PRIORITY, type Priority, type Wake } from "./priority.js";
 import type { Settings } from "./settings.js";
 import { SharerWakes } from "./sharer-wakes.js";
 import {
   slimCalendar,
-  slimCronJob,
-  slimJob,
   slimLease,
-  slimPod,
   slimScheduledJob,
   slimServiceAccount,
   slimToggle,
@@ -70,9 +68,10 @@ export class Caches {
   private wake: Wake = () => {};
 
   readonly scheduledJobs = new Store<ScheduledJob>(slimScheduledJob, this.scopeOf);
-  readonly cronJobs = new Store<CronJob>(slimCronJob, this.scopeOf);
-  readonly jobs = new Store<Job>(slimJob, this.scopeOf);
-  readonly pods = new Store<Pod>(slimPod, this.scopeOf);
+  private readonly observed: Observed = new Observed(this);
+  readonly cronJobs = new Store<CronJob>(this.observed.slimCronJob, this.scopeOf);
+  readonly jobs = new Store<Job>(this.observed.slimJob, this.scopeOf, this.observed.wantsJob);
+  readonly pods = new Store<Pod>(this.observed.slimPod, this.scopeOf, this.observed.wantsPod);
   readonly leases = new Store<Lease>(slimLease, this.scopeOf);
   readonly serviceAccounts = new Store<ServiceAccount>(slimServiceAccount, this.scopeOf);
   readonly namespaces = new Store(slimToggle, this.scopeOf);
@@ -104,7 +103,10 @@ export class Caches {
   readonly chains = new Chains(this.scheduledJobs, (jobs, priority) => this.wakeAll(jobs, priority));
   readonly pools = new Pools(this, this.departedJobs, (jobs, priority) => this.wakeAll(jobs, priority));
 
-  constructor(private readonly settings: Pick<Settings, "namespace" | "instance" | "watchNamespaces">) {}
+  constructor(
+    private readonly settings: Pick<Settings, "namespace" | "instance" | "watchNamespaces"> &
+      Partial<Pick<Settings, "installation">>,
+  ) {}
 
   /** Notes that each cache has its first list for a scope, and wakes the jobs in it. */
   markWhole(scope: string): void {
@@ -125,8 +127,8 @@ export class Caches {
   }
 
   awaitsSuspension(job: ScheduledJob): boolean {
-    const cronJob = this.cronJobs.get(familyOf(job));
-    if (!cronJob || cronJob.spec.suspend) return false;
+    const cronJob = this.cronJobOf(job);
+    if (!cronJob || cronJob.spec.suspend || job.spec.observe) return false;
     const reading = { zone: zoneOf(job.spec), now: Date.now() };
     return (
       job.spec.suspend || findDisabled({ ...this.togglesOf(job), job: job.metadata }, reading).disabled !== undefined
@@ -193,11 +195,21 @@ export class Caches {
   childrenOf(scheduledJob: ScheduledJob): Pick<Observation, "cronJob" | "jobs" | "pods" | "leases"> {
     const family = familyOf(scheduledJob);
     return {
-      cronJob: this.cronJobs.get(family),
+      cronJob: this.cronJobOf(scheduledJob),
       jobs: this.departedJobs.with(this.jobsIn(family), family),
       pods: this.departedPods.with(this.podsIn(family), family),
       leases: this.leasesIn(family),
     };
+  }
+
+  /** Too little is kept of a plain CronJob for anything but observing it. */
+  private cronJobOf(scheduledJob: ScheduledJob): CronJob | undefined {
+    const cronJob = this.cronJobs.get(familyOf(scheduledJob));
+    return cronJob && (scheduledJob.spec.observe || !this.observed.isForeign(cronJob)) ? cronJob : undefined;
+  }
+
+  get mayObserve(): boolean {
+    return this.settings.installation?.mayObserve ?? false;
   }
 
   accountOf(scheduledJob: ScheduledJob): ServiceAccount | undefined {
@@ -222,7 +234,7 @@ export class Caches {
     return {
       peers: this.sharing(group)
         .filter(({ metadata }) => metadata.uid !== uid && !metadata.deletionTimestamp)
-        .map((peer) => ({ scheduledJob: peer, cronJob: this.cronJobs.get(familyOf(peer)) })),
+        .map((peer) => ({ scheduledJob: peer, cronJob: this.cronJobOf(peer) })),
       jobs: this.departedJobs.with([...new Set([...this.jobsWith(group), ...(leased ? [leased] : [])])], group),
       pods: this.podsWith(group),
       lease,
@@ -232,7 +244,7 @@ export class Caches {
   /** The watches do not announce our own writes. Returns the function to call once a write for this job is made. */
   prepareToWakePeers(scheduledJob: ScheduledJob): () => void {
     // A write can take the CronJob away from its lock, so that lock is noted beforehand.
-    const cronJob = this.cronJobs.get(familyOf(scheduledJob));
+    const cronJob = this.cronJobOf(scheduledJob);
     const groups = new Set([wantedLockOf(scheduledJob), cronJob && labelledLockOf(cronJob)]);
     return () => {
       groups.forEach((group) => this.sharerWakes.wake(group, scheduledJob));

@@ -1,11 +1,12 @@
 import type { Logger } from "pino";
+import { isManaged } from "../core/decision/cronjob/ownership.js";
 import type { Warning } from "../core/decision/observation.js";
 import { messageOf } from "../core/errors.js";
 import type { CronJob, Job, Pod } from "../core/kubernetes.js";
-import { LABELS, MANAGED_SELECTOR, MANAGER } from "../core/names.js";
+import { LABELS, MANAGED_SELECTOR } from "../core/names.js";
 import { truncate } from "../core/text.js";
 import type { Client } from "../kube/client.js";
-import { keyOf, PATHS, type KubeObject } from "../kube/resources.js";
+import { keyOf, PATHS } from "../kube/resources.js";
 import type { Caches } from "./caches.js";
 
 const WARNINGS_KEPT_MS = 5000;
@@ -20,12 +21,6 @@ interface Event {
   eventTime?: string | null;
 }
 
-/** Only what the watch would also bring may enter a cache, or nothing would ever take it out again. */
-function isWatched<T extends KubeObject>(object: T | undefined): object is T {
-  const labels = object?.metadata.labels;
-  return labels?.[LABELS.managedBy] === MANAGER && LABELS.scheduledJob in labels;
-}
-
 /** Reads from the API server itself, and brings the caches up to date with what it finds. */
 export class Lookups {
   private readonly recentWarnings = new Map<string, Promise<Warnings>>();
@@ -38,7 +33,8 @@ export class Lookups {
 
   async cronJob(namespace: string, name: string): Promise<CronJob | undefined> {
     const cronJob = await this.client.find<CronJob>(PATHS.cronJobs(namespace, name));
-    if (isWatched(cronJob)) this.caches.cronJobs.read(cronJob);
+    // Only what the watch would also bring may enter a cache, or nothing would ever take it out again.
+    if (cronJob && (isManaged(cronJob) || this.caches.mayObserve)) this.caches.cronJobs.read(cronJob);
     return cronJob;
   }
 
@@ -48,18 +44,31 @@ export class Lookups {
       const cached = this.caches.jobs.get(keyOf({ namespace, name }));
       const job = await this.client.find<Job>(PATHS.jobs(namespace, name));
       if (cached && !job) this.caches.jobs.deleting(cached);
-      if (isWatched(job)) this.caches.jobs.read(job);
+      if (!job) return;
+      if (isManaged(job) || (cached && this.caches.mayObserve)) this.caches.jobs.read(job);
+      else if (this.caches.mayObserve && this.caches.jobs.isWanted(job)) await this.takeIn(job);
     };
     await Promise.all([this.cronJob(namespace, cronJobName), ...names.map(findJob)]);
+  }
+
+  /** An observed Job that the watch may have passed over, with its pods. It is read again, so that no deletion is missed. */
+  private async takeIn({ metadata: { namespace, name } }: Job): Promise<void> {
+    await this.caches.jobs.fetch(async () => {
+      const job = await this.client.find<Job>(PATHS.jobs(namespace, name));
+      return job ? [job] : [];
+    });
+    const job = this.caches.jobs.get(keyOf({ namespace, name }));
+    if (job) await this.pods(job);
   }
 
   /** Resolves to the UIDs of the cached pods that are gone. They stay cached, since a verdict may rest on them. */
   async pods(job: Job): Promise<string[]> {
     const { namespace, name } = job.metadata;
     const cached = this.caches.podsLabelledFor(job).map(({ metadata }) => metadata.uid);
-    const labelSelector = `${MANAGED_SELECTOR},${LABELS.jobName}=${name}`;
-    const pods = await this.client.list<Pod>(PATHS.pods(namespace), { labelSelector });
-    for (const pod of pods) this.caches.pods.read(pod);
+    const labelSelector = `${job.isObserved ? "" : `${MANAGED_SELECTOR},`}${LABELS.jobName}=${name}`;
+    const list = (): Promise<Pod[]> => this.client.list<Pod>(PATHS.pods(namespace), { labelSelector });
+    const pods = await (job.isObserved ? this.caches.pods.fetch(list) : list());
+    for (const pod of job.isObserved ? [] : pods) this.caches.pods.read(pod);
     return cached.filter((uid) => !pods.some(({ metadata }) => metadata.uid === uid));
   }
 

@@ -74,7 +74,7 @@ export function slimCronJob({ metadata, spec, status }: CronJob): CronJob {
 }
 
 /** The metadata of a Job or a pod. */
-function runMetadata(metadata: StoredMeta, labels: string[], annotations: string[]): StoredMeta {
+export function runMetadata(metadata: StoredMeta, labels: string[], annotations: string[]): StoredMeta {
   const { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp } = metadata;
   const keptAnnotations = only(annotations, metadata.annotations);
   return {
@@ -98,10 +98,21 @@ function runMetadata(metadata: StoredMeta, labels: string[], annotations: string
 
 export function slimJob(job: Job): Job {
   const { suspend, backoffLimit, activeDeadlineSeconds, podFailurePolicy, template } = job.spec;
+  const { completions, parallelism, completionMode } = job.isObserved ? job.spec : ({} as Job["spec"]);
   const containers = namesAndOwner(template.spec?.containers);
   const slim: Job = {
+    isObserved: job.isObserved,
     metadata: runMetadata(job.metadata, OUR_LABELS, JOB_ANNOTATIONS),
-    spec: { suspend, backoffLimit, activeDeadlineSeconds, podFailurePolicy, template: { spec: { containers } } },
+    spec: {
+      suspend,
+      backoffLimit,
+      activeDeadlineSeconds,
+      podFailurePolicy,
+      completions,
+      parallelism,
+      completionMode,
+      template: { spec: { containers } },
+    },
     status: finalJobStatus(job) ?? job.status,
   };
   return compact(slim, ["labels", "ownerReferences", "spec"]);

@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import { messageOf } from "../core/errors.js";
-import { MANAGED_SELECTOR } from "../core/names.js";
+import { LABELS, MANAGED_SELECTOR } from "../core/names.js";
 import type { Client, Query } from "../kube/client.js";
 import { PATHS, type KubeObject } from "../kube/resources.js";
 import type { Store } from "../kube/store.js";
@@ -15,6 +15,15 @@ export interface WatchParts {
   log: Logger;
   /** Told the plural of the resource whose watch is about to start again after a failure. */
   onRestart: (resource: string) => void;
+}
+
+/** What is observed has no label of ours. Then the caches choose, and only the pods of no Job can be left out here. */
+export function selectorsOf({
+  installation,
+}: Pick<Settings, "installation">): Partial<Record<"cronJobs" | "jobs" | "pods", string>> {
+  return installation.mayObserve
+    ? { pods: LABELS.jobName }
+    : { cronJobs: MANAGED_SELECTOR, jobs: MANAGED_SELECTOR, pods: MANAGED_SELECTOR };
 }
 
 /** The watches that fill the caches: one set for the cluster, or one for each named namespace. */
@@ -45,15 +54,15 @@ export class Watches {
 
   private async fill(scope: string): Promise<void> {
     const { caches } = this.parts;
-    const managed = { labelSelector: MANAGED_SELECTOR };
+    const selectors = selectorsOf(this.parts.settings);
     // First, so that no other cache is older than a status that an earlier leader wrote.
     await this.watch(caches.scheduledJobs, scheduledJobPaths(scope), scope);
     // Likewise before the Jobs: a Lease whose Job we do not have counts as free.
-    await this.watch(caches.leases, PATHS.leases(scope), scope, managed);
+    await this.watch(caches.leases, PATHS.leases(scope), scope, { labelSelector: MANAGED_SELECTOR });
     // The rest too come one at a time, so that only one page is in memory.
-    await this.watch(caches.cronJobs, PATHS.cronJobs(scope), scope, managed);
-    await this.watch(caches.jobs, PATHS.jobs(scope), scope, managed);
-    await this.watch(caches.pods, PATHS.pods(scope), scope, managed);
+    await this.watch(caches.cronJobs, PATHS.cronJobs(scope), scope, { labelSelector: selectors.cronJobs });
+    await this.watch(caches.jobs, PATHS.jobs(scope), scope, { labelSelector: selectors.jobs });
+    await this.watch(caches.pods, PATHS.pods(scope), scope, { labelSelector: selectors.pods });
     await this.watch(caches.calendars, calendarPaths(scope), scope);
     await this.watch(caches.serviceAccounts, PATHS.serviceAccounts(scope), scope);
     await this.watch(caches.namespaces, PATHS.namespaces(), scope, scope ? named(scope) : undefined);

@@ -1,5 +1,6 @@
-import { ANNOTATIONS, cronJobName } from "../names.js";
+import { ANNOTATIONS, cronJobName, LABELS } from "../names.js";
 import type { Fault } from "../policy/chain/shape.js";
+import type { ScheduledJob } from "../resource/scheduled-job.js";
 import { truncate } from "../text.js";
 
 /** Why a job is not Ready. */
@@ -14,7 +15,11 @@ export interface Problem {
     | "CalendarMissing"
     | "ChainBroken"
     | "GateBypassed"
-    | "TooManyRuns";
+    | "TooManyRuns"
+    | "CronJobMissing"
+    | "CronJobUnreadable"
+    | "AlreadyManaged"
+    | "ObserveDisabled";
   message: string;
 }
 
@@ -52,10 +57,9 @@ export function rejection(refusal: string): Problem {
   };
 }
 
-export function jobRefused(refusal: string): Problem {
-  const hint = refusal.includes("count/jobs.batch")
-    ? " Finished Jobs count too, and spec.keep says how many stay."
-    : "";
+export function jobRefused(refusal: string, isObserved = false): Problem {
+  const limits = isObserved ? "the CronJob's history limits say" : "spec.keep says";
+  const hint = refusal.includes("count/jobs.batch") ? ` Finished Jobs count too, and ${limits} how many stay.` : "";
   return { reason: "JobRefused", message: `Kubernetes refused the CronJob's Job: ${truncate(refusal, 400)}${hint}` };
 }
 
@@ -73,4 +77,38 @@ export function tooManyRuns(limit: number): Problem {
     reason: "TooManyRuns",
     message: `${limit} runs are open, and further ones are recorded only as these end. Set timeoutSeconds, or a lock.`,
   };
+}
+
+export const OBSERVE_DISABLED: Problem = {
+  reason: "ObserveDisabled",
+  message:
+    "spec.observe: this installation does not observe CronJobs. " +
+    "Allow it with the chart's value observe, as in helm upgrade --reuse-values --set observe=true.",
+};
+
+export function cronJobMissing({ metadata: { name, namespace } }: ScheduledJob): Problem {
+  return {
+    reason: "CronJobMissing",
+    message:
+      `There is no CronJob "${name}" in the namespace ${namespace}, so nothing runs. ` +
+      "Create it, give this ScheduledJob the name of one that exists, or delete this ScheduledJob.",
+  };
+}
+
+export function cronJobUnreadable(complaint: string): Problem {
+  return {
+    reason: "CronJobUnreadable",
+    message: truncate(`Its Jobs get verdicts, but no missed run is noticed. Correct the CronJob's spec.${complaint}`),
+  };
+}
+
+/** @param owner The ScheduledJob that the CronJob has, or had. */
+export function alreadyManaged({ metadata: { name } }: ScheduledJob, owner: string | undefined): Problem {
+  const fixes = {
+    own: `Its last spec stays in force. Put that back, or run cronward eject ${name} and then cronward import ${name} --observe.`,
+    other: `The ScheduledJob ${owner} accounts for its runs, so delete this one.`,
+    none: `Put a schedule in place of observe to manage it again, or remove its label ${LABELS.managedBy}.`,
+  };
+  const fix = fixes[owner === name ? "own" : owner ? "other" : "none"];
+  return { reason: "AlreadyManaged", message: truncate(`spec.observe: cronward manages this CronJob already. ${fix}`) };
 }

@@ -1,6 +1,8 @@
-import { zoneOf, type Zone } from "../calendar/zone.js";
+import type { Zone } from "../calendar/zone.js";
 import { lockIdOn } from "../cronjob/labels.js";
+import { zoneOfHead } from "../job-timing.js";
 import { createdAt, type CronJob, type Job } from "../kubernetes.js";
+import { isObserved } from "../observing.js";
 import { recipientsOf, type Recipients } from "../policy/recipients.js";
 import { pauseOf, type PauseReason } from "../policy/state.js";
 import type { Ledger } from "../resource/ledger.js";
@@ -12,6 +14,8 @@ import { findDisabled, resumptionOf } from "../toggle.js";
 import { chainOf, type Chain } from "./chain/relatives.js";
 import { isOurs, ownJobs } from "./cronjob/ownership.js";
 import type { LockObservation, Observation } from "./observation.js";
+import { asObserved } from "./observing/situation.js";
+import type { Problem } from "./problems.js";
 import { findDefaultRecipients } from "./report/recipients.js";
 
 /** An observation at one moment, sorted into what is ours and what is not. Each phase picks what it reads. */
@@ -20,7 +24,11 @@ export interface Situation extends Observation {
   spec: Spec;
   /** The stored status, as far as it speaks of this job. */
   stored: Status & { ledger: Ledger };
-  /** Only if it is ours. */
+  /** The CronJob is somebody else's. Nothing is written but the status. */
+  isObserving: boolean;
+  /** Why it cannot be observed at all. */
+  blindness?: Problem;
+  /** Only if it is ours, or observed. */
   cronJob?: CronJob;
   /** Someone else's CronJob has the name. */
   isNameTaken: boolean;
@@ -33,6 +41,8 @@ export interface Situation extends Observation {
   /** When it ends by itself. */
   pauseEnd?: string;
   disabled?: Disabled;
+  /** The toggle's pause, where it passes an observed job by. */
+  bypassing?: Disabled;
   silence?: Silence;
   recipients: Recipients;
   defaultRecipients?: DefaultRecipients;
@@ -52,9 +62,11 @@ export function situate(observation: Observation, now: number): Situation {
   const cronJob = observation.cronJob && isOurs(observation.cronJob, scheduledJob) ? observation.cronJob : undefined;
   const lockId = lockIdOn(cronJob);
   const chain = chainOf(observation);
-  return {
+  const isObserving = isObserved(scheduledJob) && !cronJob;
+  const situation = {
     now,
     ...observation,
+    isObserving,
     spec: scheduledJob.spec,
     stored: storedStatusOf(observation, now),
     cronJob,
@@ -62,9 +74,10 @@ export function situate(observation: Observation, now: number): Situation {
     jobs: ownJobs(observation),
     labelledJobs: observation.jobs,
     chain,
-    ...readAnnotations(observation, zoneOf((chain.head ?? scheduledJob).spec), now),
+    ...readAnnotations(observation, zoneOfHead(chain.head ?? scheduledJob), now),
     lock: lockId === undefined ? undefined : { id: lockId, ...observation.lockOf(lockId) },
   };
+  return isObserving ? { ...situation, ...asObserved(observation, situation.disabled) } : situation;
 }
 
 function readAnnotations(

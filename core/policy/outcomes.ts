@@ -43,3 +43,15 @@ export const COALESCED: Outcome = {
 export function lostResult(message: string): Outcome {
   return { verdict: "Unknown", reason: "JobGone", message };
 }
+
+export const REMOVED_UNSEEN = lostResult("Kubernetes made a Job for it, which was removed before the operator saw it.");
+
+export const UNWATCHED = lostResult(
+  "It has no Job. Either none was made, or it was removed while the operator was not watching.",
+);
+
+export const SCHEDULE_CHANGED: Outcome = {
+  verdict: "Skipped",
+  reason: "ScheduleChanged",
+  message: "The schedule was edited before it started.",
+};

@@ -8,7 +8,9 @@ import { formatTime, SECOND } from "../time.js";
 import type { Terms } from "./agenda/terms.js";
 import { alertsOf, standingOf, type Counted, type Streak } from "./alerts.js";
 
-export type Warning = Pick<Notification, "run"> & { notice: "Overrun" | "Slow" | "NoSuccess" | "StillFailing" };
+export type Warning = Pick<Notification, "run"> & {
+  notice: "Overrun" | "Slow" | "NoSuccess" | "StillFailing" | "Stuck" | "CronJobGone";
+};
 
 export function warn(streak: Streak, warning: Warning): Required<Counted> {
   return {

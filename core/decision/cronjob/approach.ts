@@ -2,7 +2,7 @@
 import { isGated } from "../../cronjob/gate.js";
 import type { Ledger } from "../../resource/ledger.js";
 import type { Effects } from "../effects.js";
-import { currentEra } from "../ledger/eras.js";
+import { writtenEra } from "../ledger/eras.js";
 import { firstUnaccounted } from "../ledger/watermark.js";
 import type { SpecWrite, Write } from "../plan.js";
 import { likelyRefusalOf, mayTry } from "../refusals.js";
@@ -53,7 +53,7 @@ export function approach(input: ApproachInput, ledger: Ledger, { rhythm, lockId,
 
   const next = write.kind === "replaceCronJob" ? write.manifest.spec : { ...write.cronJob.spec, ...switches.ticking };
   // A webhook may have kept the CronJob ticking through a pause. Its ticks are skipped all the same.
-  const current = currentEra(ledger);
+  const current = writtenEra(ledger);
   // So is a tick that has no Job yet, and that a new exception forbids: the schedule may well stay as it is.
   const isForbidden = switches.era.agenda && switches.due > now && firstUnaccounted(ledger, now);
   const asIfPaused = { ...write.cronJob, spec: { ...write.cronJob.spec, suspend: true } };

@@ -5,13 +5,22 @@ import { lockIdOn } from "../../cronjob/labels.js";
 import { attempt, InputError } from "../../errors.js";
 import { Agenda, hasTerms } from "../../policy/agenda/agenda.js";
 import type { Era, Ledger } from "../../resource/ledger.js";
+import type { Status } from "../../resource/status.js";
 import { truncate } from "../../text.js";
 import { formatTime, SECOND } from "../../time.js";
 import { combine, type Effects } from "../effects.js";
-import { currentEra, isSameEra, withEra } from "../ledger/eras.js";
+import { currentEra, isSameEra, withEra, writtenEra } from "../ledger/eras.js";
 import { presentAgenda } from "../ledger/legs.js";
 import type { Write } from "../plan.js";
-import { BEING_DELETED, calendarMissing, invalidSpec, nameConflict, rejection, type Problem } from "../problems.js";
+import {
+  alreadyManaged,
+  BEING_DELETED,
+  calendarMissing,
+  invalidSpec,
+  nameConflict,
+  rejection,
+  type Problem,
+} from "../problems.js";
 import { describeRefusal, mayTry, refusalOf, type Refusal } from "../refusals.js";
 import { checkChannels } from "../report/notifications.js";
 import type { Situation } from "../situation.js";
@@ -33,6 +42,7 @@ export interface Upkeep extends Effects {
   /** Why the CronJob is not as the spec says. */
   problem?: Problem;
   isPinned?: boolean;
+  observed?: Status["observed"];
 }
 
 export function keepCronJob(input: Input, ledger: Ledger): Upkeep {
@@ -57,6 +67,8 @@ function keepSpec(input: Input, { rejected, ...ledger }: Ledger): Upkeep {
     return { ...upkeep, wakeTimes: [now + CONFLICT_RECHECK, ...(upkeep.wakeTimes ?? [])] };
   }
   if (cronJob?.metadata.deletionTimestamp) return withoutCronJob(input, ledger, BEING_DELETED);
+  if (scheduledJob.spec.observe)
+    return keepLastGood(input, ledger, alreadyManaged(scheduledJob, scheduledJob.metadata.name));
 
   const fingerprint = attempt(() => checkSpec(input));
   if (fingerprint instanceof InputError) return keepLastGood(input, ledger, invalidSpec(fingerprint.message));
@@ -107,7 +119,7 @@ function podSettingOf({ installation, accountPullSecrets }: Input): PodSetting {
 /** Whatever is wrong with the spec, the last good CronJob goes on, and obeys the toggle, the gate and the exceptions. */
 function keepLastGood(input: Input, ledger: Ledger, problem: Problem): Upkeep {
   const { cronJob } = input;
-  const current = currentEra(ledger);
+  const current = writtenEra(ledger);
   if (!cronJob || !current) return withoutCronJob(input, ledger, problem);
   const way = approach(input, ledger, {
     rhythm: withPresentAgenda(input, current),
@@ -129,7 +141,7 @@ function withPresentAgenda(input: Input, era: Era): Era {
 /** With no CronJob to note it on, a pause begins and ends in the ledger alone. */
 function withoutCronJob(input: Input, ledger: Ledger, problem: Problem): Upkeep {
   const { pause, pauseEnd, now } = input;
-  const current = currentEra(ledger);
+  const current = writtenEra(ledger);
   const wanted = current && { ...withPresentAgenda(input, current), since: formatTime(now), pause, until: pauseEnd };
   if (!wanted || isSameEra(current, wanted)) return { ledger, problem };
   const begun = beginEraAnyway(input, ledger, wanted);

@@ -1,5 +1,5 @@
 import { createdAt, isOwnedBy, type CronJob, type Job } from "../../kubernetes.js";
-import { ANNOTATIONS, cronJobName, managedLabels } from "../../names.js";
+import { ANNOTATIONS, cronJobName, LABELS, managedLabels, MANAGER } from "../../names.js";
 import type { ScheduledJob } from "../../resource/scheduled-job.js";
 import { DAY, MINUTE } from "../../time.js";
 import { namesIn } from "../../cronjob/jobs.js";
@@ -9,13 +9,17 @@ export function hasLabels({ metadata }: CronJob | Job, labels: Record<string, st
   return Object.entries(labels).every(([label, value]) => metadata.labels?.[label] === value);
 }
 
+export function isManaged({ metadata: { labels } }: { metadata: { labels?: Record<string, string> } }): boolean {
+  return labels?.[LABELS.managedBy] === MANAGER && LABELS.scheduledJob in labels;
+}
+
 export function mayAdopt({ metadata }: ScheduledJob): boolean {
   return metadata.annotations?.[ANNOTATIONS.adopt]?.trim().toLowerCase() === "true";
 }
 
-/** An ownerless CronJob is ours if it has our labels, or if the job asks to adopt it. */
+/** An ownerless CronJob is ours if it has our labels, or if the job asks to adopt it. An observed job takes none. */
 export function isOurs(cronJob: CronJob, scheduledJob: ScheduledJob): boolean {
-  if (cronJob.metadata.ownerReferences?.length) return isOwnedBy(cronJob, scheduledJob);
+  if (cronJob.metadata.ownerReferences?.length || scheduledJob.spec.observe) return isOwnedBy(cronJob, scheduledJob);
   return mayAdopt(scheduledJob) || hasLabels(cronJob, managedLabels(scheduledJob.metadata.name));
 }
 

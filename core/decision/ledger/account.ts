@@ -9,6 +9,7 @@ import type { Outcome } from "../../policy/outcomes.js";
 import type { Ledger } from "../../resource/ledger.js";
 import { floorTo, SECOND } from "../../time.js";
 import { combine, lookUpJobs, type Effects } from "../effects.js";
+import { explainTick } from "../observing/explain.js";
 import type { Problem } from "../problems.js";
 import type { Blocking } from "../report/overrun.js";
 import type { RunState } from "../runs/run.js";
@@ -26,7 +27,16 @@ const OCCURRENCES_PER_PASS = 20_000;
 
 type Input = Pick<
   Situation,
-  "scheduledJob" | "stored" | "spec" | "cronJob" | "jobs" | "lookedUp" | "watchingSince" | "findCalendar" | "now"
+  | "scheduledJob"
+  | "stored"
+  | "spec"
+  | "cronJob"
+  | "isObserving"
+  | "jobs"
+  | "lookedUp"
+  | "watchingSince"
+  | "findCalendar"
+  | "now"
 >;
 
 export interface Accounted extends Effects {
@@ -57,13 +67,16 @@ export function accountForOccurrences(
   let watermark = Date.parse(before.watermark);
   let clearUntil = floorTo(SECOND, until - CONTROLLER_LAG);
   let certainAt = Infinity;
+  const delayed: Jobless[] = [];
   for (const occurrence of occurrencesAfterWatermark(before, until, { present })) {
     const { time, movedFrom, outcome } = occurrence;
     // A move that was undone may share its time with another occurrence. The two are accounted for together.
     if ((movedFrom && outcome) || !isAccountedFor(before, time)) {
-      const explanation = explain(input, occurrence, evidence);
+      const explanation = (occurrence.era.observed ? explainTick : explain)(input, occurrence, evidence);
       certainAt = explanation.certainAt;
       if (now < certainAt || jobless.length >= OCCURRENCES_PER_PASS) {
+        // Nobody skips a held tick of an observed CronJob, so its verdict may be a day away. Its overrun is not.
+        if (occurrence.era.observed) delayed.push({ ...explanation, occurrence });
         while (jobless.at(-1)?.occurrence.time === time) jobless.pop();
         [watermark, clearUntil] = [Math.min(watermark, time - SECOND), Math.min(clearUntil, time - SECOND)];
         break;
@@ -76,11 +89,12 @@ export function accountForOccurrences(
   const ledger = withWatermark(before, pastMoves(before, watermark, clearUntil));
   const { overdue, ...late } = jobless.length > 0 ? findOverdue(input, ledger, holds, problem) : cause;
   const checks = { lookups: cause.lookups, wakeTimes: [certainAt, ...timesWithoutTick(ledger, now)] };
+  const steering = input.isObserving ? {} : steerController(input, ledger, holds);
   return {
-    ...combine(confirmAbsence(input, jobless), checks, late, steerController(input, ledger, holds)),
+    ...combine(confirmAbsence(input, jobless), checks, late, steering),
     ledger,
     runs: jobless.map((occurrence) => runFor(input, occurrence, present)),
-    blockings: jobless.flatMap(blockingOf),
+    blockings: [...jobless, ...delayed].flatMap(blockingOf),
     overdue: unrecordedFrom < Infinity ? undefined : overdue,
   };
 }

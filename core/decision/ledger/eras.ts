@@ -14,12 +14,23 @@ export function currentEra({ eras }: Ledger): Era | undefined {
   return eras?.at(-1);
 }
 
+/** The current era, if we set the CronJob to it. An observed one is nothing to go on from. */
+export function writtenEra(ledger: Ledger): Era | undefined {
+  const era = currentEra(ledger);
+  return era?.observed ? undefined : era;
+}
+
+export function beginOf(era: Era | undefined): number {
+  return era ? Date.parse(era.since) : Infinity;
+}
+
 export function isSameEra(a: Omit<Era, "since">, b: Omit<Era, "since">): boolean {
   return (
     isSameTiming(a, b) &&
     a.pause === b.pause &&
     a.until === b.until &&
     a.gated === b.gated &&
+    !a.observed === !b.observed &&
     a.deadline === b.deadline &&
     keyOf(a.agenda) === keyOf(b.agenda)
   );
@@ -58,6 +69,7 @@ export function copyFromCronJob({ cronJob, now }: Pick<Situation, "cronJob" | "n
 /** Whether a tick is no occurrence, and came only because someone forces another zone on the CronJob. */
 export function isShiftedTick(tick: number, cronJob: CronJob | undefined, { eras = [] }: Ledger): boolean {
   const isShiftedIn = (era: Era): boolean => {
+    if (era.observed) return false;
     const calendar = Calendar.of(era);
     const isZoneForced = cronJob !== undefined && cronJob.spec.timeZone !== (calendar.native ?? era).timeZone;
     return isZoneForced && calendar.next(tick - 1) !== tick;
@@ -81,10 +93,12 @@ function newEraOn({ metadata }: CronJob, known: Era | undefined): Era | undefine
   return era && !(known && (isSameEra(era, known) || era.since < known.since)) ? era : undefined;
 }
 
+const noteSchema = eraSchema.omit({ observed: true });
+
 /** Anyone who may edit the CronJob can write anything there. A bad note is written anew. */
 function readNote(note: string): Era | undefined {
   try {
-    const era = eraSchema.parse(JSON.parse(note));
+    const era = noteSchema.parse(JSON.parse(note));
     return agendaOf(era) && Date.parse(era.since) && Date.parse(era.until ?? era.since) ? era : undefined;
   } catch {
     return undefined;

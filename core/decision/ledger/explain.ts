@@ -4,12 +4,20 @@ import { CONTROLLER_LAG } from "../../cronjob/lag.js";
 import { gateIsLock } from "../../cronjob/render.js";
 import { calendarMissing } from "../../policy/agenda/outcomes.js";
 import type { Agenda } from "../../policy/agenda/agenda.js";
-import { lockHeld, lostResult, missed, paused, type Outcome } from "../../policy/outcomes.js";
+import {
+  lockHeld,
+  missed,
+  paused,
+  REMOVED_UNSEEN,
+  SCHEDULE_CHANGED,
+  UNWATCHED,
+  type Outcome,
+} from "../../policy/outcomes.js";
 import type { Era, Ledger } from "../../resource/ledger.js";
 import { floorTo, MINUTE } from "../../time.js";
 import { allowedDelayOf, lastFiredBy, lastScheduled } from "../cronjob/ticks.js";
 import type { Situation } from "../situation.js";
-import { isPausedAt } from "./eras.js";
+import { beginOf, isPausedAt } from "./eras.js";
 import { holdAt, type Hold } from "./holds.js";
 import { agendaOf } from "./legs.js";
 import { interruptionOf, type Occurrence } from "./watermark.js";
@@ -21,11 +29,18 @@ export interface Explanation {
   hold?: Hold;
 }
 
-/** @param obstacle What is known to keep Kubernetes from making Jobs. */
+export interface Evidence {
+  ledger: Ledger;
+  holds: Hold[];
+  /** What is known to keep Kubernetes from making Jobs. */
+  obstacle?: string;
+  present?: Agenda;
+}
+
 export function explain(
   { cronJob, spec, watchingSince }: Pick<Situation, "cronJob" | "spec" | "watchingSince">,
   occurrence: Occurrence,
-  { ledger, holds, obstacle, present }: { ledger: Ledger; holds: Hold[]; obstacle?: string; present?: Agenda },
+  { ledger, holds, obstacle, present }: Evidence,
 ): Explanation {
   const { time, era, later } = occurrence;
   const lastFired = Date.parse(ledger.lastFired ?? "");
@@ -36,10 +51,7 @@ export function explain(
     const pause = occurrence.outcome.verdict === "Missed" && isPausedAt(era, time) && era.pause;
     return { outcome: pause ? paused(pause) : occurrence.outcome, certainAt: time + CONTROLLER_LAG };
   }
-  if (wasFired) {
-    const outcome = lostResult("Kubernetes made a Job for it, which was removed before the operator saw it.");
-    return { outcome, certainAt: time + CONTROLLER_LAG };
-  }
+  if (wasFired) return { outcome: REMOVED_UNSEEN, certainAt: time + CONTROLLER_LAG };
   if (era.pause && isPausedAt(era, time))
     return { outcome: paused(era.pause), certainAt: beginOf(later[0]) + CONTROLLER_LAG };
 
@@ -68,10 +80,7 @@ export function explain(
   const stayedSuspended = era.pause !== undefined && beginOf(later[0]) >= lastChance;
   const wasUnwatched =
     !stayedSuspended && couldStartAt < watchingSince && (cronJob ? time < lastFired : ledger.cronJobUid !== undefined);
-  if (wasUnwatched && !era.gated) {
-    const message = "It has no Job. Either none was made, or it was removed while the operator was not watching.";
-    return { outcome: lostResult(message), certainAt };
-  }
+  if (wasUnwatched && !era.gated) return { outcome: UNWATCHED, certainAt };
   // A skip notifies nobody. It is right only if the holder cost this tick, and the overrun warning can tell of that.
   const holderEndedInTime = couldStartAt < Infinity;
   const canWarnOfHolder = spec.lock;
@@ -99,13 +108,3 @@ function outcomeOfInterruption(era: Era | undefined, time: number, present: Agen
   if (era?.agenda?.missing) return calendarMissing(era.agenda.missing);
   return (era && agendaOf(era, present).objectionTo(time)) ?? SCHEDULE_CHANGED;
 }
-
-function beginOf(era: Era | undefined): number {
-  return era ? Date.parse(era.since) : Infinity;
-}
-
-const SCHEDULE_CHANGED: Outcome = {
-  verdict: "Skipped",
-  reason: "ScheduleChanged",
-  message: "The schedule was edited before it started.",
-};

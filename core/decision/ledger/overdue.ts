@@ -16,6 +16,8 @@ const SUSPICIOUS_AFTER = 15 * SECOND;
 
 export interface Overdue {
   time: number;
+  /** Since when nothing has held it back. */
+  dueAt: number;
   /** What keeps the controller from making the Job, where that is known. */
   obstacle?: string;
 }
@@ -38,18 +40,22 @@ export function findOverdue(
   // Kubernetes thins out events that repeat, so any since the last Job may still hold.
   const warning = cronJob && lookedUp.warnings?.get(cronJob.metadata.uid);
   const isRefused = warning?.reason === "FailedCreate" && !(warning.time <= Date.parse(ledger.lastFired ?? ""));
-  const problems = isRefused ? [jobRefused(warning.message)] : [];
+  const problems = isRefused ? [jobRefused(warning.message, era.observed !== undefined)] : [];
   // Under a spec that is invalid or rejected, the last good CronJob goes on.
   const isCronJobAtFault = !cronJob || cronJob.spec.suspend || problem?.reason === "WriteAltered";
   const obstacle =
     (problems[0] ?? (isCronJobAtFault ? problem : undefined))?.message ??
     obstacleOfEarlierTick({ stored, cronJob }, holds);
   const wasHindered = stored.overdue?.scheduledTime === formatTime(time) ? lastObstacle(stored) : undefined;
+  // With no deadline, a tick of an observed CronJob can be overdue for as long as it is the newest.
+  const recheck = era.observed ? Math.max(SUSPICIOUS_AFTER, (now - dueAt) / 10) : SUSPICIOUS_AFTER;
   return {
     overdue:
-      obstacle || wasHindered || now >= dueAt + STALLED_AFTER ? { time, obstacle: obstacle ?? wasHindered } : undefined,
+      obstacle || wasHindered || now >= dueAt + STALLED_AFTER
+        ? { time, dueAt, obstacle: obstacle ?? wasHindered }
+        : undefined,
     problems,
-    wakeTimes: [dueAt + STALLED_AFTER, now + SUSPICIOUS_AFTER],
+    wakeTimes: [dueAt + STALLED_AFTER, now + recheck],
   };
 }
 

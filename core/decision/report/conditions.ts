@@ -12,7 +12,17 @@ type Assessment = Omit<Condition, "lastTransitionTime">;
 
 export type ConditionsInput = Pick<
   Situation,
-  "scheduledJob" | "stored" | "disabled" | "recipients" | "complaints" | "receipts" | "installation" | "now"
+  | "scheduledJob"
+  | "stored"
+  | "isObserving"
+  | "pause"
+  | "bypassing"
+  | "disabled"
+  | "recipients"
+  | "complaints"
+  | "receipts"
+  | "installation"
+  | "now"
 >;
 
 /** @param ready Left out while it cannot be told, and then the condition stays as it is. */
@@ -32,17 +42,22 @@ export function updateConditions(
   return { conditions: conditions.length > 0 ? conditions : undefined, events: announceConditions(before, conditions) };
 }
 
-export function readiness(
-  { scheduledJob, disabled }: ConditionsInput,
-  problem?: Problem,
-  hasEnded = false,
-): Assessment {
+export function readiness(input: ConditionsInput, problem?: Problem, hasEnded = false): Assessment {
+  const { scheduledJob, disabled } = input;
   const ready = { type: "Ready", status: "True", observedGeneration: scheduledJob.metadata.generation } as const;
   if (problem) return { ...ready, status: "False", ...problem };
+  if (input.isObserving) return { ...ready, reason: "Observed", message: describeObserving(input) };
   if (hasEnded) return { ...ready, reason: "Ended", message: "notAfter has passed, so it is never due again." };
   if (scheduledJob.spec.suspend) return { ...ready, reason: "Suspended", message: "spec.suspend is true." };
   if (disabled) return { ...ready, reason: "SchedulingDisabled", message: describePause(disabled) };
   return { ...ready, reason: "Scheduled", message: "The CronJob is up to date." };
+}
+
+function describeObserving({ pause, bypassing }: ConditionsInput): string {
+  if (pause) return "The CronJob is observed, and its own suspend is true.";
+  return bypassing
+    ? `The CronJob is only observed, so the pause of the ${bypassing.level} passes it by. To hold it, set its suspend.`
+    : "The CronJob is observed, and left as it is.";
 }
 
 function badAnnotations({ complaints }: ConditionsInput): Assessment | undefined {

@@ -1,6 +1,6 @@
 // The status that all the phases come to. A verdict and the notifications that it owes are in one status, so one
 // write stores both or neither.
-import { zoneOf } from "../../calendar/zone.js";
+import { zoneOfHead } from "../../job-timing.js";
 import type { Agenda } from "../../policy/agenda/agenda.js";
 import { stateOf } from "../../policy/state.js";
 import type { Ledger } from "../../resource/ledger.js";
@@ -12,6 +12,7 @@ import { combine, type Effects } from "../effects.js";
 import { currentEra } from "../ledger/eras.js";
 import { agendaOf, movesAt, presentAgenda } from "../ledger/legs.js";
 import { overdueInStatus, type Overdue } from "../ledger/overdue.js";
+import { warnOfStandstills } from "../observing/warnings.js";
 import type { Problem } from "../problems.js";
 import { describeRefusal, likelyRefusalOf } from "../refusals.js";
 import { keepRecords, withRecorded } from "../runs/recorded.js";
@@ -39,6 +40,8 @@ export interface Results {
   runs: RunState[];
   retracted: UnendedRun[];
   blockings: Blocking[];
+  /** The names of observed Jobs. */
+  stuck: string[];
   overdue?: Overdue;
   effects: Required<Effects>;
 }
@@ -61,10 +64,17 @@ export function report(input: Input, results: Results): Report {
 
   const overrun = watchForOverrun(input, ledger.blocked, results.blockings, open);
   const recorded = recordVerdicts(input, verdicts, results.retracted);
+  const standstills = warnOfStandstills(input, {
+    ledger: { ...ledger, blocked: overrun.blocked },
+    streak: recorded.streak,
+    active: open,
+    stuck: results.stuck,
+    overdue,
+  });
   const { active, ...warned } = raiseWarnings(input, {
     recorded,
     active: open,
-    overrun: overrun.warning,
+    warnings: [...(overrun.warning ? [overrun.warning] : []), ...standstills.warnings],
     problem,
     agenda,
   });
@@ -80,7 +90,9 @@ export function report(input: Input, results: Results): Report {
   const news = events.filter(({ message }) => !results.effects.events.some((told) => told.message === message));
   const nextRun = nextRunOf(input, ledger, agenda);
   const endsAt = (agenda?.terms.notAfter ?? Infinity) + SECOND;
-  const pauseEnds = pausesIn(input.disabled).flatMap(({ until }) => (until ? Date.parse(until) : []));
+  const pauseEnds = pausesIn(input.disabled ?? input.bypassing).flatMap(({ until }) =>
+    until ? Date.parse(until) : [],
+  );
 
   const existing = new Set(input.labelledJobs.map(({ metadata }) => metadata.uid));
   const closed = runs
@@ -92,10 +104,11 @@ export function report(input: Input, results: Results): Report {
       observedGeneration: scheduledJob.metadata.generation,
       state: stateOf(input.pause, !problem, hasEnded),
       disabled: input.disabled,
+      observed: upkeep.observed,
       pinned: upkeep.isPinned || undefined,
       nextRunTime: input.cronJob && nextRun < Infinity ? formatTime(nextRun) : undefined,
     }),
-    chain: input.spec.after && head && { head: head.metadata.name, timeZone: zoneOf(head.spec).name },
+    chain: input.spec.after && head && { head: head.metadata.name, timeZone: zoneOfHead(head).name },
     silenced: input.silence,
     defaultRecipients: input.defaultRecipients,
     consecutiveFailures,
@@ -111,6 +124,7 @@ export function report(input: Input, results: Results): Report {
       ...keepRecords(closed, (uid) => existing.has(uid)),
       blocked: overrun.blocked,
       endingsWarned: warned.endingsWarned,
+      ...standstills.noted,
       ...streakInLedger,
     },
   };
@@ -118,6 +132,7 @@ export function report(input: Input, results: Results): Report {
     ...combine(
       { events: [...news, ...announceSilence(input)], wakeTimes: [nextRun, endsAt, ...pauseEnds] },
       overrun,
+      standstills,
       recorded,
       warned,
       fitted,

@@ -8,6 +8,7 @@ import type { Era } from "../../resource/ledger.js";
 import { describeEnd, isFailure } from "../../resource/runs.js";
 import type { Run } from "../../resource/status.js";
 import { currentEra } from "../ledger/eras.js";
+import { isEarlierRun } from "../observing/earlier.js";
 import type { Announcement } from "../plan.js";
 import type { UnendedRun } from "../runs/run.js";
 import type { Situation } from "../situation.js";
@@ -21,7 +22,7 @@ export interface Recorded {
 
 /** @param retracted Runs that have started, although the history says that they did not. */
 export function recordVerdicts(
-  { stored, spec, silence, now }: Pick<Situation, "stored" | "spec" | "silence" | "now">,
+  { stored, spec, jobs, silence, now }: Pick<Situation, "stored" | "spec" | "jobs" | "silence" | "now">,
   verdicts: Run[],
   retracted: UnendedRun[],
 ): Recorded {
@@ -44,14 +45,15 @@ export function recordVerdicts(
   const entries = asEntries(verdicts);
   const tidings: Tidings[] = [];
   for (const run of entries) {
+    const isEarlier = isEarlierRun(run, jobs, ledger);
     const counted = countVerdict({ ...streak, countedUpTo: streak.countedUpTo ?? newestCounted(history) }, run, {
       spec,
-      isSilenced: silence !== undefined,
+      isSilenced: silence !== undefined || isEarlier,
       now,
     });
     history = addToHistory(history, run, limit);
     streak = counted.streak;
-    if (counted.tidings) tidings.push(counted.tidings);
+    if (counted.tidings && !isEarlier) tidings.push(counted.tidings);
   }
   return { history: history?.slice(0, limit), streak, tidings, events: entries.map(announceRun) };
 }

@@ -21,6 +21,7 @@ import { describeSilence } from "../../silence.js";
 import { formatTime } from "../../time.js";
 import { describePause } from "../../toggle.js";
 import type { Effects } from "../effects.js";
+import { isEarlierJob } from "../observing/earlier.js";
 import type { Announcement, Lookup } from "../plan.js";
 import type { Problem } from "../problems.js";
 import { isAboutToEnd } from "../runs/attempts.js";
@@ -29,13 +30,14 @@ import type { Recorded } from "./verdicts.js";
 
 export type WarningsInput = Pick<
   Situation,
-  "scheduledJob" | "spec" | "stored" | "jobs" | "pods" | "disabled" | "silence" | "lookedUp" | "now"
+  "scheduledJob" | "spec" | "stored" | "jobs" | "pods" | "pause" | "disabled" | "silence" | "lookedUp" | "now"
 >;
 
 export interface Findings {
   recorded: Recorded;
   active: OpenRun[];
-  overrun?: Warning;
+  /** Those that were found elsewhere, such as an overrun. */
+  warnings: Warning[];
   problem?: Problem;
   /** That of the job or of its chain's head, if it has exceptions or bounds. */
   agenda?: Agenda;
@@ -50,7 +52,7 @@ export interface Warned extends Effects {
 
 export function raiseWarnings(input: WarningsInput, findings: Findings): Warned {
   const { scheduledJob, spec, stored, silence, now } = input;
-  const { recorded, overrun, agenda } = findings;
+  const { recorded, agenda } = findings;
   const { endingsWarned } = stored.ledger;
   let { streak } = recorded;
   if (silence)
@@ -65,7 +67,7 @@ export function raiseWarnings(input: WarningsInput, findings: Findings): Warned 
   if (stored.silenced && !isFailureTold)
     raise(warnIfStillFailing(streak, spec, now, Date.parse(stored.silenced.until)));
   const { active, warnings, lookups, wakeTimes } = watchForSlowRuns(input, findings);
-  for (const warning of overrun ? [overrun, ...warnings] : warnings) raise(warn(streak, warning));
+  for (const warning of [...findings.warnings, ...warnings]) raise(warn(streak, warning));
   const noSuccessAt = agenda?.hasEnded(now)
     ? Infinity
     : noSuccessTimeOf(streak, spec, createdAt(scheduledJob), agenda?.terms);
@@ -91,7 +93,7 @@ function isAboutToSucceed({ jobs }: WarningsInput, { jobUid }: OpenRun): boolean
 
 /** The time counts from when a container began, as that of the successes which it is compared with does. */
 function watchForSlowRuns(
-  { spec, jobs, pods, lookedUp, now }: WarningsInput,
+  { spec, stored, jobs, pods, lookedUp, now }: WarningsInput,
   { active, recorded }: Findings,
 ): { active: OpenRun[]; warnings: Warning[]; lookups: Lookup[]; wakeTimes: number[] } {
   const slowness = active.length > 0 ? slownessOf(spec, recorded.history ?? []) : undefined;
@@ -99,7 +101,7 @@ function watchForSlowRuns(
   const watched = active.map((run) => {
     const job = slowness && !run.isSlow && !run.stopping && jobs.find(({ metadata }) => metadata.uid === run.jobUid);
     const attempts = job ? podsOf(job, pods) : [];
-    if (!job || endedAt(job) < Infinity || isAboutToEnd(job, attempts)) return run;
+    if (!job || endedAt(job) < Infinity || isAboutToEnd(job, attempts) || isEarlierJob(job, stored.ledger)) return run;
     const start = Math.min(...attempts.map((pod) => startOfWork(job, pod)));
     wakeTimes.push(start + slowness.after);
     if (now < start + slowness.after) return run;
@@ -114,9 +116,9 @@ function watchForSlowRuns(
   return { active: watched, warnings, lookups, wakeTimes };
 }
 
-function whyNoSuccess({ spec, disabled }: WarningsInput, { problem, active: [open], recorded }: Findings): string {
-  const [pause, last] = [disabled && describePause(disabled), recorded.history?.[0]];
-  return explainNoSuccess({ isSuspended: spec.suspend, pause, problem: problem?.message, open, last });
+function whyNoSuccess(input: WarningsInput, { problem, active: [open], recorded }: Findings): string {
+  const [pause, last] = [input.disabled && describePause(input.disabled), recorded.history?.[0]];
+  return explainNoSuccess({ isSuspended: input.pause === "Suspended", pause, problem: problem?.message, open, last });
 }
 
 function announceWarning({ notice = "Overrun", run }: Tidings): Announcement {

@@ -13,6 +13,7 @@ import { findOccurrenceToRerun, findRunToStop, jobNamedIn, timeNamedIn } from ".
 import { SECOND } from "../../time.js";
 import { isBackfillBelow } from "../chain/owe.js";
 import type { Effects } from "../effects.js";
+import { refuseRequests } from "../observing/requests.js";
 import type { Announcement } from "../plan.js";
 import { withVerdictsOf } from "../runs/history.js";
 import { transition, type RunState } from "../runs/run.js";
@@ -42,6 +43,7 @@ const HANDLERS: [string, (input: Input, request: Request, runs: RunState[]) => A
 ];
 
 export function acceptRequests(input: Input, ledger: Ledger, runs: RunState[]): Requested {
+  if (input.scheduledJob.spec.observe) return { ...refuseRequests(input, ledger), runs };
   const events: (Announcement | undefined)[] = [];
   for (const [key, handle] of HANDLERS) {
     const taken = takeRequest(input, ledger, key);

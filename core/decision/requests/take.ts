@@ -33,6 +33,9 @@ export function takeRequest(
   return { ledger: { ...ledger, requests }, request: isRestored ? undefined : request };
 }
 
-export function announceRefusal(action: "Backfill" | "Stop" | "Rerun", { message }: { message: string }): Announcement {
+export function announceRefusal(
+  action: "Trigger" | "Backfill" | "Stop" | "Rerun",
+  { message }: { message: string },
+): Announcement {
   return { type: "Warning", reason: `${action}Refused`, message: truncate(message) };
 }

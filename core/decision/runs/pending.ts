@@ -15,8 +15,15 @@ import { endJob } from "./endings.js";
 const LONGEST_BACKOFF = 10 * MINUTE;
 /** An ordinary start is quicker, and is not worth a word. After this we look for a cause, and again this often. */
 const SLOW_START = 10 * SECOND;
+const STUCK_RECHECK = 5 * MINUTE;
 
 export type PendingInput = Pick<Situation, "spec" | "lookedUp" | "watchingSince" | "now">;
+
+export interface Supervision extends Effects {
+  wait?: Wait;
+  /** Of an observed Job, which is not ended: its time is up. */
+  isStuck?: boolean;
+}
 
 /** An init container does a part of the run, however long that takes. */
 export function isWorking(job: Job, pod: Pod): boolean {
@@ -30,12 +37,7 @@ export function isWorking(job: Job, pod: Pod): boolean {
  * @param attempts The Job's pods, oldest first. None of them is working.
  * @param shownWait What the status says so far.
  */
-export function watchPending(
-  input: PendingInput,
-  job: Job,
-  attempts: Pod[],
-  shownWait?: Wait,
-): Effects & { wait?: Wait } {
+export function watchPending(input: PendingInput, job: Job, attempts: Pod[], shownWait?: Wait): Supervision {
   const { spec, lookedUp, now } = input;
   const pod = attempts.findLast((attempt) => !hasStopped(attempt));
   const isBetweenAttempts = !pod && isRetry(job, attempts);
@@ -58,6 +60,7 @@ export function watchPending(
     ? { reason: "Pending", message: truncate(cause, 400) }
     : { reason: isStalled ? "Stalled" : "Starting", message: describeProgress(pod, isBetweenAttempts) };
   if (now < failAt) return { wait, wakeTimes: [failAt, shown ? Infinity : now + SLOW_START] };
+  if (job.isObserved) return { wait, isStuck: true, wakeTimes: shown ? [] : [now + STUCK_RECHECK] };
 
   const message = `It had not started after ${spec.pendingTimeoutSeconds} s. ${cause ?? "Kubernetes gives no reason."}`;
   return { wait, writes: [endJob(job, { [ANNOTATIONS.neverStarted]: truncate(message) })] };

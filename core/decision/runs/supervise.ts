@@ -4,17 +4,24 @@ import type { Job } from "../../kubernetes.js";
 import { ANNOTATIONS } from "../../names.js";
 import type { Wait } from "../../resource/status.js";
 import { combine, type Effects } from "../effects.js";
+import { superviseObserved } from "../observing/supervise.js";
 import type { Situation } from "../situation.js";
 import { stopLeftovers, workEndedAt } from "./leftovers.js";
-import { isWorking, watchPending, type PendingInput } from "./pending.js";
+import { isWorking, watchPending, type PendingInput, type Supervision } from "./pending.js";
 import { jobOf, transition, type RunState } from "./run.js";
 import { stopJob } from "./stop.js";
 
 type Input = PendingInput & Pick<Situation, "jobs" | "pods">;
-type Supervision = Effects & { wait?: Wait };
 
-export function superviseRuns(input: Input, runs: RunState[]): Effects & { runs: RunState[] } {
+export interface Supervised extends Effects {
+  runs: RunState[];
+  /** The names of the observed Jobs that we would have ended, were they ours. */
+  stuck: string[];
+}
+
+export function superviseRuns(input: Input, runs: RunState[]): Supervised {
   const effects: Effects[] = [];
+  const stuck: string[] = [];
   const supervised = runs.map((run) => {
     const job = run.state === "started" && jobOf(run, input.jobs);
     if (!job || isFinished(job) || isBeingDeleted(job)) return run;
@@ -23,12 +30,14 @@ export function superviseRuns(input: Input, runs: RunState[]): Effects & { runs:
       ? stopJob(input, job, podsOf(job, input.pods), run.stopping.since)
       : supervise(input, job, run.waiting);
     effects.push(supervision);
+    if (supervision.isStuck) stuck.push(job.metadata.name);
     return transition(run, { type: "wait", wait: supervision.wait, now: input.now });
   });
-  return { ...combine(...effects), runs: supervised };
+  return { ...combine(...effects), runs: supervised, stuck };
 }
 
 function supervise(input: Input, job: Job, shownWait: Wait | undefined): Supervision {
+  if (job.isObserved) return superviseObserved(input, job, podsOf(job, input.pods), shownWait);
   if (job.spec.suspend) {
     const message = `Someone else has suspended the Job ${job.metadata.name}. It keeps its lock until it ends or is deleted.`;
     return { wait: { reason: "JobSuspended", message } };

@@ -12,13 +12,16 @@ import {
 } from "../../cronjob/jobs.js";
 import { createdAt, type Job } from "../../kubernetes.js";
 import { ANNOTATIONS } from "../../names.js";
+import { lostResult, missed } from "../../policy/outcomes.js";
 import type { Ledger } from "../../resource/ledger.js";
 import { runSchema, type Run } from "../../resource/status.js";
 import { formatTime } from "../../time.js";
-import { combine, type Effects } from "../effects.js";
+import { combine, lookUpJobs, type Effects } from "../effects.js";
 import { isShiftedTick, withFired } from "../ledger/eras.js";
 import { judgeTick, unlessExceptedSince, withoutOccurrences } from "../ledger/unwanted.js";
 import { isAccountedFor, withAccounted } from "../ledger/watermark.js";
+import { isEarlierJob } from "../observing/earlier.js";
+import { observedVerdictOf } from "../observing/verdict.js";
 import { gateBypassed, tooManyRuns } from "../problems.js";
 import type { Situation } from "../situation.js";
 import { isRecorded, withRecorded, withoutRecord } from "./recorded.js";
@@ -29,9 +32,21 @@ import { verdictDueAt, verdictOf } from "./verdict.js";
 /** Keeps the status small. A further Job gets its run when another has ended. */
 export const OPEN_RUNS_LIMIT = 300;
 
+const NOW_OBSERVED = missed("The job is now only observed, so it starts no run.");
+
 type Input = Pick<
   Situation,
-  "scheduledJob" | "spec" | "stored" | "cronJob" | "jobs" | "pods" | "lookedUp" | "findCalendar" | "now"
+  | "scheduledJob"
+  | "spec"
+  | "stored"
+  | "cronJob"
+  | "isObserving"
+  | "blindness"
+  | "jobs"
+  | "pods"
+  | "lookedUp"
+  | "findCalendar"
+  | "now"
 >;
 
 interface Tracking {
@@ -103,7 +118,7 @@ function enter({ scheduledJob, spec, stored, cronJob }: Input, tracking: Trackin
 
   // Times are in whole seconds, and we can make a Job within the job's first.
   const isOlder = ours ? createdAt(job) < createdAt(scheduledJob) : scheduledTimeOf(job) <= createdAt(scheduledJob);
-  const isInherited = isOlder && !ledger.dropped?.includes(jobUid);
+  const isInherited = (job.isObserved ? isEarlierJob(job, ledger) : isOlder) && !ledger.dropped?.includes(jobUid);
   if (isInherited && isFinished(job)) return ignore(ledger);
   if (isInherited || (tick === undefined && !ours)) return open(ledger);
   // The occurrence that such a tick displaces is caught up, so it would run twice.
@@ -149,8 +164,17 @@ function runNotedOn(job: Job): Pick<Run, "trigger" | "scheduledTime"> | undefine
 
 /** Brings a run up to date with its Job. */
 function follow(input: Input, before: RunState): Followed {
-  if (before.state === "ended" || !hasJob(before)) return { run: before };
+  if (before.state === "ended") return { run: before };
+  if (!hasJob(before))
+    return { run: input.isObserving ? transition(before, { type: "drop", outcome: NOW_OBSERVED }) : before };
   const job = jobOf(before, input.jobs);
+  if (!job && input.blindness) {
+    const outcome = { jobName: before.jobName, ...lostResult(`It is no longer observed. ${input.blindness.message}`) };
+    return { run: transition(before, { type: "jobEnded", outcome }) };
+  }
+  // A list that was under way when the watch began has passed the Job over.
+  const lookups = !job && input.isObserving ? lookUpJobs([before.jobName], input.lookedUp) : [];
+  if (lookups.length > 0) return { run: before, lookups };
   if (!job) return { run: transition(before, { type: "jobLost" }) };
   const start = { type: "jobStarted", time: releasedAt(job) } as const;
   if (!hasBypassedGate(job)) return endWithJob(input, isAtGate(job) ? before : transition(before, start), job);
@@ -164,14 +188,18 @@ function follow(input: Input, before: RunState): Followed {
   };
 }
 
-function endWithJob({ pods, lookedUp, now }: Input, run: RunState, job: Job): Followed {
+function endWithJob(input: Input, run: RunState, job: Job): Followed {
+  const { pods, lookedUp, now } = input;
   if (run.state === "withdrawn" && isBeingDeleted(job)) return { run: transition(run, { type: "jobLost" }) };
   const attempts = podsOf(job, pods);
   const dueAt = verdictDueAt(job, attempts);
   if (now < dueAt) return { run, wakeTimes: [dueAt] };
   if (dueAt > 0 && !lookedUp.podsOf.has(job.metadata.uid)) return { run, lookups: [{ kind: "pods", job }] };
   const survivor = pods.find((pod) => isLeftRunning(pod, job) && !lookedUp.vanishedPods.has(pod.metadata.uid));
-  const outcome = verdictOf(job, attempts, survivor);
+  const wait = run.state === "ended" ? undefined : run.waiting;
+  const outcome = job.isObserved
+    ? observedVerdictOf(input, job, { attempts, survivor, wait })
+    : verdictOf(job, attempts, survivor);
   const podRunsOn = survivor !== undefined && !survivor.metadata.annotations?.[ANNOTATIONS.stopped];
   return { run: transition(run, { type: "jobEnded", outcome, podRunsOn }) };
 }

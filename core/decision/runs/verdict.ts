@@ -143,7 +143,7 @@ function hasEndedBeforeDeletion(
   );
 }
 
-function containerCause({ state }: ContainerStatus, subject: string): Cause {
+export function containerCause({ state }: ContainerStatus, subject: string): Cause {
   const { reason, message, exitCode } = state?.terminated ?? {};
   const summary = readSummary(message);
   if (reason === "OOMKilled" || summary?.outOfMemory) {

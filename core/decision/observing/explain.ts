@@ -1,0 +1,85 @@
+// Why a tick of an observed CronJob has no Job. Left alone, the controller fires the newest tick as soon as it may.
+import { Calendar, isSameTiming } from "../../calendar/calendar.js";
+import { readCronJobSchedule } from "../../calendar/ticks.js";
+import { scheduledTimeOf } from "../../cronjob/jobs.js";
+import { CONTROLLER_LAG, STALLED_AFTER } from "../../cronjob/lag.js";
+import { createdAt, type CronJob } from "../../kubernetes.js";
+import {
+  lockHeld,
+  missed,
+  paused,
+  REMOVED_UNSEEN,
+  SCHEDULE_CHANGED,
+  UNWATCHED,
+  type Outcome,
+} from "../../policy/outcomes.js";
+import type { Era } from "../../resource/ledger.js";
+import { floorTo, MINUTE } from "../../time.js";
+import { allowedDelayOf } from "../cronjob/ticks.js";
+import { beginOf } from "../ledger/eras.js";
+import type { Evidence, Explanation } from "../ledger/explain.js";
+import { holdAt } from "../ledger/holds.js";
+import type { Occurrence } from "../ledger/watermark.js";
+import type { Situation } from "../situation.js";
+
+export function explainTick(
+  { cronJob, watchingSince }: Pick<Situation, "cronJob" | "watchingSince">,
+  { time, era, later }: Occurrence,
+  { ledger, holds, obstacle }: Evidence,
+): Explanation {
+  const lastFired = Date.parse(ledger.lastFired ?? "");
+  if (time === lastFired) return { outcome: REMOVED_UNSEEN, certainAt: time + CONTROLLER_LAG };
+
+  const isOfEarlierCronJob = !cronJob || time <= createdAt(cronJob);
+  const edit = later.find((other) => !isSameTiming(era, other));
+  const stoppedTicking = Math.min(beginOf(edit), cronJob && isOfEarlierCronJob ? createdAt(cronJob) : Infinity);
+  const tooLate = Math.min(Calendar.of(era).next(time), time + allowedDelayOf(cronJob?.spec ?? {}));
+  const lastChance = Math.min(tooLate, stoppedTicking);
+  const isCrowded = intervalOf(era) < MINUTE;
+  // The ticks of one minute get their verdict in one write.
+  const certainAt = (isCrowded ? floorTo(MINUTE, lastChance) + MINUTE : lastChance) + CONTROLLER_LAG;
+  if (era.pause) return { outcome: paused(era.pause), certainAt };
+
+  // A late start may take the lock a moment after this tick came.
+  const earlier = holds.filter(({ job }) => scheduledTimeOf(job) < time);
+  const hold = holdAt(time, earlier) ?? holdAt(time + CONTROLLER_LAG, earlier);
+  // A skip notifies nobody, so it is right only if the controller had no fair chance once the holder had ended.
+  const wasHeld = hold && hold.to + (obstacle ? 0 : STALLED_AFTER) >= lastChance;
+  const pause = later.find((other) => other.pause && beginOf(other) <= lastChance)?.pause;
+  const wasUnwatched = (hold?.to ?? time) < watchingSince && (time < lastFired || isOfEarlierCronJob);
+
+  const outcomeOf = (): Outcome => {
+    if (wasHeld) return lockHeld(`the Job ${hold.job.metadata.name}`);
+    if (isCrowded && lastFired > time - 2 * MINUTE) return SAME_MINUTE;
+    if (wasUnwatched) return UNWATCHED;
+    if (pause && !obstacle) return paused(pause);
+    if (stoppedTicking <= tooLate && isOfEarlierCronJob) return CRONJOB_DELETED;
+    if (stoppedTicking <= tooLate && !obstacle) return SCHEDULE_CHANGED;
+    return missed(`Kubernetes made no Job for it in time. ${obstacle ?? suspicionOf(cronJob, era, lastFired)}`.trim());
+  };
+  return { outcome: outcomeOf(), certainAt, hold: wasHeld ? hold : undefined };
+}
+
+function intervalOf({ schedule }: Era): number {
+  return readCronJobSchedule(schedule).interval ?? Infinity;
+}
+
+/** What in the CronJob itself may be the cause, since Kubernetes tells of none of these. */
+function suspicionOf(cronJob: CronJob | undefined, era: Era, lastFired: number): string {
+  if (!cronJob) return "";
+  const [interval, deadline] = [intervalOf(era), allowedDelayOf(cronJob.spec)];
+  if (interval < Infinity && deadline < interval)
+    return "With @every, it never fires while startingDeadlineSeconds is less than the interval. Raise or remove that.";
+  const hasFiredAtOtherTime = lastFired > Date.parse(era.since) && Calendar.of(era).next(lastFired - 1) !== lastFired;
+  return hasFiredAtOtherTime && !cronJob.spec.timeZone
+    ? "It has fired at another time, so the controller manager may not run in UTC. Give the CronJob a timeZone."
+    : "";
+}
+
+const SAME_MINUTE: Outcome = {
+  verdict: "Skipped",
+  reason: "Coalesced",
+  message: "Kubernetes makes at most one Job a minute for a CronJob.",
+};
+
+const CRONJOB_DELETED: Outcome = { ...SCHEDULE_CHANGED, message: "The CronJob was deleted before it started." };

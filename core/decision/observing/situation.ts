@@ -1,0 +1,41 @@
+// What a situation holds for a job that only observes its CronJob.
+import { isOwnedBy, type Job } from "../../kubernetes.js";
+import { KIND } from "../../names.js";
+import type { Disabled } from "../../resource/status.js";
+import { isManaged } from "../cronjob/ownership.js";
+import type { Observation } from "../observation.js";
+import { alreadyManaged, OBSERVE_DISABLED, type Problem } from "../problems.js";
+import type { Situation } from "../situation.js";
+
+/** Under `Forbid` its own Jobs hold it, and nobody shares it. */
+const OWN_LOCK = { id: "", peers: [], jobs: [], pods: [] };
+
+export function asObserved(observation: Observation, disabled: Disabled | undefined): Partial<Situation> {
+  const blindness = blindnessOf(observation);
+  const cronJob = blindness ? undefined : observation.cronJob;
+  return {
+    blindness,
+    cronJob,
+    isNameTaken: false,
+    jobs: blindness ? [] : observedJobsIn(observation),
+    pause: cronJob?.spec.suspend ? "Suspended" : undefined,
+    pauseEnd: undefined,
+    disabled: undefined,
+    bypassing: disabled,
+    lock: OWN_LOCK,
+  };
+}
+
+/** A Job from before an eject still has our labels, and so was not cached as observed. */
+function observedJobsIn({ cronJob, jobs }: Observation): Job[] {
+  return jobs.flatMap((job) => {
+    if (job.isObserved) return job;
+    return cronJob && isOwnedBy(job, cronJob) ? { ...job, isObserved: true } : [];
+  });
+}
+
+function blindnessOf({ scheduledJob, cronJob, installation }: Observation): Problem | undefined {
+  const owner = cronJob?.metadata.ownerReferences?.find(({ kind }) => kind === KIND);
+  if (owner ?? (cronJob && isManaged(cronJob))) return alreadyManaged(scheduledJob, owner?.name);
+  return installation.mayObserve ? undefined : OBSERVE_DISABLED;
+}

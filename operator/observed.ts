@@ -1,0 +1,74 @@
+// With `observe`, the watches bring every CronJob and Job, and the pods of every Job. This says what the caches keep.
+import { isManaged } from "../core/decision/cronjob/ownership.js";
+import type { CronJob, Job, Pod } from "../core/kubernetes.js";
+import { LABELS } from "../core/names.js";
+import type { ScheduledJob } from "../core/resource/scheduled-job.js";
+import { keyOf } from "../kube/resources.js";
+import type { Store } from "../kube/store.js";
+import { slimObservedCronJob, slimObservedJob, slimObservedPod } from "./slim-observed.js";
+import { slimCronJob, slimJob, slimPod } from "./slim.js";
+
+/** The controller ends a Job's name in the minute of its tick. */
+const TICK_SUFFIX = /-\d{8}$/;
+
+function ownerOf({ metadata }: Job | Pod, kind: string): string | undefined {
+  return metadata.ownerReferences?.find((owner) => owner.kind === kind && owner.apiVersion.startsWith("batch/"))?.name;
+}
+
+/** What is kept stays so until it is deleted, even if it is orphaned or its ScheduledJob goes. */
+function earlierFilingOf<T extends Job | Pod>({ metadata }: T, previous: T | undefined): string | undefined {
+  const isSame = previous?.metadata.uid === metadata.uid && !isManaged(previous);
+  return isSame ? previous.metadata.labels?.[LABELS.scheduledJob] : undefined;
+}
+
+export class Observed {
+  constructor(private readonly caches: { mayObserve: boolean; scheduledJobs: Store<ScheduledJob>; jobs: Store<Job> }) {}
+
+  isForeign(object: CronJob | Job | Pod): boolean {
+    return this.caches.mayObserve && !isManaged(object);
+  }
+
+  readonly wantsJob = (job: Job, previous?: Job): boolean =>
+    !this.isForeign(job) || this.observerOfJob(job, previous) !== undefined;
+
+  readonly wantsPod = (pod: Pod, previous?: Pod): boolean =>
+    !this.isForeign(pod) || this.observerOfPod(pod, previous) !== undefined;
+
+  /** Every CronJob is kept, since there are few, so that a new watch finds its own there. */
+  readonly slimCronJob = (cronJob: CronJob): CronJob =>
+    this.isForeign(cronJob) ? slimObservedCronJob(cronJob) : slimCronJob(cronJob);
+
+  readonly slimJob = (job: Job, previous?: Job): Job => {
+    const observer = this.isForeign(job) ? this.observerOfJob(job, previous) : undefined;
+    return observer === undefined ? slimJob(job) : slimObservedJob(job, observer);
+  };
+
+  readonly slimPod = (pod: Pod, previous?: Pod): Pod => {
+    const observer = this.isForeign(pod) ? this.observerOfPod(pod, previous) : undefined;
+    return observer === undefined ? slimPod(pod, previous) : slimObservedPod(pod, observer, previous);
+  };
+
+  private observerOfJob(job: Job, previous: Job | undefined): string | undefined {
+    const { namespace, name } = job.metadata;
+    const orphanOf = job.metadata.ownerReferences?.length ? undefined : cronJobNamedIn(name);
+    return earlierFilingOf(job, previous) ?? this.ifObserving(namespace, ownerOf(job, "CronJob") ?? orphanOf);
+  }
+
+  /** A pod can come before its Job does, and then only the Job's name tells. */
+  private observerOfPod(pod: Pod, previous: Pod | undefined): string | undefined {
+    const [{ namespace }, name = ""] = [pod.metadata, ownerOf(pod, "Job")];
+    const job = this.caches.jobs.get(keyOf({ namespace, name }));
+    const ofJob = job?.isObserved ? job.metadata.labels?.[LABELS.scheduledJob] : undefined;
+    return earlierFilingOf(pod, previous) ?? ofJob ?? this.ifObserving(namespace, cronJobNamedIn(name));
+  }
+
+  /** An adopted job still has the Jobs that it observed. */
+  private ifObserving(namespace: string, name: string | undefined): string | undefined {
+    const job = name === undefined ? undefined : this.caches.scheduledJobs.get(keyOf({ namespace, name }));
+    return job?.spec.observe || job?.status?.ledger?.observedSince ? name : undefined;
+  }
+}
+
+function cronJobNamedIn(jobName: string): string | undefined {
+  return TICK_SUFFIX.test(jobName) ? jobName.replace(TICK_SUFFIX, "") : undefined;
+}
