@@ -1,15 +1,13 @@
 // Memory with jobs that have run, against the same jobs before they had.
-import { setTimeout as sleep } from "node:timers/promises";
-import { residentMemory } from "../harness/cluster.js";
-import { api, operatorWrites, paths } from "../support/api.js";
-import { askLeader, leaderPid, scaleOperator } from "../support/operator.js";
+import { api, paths } from "../support/api.js";
+import { scaleOperator } from "../support/operator.js";
 import { condition } from "../support/tenant.js";
-import { createFleet, leaveFleets, namesOf, operatorAtRest, restartOperator } from "./fleet.js";
+import { createFleet, leaveFleets, namesOf, operatorAtRest } from "./fleet.js";
 import { addHistory, runModels } from "./history.js";
+import { memoryAfterRestart } from "./memory.js";
 import { report } from "./report.js";
 
 const JOBS = Number(process.env.JOBS ?? 2000);
-const REST_SECONDS = Number(process.env.REST_SECONDS ?? 30);
 /** The CronJob controller goes through all Jobs of a namespace at each change of one. */
 const PER_NAMESPACE = 200;
 const HAVE_RUN = 150;
@@ -22,19 +20,6 @@ const env = Array.from({ length: 44 }, (_, index) => ({
 const resources = { requests: { cpu: "10m", memory: "16Mi" }, limits: { memory: "64Mi" } };
 const podTemplate = { spec: { containers: [{ name: "job", env, resources }] } };
 const spec = { image: process.env.BUSYBOX_IMAGE, podTemplate };
-
-/** In a new process, which has read everything, looked at every job, and been scraped. */
-async function memoryAfterRestart(what: string) {
-  await restartOperator();
-  const since = Date.now();
-  await sleep((REST_SECONDS * 1000) / 2);
-  await askLeader("/metrics");
-  await sleep((REST_SECONDS * 1000) / 2);
-  const { now, peak } = await residentMemory(await leaderPid());
-  const writes = operatorWrites(since).length;
-  console.log(`${what}: ${Math.round(now)} MB at rest, ${Math.round(peak)} MB at the peak, ${writes} writes`);
-  return { now, peak };
-}
 
 const empty = await memoryAfterRestart("No jobs");
 const models = await runModels(spec);

@@ -43,15 +43,19 @@ export async function removeFleet({ namespace }) {
   await until("the namespace to go", async () => !(await api.find(paths.namespaces(undefined, namespace))), 900);
 }
 
-/** At a benchmark's end. Removing thousands of pods takes minutes, which a cluster that is about to go can be spared. */
-export async function leaveFleets(fleets: { namespace: string }[]) {
-  if (process.env.CLUSTER_GOES_NEXT) return;
+/** With their pods, and while the operator is stopped. */
+export async function removeFleets(fleets: { namespace: string }[]) {
   await scaleOperator(0);
   for (const fleet of fleets) {
     await api.call("DELETE", paths.pods(fleet.namespace), { silenceMs: 0 });
     await removeFleet(fleet);
   }
   await scaleOperator(1);
+}
+
+/** At a benchmark's end. Removing thousands of pods takes minutes, which a cluster that is about to go can be spared. */
+export async function leaveFleets(fleets: { namespace: string }[]) {
+  if (!process.env.CLUSTER_GOES_NEXT) await removeFleets(fleets);
 }
 
 /** Resolves once the new process has filled its caches. */

@@ -1,5 +1,4 @@
 // Gives jobs a past without running containers, by copying what one real success and one real failure left behind.
-import { jobFor } from "../../core/cronjob/gate.js";
 import { ANNOTATIONS } from "../../core/names.js";
 import { DEFAULT_KEEP } from "../../core/policy/keep.js";
 import { DAY, floorTo, formatTime, MINUTE, SECOND } from "../../core/time.js";
@@ -27,40 +26,45 @@ function shifted<T>(object: T, ms: number): T {
   return JSON.parse(JSON.stringify(object).replace(times, (time) => formatTime(Date.parse(time) + ms)));
 }
 
+const jobNameAt = (name: string, tick: number) => `${name}-${tick / MINUTE}`;
+
 function controlledBy(apiVersion: string, kind: string, { metadata: { name, uid } }) {
   return [{ apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true }];
 }
 
-/** Makes the Job and the pod of a run that has ended. No controller and no scheduler takes them for its own. */
-async function keepRun(cronJob, { model, tick, verdict, shift }) {
-  const { namespace } = cronJob.metadata;
-  const { metadata, spec } = jobFor(cronJob, verdict);
+/** Makes a Job and its pod. No controller and no scheduler takes them for its own. */
+export async function createInertJob(namespace: string, metadata: object, spec: object) {
   const job = await api.create(paths.jobs(namespace), {
-    metadata: {
-      ...metadata,
-      annotations: {
-        ...cronJob.spec.jobTemplate.metadata.annotations,
-        [ANNOTATIONS.gate]: undefined,
-        [ANNOTATIONS.scheduledTimestamp]: formatTime(tick),
-      },
-      ownerReferences: controlledBy("batch/v1", "CronJob", cronJob),
-    },
+    metadata,
     spec: { ...spec, suspend: false, managedBy: "cronward.dev/benchmark" },
   });
-  // Only a resumed Job has this condition.
-  const conditions = model.job.status.conditions.filter(({ type }) => type !== "Suspended");
-  const status = shifted({ ...model.job.status, conditions }, shift);
-  await api.patch(paths.jobs(namespace, verdict.jobName, "status"), { status });
-
   const { template } = job.spec;
   const pod = await api.create(paths.pods(namespace), {
     metadata: {
       ...template.metadata,
-      generateName: `${verdict.jobName}-`,
+      generateName: `${job.metadata.name}-`,
       ownerReferences: controlledBy("batch/v1", "Job", job),
     },
     spec: { ...template.spec, schedulerName: "none" },
   });
+  return { job, pod };
+}
+
+/** Makes the Job and the pod of a run that has ended. */
+export async function keepRun(cronJob, { model, tick, shift }) {
+  const { name, namespace } = cronJob.metadata;
+  const { metadata: { labels, annotations } = {}, spec } = cronJob.spec.jobTemplate;
+  const metadata = {
+    name: jobNameAt(name, tick),
+    labels,
+    annotations: { ...annotations, [ANNOTATIONS.gate]: undefined, [ANNOTATIONS.scheduledTimestamp]: formatTime(tick) },
+    ownerReferences: controlledBy("batch/v1", "CronJob", cronJob),
+  };
+  const { job, pod } = await createInertJob(namespace, metadata, spec);
+  // Only a resumed Job has this condition.
+  const conditions = model.job.status.conditions.filter(({ type }) => type !== "Suspended");
+  const status = shifted({ ...model.job.status, conditions }, shift);
+  await api.patch(paths.jobs(namespace, metadata.name, "status"), { status });
   await api.patch(paths.pods(namespace, pod.metadata.name, "status"), { status: shifted(model.pod.status, shift) });
   return job.metadata.uid;
 }
@@ -78,7 +82,7 @@ export function addHistory({ namespace }, names: string[], models, kept: ("succe
     const past = Array.from({ length: DEFAULT_KEEP.verdicts }, (_, age) => {
       const [model, tick] = [models[kept[age] ?? "success"], latest - age * DAY];
       const shift = tick - Date.parse(model.verdict.scheduledTime) + Math.floor(Math.random() * 30) * SECOND;
-      const identity = { scheduledTime: formatTime(tick), trigger: "Schedule", jobName: `${name}-${tick / MINUTE}` };
+      const identity = { scheduledTime: formatTime(tick), trigger: "Schedule", jobName: jobNameAt(name, tick) };
       return { model, tick, shift, verdict: { ...shifted(model.verdict, shift), ...identity } };
     });
     const recorded = [];

@@ -5,7 +5,20 @@ import { run, runAttached } from "../harness/commands.js";
 
 /** Each is a module beside this one, and runs in a process of its own. */
 const OFFLINE = ["startup", "import", "outage"];
-const ON_CLUSTER = ["scale", "mail", "log", "crowd", "gate", "dashboard", "contended", "chain", "pool", "busy", "soak"];
+const ON_CLUSTER = [
+  "scale",
+  "mail",
+  "log",
+  "crowd",
+  "gate",
+  "dashboard",
+  "contended",
+  "chain",
+  "pool",
+  "busy",
+  "observing",
+  "soak",
+];
 const ALL = [...OFFLINE, ...ON_CLUSTER];
 
 const asked = process.argv.slice(2);
