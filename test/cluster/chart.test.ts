@@ -131,6 +131,12 @@ describe.concurrent.each([
     expect(JSON.stringify(rule.spec.groups)).toContain("{{ $labels.namespace }}");
   });
 
+  test("guards observing also while it is off", async () => {
+    const rendered = await capture([helm, "template", ...release([REGISTRY]), "--kube-version=1.30.0"]);
+    expect(rendered).toContain('CRONWARD_OBSERVE: "false"');
+    expect(rendered).toContain("policyName: cronward-observing");
+  });
+
   test("replaces the pods when a setting changes", async () => {
     const [before, after] = await Promise.all([render(REGISTRY), render(REGISTRY, "logLevel=debug")]);
     expect(after.pod).not.toEqual(before.pod);

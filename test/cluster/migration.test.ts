@@ -1,12 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { describe, expect } from "vitest";
-import { parseAllDocuments } from "yaml";
-import { ROOT } from "../harness/paths.js";
 import { api, at, comingTick, paths, sleepUntil, succeed, until } from "../support/api.js";
 import { cronward } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { mailsTo } from "../support/mailpit.js";
+import { cronJobsInFile, hasPublicSamples, objectsIn, publicSamples } from "../support/public-samples.js";
 import { startReceiver } from "../support/receiver.js";
 import { busybox, NOT_DUE } from "../support/tenant.js";
 
@@ -112,15 +110,7 @@ test.concurrent("Replace goes to the operator and back, but not while a job runs
   expect(spec.jobTemplate.spec.suspend).toBeFalsy();
 });
 
-const SAMPLES = join(ROOT, "../shared/samples");
-const samples = (kind: string) =>
-  existsSync(SAMPLES) ? readdirSync(join(SAMPLES, kind)).map((name) => [name, join(SAMPLES, kind, name)]) : [];
-const objectsIn = (yaml: string) =>
-  parseAllDocuments(yaml, { version: "1.1" })
-    .map((document) => document.toJS())
-    .flatMap((object) => object?.items ?? object ?? []);
-
-describe.skipIf(!existsSync(SAMPLES))("the public samples", () => {
+describe.skipIf(!hasPublicSamples)("the public samples", () => {
   /** The CronJobs that the imported jobs become, once the API server has accepted both. */
   async function accepted({ namespace }, flags: string[]) {
     const { code, stdout, stderr } = await cronward(["import", ...flags]);
@@ -156,14 +146,14 @@ describe.skipIf(!existsSync(SAMPLES))("the public samples", () => {
         activeDeadlineSeconds: undefined,
       };
     };
-    for (const [name, file] of samples("cronjobs")) {
-      const originals = objectsIn(readFileSync(file, "utf8")).filter(({ kind }) => kind === "CronJob");
+    for (const [name, file] of publicSamples("cronjobs")) {
+      const originals = cronJobsInFile(file);
       expect((await accepted(tenant, ["-f", file])).map(comparable), name).toEqual(originals.map(comparable));
     }
   });
 
   test("crontabs keep every job", async ({ tenant }) => {
-    for (const [name, file] of samples("crontabs")) {
+    for (const [name, file] of publicSamples("crontabs")) {
       const cronJobs = await accepted(tenant, [
         "--crontab",
         file,

@@ -15,7 +15,9 @@ if (!flags.kubeconfig) throw new Error("Run this inside: npm run cluster -- exec
 const { cluster } = readContext(flags);
 export const apiServer = { url: cluster.server, ca: authorityOf(cluster) };
 
-export const api = new Client(new Connection(kubeconfigAccess(flags)), "tests");
+export const actingAs = (user?: string) =>
+  new Client(new Connection(kubeconfigAccess({ ...flags, as: user })), "tests");
+export const api = actingAs();
 export const paths = {
   ...PATHS,
   scheduledJobs: pathsOf("cronward.dev/v1", "scheduledjobs"),

@@ -2,9 +2,10 @@
 // A case that needs no tick follows each that does, and so fills the wait for the next.
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, expect } from "vitest";
-import { at, comingTick, kubectl, operatorWrites, sleepUntil, succeed, until } from "../../support/api.js";
+import { api, at, comingTick, kubectl, operatorWrites, paths, sleepUntil, succeed, until } from "../../support/api.js";
 import { awaitMails, mailsTo } from "../../support/mailpit.js";
 import { leader, operatorPods, scaleOperator, upgradeChart } from "../../support/operator.js";
+import { createCronJob, createObserved, runByHand, UNSCHEDULABLE } from "../../support/plain-cronjobs.js";
 import { busybox, condition, NOT_DUE } from "../../support/tenant.js";
 import { test } from "../../support/fixture.js";
 
@@ -16,23 +17,44 @@ afterEach(async () => {
   await upgradeChart();
 });
 
-test("the toggle suspends our CronJobs alone, survives an upgrade, and resumes without a run", async ({ tenant }) => {
-  await kubectl("-n", tenant.namespace, "create", "cronjob", "foreign", "--image=other", `--schedule=${NOT_DUE}`);
+test("the toggle suspends our CronJobs alone, survives an upgrade, and resumes without a run; nothing observed is written to", async ({
+  tenant,
+}) => {
+  const [since, { namespace }] = [Date.now(), tenant];
+  await createCronJob(tenant, "foreign");
+  await runByHand(await createObserved(tenant, "stuck", { pod: UNSCHEDULABLE }), "stuck-run");
+  await tenant.when("stuck", ({ status }) => status.active?.[0].waiting);
   const tick = comingTick(10);
   await tenant.create("due", { schedule: at(tick), ...busybox("true") });
+  await createObserved(tenant, "observed", { schedule: at(tick) }, { keep: { successes: 0 } });
   await tenant.create("idle", { schedule: NOT_DUE, ...busybox("true") });
 
   await toggle("=true");
   await Promise.all([tenant.suspended("due", true), tenant.suspended("idle", true)]);
+  const before = await leader();
   await upgradeChart({ logLevel: "debug" });
+  expect(await leader()).not.toBe(before);
+  await tenant.annotate("stuck", { "cronward.dev/stop": "now", "cronward.dev/trigger": "now" });
   await sleepUntil(tick + 3000);
   expect((await tenant.get("due")).status.state).toBe("Disabled");
   expect((await tenant.cronJob("foreign")).spec.suspend).toBe(false);
+  expect(await tenant.runs("observed")).toMatchObject([{ verdict: "Succeeded", trigger: "Schedule" }]);
+  expect(condition(await tenant.get("observed")).message).toMatch(/passes .* by/);
+  await Promise.all([tenant.event("stuck", "TriggerRefused"), tenant.event("stuck", "StopRefused")]);
 
   await toggle("-");
   await tenant.suspended("due", false);
   await sleep(5000);
   expect(await tenant.jobs("due")).toEqual([]);
+
+  expect((await tenant.get("stuck")).status.active).toMatchObject([{ jobName: "stuck-run" }]);
+  const written = operatorWrites(since)
+    .filter((write) => write.namespace === namespace && !["scheduledjobs", "events"].includes(write.resource))
+    .map(({ resource, name }) => `${resource}/${name}`);
+  expect(new Set(written)).toEqual(new Set(["cronjobs/due", "cronjobs/idle"]));
+  // The audit log does not say what an event is about.
+  const events = await api.list(paths.events(namespace), { fieldSelector: "source=cronward" });
+  expect(new Set(events.map(({ involvedObject }) => involvedObject.kind))).toEqual(new Set(["ScheduledJob"]));
 });
 
 test("uninstalling keeps every job, and Helm 3 installs over what is left", async ({ tenant }) => {
@@ -76,8 +98,9 @@ test("jobs fire without the operator; their mail outlasts that and an SMTP outag
   expect(await mailsTo(address)).toHaveLength(1);
 });
 
-test("a standby takes over from the leader", async ({ tenant }) => {
-  await upgradeChart({ replicas: 2 });
+test("a standby takes over from the leader, and without the value observe nothing is observed", async ({ tenant }) => {
+  await createObserved(tenant, "legacy");
+  await upgradeChart({ replicas: 2, observe: false });
   const first = await leader();
   const standby = (await operatorPods()).find((pod) => pod.metadata.name !== first).metadata.name;
   expect(await kubectl("-n", "cronward", "logs", standby)).not.toContain('"Leading"');
@@ -85,4 +108,10 @@ test("a standby takes over from the leader", async ({ tenant }) => {
   await kubectl("-n", "cronward", "delete", "pod", first);
   expect(condition(await tenant.create("report", { schedule: NOT_DUE, ...busybox("true") })).status).toBe("True");
   expect(await leader()).not.toBe(first);
+
+  const legacy = await tenant.when("legacy", (job) => condition(job).status === "False");
+  expect(condition(legacy)).toMatchObject({
+    reason: "ObserveDisabled",
+    message: expect.stringContaining("observe=true"),
+  });
 });

@@ -3,6 +3,7 @@ import { run } from "../../support/cli.js";
 import { test } from "../../support/fixture.js";
 import { awaitMails, mailsTo } from "../../support/mailpit.js";
 import { askLeader, upgradeChart } from "../../support/operator.js";
+import { createObserved, runByHand, UNSCHEDULABLE } from "../../support/plain-cronjobs.js";
 import { busybox, closeTenant, condition, NOT_DUE, openTenant } from "../../support/tenant.js";
 
 test("the chart limits the namespaces, the recipients, the mail rate, logs and metrics", async ({
@@ -26,6 +27,9 @@ test("the chart limits the namespaces, the recipients, the mail rate, logs and m
     expect(await mailsTo(forbidden)).toEqual([]);
     expect(condition(await tenant.get("a"), "Notified")).toMatchObject({ reason: "RecipientNotAllowed" });
     expect(await askLeader("/metrics")).not.toContain("scheduledjob=");
+
+    await runByHand(await createObserved(tenant, "legacy", { pod: UNSCHEDULABLE }), "stuck");
+    await tenant.when("legacy", ({ status }) => /Unschedulable/.test(status.active?.[0].waiting));
 
     expect(await outsider.cronJob("unseen")).toBeUndefined();
     const may = async (...request: string[]) =>

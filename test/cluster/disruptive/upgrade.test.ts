@@ -6,9 +6,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFailed, onTestFinished } from "vitest";
 import { buildImage } from "../../harness/cluster.js";
 import { buildOldRelease, hasOldRelease, OLD_RELEASE } from "../../harness/old-release.js";
-import { PLAIN_CHART_VALUES } from "../../harness/paths.js";
+import { CHART, PLAIN_CHART_VALUES } from "../../harness/paths.js";
 import { imageName } from "../../harness/running.js";
-import { kubectl, until } from "../../support/api.js";
+import { kubectl, succeed, until } from "../../support/api.js";
 import { test } from "../../support/fixture.js";
 import { awaitMails, mailsTo } from "../../support/mailpit.js";
 import { leaderPod, upgradeChart } from "../../support/operator.js";
@@ -64,6 +64,8 @@ test.skipIf(!hasOldRelease())(
     await installOldRelease();
     expect(await operatorImage()).toBe(imageName("operator", OLD_RELEASE));
     expect(await storedCrd()).not.toBe(currentCrd);
+    // It brings in none of the defaults that the chart has gained since.
+    await succeed(["helm", "upgrade", "cronward", CHART, "--namespace=cronward", "--reuse-values", "--dry-run=server"]);
 
     const barrier = await startBarrier();
     const specs = {

@@ -1,0 +1,246 @@
+// What Kubernetes really does with a plain CronJob, and the verdicts for it. The cases share a namespace and three ticks.
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { KUBERNETES_VERSION } from "../harness/tools.js";
+import { actingAs, api, at, comingTick, paths, sleepUntil, succeed, until } from "../support/api.js";
+import { test as testApart } from "../support/fixture.js";
+import { awaitMails, mailsTo } from "../support/mailpit.js";
+import {
+  createCronJob,
+  createObserved,
+  editCronJob,
+  jobsOwnedBy,
+  runByHand,
+  UNSCHEDULABLE,
+} from "../support/plain-cronjobs.js";
+import { cronJobsInFile, hasPublicSamples, objectsIn, publicSamples } from "../support/public-samples.js";
+import { startReceiver } from "../support/receiver.js";
+import { ask } from "../support/reports.js";
+import { busybox, closeTenant, condition, NOT_DUE, openTenant, type Tenant } from "../support/tenant.js";
+
+let tenant: Tenant;
+let first: number, second: number, third: number;
+
+beforeAll(async () => {
+  tenant = await openTenant();
+  first = comingTick(30);
+  [second, third] = [first + 60_000, first + 120_000];
+});
+afterAll(() => closeTenant(tenant));
+
+const summary = (runs) =>
+  runs.map(({ scheduledTime, verdict, reason }) => [Date.parse(scheduledTime), reason ?? verdict]);
+
+const notReady = (name: string, reason: string) => tenant.when(name, (job) => condition(job)?.reason === reason);
+
+/** A script that goes on until it is released, however slow the node is. */
+async function startHold(onTestFinished) {
+  let isReleased = false;
+  const { url, close } = await startReceiver({ host: process.env.TEST_HOST, answer: () => (isReleased ? 200 : 503) });
+  onTestFinished(close);
+  return { script: `until wget -qO- ${url}; do sleep 2; done`, release: () => void (isReleased = true) };
+}
+
+describe.concurrent("an observed CronJob", () => {
+  test("with Forbid skips the tick that is overtaken, and starts the last one late", async ({ onTestFinished }) => {
+    const { script, release } = await startHold(onTestFinished);
+    const schedule = at(first, second, third);
+    const cronJob = await createObserved(tenant, "forbid", { schedule, concurrencyPolicy: "Forbid", script });
+    await sleepUntil(third + 2000);
+    release();
+    expect(summary(await tenant.runs("forbid", 3)).sort()).toEqual([
+      [first, "Succeeded"],
+      [second, "LockHeld"],
+      [third, "Succeeded"],
+    ]);
+    expect(await jobsOwnedBy(cronJob)).toHaveLength(2);
+  });
+
+  test("with Replace fails the run that is replaced, and shows why the next is stuck", async () => {
+    const schedule = at(first, second);
+    await createObserved(tenant, "replace", { schedule, concurrencyPolicy: "Replace", pod: UNSCHEDULABLE });
+    const { status } = await tenant.when("replace", ({ status }) => status.runs && status.active?.[0]?.waiting);
+    expect(summary(status.runs)).toEqual([[first, "Replaced"]]);
+    expect(status.active).toMatchObject([{ jobName: `replace-${second / 60_000}` }]);
+    await tenant.when("replace", ({ status }) => /Unschedulable/.test(status.active[0].waiting));
+  });
+
+  test("that is resumed runs its newest tick, and has skipped the one before", async () => {
+    await createObserved(tenant, "suspend", { schedule: at(first, second), suspend: true });
+    await sleepUntil(second + 2000);
+    expect((await tenant.get("suspend")).status.state).toBe("Suspended");
+    await editCronJob(tenant, "suspend", { suspend: false });
+    expect(summary(await tenant.runs("suspend", 2))).toEqual([
+      [first, "Suspended"],
+      [second, "Succeeded"],
+    ]);
+  });
+
+  test("with @every counts from its creation, and then from its last tick", async () => {
+    const { metadata } = await createObserved(tenant, "every", { schedule: "@every 85s", pod: UNSCHEDULABLE });
+    const ticks = [85_000, 170_000].map((ms) => Date.parse(metadata.creationTimestamp) + ms);
+    expect(Date.parse((await tenant.get("every")).status.nextRunTime)).toBe(ticks[0]);
+    const { status } = await tenant.when("every", ({ status }) => status.active?.length >= 2);
+    expect(status.active.slice(0, 2).map(({ scheduledTime }) => Date.parse(scheduledTime))).toEqual(ticks);
+    expect(status.runs).toBeUndefined();
+  });
+
+  test("with OnFailure gives the exit code, though Kubernetes deletes the pod", async () => {
+    const restarting = { script: "exit 3", pod: { restartPolicy: "OnFailure" }, job: { backoffLimit: 1 } };
+    await createObserved(tenant, "restarting", { schedule: at(first), ...restarting });
+    expect(await tenant.runs("restarting")).toMatchObject([{ verdict: "Failed", reason: "ExitCode", exitCode: 3 }]);
+  });
+
+  test("with two completions has one verdict, though a history limit of 0 removes the Job at once", async () => {
+    const options = { schedule: at(first), job: { completions: 2 }, successfulJobsHistoryLimit: 0 };
+    const cronJob = await createObserved(tenant, "twice", options);
+    const [run] = await tenant.runs("twice");
+    await until("the Job to go", async () => (await jobsOwnedBy(cronJob)).length === 0);
+    expect(summary(await tenant.runs("twice"))).toEqual([[first, "Succeeded"]]);
+    const created = (await tenant.events(run.jobName)).filter(({ reason }) => reason === "SuccessfulCreate");
+    expect(created).toHaveLength(2);
+  });
+
+  test("mails a failure with its log, none from before, and keeps its history when it is made anew", async () => {
+    const [address, options] = [tenant.address("billing"), { script: 'echo "$HOSTNAME broke"; exit 3' }];
+    const cronJob = await createCronJob(tenant, "billing", options);
+    await runByHand(cronJob, "earlier");
+    await until("the earlier run to fail", async () =>
+      (await jobsOwnedBy(cronJob))[0].status.conditions?.some(({ type }) => type === "Failed"),
+    );
+    await tenant.create("billing", { observe: true, emailOnFailure: [address] });
+    const tick = comingTick();
+    await editCronJob(tenant, "billing", { schedule: at(tick) });
+    const [{ Text }] = await awaitMails(address);
+    expect(Text).toMatch(new RegExp(`billing-${tick / 60_000}-\\w+ broke`));
+    expect(summary(await tenant.runs("billing"))).toEqual([[tick, "ExitCode"]]);
+    expect(await mailsTo(address)).toHaveLength(1);
+
+    await tenant.remove("cronJobs", "billing");
+    await notReady("billing", "CronJobMissing");
+    await runByHand(await createCronJob(tenant, "billing"), "anew");
+    expect(await tenant.runs("billing", 2)).toMatchObject([
+      { verdict: "Failed" },
+      { verdict: "Succeeded", trigger: "Manual", jobName: "anew" },
+    ]);
+    expect(condition(await tenant.get("billing"))).toMatchObject({ status: "True", reason: "Observed" });
+  });
+
+  test("is imported, and later adopted with its history and its running run", async ({ onTestFinished }) => {
+    const { script, release } = await startHold(onTestFinished);
+    const apply = async (flag: string) => {
+      const { code, stdout, stderr } = await ask(tenant, "import", "legacy", flag);
+      expect(code, stderr).toBe(0);
+      await succeed(["kubectl", "apply", "-n", tenant.namespace, "-f-"], { input: stdout });
+      return tenant.observed("legacy");
+    };
+    const cronJob = await createCronJob(tenant, "legacy", { script: `case $HOSTNAME in long-*) ${script};; esac` });
+    const observing = await apply("--observe");
+    expect(condition(observing).reason).toBe("Observed");
+    await Promise.all([runByHand(cronJob, "short"), runByHand(cronJob, "long")]);
+    await tenant.runs("legacy");
+
+    await apply("--adopt");
+    await until("the adoption", async () => (await tenant.cronJob("legacy")).metadata.ownerReferences);
+    expect((await tenant.cronJob("legacy")).metadata).toMatchObject({
+      uid: cronJob.metadata.uid,
+      ownerReferences: [{ uid: observing.metadata.uid }],
+    });
+    release();
+    expect(await tenant.runs("legacy", 2)).toMatchObject([
+      { jobName: "short", verdict: "Succeeded" },
+      { jobName: "long", verdict: "Succeeded" },
+    ]);
+    expect((await tenant.get("legacy")).status.observed).toBeUndefined();
+  });
+
+  test("is not Ready while it is missing or managed, and says what to do", async () => {
+    const missing = await tenant.create("missing", { observe: true });
+    expect(condition(missing)).toMatchObject({ status: "False", reason: "CronJobMissing" });
+
+    await tenant.create("managed", { schedule: NOT_DUE, ...busybox("true") });
+    const { spec } = await tenant.cronJob("managed");
+    await api.jsonPatch(paths.scheduledJobs(tenant.namespace, "managed"), [
+      { op: "replace", path: "/spec", value: { observe: true } },
+    ]);
+    expect(condition(await notReady("managed", "AlreadyManaged")).status).toBe("False");
+    expect((await tenant.cronJob("managed")).spec).toEqual(spec);
+  });
+
+  test("takes no field that would change its runs", async () => {
+    const fields = {
+      schedule: "daily",
+      after: ["extract"],
+      command: ["true"],
+      image: "tools",
+      payload: { to: "all" },
+      suspend: true,
+      lock: false,
+      retries: 2,
+      timeZone: "Asia/Tokyo",
+      podTemplate: { spec: { nodeName: "node" } },
+    };
+    for (const [field, value] of Object.entries(fields)) {
+      await expect(tenant.post("refused", { observe: true, [field]: value })).rejects.toThrow(
+        new RegExp(`${field} (does not go with|and) observe`),
+      );
+    }
+    await tenant.post("accepted", { observe: true, lock: true, keep: { verdicts: 5 }, alerts: { includeLog: false } });
+  });
+
+  test.skipIf(KUBERNETES_VERSION.startsWith("1.29."))("takes the right to read logs", async () => {
+    const { namespace } = tenant;
+    const grant = async (user: string, ...rules: object[]) => {
+      const [folder, metadata] = [`/apis/rbac.authorization.k8s.io/v1/namespaces/${namespace}`, { name: user }];
+      await api.create(`${folder}/roles`, { metadata, rules });
+      const [roleRef, subjects] = [{ kind: "Role", name: user }, [{ kind: "User", name: user }]];
+      await api.create(`${folder}/rolebindings`, { metadata, roleRef, subjects });
+      return actingAs(user);
+    };
+    const jobs = { apiGroups: ["cronward.dev"], resources: ["scheduledjobs"], verbs: ["*"] };
+    const author = await grant("author", jobs);
+    const reader = await grant("reader", jobs, { apiGroups: [""], resources: ["pods/log"], verbs: ["get"] });
+    const post = (client, name: string, spec: object) =>
+      client.create(paths.scheduledJobs(namespace), {
+        apiVersion: "cronward.dev/v1",
+        kind: "ScheduledJob",
+        metadata: { name },
+        spec,
+      });
+    const patch = (client, name: string, change: object) => client.patch(paths.scheduledJobs(namespace, name), change);
+    const managed = { schedule: NOT_DUE, command: ["true"] };
+
+    await post(reader, "guarded", { observe: true });
+    await post(author, "own", { ...managed, observe: false });
+    for (const write of [
+      () => post(author, "planted", { observe: true }),
+      () => patch(author, "guarded", { spec: { email: [tenant.address("author")] } }),
+      () => patch(author, "guarded", { spec: { ...managed, observe: null } }),
+      () => patch(author, "own", { spec: { observe: true, schedule: null, command: null } }),
+    ]) {
+      await expect(write()).rejects.toThrow(/needs the right to get pods\/log/);
+    }
+    await patch(author, "guarded", {
+      metadata: { annotations: { "cronward.dev/silenced-until": "2030-01-01T00:00:00Z" } },
+    });
+    await patch(author, "own", { spec: { retries: 1 } });
+    await patch(reader, "guarded", { spec: { email: [tenant.address("reader")] } });
+  });
+
+  testApart.skipIf(!hasPublicSamples)("can be any of the public samples", async ({ tenant }) => {
+    const samples = publicSamples("cronjobs").flatMap(([, path]) => cronJobsInFile(path));
+    for (const [index, { spec }] of samples.entries()) {
+      // One has none, which the API server refuses.
+      spec.jobTemplate.spec.template.spec.restartPolicy ??= "Never";
+      // Suspended, so that their commands never run.
+      const cronJob = { metadata: { name: `sample-${index}` }, spec: { ...spec, suspend: true } };
+      await api.create(paths.cronJobs(tenant.namespace), cronJob);
+    }
+    const imported = objectsIn((await ask(tenant, "import", "--observe")).stdout);
+    await Promise.all(imported.map(({ metadata, spec }) => tenant.post(metadata.name, spec, metadata)));
+    for (const [index, { spec }] of samples.entries()) {
+      const job = await tenant.observed(`sample-${index}`);
+      expect(condition(job), spec.schedule).toMatchObject({ status: "True", reason: "Observed" });
+      expect(job.status.observed).toMatchObject({ schedule: spec.schedule, timeZone: spec.timeZone ?? "UTC" });
+    }
+  });
+});
