@@ -65,7 +65,7 @@ function deliveryOf(name: string, { isTaken, words, status = 503, retryAfterMs }
 
 /** Signed as https://www.standardwebhooks.com specifies, so that its libraries can verify it. */
 function webhookPost(url: string, signingKey: string, report: Report): Post {
-  const { job, log, notification, clusterName, timeZone, runbook } = report;
+  const { job, log, notification, clusterName, timeZone, runbook, isObserved } = report;
   const { id, notice, run, digest, standing, recovery, isSample } = notification;
   const type = isSample ? "run.test" : `run.${(notice ?? run.verdict)?.toLowerCase()}`;
   const message = composeMessage(report);
@@ -76,6 +76,7 @@ function webhookPost(url: string, signingKey: string, report: Report): Post {
     summary: summaryOf(message),
     clusterName,
     job,
+    observed: isObserved || undefined,
     timeZone,
     runbook,
     run,

@@ -5,6 +5,7 @@ import { ANNOTATIONS, CALENDAR_PLURAL, GROUP } from "../core/names.js";
 import { plainText } from "../core/plain-text.js";
 import { mayHaveHadOwnPayload } from "../core/policy/rerun.js";
 import type { Reason } from "../core/resource/status.js";
+import { shortHash } from "../core/text.js";
 import { floorTo, HOUR, MINUTE } from "../core/time.js";
 import type { Report } from "./message.js";
 
@@ -17,7 +18,7 @@ export interface Prospects {
   mayRerun: boolean;
   /** Its Kubernetes Job is there, and stays. */
   hasJob?: boolean;
-  /** That Job's last pod, if it is there. */
+  /** The pod of that Job that explains the run, if it is there. */
   pod?: string;
   /** The container of that pod whose log explains the run, if it has one. */
   container?: string;
@@ -29,6 +30,7 @@ export interface Command {
 }
 
 export interface Commands {
+  /** For an observed job, these include what only kubectl can do about the run. */
   cronward: Command[];
   /** The same, for a reader who does not have the CLI. */
   kubectl: Command[];
@@ -39,6 +41,8 @@ interface Step {
   purpose: string;
   cronward?: string[];
   kubectl?: string[];
+  /** cronward would refuse it, so its users are given kubectl's command too. */
+  needsKubectl?: boolean;
 }
 
 const SILENCE_HOURS = 8;
@@ -82,9 +86,16 @@ function stepsFor(report: Report): Step[] {
   if (notification.notice === "CalendarEnding") return [describing(report.job.name), SEEING_CALENDARS];
   return [
     describing(report.job.name),
+    ...(report.isObserved ? seeingCronJob(report) : []),
     ...(notification.run.reason === "CalendarMissing" ? [SEEING_CALENDARS] : []),
     ...(prospects ? [...looking(report, prospects), ...acting(report, prospects)] : []),
   ];
+}
+
+/** Where a tick has no Job, the CronJob's events say why. */
+function seeingCronJob({ job, notification: { notice, run } }: Report): Step[] {
+  if (run.jobName || notice === "CronJobGone") return [];
+  return [{ purpose: "See the CronJob", kubectl: ["describe", "cronjob", job.name], needsKubectl: true }];
 }
 
 /** At the log or, without one, at the object whose events say why there is none. */
@@ -103,7 +114,7 @@ function looking({ job, notification, log, withoutLog }: Report, { owner, hasJob
 }
 
 function acting(report: Report, { now, owner, mayStop, mayRerun }: Prospects): Step[] {
-  const { job, notification } = report;
+  const { job, notification, isObserved } = report;
   const { jobName, scheduledTime, verdict } = notification.run;
   if (verdict === "Succeeded") return [];
   const zone = zoneOf(report);
@@ -120,12 +131,20 @@ function acting(report: Report, { now, owner, mayStop, mayRerun }: Prospects): S
   const steps: Step[] = [];
   if (mayStop && jobName) {
     const kubectl = annotate(owner, ANNOTATIONS.stop, request(jobName));
-    steps.push({ purpose: "Stop the run", cronward: ["stop", owner, "--run", jobName], kubectl });
+    steps.push(
+      isObserved
+        ? deletingJob(jobName)
+        : { purpose: "Stop the run", cronward: ["stop", owner, "--run", jobName], kubectl },
+    );
   }
   if (mayRerun && !mayHaveHadOwnPayload(notification.run)) {
     const at = zone.show(scheduledTime);
     const kubectl = annotate(job.name, ANNOTATIONS.rerun, request(at));
-    steps.push({ purpose: purposeOfRerun(report), cronward: ["rerun", job.name, "--at", at], kubectl });
+    steps.push(
+      isObserved
+        ? creatingJob(report)
+        : { purpose: purposeOfRerun(report), cronward: ["rerun", job.name, "--at", at], kubectl },
+    );
   }
   const end = zone.show(floorTo(MINUTE, now + SILENCE_HOURS * HOUR));
   steps.push({
@@ -134,6 +153,25 @@ function acting(report: Report, { now, owner, mayStop, mayRerun }: Prospects): S
     kubectl: annotate(job.name, ANNOTATIONS.silencedUntil, end),
   });
   return steps;
+}
+
+function deletingJob(jobName: string): Step {
+  return {
+    purpose: "Stop the run, by deleting its Job and its log",
+    kubectl: ["delete", "job", jobName],
+    needsKubectl: true,
+  };
+}
+
+/** The name is the same for all who hear of the run, so Kubernetes makes one Job between them. */
+function creatingJob(report: Report): Step {
+  const { job, notification } = report;
+  const name = `${job.name}-r${shortHash([notification.run.scheduledTime, notification.run.jobName], 8)}`;
+  return {
+    purpose: `${purposeOfRerun(report)} (this starts at once, even beside another run)`,
+    kubectl: ["create", "job", name, `--from=cronjob/${job.name}`],
+    needsKubectl: true,
+  };
 }
 
 function purposeOfRerun({ notification: { run, digest } }: Report): string {
@@ -145,9 +183,11 @@ function purposeOfRerun({ notification: { run, digest } }: Report): string {
 }
 
 function inNamespace(namespace: string, steps: Step[]): Commands {
+  const withCronward = (step: Step): Command[] => spell([step], "cronward", (words) => [...words, "-n", namespace]);
+  const withKubectl = (step: Step): Command[] => spell([step], "kubectl", (words) => ["-n", namespace, ...words]);
   return {
-    cronward: spell(steps, "cronward", (words) => [...words, "-n", namespace]),
-    kubectl: spell(steps, "kubectl", (words) => ["-n", namespace, ...words]),
+    cronward: steps.flatMap((step) => (step.needsKubectl ? withKubectl(step) : withCronward(step))),
+    kubectl: steps.flatMap(withKubectl),
   };
 }
 
@@ -159,5 +199,7 @@ function spell(steps: Step[], program: keyof Commands, complete: (words: string[
 
 /** The library would put a backslash before each colon and equals sign, which no shell needs. */
 function asShellWord(word: string): string {
-  return /^[\w/][\w./:=+-]*$|^-[\w-]+$/.test(word) ? word : quote([plainText(word).replace(/[\n\u2028\u2029]/g, " ")]);
+  return /^[\w/][\w./:=+-]*$|^-[\w-][\w./=-]*$/.test(word)
+    ? word
+    : quote([plainText(word).replace(/[\n\u2028\u2029]/g, " ")]);
 }

@@ -19,8 +19,10 @@ type Run = Notification["run"];
 type Table = Record<string, string | undefined>;
 type Show = (time: string | undefined) => string | undefined;
 
+const OBSERVED = "cronward only reports on this CronJob, and starts and stops none of its runs.";
+
 export function factsOf(report: Report): Fact[] {
-  const { notification, clusterName, runbook } = report;
+  const { notification, clusterName, runbook, isObserved } = report;
   const show = timesShownFor(report);
   const table = notification.isSample
     ? { "Asked for": show(notification.run.scheduledTime) }
@@ -31,7 +33,10 @@ export function factsOf(report: Report): Fact[] {
         ...ofRun(notification, show),
       };
   const needsRunbook = notification.run.verdict !== "Succeeded" || notification.notice || notification.digest;
-  return [...listFacts({ Cluster: clusterName, ...table }), ...linkTo("Runbook", needsRunbook ? runbook : undefined)];
+  return [
+    ...listFacts({ Cluster: clusterName, ...table, Observed: isObserved ? OBSERVED : undefined }),
+    ...linkTo("Runbook", needsRunbook ? runbook : undefined),
+  ];
 }
 
 export function listFacts(table: Table): Fact[] {

@@ -9,11 +9,14 @@ import { causeOf } from "./cause.js";
 import { commandsFor, commandsForDigest, type Commands, type Prospects } from "./commands.js";
 import { describeVerdict, factsOf, linkTo, listFacts, standsForSeveral, timesShownFor, type Fact } from "./facts.js";
 import { describeCut, type LogTail } from "./log-tail.js";
+import { explainLostLog } from "./lost-log.js";
 
 /** Everything that is known about a notification when it is sent. */
 export interface Report {
   /** A job has no namespace in local mode. */
   job: { namespace?: string; name: string };
+  /** The job only observes its CronJob. */
+  isObserved?: boolean;
   notification: Outgoing;
   /** The zone in which the job's times are shown. The default is UTC. */
   timeZone?: string;
@@ -155,11 +158,16 @@ function isVerdict(name: string): boolean {
   return verdictSchema.safeParse(name).success;
 }
 
+function whyNoLog({ isObserved, prospects, notification: { run } }: Report): string | undefined {
+  if (!isObserved || !prospects || prospects.pod || !run.jobName) return undefined;
+  return explainLostLog(prospects.hasJob ? "pod" : "Job", run);
+}
+
 function showLog(report: Report): Message["log"] {
   const { log, withoutLog, notification } = report;
   const { verdict } = notification.run;
   if (withoutLog || !verdict || verdict === "Missed" || verdict === "Skipped") return undefined;
-  if (!log) return { absence: "No log is available." };
+  if (!log) return { absence: whyNoLog(report) ?? "No log is available." };
   const [lines, cut] = [LogText.of(log.text, zoneOf(report)).trimEnd(), describeCut(log)];
   return lines || cut ? { lines, cut } : { absence: "The log is empty." };
 }

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { messageOf } from "../../core/errors.js";
 import { timeZoneOf } from "../../core/job-timing.js";
+import { isObserved } from "../../core/observing.js";
 import { delayAfter } from "../../kube/backoff.js";
 import type { Client } from "../../kube/client.js";
 import { WorkQueue } from "../../kube/queue.js";
@@ -166,6 +167,7 @@ export class Courier {
     const { namespace, name } = scheduledJob.metadata;
     const delivery = await sender.send({
       job: { namespace, name },
+      isObserved: isObserved(scheduledJob),
       notification,
       timeZone: timeZoneOf(scheduledJob),
       runbook: scheduledJob.spec.alerts?.runbook,

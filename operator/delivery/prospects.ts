@@ -6,12 +6,13 @@ import { lockIdOf } from "../../core/cronjob/labels.js";
 import { chainOf } from "../../core/decision/chain/relatives.js";
 import { jobsBeyondKeep } from "../../core/decision/runs/prune.js";
 import { attempt, InputError } from "../../core/errors.js";
+import { isObserved } from "../../core/observing.js";
 import type { Member } from "../../core/policy/chain/member.js";
 import { checkRerunInChain } from "../../core/policy/chain/rerun.js";
 import { descendantsOf } from "../../core/policy/chain/shape.js";
 import { isFailure } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
-import type { OpenRun } from "../../core/resource/status.js";
+import type { OpenRun, Status } from "../../core/resource/status.js";
 import { findOccurrenceToRerun } from "../../core/stops-and-reruns.js";
 import { readTime } from "../../core/written-time.js";
 import type { Prospects } from "../../notify/commands.js";
@@ -45,7 +46,7 @@ function findOpenRun(
   { scheduledJob, notification }: Parcel,
 ): { owner: ScheduledJob; open: OpenRun } | undefined {
   if (notification.run.verdict) return undefined;
-  const lockId = lockIdOf(scheduledJob.metadata.name, scheduledJob.spec);
+  const lockId = isObserved(scheduledJob) ? undefined : lockIdOf(scheduledJob.metadata.name, scheduledJob.spec);
   const peers = lockId ? caches.lockOf(scheduledJob, lockId).peers.map((peer) => peer.scheduledJob) : [];
   for (const owner of [scheduledJob, ...peers]) {
     const open = owner.status?.active?.find(({ jobName }) => jobName === notification.run.jobName);
@@ -58,6 +59,7 @@ function findOpenRun(
 function mayRerun(caches: Caches, { scheduledJob, notification: { run } }: Parcel): boolean {
   if (!run.verdict || !isFailure({ ...run, verdict: run.verdict })) return false;
   const { status } = scheduledJob;
+  if (isObserved(scheduledJob)) return mayCreateJob(status, run.scheduledTime);
   const newest = status?.runs?.find(({ scheduledTime }) => scheduledTime === run.scheduledTime);
   const chain = chainOf({ scheduledJob, neighbours: caches.chains.neighboursIn(scheduledJob.metadata.namespace) });
   const refusal = attempt(() => {
@@ -66,6 +68,16 @@ function mayRerun(caches: Caches, { scheduledJob, notification: { run } }: Parce
     checkRerunInChain(member, time, descendantsOf(member, chain.childrenOf), chain.find);
   });
   return newest?.verdict !== "Succeeded" && !(refusal instanceof InputError);
+}
+
+/** A Job that is made from a CronJob stands for no occurrence, and heeds no concurrencyPolicy. */
+function mayCreateJob({ observed, active = [], runs = [] }: Status = {}, failedTime: string): boolean {
+  const hasSucceededSince = runs.some(
+    ({ verdict, scheduledTime }) => verdict === "Succeeded" && scheduledTime >= failedTime,
+  );
+  return (
+    observed !== undefined && !hasSucceededSince && (active.length === 0 || observed.concurrencyPolicy === "Allow")
+  );
 }
 
 /** A Job that is kept only for the sake of this notification is gone by the time that anyone reads it. */
@@ -77,7 +89,8 @@ function remainsOf(
   const { jobs, pods } = caches.childrenOf(owner);
   const living = jobs.filter((job) => !isBeingDeleted(job));
   const job = living.find(({ metadata }) => metadata.name === jobName);
-  if (!job || isAtGate(job) || jobsBeyondKeep(owner.spec, living).includes(job)) return {};
+  const toPrune = isObserved(owner) ? [] : jobsBeyondKeep(owner.spec, living);
+  if (!job || isAtGate(job) || toPrune.includes(job)) return {};
   const pod = podsOf(job, pods).at(-1);
   if (!pod || pod.goneAt !== undefined || pod.metadata.deletionTimestamp) return { hasJob: true };
   // The kubelet removes the containers of a pod that it evicts, and their logs.
