@@ -1,6 +1,7 @@
 import { Zone } from "../core/calendar/zone.js";
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
-import { durationOf, runningSince } from "../core/resource/runs.js";
+import { isObserved } from "../core/observing.js";
+import { durationOf, isObstacle, runningSince } from "../core/resource/runs.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { statusSchema, verdictSchema, type Pause, type Run, type Status } from "../core/resource/status.js";
 import { SECOND } from "../core/time.js";
@@ -22,8 +23,16 @@ const seconds = (time: string | undefined): number => Date.parse(time ?? "") / S
 const lastRun = ({ runs }: Status, isWanted: (run: Run) => unknown): Partial<Run> => runs?.find(isWanted) ?? {};
 
 /** Each job's gauges, read from its status. NaN leaves the series out. */
-const JOB_GAUGES: Record<string, [help: string, read: (status: Status) => number]> = {
+const JOB_GAUGES: Record<string, [help: string, read: (status: Status, job: ScheduledJob) => number]> = {
   ready: ["1 while the job is Ready.", ({ state }) => (state ? Number(state !== "NotReady") : NaN)],
+  observed: [
+    "1 for a job that only observes its CronJob. Absent for any other.",
+    (_, job) => (isObserved(job) ? 1 : NaN),
+  ],
+  stuck: [
+    "1 while a run of an observed CronJob cannot start, which nothing ends. Absent for any other job.",
+    (status, job) => (isObserved(job) ? Number(isStuck(status)) : NaN),
+  ],
   consecutive_failures: [
     "Failed, missed and unknown runs since the last success.",
     (status) => status.consecutiveFailures ?? 0,
@@ -54,6 +63,10 @@ const JOB_GAUGES: Record<string, [help: string, read: (status: Status) => number
     },
   ],
 };
+
+function isStuck({ active = [], overdue }: Status): boolean {
+  return overdue !== undefined || active.some(({ waiting }) => waiting && isObstacle(waiting));
+}
 
 function labelsOf({ metadata }: ScheduledJob): Record<string, string> {
   return { namespace: metadata.namespace, scheduledjob: metadata.name };
@@ -145,7 +158,7 @@ export class Metrics {
 
     for (const [name, [help, read]] of Object.entries(JOB_GAUGES)) {
       this.gauge(`job_${name}`, help, JOB_LABELS, () =>
-        scheduledJobs.all().map((job) => [labelsOf(job), read(job.status ?? {})]),
+        scheduledJobs.all().map((job) => [labelsOf(job), read(job.status ?? {}, job)]),
       );
     }
     scheduledJobs.onChange((current, previous) => {

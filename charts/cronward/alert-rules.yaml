@@ -14,6 +14,13 @@ groups:
           severity: warning
         annotations:
           summary: The last run of {{ $labels.namespace }}/{{ $labels.scheduledjob }} failed or was missed.
+      - alert: CronwardObservedJobStuck
+        expr: cronward_job_stuck == 1 unless cronward_job_silenced_until_timestamp_seconds
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A run of the CronJob {{ $labels.namespace }}/{{ $labels.scheduledjob }} cannot start, and cronward only observes it.
       - alert: CronwardRunsMissed
         expr: sum(increase(cronward_runs_total{verdict=~"Missed|Unknown"}[15m])) > 0
         labels:

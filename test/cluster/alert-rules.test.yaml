@@ -32,3 +32,20 @@ tests:
         exp_samples:
           - { labels: '{alertname="CronwardJobFailing"}', value: 1 }
           - { labels: '{alertname="CronwardSchedulingLeftDisabled",level="cluster"}', value: 1 }
+  - name: an observed job that stays stuck pages, unless it is silenced
+    interval: 1m
+    input_series:
+      - { series: cronward_leader, values: 1x20 }
+      - { series: 'cronward_job_stuck{namespace="shop",scheduledjob="backup"}', values: 1x20 }
+      - { series: 'cronward_job_stuck{namespace="shop",scheduledjob="mended"}', values: 1x5 0x15 }
+      - { series: 'cronward_job_stuck{namespace="shop",scheduledjob="known"}', values: 1x20 }
+      - {
+          series: 'cronward_job_silenced_until_timestamp_seconds{namespace="shop",scheduledjob="known"}',
+          values: 9000x20,
+        }
+    promql_expr_test:
+      - { eval_time: 9m, expr: 'ALERTS{alertstate="firing"}', exp_samples: [] }
+      - eval_time: 11m
+        expr: count by (alertname, scheduledjob) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - { labels: '{alertname="CronwardObservedJobStuck",scheduledjob="backup"}', value: 1 }

@@ -3,6 +3,7 @@ import { Metrics } from "../../../operator/metrics.js";
 import { step, succeeded, TUESDAY } from "../../support/chains.js";
 import { incidentAt } from "../../support/incident.js";
 import { NOON, stored } from "../../support/objects.js";
+import { observedJob } from "../../support/observed-job.js";
 
 test("the metrics tell a stop from a failure, and a pause that ends from one that does not", async () => {
   const { failed, hung, stopped } = incidentAt(NOON);
@@ -36,5 +37,28 @@ test("a step is not late for having waited for its parents, and a job that has e
   expect((await metrics.registry.metrics()).match(/^cronward_job_(last_lateness|ready.*extract).*/gm)).toEqual([
     'cronward_job_ready{namespace="shop",scheduledjob="extract"} 1',
     'cronward_job_last_lateness_seconds{namespace="shop",scheduledjob="extract"} 2',
+  ]);
+});
+
+test("only observed jobs have the series that say so, and whether a run is stuck", async () => {
+  const holding = (...objects: object[]) => ({ all: () => objects, onChange() {} });
+  const waiting = (reason) => ({ active: [{ waiting: { reason } }] });
+  const scheduledJobs = holding(
+    step("managed", [], waiting("Pending")),
+    observedJob("starting", {}, waiting("Starting")),
+    observedJob("pulling", {}, waiting("Pending")),
+    observedJob("refused", {}, { overdue: {} }),
+  );
+  const metrics = new Metrics(true, () => true);
+  metrics.follow({ scheduledJobs, namespaces: holding(), configMaps: holding() }, { depths: [] });
+
+  const lines = (await metrics.registry.metrics()).match(/^cronward_job_(observed|stuck).*/gm);
+  expect(lines.map((line) => line.replace(/cronward_job_|namespace="shop",scheduledjob=/g, ""))).toEqual([
+    'observed{"starting"} 1',
+    'observed{"pulling"} 1',
+    'observed{"refused"} 1',
+    'stuck{"starting"} 0',
+    'stuck{"pulling"} 1',
+    'stuck{"refused"} 1',
   ]);
 });
