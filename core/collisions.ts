@@ -1,6 +1,7 @@
 // Jobs that share a lock and are due together, so that all but one of them are skipped.
 import { runFinder } from "./coming-runs.js";
 import { lockIdOf } from "./cronjob/labels.js";
+import { isObserved } from "./observing.js";
 import { parentsOf } from "./policy/chain/shape.js";
 import type { ScheduledJob } from "./resource/scheduled-job.js";
 import type { Spec } from "./resource/spec.js";
@@ -10,7 +11,8 @@ const OCCURRENCES_COMPARED = 50;
 /** Each job without catch-up that meets another with its lock at every one of its coming occurrences. */
 export function findCollisions(jobs: ScheduledJob[], now: number): { job: ScheduledJob; rival: ScheduledJob }[] {
   const sharing = new Map<string, ScheduledJob[]>();
-  for (const job of jobs.filter(({ spec, status }) => spec.lock && !spec.suspend && status?.state !== "NotReady")) {
+  const managed = jobs.filter((job) => !isObserved(job));
+  for (const job of managed.filter(({ spec, status }) => spec.lock && !spec.suspend && status?.state !== "NotReady")) {
     const lock = `${job.metadata.namespace}/${lockIdOf(job.metadata.name, job.spec)}`;
     sharing.set(lock, [...(sharing.get(lock) ?? []), job]);
   }

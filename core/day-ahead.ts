@@ -2,6 +2,8 @@
 import { MANUAL } from "./calendar/calendar.js";
 import { withH } from "./calendar/spread.js";
 import { comingRuns, outlookOf, type Outlook } from "./coming-runs.js";
+import { scheduleOf } from "./job-timing.js";
+import { isObserved } from "./observing.js";
 import type { ScheduledJob } from "./resource/scheduled-job.js";
 import { DAY, floorTo, MINUTE } from "./time.js";
 
@@ -26,7 +28,7 @@ export interface Pile {
   size: number;
   spreadable: number;
   /** The first few, beginning with those that H would move. */
-  jobs: { namespace: string; name: string; schedule: string; withH?: string }[];
+  jobs: { namespace: string; name: string; schedule: string; withH?: string; isObserved?: boolean }[];
 }
 
 /** Jobs with one agenda, which is worked out once for all of them. */
@@ -41,7 +43,7 @@ export function dayAhead(scheduledJobs: ScheduledJob[], now: number): DayAhead {
   const minutes = groupsByMinute(due, from);
   const spread = due.map((job) => ({
     ...job,
-    spec: { ...job.spec, schedule: withH(job.spec.schedule ?? MANUAL) ?? job.spec.schedule },
+    spec: { ...job.spec, schedule: spreadScheduleOf(job) ?? job.spec.schedule },
   }));
   const movable = new Map(
     [...new Set(minutes.flat())].map((group) => [group, group.jobs.filter((job) => job.withH).length]),
@@ -68,9 +70,16 @@ export function dayAhead(scheduledJobs: ScheduledJob[], now: number): DayAhead {
   };
 }
 
+/** Kubernetes knows no H. */
+function spreadScheduleOf(job: ScheduledJob): string | undefined {
+  return isObserved(job) ? undefined : withH(job.spec.schedule ?? MANUAL);
+}
+
 /** A job that is not Ready runs by its last good CronJob, if it has one. */
 function asItRuns(job: ScheduledJob): ScheduledJob[] {
   const { state, nextRunTime, ledger } = job.status ?? {};
+  // Only the status says that an observed CronJob is suspended, gone, or never fires.
+  if (isObserved(job) && (state === "Suspended" || !nextRunTime)) return [];
   if (state !== "NotReady") return [job];
   const era = nextRunTime ? ledger?.eras?.at(-1) : undefined;
   return era ? [{ ...job, spec: { ...job.spec, schedule: era.schedule, timeZone: era.timeZone } }] : [];
@@ -82,15 +91,24 @@ function groupsByMinute(scheduledJobs: ScheduledJob[], from: number): Group[][] 
     const outlook = outlookOf(job, from - 1);
     if (!outlook) continue;
     const key = outlook.moves ? outlook : outlook.agenda;
-    const [{ namespace, name }, { schedule = MANUAL }] = [job.metadata, job.spec];
+    const [{ namespace, name }, schedule] = [job.metadata, scheduleOf(job.spec, job.status)];
     const group = groups.get(key) ?? { outlook, jobs: [] };
-    group.jobs.push({ namespace, name, schedule, withH: withH(schedule) });
+    group.jobs.push({
+      namespace,
+      name,
+      schedule,
+      withH: spreadScheduleOf(job),
+      isObserved: isObserved(job) || undefined,
+    });
     groups.set(key, group);
   }
   const minutes = Array.from({ length: DAY / MINUTE }, (): Group[] => []);
   for (const group of groups.values()) {
-    for (const time of comingRuns(group.outlook, from - 1, from + DAY - 1))
-      minutes[(time - from) / MINUTE]?.push(group);
+    for (const time of comingRuns(group.outlook, from - 1, from + DAY - 1)) {
+      // With @every, a tick can be at any second, and Kubernetes makes at most one Job a minute.
+      const minute = minutes[Math.floor((time - from) / MINUTE)];
+      if (minute?.at(-1) !== group) minute?.push(group);
+    }
   }
   return minutes;
 }

@@ -2,16 +2,16 @@ import { inWords } from "../core/calendar/describe.js";
 import { calendarOf } from "../core/calendar/spread.js";
 import { lockIdOf } from "../core/cronjob/labels.js";
 import { describeException, RUN_IF, scheduleOf, timeZoneOf, WHEN_EXCEPTED } from "../core/job-timing.js";
+import { isObserved } from "../core/observing.js";
 import { parentsOf } from "../core/policy/chain/shape.js";
 import { namesNobody, recipientsOf } from "../core/policy/recipients.js";
-import { mayHaveHadOwnPayload } from "../core/policy/rerun.js";
 import { poolJobOf, poolViewOf } from "../core/pool-view.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { durationOf, isObstacle, isRunning, runningSince } from "../core/resource/runs.js";
 import type { Spec } from "../core/resource/spec.js";
-import type { Run, Status } from "../core/resource/status.js";
+import type { Run } from "../core/resource/status.js";
+import { commandsFor } from "./commands.js";
 import type { JobDetail, JobSummary, Mark } from "./views.js";
-import { quote } from "shell-quote";
 import { describeSilence } from "../core/silence.js";
 import { describePause, describeReason, pausesIn } from "../core/toggle.js";
 
@@ -26,6 +26,7 @@ export function summaryOf(job: ScheduledJob): JobSummary {
     namespace: metadata.namespace,
     name: metadata.name,
     schedule: scheduleOf(spec, job.status).trim(),
+    isObserved: isObserved(job),
     after: spec.after && parentsOf(spec),
     inWords: scheduleInWords(job),
     timeZone: timeZoneOf(job),
@@ -45,7 +46,7 @@ export function summaryOf(job: ScheduledJob): JobSummary {
     isSlow: active.some((run) => run.isSlow && !run.stopping),
     consecutiveFailures: status.consecutiveFailures ?? 0,
     lastFailure: status.lastFailure,
-    blocked: whyBlocked(status),
+    blocked: whyBlocked(job),
     notReady: complaint("Ready"),
     notNotified: complaint("Notified"),
     badAnnotation: complaint("AnnotationsValid"),
@@ -56,6 +57,8 @@ function scheduleInWords(job: ScheduledJob): string | undefined {
   const { after, runIf = "Succeeded" } = job.spec;
   if (after) return `After ${after.join(", ")}${RUN_IF[runIf]}`;
   const calendar = calendarOf(job);
+  // An observed CronJob may be missing, never fire, or use @every.
+  if (isObserved(job) && !calendar?.expressions.length) return undefined;
   return calendar && inWords(calendar);
 }
 
@@ -72,18 +75,20 @@ function markOf({ verdict, reason }: Run): Mark {
   return reason === "Stopped" ? reason : verdict;
 }
 
-function whyBlocked({ active = [], runs = [], ledger }: Status): string | undefined {
+function whyBlocked(job: ScheduledJob): string | undefined {
+  const { active = [], runs = [], ledger } = job.status ?? {};
   const obstacle = active.flatMap(({ waiting }) => waiting ?? []).find(isObstacle);
   if (obstacle) return obstacle.message;
   const blocked = ledger?.blocked;
+  const deed = isObserved(job) ? "kept later runs from starting" : "held the lock";
   return blocked && (blocked.warned || runs[0]?.reason === "LockHeld")
-    ? `The Job ${blocked.holder} has held the lock since ${blocked.since} or earlier.`
+    ? `The Job ${blocked.holder} has ${deed} since ${blocked.since} or earlier.`
     : undefined;
 }
 
 /** @param flags What a command needs to reach this cluster, beside the namespace. */
 export function detailOf(job: ScheduledJob, all: ScheduledJob[], flags: string[]): JobDetail {
-  const { runs = [], active = [], outbox = [], defaultRecipients } = job.status ?? {};
+  const { runs = [], active = [], outbox = [], defaultRecipients, observed } = job.status ?? {};
   const { email = [], emailOnFailure = [], channels } = recipientsOf(job.spec, defaultRecipients);
   const { alerts, pool } = job.spec;
   const neighbours = all.filter(({ metadata }) => metadata.namespace === job.metadata.namespace);
@@ -104,7 +109,16 @@ export function detailOf(job: ScheduledJob, all: ScheduledJob[], flags: string[]
         stopping,
       }),
     ),
-    lock: lockOf(job, neighbours),
+    lock: isObserved(job)
+      ? undefined
+      : lockOf(
+          job,
+          neighbours.filter((other) => !isObserved(other)),
+        ),
+    cronJob: observed && {
+      concurrencyPolicy: observed.concurrencyPolicy,
+      startingDeadlineSeconds: observed.startingDeadlineSeconds,
+    },
     pool: pool && poolViewOf(pool.name, neighbours.map(poolJobOf)),
     children: neighbours
       .filter(({ spec }) => parentsOf(spec).includes(job.metadata.name))
@@ -137,27 +151,4 @@ function lockOf({ metadata: { name }, spec }: ScheduledJob, neighbours: Schedule
         .map(({ jobName }) => ({ name: metadata.name, jobName })),
     ),
   };
-}
-
-function commandsFor(
-  { metadata: { namespace, name }, spec, status }: ScheduledJob,
-  flags: string[],
-): Pick<JobDetail, "commands" | "logsCommand"> {
-  const command = (...words: string[]): string => quote([...words, name, "-n", namespace, ...flags]);
-  const pause = pausesIn(status?.disabled).some(({ level }) => level === "job")
-    ? { purpose: "Resume it", command: command("cronward", "toggle", "enable") }
-    : { purpose: "Pause it", command: command("cronward", "toggle", "disable") };
-  const unsuspend = `${command("kubectl", "patch", "sj")} --type merge -p '{"spec":{"suspend":false}}'`;
-  const isFailing = Boolean(status?.consecutiveFailures);
-  const canRerun = isFailing && status?.lastFailure && !mayHaveHadOwnPayload(status.lastFailure);
-  const commands = [
-    status?.active?.some(isRunning) && { purpose: "Stop the run", command: command("cronward", "stop") },
-    canRerun && { purpose: "Run the failed occurrence again", command: `${command("cronward", "rerun")} --wait` },
-    { purpose: "Run it now", command: `${command("cronward", "trigger")} --wait` },
-    spec.suspend ? { purpose: "Resume it", command: unsuspend } : pause,
-    status?.silenced
-      ? { purpose: "End the silence", command: `${command("cronward", "silence")} --clear` }
-      : isFailing && { purpose: "Silence its alerts", command: `${command("cronward", "silence")} --for 2h` },
-  ].filter((entry) => typeof entry === "object");
-  return { commands, logsCommand: command("cronward", "logs") };
 }

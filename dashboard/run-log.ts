@@ -1,8 +1,10 @@
 import { zoneOfJob } from "../core/job-timing.js";
 import { LogText } from "../core/log-text.js";
+import { isObserved } from "../core/observing.js";
 import { describeKeptJobs } from "../core/policy/keep.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { describeCut, LINES_TO_ASK_FOR, readLogTail } from "../notify/log-tail.js";
+import { explainLostLog } from "../notify/lost-log.js";
 import type { Source } from "./source.js";
 import type { RunLog } from "./views.js";
 
@@ -12,9 +14,9 @@ const TIMEOUT_MS = 15_000;
 export async function runLogOf(source: Source, scheduledJob: ScheduledJob, jobName: string): Promise<RunLog> {
   try {
     const job = (await source.jobsOf(scheduledJob)).find(({ metadata }) => metadata.name === jobName);
-    if (!job) return { absence: `This run's Job is gone. ${describeKeptJobs(scheduledJob.spec)}` };
+    if (!job) return { absence: whyNoLog(scheduledJob, jobName, "Job") };
     const pod = await source.lastPodWithLog(scheduledJob, job);
-    if (!pod) return { absence: "This run has no pod that has started." };
+    if (!pod) return { absence: whyNoLog(scheduledJob, jobName, "pod") };
     const log = await source.openLog(job, pod, { tailLines: LINES_TO_ASK_FOR }, AbortSignal.timeout(TIMEOUT_MS));
     const tail = await readLogTail(log);
     const text = LogText.of(tail.text, zoneOfJob(scheduledJob));
@@ -24,4 +26,12 @@ export async function runLogOf(source: Source, scheduledJob: ScheduledJob, jobNa
   } catch (error) {
     return { absence: source.explain(error), hasFailed: true };
   }
+}
+
+function whyNoLog(scheduledJob: ScheduledJob, jobName: string, missing: "Job" | "pod"): string {
+  const notStarted = "This run has no pod that has started.";
+  if (!isObserved(scheduledJob))
+    return missing === "Job" ? `This run's Job is gone. ${describeKeptJobs(scheduledJob.spec)}` : notStarted;
+  const ended = scheduledJob.status?.runs?.find((run) => run.jobName === jobName);
+  return missing === "pod" && !ended ? notStarted : (explainLostLog(missing, ended) ?? notStarted);
 }

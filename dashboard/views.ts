@@ -19,6 +19,8 @@ export interface JobSummary extends JobName, Pick<Status, "state" | "nextRunTime
   silenced?: Silence & { inWords: string };
   /** For a step of a chain, such as `after extract`. */
   schedule: string;
+  /** It only observes its CronJob, whose schedule and zone it has. While that cannot be read, the schedule is empty. */
+  isObserved: boolean;
   /** Its parents. */
   after?: string[];
   /** The pool, if a run waits for one of its slots. */
@@ -61,6 +63,8 @@ export interface JobDetail extends JobSummary {
     | "stopping"
   >[];
   lock?: { name: string; tenant?: string; sharedWith: string[]; holders: { name: string; jobName: string }[] };
+  /** How an observed CronJob is set. */
+  cronJob?: Pick<NonNullable<Status["observed"]>, "concurrencyPolicy" | "startingDeadlineSeconds">;
   pool?: PoolView;
   /** The jobs that run after it. */
   children: string[];

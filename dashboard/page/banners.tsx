@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { counted } from "../../core/counted.js";
 import type { JobSummary } from "../views.js";
 import type { Live } from "./data.js";
 import { keyOf } from "./location.js";
@@ -14,6 +15,7 @@ export function Banners({
 }): JSX.Element {
   const age = isLoaded && `What you see is from ${CLOCK.format(staleSince)}.`;
   const disabled = disabledPlaces([...jobs.values()]);
+  const passedBy = observedAmidPauses([...jobs.values()]).length;
   return (
     <div aria-live="polite">
       {isOrphaned ? (
@@ -36,6 +38,12 @@ export function Banners({
       {disabled.length > PLACES_NAMED && (
         <p class="banner warn">It is disabled in {disabled.length - PLACES_NAMED} more places.</p>
       )}
+      {passedBy > 0 && (
+        <p class="banner warn">
+          <b>A pause does not stop observed jobs.</b> Kubernetes still runs {counted(passedBy, "observed CronJob")}{" "}
+          there.
+        </p>
+      )}
       {scope && (
         <p class="quiet">
           Only the namespace {scope.namespace} is shown{scope.isForced && ", since you may not watch them all"}.
@@ -43,6 +51,15 @@ export function Banners({
       )}
     </div>
   );
+}
+
+/** An observed job has no pauses of its own, so those of its neighbours tell. */
+function observedAmidPauses(jobs: JobSummary[]): JobSummary[] {
+  const pausedAt = (level: string): JobSummary[] =>
+    jobs.filter(({ pauses }) => pauses.some((pause) => pause.level === level));
+  const isClusterPaused = pausedAt("cluster").length > 0;
+  const namespaces = new Set(pausedAt("namespace").map(({ namespace }) => namespace));
+  return jobs.filter((job) => job.isObserved && job.nextRunTime && (isClusterPaused || namespaces.has(job.namespace)));
 }
 
 /** Each place, with its pause's end and author, and its reason, the widest first. */

@@ -4,7 +4,7 @@ import { HOUR, MINUTE } from "../../core/time.js";
 import type { DayAhead, Pile } from "../views.js";
 import { useAnswer } from "./data.js";
 import { JobLink, urlOf } from "./location.js";
-import { CLOCK, Empty, Heading } from "./marks.js";
+import { CLOCK, Empty, Heading, ObservedTag } from "./marks.js";
 
 const BAR_MINUTES = 15;
 const TIMES_NAMED = 3;
@@ -65,9 +65,11 @@ function Timeline({ day: { from, starts, spreadable }, peak }: { day: DayAhead; 
           <span style={{ left: `${(100 * (time - from)) / (24 * HOUR)}%` }}>{CLOCK.format(time)}</span>
         ))}
       </div>
-      <p class="legend">
-        <span class="movable" /> H would spread these <span /> These would stay
-      </p>
+      {spreadable.some(Boolean) && (
+        <p class="legend">
+          <span class="movable" /> H would spread these <span /> These would stay
+        </p>
+      )}
     </section>
   );
 }
@@ -83,12 +85,14 @@ function PileOfJobs({ pile: { times, size, spreadable, jobs }, isOpen }: { pile:
           .map((time) => CLOCK.format(time))
           .join(", ")}
         {further > 0 && ` and ${counted(further, "more time")}`}{" "}
-        <span class="quiet">· H would spread {spreadable}</span>
+        {spreadable > 0 && <span class="quiet">· H would spread {spreadable}</span>}
       </summary>
       <ul class="pile">
         {jobs.map((job) => (
           <li>
-            <JobLink {...job} />
+            <span>
+              <JobLink {...job} /> <ObservedTag {...job} />
+            </span>
             <span>
               <code>{job.schedule}</code>
               {job.withH && (

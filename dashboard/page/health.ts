@@ -68,5 +68,6 @@ export function diagnosisOf(job: JobSummary, now: number): Diagnosis {
     return { health: "unseen", cause: "The operator has not seen this job. If that lasts: cronward doctor" };
   if (job.state === "Ended") return { health: "ended", cause: "Its schedule has ended: spec.notAfter has passed." };
   if (pause) return { health: "paused", cause: withLocalEnd(pause) };
-  return job.state === "Suspended" ? { health: "paused", cause: "spec.suspend is true." } : { health: "active" };
+  if (job.state !== "Suspended") return { health: "active" };
+  return { health: "paused", cause: job.isObserved ? "Its CronJob is suspended." : "spec.suspend is true." };
 }

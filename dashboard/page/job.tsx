@@ -4,7 +4,7 @@ import type { JobDetail } from "../views.js";
 import { useAnswer, type Live } from "./data.js";
 import { diagnosisOf } from "./health.js";
 import { JobLink, keyOf, Link, urlOf, type Place } from "./location.js";
-import { Cause, Empty, Heading, HealthBadge, Time, Zone } from "./marks.js";
+import { Cause, Empty, Heading, HealthBadge, ObservedTag, Time, Zone } from "./marks.js";
 import { Durations, Log, Runs } from "./runs.js";
 import { withLocalEnd } from "./times.js";
 
@@ -40,7 +40,7 @@ export function Job({ live, place, now }: { live: Live; place: Place; now: numbe
     <>
       <Heading title={keyOf(job)}>
         <span class="quiet">{job.namespace}/</span>
-        {job.name} <HealthBadge health={diagnosis.health} />
+        {job.name} <HealthBadge health={diagnosis.health} /> <ObservedTag {...job} />
       </Heading>
       <Cause diagnosis={diagnosis} now={now} />
       <div class="cards">
@@ -49,7 +49,7 @@ export function Job({ live, place, now }: { live: Live; place: Place; now: numbe
           <p>
             {job.inWords} <Zone {...job} />
           </p>
-          {!job.after && <pre>{job.schedule}</pre>}
+          {!job.after && (job.schedule ? <pre>{job.schedule}</pre> : <p>None while its CronJob cannot be observed.</p>)}
           <Names label="Runs after" namespace={job.namespace} names={job.after ?? []} />
           <Names label="Followed by" namespace={job.namespace} names={job.children} />
           {job.terms.map((line) => (
@@ -67,7 +67,7 @@ export function Job({ live, place, now }: { live: Live; place: Place; now: numbe
             </p>
           )}
         </section>
-        <Lock job={job} />
+        {job.isObserved ? <CronJob job={job} /> : <Lock job={job} />}
         <Pool job={job} />
         <Notified job={job} />
       </div>
@@ -88,6 +88,28 @@ export function Job({ live, place, now }: { live: Live; place: Place; now: numbe
         </div>
       </div>
     </>
+  );
+}
+
+const CONCURRENCY: Record<string, string> = {
+  Allow: "its runs may overlap.",
+  Forbid: "a run waits for the one before it, and is skipped if the next comes due first.",
+  Replace: "a new run ends the one before it.",
+};
+
+function CronJob({ job: { cronJob } }: { job: JobDetail }): JSX.Element {
+  const deadline = cronJob?.startingDeadlineSeconds;
+  return (
+    <section>
+      <h2>Observed CronJob</h2>
+      <p>cronward only reports on it, and starts and stops none of its runs.</p>
+      {cronJob && (
+        <p>
+          <code>{cronJob.concurrencyPolicy}</code>: {CONCURRENCY[cronJob.concurrencyPolicy]}
+        </p>
+      )}
+      {deadline !== undefined && <p>A run may start up to {counted(deadline, "second")} late.</p>}
+    </section>
   );
 }
 

@@ -66,7 +66,7 @@ function View({ live, place, now }: { live: Live; place: Place; now: number }): 
       <Empty title={`There are no jobs${scope ? ` in the namespace ${scope.namespace}` : " yet"}`}>
         <p>
           Apply a ScheduledJob, and it will appear here. <code>cronward import</code> writes them for the CronJobs that
-          you have.
+          you have, and with <code>--observe</code> leaves those as they are.
         </p>
       </Empty>
     );

@@ -43,7 +43,15 @@ export function Strip({ verdicts }: { verdicts: Mark[] }): JSX.Element {
 }
 
 export function Zone({ schedule, timeZone }: Pick<JobSummary, "schedule" | "timeZone">): JSX.Element | null {
-  return schedule === "manual" ? null : <span class="quiet">{timeZone}</span>;
+  return !schedule || schedule === "manual" ? null : <span class="quiet">{timeZone}</span>;
+}
+
+export function ObservedTag({ isObserved }: { isObserved?: boolean }): JSX.Element | null {
+  return isObserved ? (
+    <span class="tag" title="cronward only reports on this CronJob">
+      observed
+    </span>
+  ) : null;
 }
 
 export const CLOCK = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });

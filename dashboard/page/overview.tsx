@@ -5,7 +5,7 @@ import type { JobSummary } from "../views.js";
 import type { Live } from "./data.js";
 import { diagnosisOf, HEALTHS, isTrouble, type Diagnosis } from "./health.js";
 import { go, JobLink, keyOf, type Place } from "./location.js";
-import { Cause, durationText, elapsedSince, Heading, HealthBadge, Strip, Time, Zone } from "./marks.js";
+import { Cause, durationText, elapsedSince, Heading, HealthBadge, ObservedTag, Strip, Time, Zone } from "./marks.js";
 import { withLocalEnd } from "./times.js";
 
 interface Entry extends Diagnosis {
@@ -70,7 +70,7 @@ function troubleFirst({ jobs, staleSince }: Live, now: number): Entry[] {
 }
 
 function matches({ key, job, health, cause = "" }: Entry, { q = "", namespace, state }: Place): boolean {
-  const text = `${key} ${cause}`.toLowerCase();
+  const text = `${key} ${cause} ${job.isObserved ? "observed" : ""}`.toLowerCase();
   return (
     (!namespace || namespace === job.namespace) &&
     (!state || state === health || (state === "trouble" && isTrouble(health))) &&
@@ -129,7 +129,7 @@ function Row({ entry, now }: { entry: Entry; now: number }): JSX.Element {
         <HealthBadge health={health} />
       </td>
       <th scope="row">
-        <JobLink {...job} />{" "}
+        <JobLink {...job} /> <ObservedTag {...job} />{" "}
         {job.isRunning && (
           <span class="tag">running{job.runningSince && ` ${elapsedSince(job.runningSince, now)}`}</span>
         )}
@@ -144,7 +144,7 @@ function Row({ entry, now }: { entry: Entry; now: number }): JSX.Element {
         <Cause diagnosis={entry} now={now} />
       </th>
       <td title={job.schedule}>
-        {job.inWords ?? <code>{job.schedule}</code>} <Zone {...job} />
+        {job.inWords ?? (job.schedule ? <code>{job.schedule}</code> : "–")} <Zone {...job} />
       </td>
       <td>
         <Strip verdicts={job.verdicts} />
