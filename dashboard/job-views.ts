@@ -109,12 +109,7 @@ export function detailOf(job: ScheduledJob, all: ScheduledJob[], flags: string[]
         stopping,
       }),
     ),
-    lock: isObserved(job)
-      ? undefined
-      : lockOf(
-          job,
-          neighbours.filter((other) => !isObserved(other)),
-        ),
+    lock: lockOf(job, neighbours),
     cronJob: observed && {
       concurrencyPolicy: observed.concurrencyPolicy,
       startingDeadlineSeconds: observed.startingDeadlineSeconds,

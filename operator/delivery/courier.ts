@@ -14,7 +14,7 @@ import { LogQueue } from "./log-queue.js";
 import { LogReader } from "./log-reader.js";
 import { Outage } from "./outage.js";
 import { labelOf, type Parcel, type Parcels } from "./parcels.js";
-import { lastAttemptOf, prospectsOf } from "./prospects.js";
+import { tellingAttemptOf, prospectsOf } from "./prospects.js";
 import { SlowLine } from "./slow-line.js";
 
 export interface CourierParts {
@@ -160,7 +160,7 @@ export class Courier {
     if (standIn) return standIn;
 
     const withoutLog = !this.parts.settings.includeLogs || scheduledJob.spec.alerts?.includeLog === false;
-    const attempt = withoutLog || fetched ? undefined : lastAttemptOf(this.parts.caches, parcel);
+    const attempt = withoutLog || fetched ? undefined : tellingAttemptOf(this.parts.caches, parcel);
     if (attempt) return void lane.logs.request(parcel.label, attempt);
 
     this.parts.assertLeading();

@@ -1,6 +1,6 @@
 // What the cluster still has of a notification's run, and so which commands will work for it.
 import { memberOf } from "../../core/chain-members.js";
-import { startOfWork, tellingContainerOf } from "../../core/cronjob/containers.js";
+import { startOfWork, tellingContainerOf, tellingPodOf } from "../../core/cronjob/containers.js";
 import { isAtGate, isBeingDeleted, podsOf } from "../../core/cronjob/jobs.js";
 import { lockIdOf } from "../../core/cronjob/labels.js";
 import { chainOf } from "../../core/decision/chain/relatives.js";
@@ -21,11 +21,11 @@ import type { Parcel } from "./parcels.js";
 import type { Attempt } from "./run-log.js";
 
 /** Of a run that has its verdict. */
-export function lastAttemptOf(caches: Caches, { scheduledJob, notification: { run } }: Parcel): Attempt | undefined {
+export function tellingAttemptOf(caches: Caches, { scheduledJob, notification: { run } }: Parcel): Attempt | undefined {
   const { jobs, pods } = caches.childrenOf(scheduledJob);
   const recorded = scheduledJob.status?.ledger?.recorded ?? [];
   const job = jobs.find(({ metadata }) => metadata.name === run.jobName && recorded.includes(metadata.uid));
-  const pod = job && podsOf(job, pods).at(-1);
+  const pod = job && tellingPodOf(job, podsOf(job, pods));
   return job && pod && { job, pod };
 }
 
@@ -46,7 +46,7 @@ function findOpenRun(
   { scheduledJob, notification }: Parcel,
 ): { owner: ScheduledJob; open: OpenRun } | undefined {
   if (notification.run.verdict) return undefined;
-  const lockId = isObserved(scheduledJob) ? undefined : lockIdOf(scheduledJob.metadata.name, scheduledJob.spec);
+  const lockId = lockIdOf(scheduledJob.metadata.name, scheduledJob.spec);
   const peers = lockId ? caches.lockOf(scheduledJob, lockId).peers.map((peer) => peer.scheduledJob) : [];
   for (const owner of [scheduledJob, ...peers]) {
     const open = owner.status?.active?.find(({ jobName }) => jobName === notification.run.jobName);
@@ -91,7 +91,7 @@ function remainsOf(
   const job = living.find(({ metadata }) => metadata.name === jobName);
   const toPrune = isObserved(owner) ? [] : jobsBeyondKeep(owner.spec, living);
   if (!job || isAtGate(job) || toPrune.includes(job)) return {};
-  const pod = podsOf(job, pods).at(-1);
+  const pod = tellingPodOf(job, podsOf(job, pods));
   if (!pod || pod.goneAt !== undefined || pod.metadata.deletionTimestamp) return { hasJob: true };
   // The kubelet removes the containers of a pod that it evicts, and their logs.
   const hasLog = startOfWork(job, pod) < Infinity && pod.status?.reason !== "Evicted";

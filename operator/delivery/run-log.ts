@@ -5,7 +5,7 @@ import type { Client } from "../../kube/client.js";
 import { PATHS } from "../../kube/resources.js";
 import { LINES_TO_ASK_FOR, readLogTail, type LogTail } from "../../notify/log-tail.js";
 
-/** A run's last attempt, whose log goes with its notifications. */
+/** The attempt that explains a run, whose log goes with its notifications. */
 export interface Attempt {
   job: Job;
   pod: Pod;

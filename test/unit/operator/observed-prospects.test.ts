@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { formatTime, HOUR } from "../../../core/time.js";
 import { composeMessage } from "../../../notify/message.js";
 import { renderSlack } from "../../../notify/slack.js";
-import { lastAttemptOf, prospectsOf } from "../../../operator/delivery/prospects.js";
+import { tellingAttemptOf, prospectsOf } from "../../../operator/delivery/prospects.js";
 import { NOON, stored } from "../../support/objects.js";
 import { observedJob } from "../../support/observed-job.js";
 
@@ -16,13 +16,15 @@ const exited = (exitCode) => ({
 });
 
 /** The Job work-1 has a pod for each status in `pods`. Without `pods` there is no Job. */
-function tell({ run = failed, id = "1", notice, pods, cronJob, status, keep }) {
+function tell({ run = failed, id = "1", notice, pods, cronJob, status, keep, completions }) {
   const scheduledJob = observedJob("work", cronJob, { runs: [run], ledger: { recorded: ["uid-work-1"] }, ...status });
   scheduledJob.spec.keep = keep;
   const spec = { containers: [{ name: "app" }] };
   const conditions = run.verdict ? [{ type: "Failed", status: "True", lastTransitionTime: time }] : [];
   const children = {
-    jobs: pods ? [{ metadata: stored("work-1"), spec: { template: { spec } }, status: { conditions } }] : [],
+    jobs: pods
+      ? [{ metadata: stored("work-1"), spec: { completions, template: { spec } }, status: { conditions } }]
+      : [],
     pods: (pods ?? []).map((status, index) => ({
       metadata: stored(`work-1-pod0${index}`, NOON + index, { ownerReferences: [{ uid: "uid-work-1" }] }),
       spec,
@@ -30,7 +32,7 @@ function tell({ run = failed, id = "1", notice, pods, cronJob, status, keep }) {
     })),
   };
   const [caches, parcel] = [{ childrenOf: () => children }, { scheduledJob, notification: { id, run, notice } }];
-  const attempt = lastAttemptOf(caches, parcel);
+  const attempt = tellingAttemptOf(caches, parcel);
   const message = composeMessage({
     job: scheduledJob.metadata,
     isObserved: true,
@@ -59,6 +61,12 @@ test("a failure is said to be observed, and is run again by kubectl, also from a
     expect.stringContaining("silenced-until"),
   ]);
   expect(renderSlack(message)).toMatch(/Observed: cronward only reports.*--from=cronjob\/work/);
+});
+
+test("of several completions, the pod that failed gives the log", () => {
+  const { message, kubectl } = tell({ pods: [exited(0), exited(1), exited(0)], completions: 3 });
+  expect(message.log.lines).toBe("work-1-pod01");
+  expect(kubectl).toContain("kubectl logs work-1-pod01 -c app");
 });
 
 test("all who hear of a failure make the same Job, and another failure makes another", () => {
