@@ -14,7 +14,7 @@ import { LogQueue } from "./log-queue.js";
 import { LogReader } from "./log-reader.js";
 import { Outage } from "./outage.js";
 import { labelOf, type Parcel, type Parcels } from "./parcels.js";
-import { tellingAttemptOf, prospectsOf } from "./prospects.js";
+import { prospectsOf, tellingAttemptOf } from "./prospects.js";
 import { SlowLine } from "./slow-line.js";
 
 export interface CourierParts {

@@ -242,3 +242,9 @@ test.for([
   onTestFinished(busy.close);
   expect(await send({ type: "heartbeat", url: busy.url + path })).toMatchObject({ retryAfterMs: 60_000, outage });
 });
+
+test("a webhook says which jobs are observed, and names their warnings", async () => {
+  const gone = about({ notice: "CronJobGone", run: { scheduledTime: run.scheduledTime } }, { isObserved: true });
+  expect(await posted("webhook", gone)).toMatchObject({ type: "run.cronjobgone", observed: true });
+  expect(await posted("webhook", about({}, { isObserved: false }))).not.toHaveProperty("observed");
+});
