@@ -59,3 +59,34 @@ test("a list of one scope leaves the objects of another alone", () => {
   expect(store.all()).toEqual([object("b", 2, "y")]);
   expect([store.version("x"), store.version("y")]).toEqual(["3", "2"]);
 });
+
+function choosyStore() {
+  const wanted = new Set(["x"]);
+  const store = new Store(undefined, undefined, ({ group }) => wanted.has(group));
+  const deleted = [];
+  store.onDeleted(({ metadata }) => deleted.push(metadata.name));
+  return { store, wanted, deleted };
+}
+
+test("an object that is not wanted is not kept, and one that ceases to be counts as deleted", () => {
+  const { store, deleted } = choosyStore();
+  store.watched("ADDED", object("mine", 1));
+  store.watched("ADDED", object("theirs", 2, "y"));
+  expect(store.all()).toEqual([object("mine", 1)]);
+  store.watched("DELETED", object("theirs", 3, "y"));
+  store.watched("MODIFIED", object("mine", 4, "y"));
+  expect([store.all(), deleted, store.version()]).toEqual([[], ["mine"], "4"]);
+});
+
+test("a fetch brings what the watch has passed over, but nothing that was deleted or changed meanwhile", async () => {
+  const { store, wanted } = choosyStore();
+  const passedOver = [object("a", 1, "y"), object("b", 2, "y"), object("c", 3, "y"), object("d", 4, "z")];
+  for (const each of passedOver) store.watched("ADDED", each);
+  wanted.add("y");
+  await store.fetch(async () => {
+    store.watched("DELETED", object("b", 5, "y"));
+    store.watched("MODIFIED", object("c", 6, "y"));
+    return passedOver;
+  });
+  expect(new Set(store.all())).toEqual(new Set([object("a", 1, "y"), object("c", 6, "y")]));
+});
