@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addActingCommands } from "./commands/acting.js";
+import { addAuditingCommands } from "./commands/auditing.js";
 import { addCompletionCommands } from "./commands/completion.js";
 import { addInspectingCommands } from "./commands/inspecting.js";
 import { addLocalCommands } from "./commands/local.js";
@@ -21,7 +22,8 @@ export function createProgram(name: string): Command {
   addActingCommands(program);
   addShippingCommands(program.commandsGroup("Jobs as code:"));
   addLocalCommands(program);
-  addMigratingCommands(program.commandsGroup("Moving in and out:"));
+  addAuditingCommands(program.commandsGroup("Moving in and out:"));
+  addMigratingCommands(program);
   addOfflineCommands(program.commandsGroup("Offline:"));
   addCompletionCommands(program);
   return program;

@@ -88,7 +88,7 @@ function podMissingSince({ watchingSince }: PendingInput, job: Job, attempts: Po
   return endedAt < Infinity ? endedAt : Math.max(watchingSince, releasedAt(job));
 }
 
-function causeOn({ status }: Pod): string | undefined {
+export function causeOn({ status }: Pod): string | undefined {
   const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
   const unscheduled = status?.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");
   const { reason, message } =

@@ -1,0 +1,22 @@
+// What has been read for an audit, and what could not be.
+import { isManaged, readCronJob, type AuditedCronJob } from "../../core/audit/objects.js";
+
+export class Inventory {
+  readonly cronJobs: AuditedCronJob[] = [];
+  /** `file:line` of each that comes from a file. */
+  readonly sources = new Map<AuditedCronJob, string>();
+  /** How many were passed over because cronward manages them. */
+  managed = 0;
+  /** Each of these fails the audit, and stops nothing. */
+  readonly errors: string[] = [];
+  /** What the audit could not look at. */
+  readonly limits: string[] = [];
+
+  /** Throws an InputError for one that cannot be read. */
+  add(object: unknown, source?: string): void {
+    const cronJob = readCronJob(object);
+    if (isManaged(cronJob)) return void this.managed++;
+    this.cronJobs.push(cronJob);
+    if (source) this.sources.set(cronJob, source);
+  }
+}
