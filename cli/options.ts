@@ -52,8 +52,8 @@ export interface SelectorOptions {
   selector?: string;
 }
 
-export const selectorOption = (): Option =>
-  new Option("-l, --selector <labels>", "only the jobs with these labels, such as team=billing").argParser(selector);
+export const selectorOption = (what = "jobs"): Option =>
+  new Option("-l, --selector <labels>", `only the ${what} with these labels, such as team=billing`).argParser(selector);
 
 /** An empty one, as from a variable that is not set, would match every job. Several must all match. */
 function selector(text: string, earlier: string | undefined): string {

@@ -2,9 +2,28 @@ import { InvalidArgumentError, Option, type Command } from "commander";
 import type { EjectOptions } from "../migration/eject.js";
 import type { CalendarOptions } from "../migration/import-calendar.js";
 import type { ImportOptions } from "../migration/import.js";
-import { allNamespacesOption, examples, outputOption, repeated, withClusterOptions, writtenTime } from "../options.js";
+import {
+  allNamespacesOption,
+  examples,
+  outputOption,
+  repeated,
+  selectorOption,
+  withClusterOptions,
+  writtenTime,
+} from "../options.js";
 
-const FOR_JOBS = ["filename", "crontab", "adopt", "emailOnFailure", "image", "system", "timeZone", "allNamespaces"];
+const FOR_JOBS = [
+  "filename",
+  "crontab",
+  "adopt",
+  "observe",
+  "selector",
+  "emailOnFailure",
+  "image",
+  "system",
+  "timeZone",
+  "allNamespaces",
+];
 
 function day(text: string): number {
   if (!/^\d{4}-\d\d-\d\d$/.test(text.trim())) throw new InvalidArgumentError("Give a date, such as 2030-12-31.");
@@ -19,6 +38,10 @@ export function addMigratingCommands(program: Command): void {
     )
     .argument("[name...]", "CronJobs on the cluster (default: all of the namespace)")
     .option("-f, --filename <file>", "a manifest, or - for standard input; may be repeated", repeated)
+    .addOption(selectorOption("CronJobs").conflicts(["filename", "crontab"]))
+    .addOption(
+      new Option("--observe", "have each only watch its CronJob, which stays as it is").conflicts(["adopt", "crontab"]),
+    )
     .option("--adopt", "mark each to take over the live CronJob in place when it is applied")
     .option("--email-on-failure <address>", "who is told when any of them fails; may be repeated", repeated)
     .addOption(new Option("--crontab <file>", "a crontab, or - for standard input").conflicts(["filename", "adopt"]))
@@ -34,6 +57,7 @@ export function addMigratingCommands(program: Command): void {
     .addHelpText(
       "after",
       examples(
+        "cronward import --observe -A --email-on-failure oncall@example.com | kubectl apply -f -",
         "cronward import -f cronjobs.yaml --email-on-failure oncall@example.com > jobs.yaml",
         "cronward import backup -n shop --adopt | kubectl apply -f -",
         "crontab -l | cronward import --crontab - > jobs.yaml",
@@ -53,6 +77,7 @@ export function addMigratingCommands(program: Command): void {
         command.error("error: --image, --system and --time-zone need --crontab");
       if (names.length > 0 && (crontab ?? filename))
         command.error("error: give names or files, not both, and -f before each file");
+      if (names.length > 0 && options.selector) command.error("error: give names or -l, not both");
       return (await import("../migration/import.js")).importJobs(names, options);
     });
 

@@ -3,9 +3,17 @@ import { isGated } from "../../core/cronjob/gate.js";
 import { CONTROLLER_LAG } from "../../core/cronjob/lag.js";
 import { inField } from "../../core/errors.js";
 import type { CronJob, Job } from "../../core/kubernetes.js";
-import { checkEjectable, gateEmptying, lossesOf, plainCronJobPatch } from "../../core/migration/eject.js";
+import {
+  checkEjectable,
+  checkObservedEjectable,
+  gateEmptying,
+  lossesOf,
+  plainCronJobPatch,
+} from "../../core/migration/eject.js";
 import { cronJobName } from "../../core/names.js";
+import { isObserved } from "../../core/observing.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { ignoring } from "../../kube/api-error.js";
 import { PATHS } from "../../kube/resources.js";
 import { Cluster, scheduledJobPaths } from "../cluster/cluster.js";
 import { waitFor } from "../cluster/poll.js";
@@ -22,6 +30,7 @@ export async function eject(name: string, { dryRun, ...options }: EjectOptions):
   const job = await cluster.scheduledJob(name);
   const { namespace, uid, resourceVersion } = job.metadata;
   const neighbours = await cluster.scheduledJobs(namespace);
+  if (isObserved(job)) return ejectObserved(cluster, job, neighbours, dryRun);
   inField(`Cannot eject ${name}`, () => checkEjectable(job, neighbours));
   const [jobPath, cronJobPath] = [
     scheduledJobPaths(namespace, job.metadata.name),
@@ -58,6 +67,30 @@ export async function eject(name: string, { dryRun, ...options }: EjectOptions):
   print(
     `${name} ${dryRun ? "would become" : "is now"} the plain CronJob ${before.metadata.name}${state}. Lost with the ScheduledJob:`,
   );
+  printLosses(job);
+}
+
+async function ejectObserved(
+  { client }: Cluster,
+  job: ScheduledJob,
+  neighbours: ScheduledJob[],
+  dryRun = false,
+): Promise<void> {
+  const { namespace, name, uid } = job.metadata;
+  const cronJob = await client.find<CronJob>(PATHS.cronJobs(namespace, cronJobName(name))).catch(ignoring(403));
+  inField(`Cannot eject ${name}`, () => checkObservedEjectable(job, neighbours, cronJob));
+  // Should it own a CronJob that this user cannot see, that must not go with it.
+  await client.delete(scheduledJobPaths(namespace, name), uid, {
+    propagationPolicy: "Orphan",
+    dryRun: dryRun ? ["All"] : undefined,
+  });
+  print(
+    `${name} ${dryRun ? "would no longer be" : "is no longer"} observed. Its CronJob stays as it is. Lost with the ScheduledJob:`,
+  );
+  printLosses(job);
+}
+
+function printLosses(job: ScheduledJob): void {
   for (const loss of lossesOf(job, Date.now())) print(`- ${loss}`);
 }
 

@@ -1,23 +1,27 @@
 import { Zone } from "../../core/calendar/zone.js";
 import { attempt, inField, InputError } from "../../core/errors.js";
-import type { CronJob } from "../../core/kubernetes.js";
+import type { ObjectMeta } from "../../core/kubernetes.js";
 import { importCronJob } from "../../core/migration/cronjob.js";
 import { CrontabImport, type CrontabOptions } from "../../core/migration/crontab/jobs.js";
+import { hasScheduledJobOwner, isManagedCronJob, observeCronJob } from "../../core/migration/observe.js";
 import { KIND } from "../../core/names.js";
+import { isObserved } from "../../core/observing.js";
 import { distinct } from "../../core/policy/recipients.js";
 import { ADDRESS_LIMIT, addressSchema } from "../../core/resource/spec.js";
-import { keyOf, PATHS } from "../../kube/resources.js";
-import { fieldIn, passedOver, readManifests, type Manifest } from "../manifests/documents.js";
+import { fieldIn, type Manifest } from "../manifests/documents.js";
 import { displayName, readUserFile } from "../manifests/read-file.js";
-import type { ClusterOptions, OutputOptions } from "../options.js";
+import type { ClusterOptions, OutputOptions, SelectorOptions } from "../options.js";
 import { printObjects, tell } from "../output.js";
 import { machineAccounts, machineZone } from "./machine.js";
 import { Results } from "./results.js";
+import { fileSources, liveSources, type Sources } from "./sources.js";
 
-export interface ImportOptions extends ClusterOptions, OutputOptions, Omit<CrontabOptions, "accounts"> {
+export interface ImportOptions
+  extends ClusterOptions, OutputOptions, SelectorOptions, Omit<CrontabOptions, "accounts"> {
   filename?: string[];
   crontab?: string;
   adopt?: boolean;
+  observe?: boolean;
 }
 
 export async function importJobs(names: string[], given: ImportOptions): Promise<void> {
@@ -25,8 +29,8 @@ export async function importJobs(names: string[], given: ImportOptions): Promise
   const results = new Results();
   try {
     if (options.crontab) await addCrontab(results, options.crontab, options);
-    else if (options.filename) await addFiles(results, options.filename, options);
-    else for (const manifest of await liveCronJobs(names, options)) addCronJob(results, manifest, options);
+    else if (options.filename) addCronJobs(results, await fileSources(options.filename, options, results), options);
+    else addCronJobs(results, await liveSources(names, options), options);
     if (results.jobs.size > 0) printObjects([...results.jobs.values()], options.output);
   } finally {
     for (const message of results.messages()) tell(message);
@@ -58,25 +62,26 @@ async function addCrontab(results: Results, file: string, options: ImportOptions
     results.add({ locate: () => `${displayName(file)}:${index + 1}` }, (warn) => crontab.read(line, warn));
 }
 
-async function addFiles(results: Results, files: string[], options: ImportOptions): Promise<void> {
-  for (const file of files) {
-    const onInvalid = ({ message }: InputError): void => results.fail(message);
-    for (const manifest of readManifests(await readUserFile(file), displayName(file), onInvalid)) {
-      if (manifest.object.kind === "CronJob") addCronJob(results, manifest, options);
-      else results.passOver(passedOver(manifest));
-    }
-  }
+function addCronJobs(results: Results, sources: Sources, options: ImportOptions): void {
+  for (const manifest of sources.cronJobs) addCronJob(results, manifest, sources, options);
 }
 
-function addCronJob(results: Results, { object, locate }: Manifest, options: ImportOptions): void {
-  const { name = "CronJob", ownerReferences } = (object.metadata ?? {}) as Partial<CronJob["metadata"]>;
-  if (Array.isArray(ownerReferences) && ownerReferences.some((owner) => owner?.kind === KIND)) {
-    return results.passOver(`${locate()}: passed over, as it is a ${KIND}'s already.`);
-  }
-  results.add({ locate: (complaint) => locate(pathIn(complaint)), name }, (warn) => {
-    const job = attempt(() => importCronJob(object, options, warn));
+function addCronJob(results: Results, { object, locate }: Manifest, sources: Sources, options: ImportOptions): void {
+  const metadata = (object.metadata ?? {}) as ObjectMeta;
+  const namesake = sources.namesakeOf(metadata);
+  const observer = namesake && isObserved(namesake) ? namesake : undefined;
+  const isTaken = options.observe
+    ? isManagedCronJob(metadata) || namesake !== observer
+    : hasScheduledJobOwner(metadata);
+  if (isTaken) return results.passOver(`${locate()}: passed over, as it is a ${KIND}'s already.`);
+
+  const doubt = !namesake && (options.observe ?? options.adopt) ? sources.doubt : undefined;
+  const convert = options.observe ? observeCronJob : importCronJob;
+  results.add({ locate: (complaint) => locate(pathIn(complaint)), name: metadata.name ?? "CronJob" }, (warn) => {
+    const job = attempt(() => convert(object, { ...options, observer, mayBeObserved: doubt !== undefined }, warn));
     if (job instanceof InputError)
       throw new InputError(job.message.replaceAll("podTemplate.", "spec.jobTemplate.spec.template."));
+    if (doubt) warn("metadata.name", `if an observed job has it, that may lose its recipients. ${doubt}`, "Note");
     job.metadata.namespace ??= options.namespace;
     return job;
   });
@@ -86,15 +91,4 @@ function addCronJob(results: Results, { object, locate }: Manifest, options: Imp
 function pathIn(complaint: string): string[] {
   const path = fieldIn(complaint);
   return ["spec", "metadata"].includes(path[0] ?? "spec") ? path : ["spec", ...path];
-}
-
-async function liveCronJobs(names: string[], options: ClusterOptions): Promise<Manifest[]> {
-  const { client, namespace } = new (await import("../cluster/cluster.js")).Cluster(options);
-  const cronJobs = await (names.length > 0
-    ? Promise.all(names.map((name) => client.get<CronJob>(PATHS.cronJobs(namespace, name))))
-    : client.list<CronJob>(PATHS.cronJobs(options.allNamespaces ? undefined : namespace)));
-  return cronJobs.map((cronJob) => ({
-    object: { ...cronJob, apiVersion: "batch/v1" },
-    locate: () => `cronjob ${keyOf(cronJob.metadata)}`,
-  }));
 }

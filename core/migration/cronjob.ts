@@ -4,13 +4,14 @@ import { splitInlineZone } from "../calendar/ticks.js";
 import { describeKeptJobs } from "../policy/keep.js";
 import { hasSidecars, MAIN_CONTAINER } from "../cronjob/pod.js";
 import { InputError } from "../errors.js";
-import { isValidName } from "../job-options.js";
 import type { PodTemplate } from "../kubernetes.js";
-import { ANNOTATIONS, asName } from "../names.js";
+import { ANNOTATIONS } from "../names.js";
 import { checkNesting } from "../resource/limits.js";
 import { checkedManifest, type ScheduledJobManifest } from "../manifest.js";
 import { describeIssues } from "../resource/parse.js";
 import { DEADLINE_SECONDS, KEEP_LIMIT, keepSchema, MAX_RETRIES, type SpecInput } from "../resource/spec.js";
+import { importedName } from "./name.js";
+import { lastingFields, type ObserveOptions } from "./observe.js";
 import { withoutOwnershipMarks } from "./ownership-marks.js";
 import type { Warn } from "./warn.js";
 
@@ -70,13 +71,15 @@ const INSTEAD: Record<string, string> = {
   annotations: "The pod's own annotations are kept.",
 };
 
-export interface CronJobOptions extends Pick<SpecInput, "emailOnFailure"> {
+export interface CronJobOptions extends ObserveOptions {
   adopt?: boolean;
+  /** It could not be found out whether there is an observer. */
+  mayBeObserved?: boolean;
 }
 
 export function importCronJob(
   object: object,
-  { adopt = false, emailOnFailure }: CronJobOptions,
+  { adopt = false, mayBeObserved, ...options }: CronJobOptions,
   warn: Warn,
 ): ScheduledJobManifest {
   checkNesting(object);
@@ -95,16 +98,21 @@ export function importCronJob(
     { spec: others, "spec.jobTemplate": besideJob, "spec.jobTemplate.metadata": jobMetadata, [JOB]: jobOptions },
     warn,
   );
+  if (options.observer && !adopt)
+    warn("metadata.name", "an observed job has it. To take the CronJob over, add --adopt.");
+  const lasting = lastingFields(options);
 
   return checkedManifest(metadataOf(data.metadata, adopt, warn), {
+    // Merely left out, it would stay true unless the same kind of apply had set it.
+    observe: adopt && (options.observer ?? mayBeObserved) ? false : undefined,
     ...importedTiming(schedule, timeZone, warn),
     ...importedLock(concurrencyPolicy, warn),
     startingDeadlineSeconds: deadlineOf(startingDeadlineSeconds, warn),
     retries: retriesOf(backoffLimit, warn),
     timeoutSeconds: timeoutOf(activeDeadlineSeconds, template, warn),
     suspend: suspend || undefined,
-    emailOnFailure,
-    keep,
+    ...lasting,
+    keep: lasting.keep ? { ...lasting.keep, ...keep } : keep,
     podTemplate: podOf(template, warn),
   });
 }
@@ -124,9 +132,7 @@ function warnOfDropped(places: Record<string, object>, warn: Warn): void {
 }
 
 function metadataOf(metadata: Source["metadata"], adopt: boolean, warn: Warn): ScheduledJobManifest["metadata"] {
-  const name = isValidName(metadata.name) ? metadata.name : asName(metadata.name);
-  if (!isValidName(name)) throw new InputError("metadata.name: use up to 253 lower-case letters, digits and hyphens.");
-  if (name !== metadata.name) warn("metadata.name", `Kubernetes refuses it, so it is "${name}".`);
+  const name = importedName(metadata.name, warn);
   if (metadata.finalizers) warn("metadata.finalizers", "they are dropped.");
   if (metadata.ownerReferences)
     warn("metadata.ownerReferences", "they are dropped. A CronJob with an owner is not adopted.");

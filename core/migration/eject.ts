@@ -2,11 +2,12 @@
 import { Calendar, NEVER } from "../calendar/calendar.js";
 import { timingOf } from "../calendar/spread.js";
 import { counted } from "../counted.js";
+import { isObserved } from "../observing.js";
 import { keepOf } from "../policy/keep.js";
 import { isAtGate, isFinished, scheduledTimeOf } from "../cronjob/jobs.js";
 import { hasSidecars, MAIN_CONTAINER } from "../cronjob/pod.js";
 import { InputError } from "../errors.js";
-import type { Job } from "../kubernetes.js";
+import { isOwnedBy, type CronJob, type Job } from "../kubernetes.js";
 import { parentsOf } from "../policy/chain/shape.js";
 import { someOf } from "../text.js";
 import { ANNOTATIONS, LABELS } from "../names.js";
@@ -52,11 +53,7 @@ export function checkEjectable(job: ScheduledJob, neighbours: ScheduledJob[]): v
   const lacks = Object.entries(INEXPRESSIBLE).filter(([field]) => isSet(field));
   if (lacks.length > 0)
     throw new InputError(lacks.map(([field, lack]) => `${field}: a plain CronJob ${lack}.`).join(" "));
-  const children = neighbours.filter((other) => parentsOf(other.spec).includes(metadata.name));
-  if (children.length > 0) {
-    const names = someOf(children.map((child) => child.metadata.name));
-    throw new InputError(`No job can follow a plain CronJob. First take it out of the after of: ${names}.`);
-  }
+  checkNotFollowed(job, neighbours);
   if (status.observedGeneration !== metadata.generation || status.state === "NotReady") {
     throw new InputError("It is not Ready, so its CronJob is not what its spec says. See: cronward doctor");
   }
@@ -77,6 +74,21 @@ export function checkEjectable(job: ScheduledJob, neighbours: ScheduledJob[]): v
   }
 }
 
+/** For an observed job, whose CronJob is a plain one already, unless the job was a managed one before. */
+export function checkObservedEjectable(job: ScheduledJob, neighbours: ScheduledJob[], cronJob?: CronJob): void {
+  if (cronJob && isOwnedBy(cronJob, job))
+    throw new InputError("It still owns its CronJob. Give it back its spec without observe, and eject it then.");
+  checkNotFollowed(job, neighbours);
+}
+
+function checkNotFollowed({ metadata }: ScheduledJob, neighbours: ScheduledJob[]): void {
+  const children = neighbours.filter((other) => parentsOf(other.spec).includes(metadata.name));
+  if (children.length > 0) {
+    const names = someOf(children.map((child) => child.metadata.name));
+    throw new InputError(`No job can follow a plain CronJob. First take it out of the after of: ${names}.`);
+  }
+}
+
 /** What becomes of the Jobs that are at the gate once the operator has let go. */
 export function gateEmptying({ spec, status }: ScheduledJob, jobs: Job[]): { toDelete: Job[]; toStart: Job[] } {
   const hasVerdict = ({ metadata }: Job): boolean => status?.ledger?.recorded?.includes(metadata.uid) ?? false;
@@ -90,9 +102,9 @@ export function gateEmptying({ spec, status }: ScheduledJob, jobs: Job[]): { toD
 }
 
 export function lossesOf(job: ScheduledJob, now: number): string[] {
+  if (isObserved(job)) return ["its verdicts", lostAlerts(job) ?? [], lostNotifications(job) ?? []].flat();
   const { spec, status } = job;
   const calendar = Calendar.of(timingOf(job));
-  const owed = status?.outbox?.length ?? 0;
   const resumption = resumptionOf(status?.disabled);
   const losses = [
     "its verdicts, manual runs and the toggle",
@@ -104,13 +116,21 @@ export function lossesOf(job: ScheduledJob, now: number): string[] {
     spec.skipExitCodes?.length && "skipExitCodes: such a run is still not tried again, but its Job counts as failed",
     (spec.lockName ?? spec.tenant) && "the lock that it shares with other jobs",
     spec.catchUp !== "None" && `catchUp: ${spec.catchUp}, and CRONWARD_SCHEDULED_TIME`,
-    (spec.email ?? spec.emailOnFailure ?? spec.alerts ?? status?.defaultRecipients) && "its mails and alerts",
+    lostAlerts(job),
     !spec.suspend &&
       resumption &&
       `the end of its pause at ${calendar.zone.show(resumption)}: the CronJob stays suspended`,
-    owed > 0 && `${counted(owed, "notification")} not yet delivered`,
+    lostNotifications(job),
     calendar.zone.changesIn(now, now + 366 * DAY).some(({ at }) => calendar.needsPin(at)) &&
       "exactly one run when the clocks change",
   ];
   return losses.filter((loss) => typeof loss === "string");
+}
+
+function lostAlerts({ spec, status }: ScheduledJob): string | undefined {
+  return (spec.email ?? spec.emailOnFailure ?? spec.alerts ?? status?.defaultRecipients) && "its mails and alerts";
+}
+
+function lostNotifications({ status: { outbox = [] } = {} }: ScheduledJob): string | undefined {
+  return outbox.length > 0 ? `${counted(outbox.length, "notification")} not yet delivered` : undefined;
 }
