@@ -25,7 +25,7 @@ export interface BackfillOptions extends InstallationOptions {
 
 export async function backfill(name: string, { from, to, dryRun, only, ...options }: BackfillOptions): Promise<void> {
   const cluster = new Cluster(options);
-  const scheduledJob = await cluster.scheduledJob(name);
+  const scheduledJob = await cluster.managedJob(name);
   const head = await headOf(cluster, scheduledJob);
   if (head.spec.after) {
     const cause = whyNotReady(head)?.message ?? "The operator has not seen its chain yet.";
@@ -64,7 +64,7 @@ export async function backfill(name: string, { from, to, dryRun, only, ...option
 
 export async function cancelBackfill(name: string, options: ClusterOptions): Promise<void> {
   const cluster = new Cluster(options);
-  const scheduledJob = await cluster.scheduledJob(name);
+  const scheduledJob = await cluster.managedJob(name);
   const { metadata, status } = scheduledJob;
   const patch = {
     metadata: { annotations: { [ANNOTATIONS.backfill]: null, [authorKeyOf(ANNOTATIONS.backfill)]: null } },

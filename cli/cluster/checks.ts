@@ -2,24 +2,30 @@
 import type { V1CustomResourceDefinition, V1Deployment } from "@kubernetes/client-node";
 import { zoneOf } from "../../core/calendar/zone.js";
 import { findCollisions } from "../../core/collisions.js";
+import { groupBy } from "../../core/group-by.js";
 import { zoneOfJob } from "../../core/job-timing.js";
+import type { CronJob } from "../../core/kubernetes.js";
 import { ANNOTATIONS, CALENDAR_PLURAL, GROUP, INSTALLATION, PLURAL } from "../../core/names.js";
+import { isObserved } from "../../core/observing.js";
 import { describeEnd, isObstacle } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { specSchema } from "../../core/resource/spec.js";
 import { describeSilence } from "../../core/silence.js";
 import { withMessageIn } from "../../core/times-in-text.js";
 import { describePause, pausesIn, pausesOn } from "../../core/toggle.js";
+import { ignoring } from "../../kube/api-error.js";
 import type { Lease } from "../../kube/lease.js";
 import { keyOf, PATHS, pathsOf } from "../../kube/resources.js";
 import manifest from "../../package.json" with { type: "json" };
-import type { InstallationOptions } from "../options.js";
+import type { ClusterOptions, InstallationOptions } from "../options.js";
 import { describeOverdue, describeRefusedStatus } from "../views/hindrances.js";
 import type { Cluster } from "./cluster.js";
-import { findSettings, isWatched, type Settings } from "./installation.js";
+import { findSettings, isWatched, mayObserve, type Settings } from "./installation.js";
 import { whyNobodyIsTold } from "./reach.js";
 import { statusRefusals } from "./refusals.js";
-import { poolsAmong, whyNotReady } from "./waits.js";
+import { describePassedBy } from "./toggle-scope.js";
+import { describeUnobserved, observingCommand, unobservedCronJobs } from "./unobserved.js";
+import { hasLock, poolsAmong, whyNotReady } from "./waits.js";
 
 export interface Finding {
   level: "ok" | "warning" | "problem";
@@ -51,6 +57,12 @@ export function checksOf(cluster: Cluster, options: InstallationOptions): Record
     smtp: async () => [checkSmtp(await settings())],
     toggle: async () => checkToggle(await settings(), await jobs()),
     jobs: async () => checkJobs(await settings().catch(() => undefined), await jobs()),
+    cronjobs: async () => {
+      // Without the CRD there are no jobs, and the checks above have said so.
+      const known = async (): Promise<ScheduledJob[]> => (await jobs().catch(ignoring(404))) ?? [];
+      const unobserved = await unobservedCronJobs(cluster, { namespace: options.namespace }, known);
+      return checkCronJobs(await settings().catch(() => undefined), unobserved, options);
+    },
     annotations: async () => checkAnnotations(await jobs()),
     alerts: async () => checkAlerts(await settings().catch(() => undefined), await jobs()),
     runs: async () => checkRuns(await jobs()),
@@ -122,7 +134,43 @@ export function checkToggle({ metadata, data }: Settings, jobs: ScheduledJob[], 
     }),
   );
   const findings = [...ofCluster, ...[...new Set(notes)].map(warning)];
-  return findings.length > 0 ? findings : [ok("Scheduling is enabled.")];
+  if (findings.length === 0) return [ok("Scheduling is enabled.")];
+  const pausedNamespaces = new Set(
+    jobs
+      .filter(({ status }) => pausesIn(status?.disabled).some(({ level }) => level === "namespace"))
+      .map(({ metadata }) => metadata.namespace),
+  );
+  const passedBy = jobs.filter(
+    (job) => isObserved(job) && (ofCluster.length > 0 || pausedNamespaces.has(job.metadata.namespace)),
+  );
+  return passedBy.length > 0 ? [...findings, warning(describePassedBy(passedBy))] : findings;
+}
+
+/** Only warnings: something else may well watch them. */
+export function checkCronJobs(
+  settings: Settings | undefined,
+  unobserved: CronJob[],
+  options: ClusterOptions,
+): Finding[] {
+  if (unobserved.length === 0) return [ok("Every CronJob is managed or observed.")];
+  const isInReach = (namespace: string): boolean => !settings || isWatched(settings, namespace);
+  const byNamespace = [...groupBy(unobserved, ({ metadata }) => metadata.namespace)];
+  // -A would also make jobs where the operator does not look.
+  const scopes = byNamespace.every(([namespace]) => isInReach(namespace))
+    ? [[options.namespace, unobserved] as const]
+    : byNamespace;
+  return scopes.map(([namespace, { length }]) => {
+    const needs = [
+      settings && !mayObserve(settings) && "set observe=true",
+      namespace && !isInReach(namespace) && `add ${namespace} to watchNamespaces`,
+    ].filter(Boolean);
+    const lead =
+      needs.length > 0 ? `First ${needs.join(" and ")} in the chart's values. Then` : "To get verdicts and alerts";
+    const caveat = settings ? "" : " The chart must have observe=true.";
+    return warning(
+      `${describeUnobserved(length, { namespace })}${caveat} ${lead}: ${observingCommand({ namespace }, options)}`,
+    );
+  });
 }
 
 function checkJobs(settings: Settings | undefined, jobs: ScheduledJob[]): Finding[] {
@@ -206,7 +254,7 @@ function checkStatuses(jobs: ScheduledJob[], refusalOf: (job: ScheduledJob) => s
 }
 
 function checkLocks(jobs: ScheduledJob[]): Finding[] {
-  const warnings = findCollisions(jobs, Date.now()).map(({ job, rival }) =>
+  const warnings = findCollisions(jobs.filter(hasLock), Date.now()).map(({ job, rival }) =>
     warning(
       `${keyOf(job.metadata)} is always due together with ${rival.metadata.name}, which has its lock, so runs are skipped. ` +
         "Move a schedule, or set catchUp: Latest to wait.",

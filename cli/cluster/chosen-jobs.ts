@@ -30,13 +30,18 @@ export async function chooseJobs(cluster: Cluster, name: string | undefined, opt
   const namespace = options.allNamespaces ? undefined : cluster.namespace;
   const jobs = await selectedJobs(cluster, { namespace, selector: options.selector });
   if (jobs.length === 0) throw new InputError(describeNoJobs({ namespace }));
-  const names = jobs.map(({ metadata }) => (namespace ? metadata.name : keyOf(metadata)));
   const uids = new Set(jobs.map(({ metadata }) => metadata.uid));
   return {
     jobs,
-    description: `${counted(jobs.length, "job")} (${someOf(names)})`,
+    description: describeJobs(jobs, namespace),
     refresh: async () => (await cluster.scheduledJobs(namespace)).filter(({ metadata }) => uids.has(metadata.uid)),
   };
+}
+
+/** @param namespace The one that all are in. */
+export function describeJobs(jobs: ScheduledJob[], namespace: string | undefined, noun = "job"): string {
+  const names = jobs.map(({ metadata }) => (namespace ? metadata.name : keyOf(metadata)));
+  return `${counted(jobs.length, noun)} (${someOf(names)})`;
 }
 
 /** Works out every change first, so that bad input changes no job. One job's refusal does not spare the others. */

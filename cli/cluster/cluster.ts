@@ -1,8 +1,10 @@
 import { distance } from "fastest-levenshtein";
+import { podsOf } from "../../core/cronjob/jobs.js";
 import { InputError } from "../../core/errors.js";
-import { resourceNameOf } from "../../core/job-options.js";
-import type { Job, Pod } from "../../core/kubernetes.js";
+import { isValidName, resourceNameOf } from "../../core/job-options.js";
+import { createdAt, isOwnedBy, type Job, type Pod } from "../../core/kubernetes.js";
 import { API_VERSION, CALENDAR_PLURAL, cronJobName, LABELS, PLURAL } from "../../core/names.js";
+import { isObserved, refusalOfAction } from "../../core/observing.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { Client } from "../../kube/client.js";
 import { Connection } from "../../kube/connection.js";
@@ -46,6 +48,13 @@ export class Cluster {
     throw new InputError(`There is no job "${name}" in the namespace ${this.namespace}. ${hint}`);
   }
 
+  /** For a command that starts or stops runs. */
+  async managedJob(name: string): Promise<ScheduledJob> {
+    const job = await this.scheduledJob(name);
+    if (isObserved(job)) throw refusalOfAction(job);
+    return job;
+  }
+
   /** The job as it is now, and never another that has taken its name. */
   async refresh({ metadata: { name, uid } }: ScheduledJob): Promise<ScheduledJob> {
     const current = await this.scheduledJob(name);
@@ -53,13 +62,38 @@ export class Cluster {
     return current;
   }
 
-  jobsOf(scheduledJob: ScheduledJob): Promise<Job[]> {
-    return this.client.list(PATHS.jobs(scheduledJob.metadata.namespace), childrenOf(scheduledJob));
+  /** No selector can choose those of an observed CronJob, so that takes reading all of the namespace's. */
+  async jobsOf(scheduledJob: ScheduledJob): Promise<Job[]> {
+    const path = PATHS.jobs(scheduledJob.metadata.namespace);
+    if (!isObserved(scheduledJob)) return this.client.list(path, childrenOf(scheduledJob));
+    return (await this.client.list<Job>(path)).filter((job) => isFromCronJobOf(scheduledJob, job));
   }
 
-  podsOf(scheduledJob: ScheduledJob): Promise<Pod[]> {
-    return this.client.list(PATHS.pods(scheduledJob.metadata.namespace), childrenOf(scheduledJob));
+  /** Also finds one from before the CronJob was adopted, which has none of our labels. */
+  async jobNamed(scheduledJob: ScheduledJob, name: string): Promise<Job | undefined> {
+    const query = { fieldSelector: `metadata.name=${name}` };
+    const jobs = isValidName(name)
+      ? await this.client.list<Job>(PATHS.jobs(scheduledJob.metadata.namespace), query)
+      : [];
+    return jobs.find((job) => hasLabelOf(scheduledJob, job) || isFromCronJobOf(scheduledJob, job));
   }
+
+  /** Oldest first. */
+  async podsOf(scheduledJob: ScheduledJob, job: Job): Promise<Pod[]> {
+    const path = PATHS.pods(scheduledJob.metadata.namespace);
+    if (hasLabelOf(scheduledJob, job)) return podsOf(job, await this.client.list(path, childrenOf(scheduledJob)));
+    const pods = await this.client.list<Pod>(path, { labelSelector: `${LABELS.jobName}=${job.metadata.name}` });
+    return pods.filter((pod) => isOwnedBy(pod, job)).sort((a, b) => createdAt(a) - createdAt(b));
+  }
+}
+
+function hasLabelOf({ metadata }: ScheduledJob, job: Job): boolean {
+  return job.metadata.labels?.[LABELS.scheduledJob] === cronJobName(metadata.name);
+}
+
+/** By name, since the CronJob may have been made again. */
+function isFromCronJobOf({ metadata }: ScheduledJob, { metadata: { ownerReferences = [] } }: Job): boolean {
+  return ownerReferences.some(({ kind, name }) => kind === "CronJob" && name === cronJobName(metadata.name));
 }
 
 function childrenOf({ metadata }: ScheduledJob): { labelSelector: string } {

@@ -2,6 +2,7 @@ import { inWords } from "../../core/calendar/describe.js";
 import { calendarOf } from "../../core/calendar/spread.js";
 import { InputError } from "../../core/errors.js";
 import { zoneOfJob } from "../../core/job-timing.js";
+import { isObserved } from "../../core/observing.js";
 import { namesNobody, recipientsOf } from "../../core/policy/recipients.js";
 import { poolJobOf, poolViewOf } from "../../core/pool-view.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
@@ -39,10 +40,9 @@ export async function describe(name: string, { at, output, ...options }: Describ
 export function descriptionOf(job: ScheduledJob, surroundings: Surroundings): JobDescription {
   const { spec, status: { defaultRecipients, outbox = [] } = {} } = job;
   const { alerts, except, whenExcepted, notBefore, notAfter, whenLocked } = spec;
-  const calendar = spec.after ? undefined : calendarOf(job);
   return {
     ...viewOf(job, surroundings),
-    scheduleInWords: calendar && inWords(calendar),
+    scheduleInWords: scheduleInWords(job),
     except,
     whenExcepted,
     notBefore,
@@ -55,6 +55,13 @@ export function descriptionOf(job: ScheduledJob, surroundings: Surroundings): Jo
     alerts,
     unsent: outbox.length,
   };
+}
+
+function scheduleInWords(job: ScheduledJob): string | undefined {
+  const calendar = job.spec.after ? undefined : calendarOf(job);
+  if (!calendar || !isObserved(job) || calendar.expressions.length > 0) return calendar && inWords(calendar);
+  // `@every` needs no words.
+  return job.status?.observed && calendar.next(0) === Infinity ? "Never" : undefined;
 }
 
 /** @param all The jobs of its namespace. */

@@ -30,3 +30,7 @@ export async function findSettings({ client }: Cluster, { operatorNamespace }: I
 export function isWatched({ data }: Settings, namespace: string): boolean {
   return !data?.CRONWARD_WATCH_NAMESPACES || data.CRONWARD_WATCH_NAMESPACES.split(",").includes(namespace);
 }
+
+export function mayObserve({ data }: Settings): boolean {
+  return data?.CRONWARD_OBSERVE === "true";
+}

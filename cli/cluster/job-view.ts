@@ -1,5 +1,6 @@
 // A ScheduledJob as the tables see it. It goes by the status, so it takes no right beyond the job's namespace.
 import { scheduleOf, timeZoneOf, zoneOfJob } from "../../core/job-timing.js";
+import { isObserved } from "../../core/observing.js";
 import { isRunning } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { OpenRun } from "../../core/resource/status.js";
@@ -7,7 +8,7 @@ import { describePause, pausesIn } from "../../core/toggle.js";
 import { ignoring } from "../../kube/api-error.js";
 import type { JobView, OpenRunView } from "../views/job-view.js";
 import type { Cluster } from "./cluster.js";
-import { hasRunInLine, waitsAmong, type WaitingRun } from "./waits.js";
+import { hasLock, hasRunInLine, waitsAmong, type WaitingRun } from "./waits.js";
 
 /** What a job's own status cannot say. */
 export interface Surroundings {
@@ -18,6 +19,7 @@ export interface Surroundings {
 export function viewOf(job: ScheduledJob, { waitsOf, refusalOf }: Surroundings): JobView {
   const { metadata, spec, status = {} } = job;
   const { state, nextRunTime, lastSuccessTime, lastFailure, consecutiveFailures, overdue, silenced } = status;
+  const { concurrencyPolicy, startingDeadlineSeconds } = status.observed ?? {};
   const waits = new Map(waitsOf(job).map((wait) => [wait.jobName, wait]));
   return {
     namespace: metadata.namespace,
@@ -26,8 +28,9 @@ export function viewOf(job: ScheduledJob, { waitsOf, refusalOf }: Surroundings):
     after: spec.after,
     runIf: spec.runIf,
     timeZone: timeZoneOf(job),
-    lock: spec.lock,
-    lockName: spec.lock ? (spec.lockName ?? metadata.name) : undefined,
+    observed: isObserved(job) ? { concurrencyPolicy, startingDeadlineSeconds } : undefined,
+    lock: hasLock(job),
+    lockName: hasLock(job) ? (spec.lockName ?? metadata.name) : undefined,
     tenant: spec.tenant,
     state,
     nextRunTime,

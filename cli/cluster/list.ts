@@ -1,3 +1,4 @@
+import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
 import type { ClusterOptions, OutputOptions, SelectorOptions } from "../options.js";
 import { printData, printTable, tell } from "../output.js";
@@ -7,7 +8,8 @@ import { Cluster } from "./cluster.js";
 import { findWaits, viewOf } from "./job-view.js";
 import { describeEmptyList, listingOf } from "./listing.js";
 import { statusRefusals } from "./refusals.js";
-import { selectedJobs } from "./selection.js";
+import { selectedJobs, type Selection } from "./selection.js";
+import { remarkOnUnobserved } from "./unobserved.js";
 import { waitsAmong } from "./waits.js";
 
 export interface ListOptions extends ClusterOptions, SelectorOptions {
@@ -17,14 +19,29 @@ export interface ListOptions extends ClusterOptions, SelectorOptions {
 }
 
 export async function list(options: ListOptions): Promise<void> {
-  const { selector, failing, output } = options;
+  const { selector } = options;
   const cluster = new Cluster(options);
   const namespace = options.allNamespaces ? undefined : cluster.namespace;
   const selection = { namespace, selector };
   if (options.watch) return (await import("./watch/watch-list.js")).watchList(cluster, selection, options);
 
+  const listing = selectedJobs(cluster, selection);
+  const remark = remarkOnUnobserved(cluster, selection, options, selector ? undefined : () => listing);
+  // Also where no job matches, since a CronJob may.
+  const [shown, remarked] = await Promise.allSettled([show(cluster, listing, selection, options), remark]);
+  if (remarked.status === "fulfilled" && remarked.value) tell(remarked.value);
+  for (const result of [shown, remarked]) if (result.status === "rejected") throw result.reason;
+}
+
+async function show(
+  cluster: Cluster,
+  listing: Promise<ScheduledJob[]>,
+  selection: Selection,
+  { failing, output }: ListOptions,
+): Promise<void> {
+  const { namespace, selector } = selection;
   const [selected, refusalOf] = await withProgress("Listing the jobs", () =>
-    Promise.all([selectedJobs(cluster, selection), statusRefusals(cluster, namespace).catch(ignoring(403))]),
+    Promise.all([listing, statusRefusals(cluster, namespace).catch(ignoring(403))]),
   );
   const waitsOf = selector ? await findWaits(cluster, selected, namespace) : waitsAmong(selected);
   const jobs = selected.filter(({ status = {} }) => !failing || isFailing(status));

@@ -16,6 +16,7 @@ export function listingOf(job: ScheduledJob, surroundings: Surroundings): object
     schedule,
     after: view.after,
     timeZone,
+    observed: view.observed,
     lock,
     lockName,
     pool: job.spec.pool,

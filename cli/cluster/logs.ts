@@ -1,7 +1,8 @@
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { followedContainersOf, mainStatusOf, tellingContainerOf } from "../../core/cronjob/containers.js";
-import { isFinished, podsOf } from "../../core/cronjob/jobs.js";
+import { isFinished } from "../../core/cronjob/jobs.js";
+import { isObserved } from "../../core/observing.js";
 import { describeKeptJobs } from "../../core/policy/keep.js";
 import { InputError } from "../../core/errors.js";
 import { timeZoneOf } from "../../core/job-timing.js";
@@ -17,19 +18,24 @@ import { tell } from "../output.js";
 import { Cluster } from "./cluster.js";
 import { Commentary } from "./commentary.js";
 import { poll, waitFor } from "./poll.js";
+import { asOfLastAttempts, attemptsOf, type Attempt } from "./restarts.js";
 
 export interface LogsOptions extends ClusterOptions {
   follow?: boolean;
   run?: string;
 }
 
+const KEPT_BY_CRONJOB = "Its CronJob's history limits and ttlSecondsAfterFinished say which Jobs and logs are kept.";
+
 export async function logs(name: string, options: LogsOptions): Promise<void> {
   const cluster = new Cluster(options);
   const scheduledJob = await cluster.scheduledJob(name);
   const findJob = async (): Promise<Job | undefined> =>
-    (await cluster.jobsOf(scheduledJob))
-      .filter((job) => (options.run ? job.metadata.name === options.run : !job.spec.suspend))
-      .sort((a, b) => createdAt(b) - createdAt(a))[0];
+    options.run
+      ? cluster.jobNamed(scheduledJob, options.run)
+      : (await cluster.jobsOf(scheduledJob))
+          .filter((job) => !job.spec.suspend)
+          .sort((a, b) => createdAt(b) - createdAt(a))[0];
 
   let job = await findJob();
   if (!job && options.follow && !options.run) {
@@ -37,23 +43,38 @@ export async function logs(name: string, options: LogsOptions): Promise<void> {
     job = await poll(Infinity, findJob);
   }
   if (!job) {
+    const kept = isObserved(scheduledJob) ? KEPT_BY_CRONJOB : describeKeptJobs(scheduledJob.spec);
     throw new InputError(
       options.run
-        ? `${name} has no Job "${options.run}". ${describeKeptJobs(scheduledJob.spec)}`
-        : `${name} has no run with a log. Wait for one with -f.`,
+        ? `${name} has no Job "${options.run}". ${kept}`
+        : `${name} has no run with a log. Wait for one with -f.${isObserved(scheduledJob) ? ` ${kept}` : ""}`,
     );
   }
   const commentary = new Commentary(cluster, job.metadata.name);
   if (options.follow && !isFinished(job)) return followJob(cluster, scheduledJob, job, commentary);
 
-  const pod = await lastPodWithLog(cluster, scheduledJob, job);
-  if (!pod) {
+  const pods = await podsWithLog(cluster, scheduledJob, job);
+  if (pods.length === 0) {
     await commentary.update(scheduledJob);
     throw new InputError(
-      `The Job ${job.metadata.name} has no pod that has started. See: cronward history ${name} -n ${cluster.namespace}`,
+      `The Job ${job.metadata.name} ${describeLackOfPods(job)} See: cronward history ${name} -n ${cluster.namespace}`,
     );
   }
-  await printLog(cluster, scheduledJob, job, pod, { container: tellingContainerOf(job, pod) });
+  for (const pod of hasSeveralPods(job) ? pods : pods.slice(-1)) {
+    const container = tellingContainerOf(job, pod);
+    await printLog(cluster, scheduledJob, job, pod, { container, ...attemptsOf(pod, container).at(-1) });
+  }
+}
+
+function describeLackOfPods(job: Job): string {
+  return job.status?.failed && job.spec.template.spec?.restartPolicy === "OnFailure"
+    ? "has no pod left: with restartPolicy: OnFailure, Kubernetes deletes it when the Job fails. With Never, its log would stay."
+    : "has no pod that has started.";
+}
+
+/** Each does a part of the work, where otherwise a later pod is only a further attempt. */
+function hasSeveralPods({ spec: { completions = 1, parallelism = 1 } }: Job): boolean {
+  return completions > 1 || parallelism > 1;
 }
 
 /** Prints each attempt's logs as they come, until the Job has ended or gone. */
@@ -77,12 +98,14 @@ export async function followJob(
   );
   await poll(Infinity, async () => {
     const wasOver = await isOver();
-    for (const pod of podsOf(job, await cluster.podsOf(scheduledJob))) {
+    for (const pod of await podsWithLog(cluster, scheduledJob, job)) {
       for (const container of followedContainersOf(job, pod)) {
-        const id = `${pod.metadata.uid} ${container}`;
-        if (printed.has(id)) continue;
-        printed.add(id);
-        await printLog(cluster, scheduledJob, job, pod, { container, follow: true }).catch(tellOfLostLog);
+        for (const attempt of attemptsOf(pod, container)) {
+          const id = `${pod.metadata.uid} ${container} ${attempt.number}`;
+          if (printed.has(id)) continue;
+          printed.add(id);
+          await printLog(cluster, scheduledJob, job, pod, { container, ...attempt, follow: true }).catch(tellOfLostLog);
+        }
       }
     }
     return wasOver;
@@ -96,7 +119,12 @@ function tellOfLostLog(error: unknown): void {
 }
 
 export async function lastPodWithLog(cluster: Cluster, scheduledJob: ScheduledJob, job: Job): Promise<Pod | undefined> {
-  return podsOf(job, await cluster.podsOf(scheduledJob)).findLast((pod) => followedContainersOf(job, pod).length > 0);
+  return (await podsWithLog(cluster, scheduledJob, job)).at(-1);
+}
+
+async function podsWithLog(cluster: Cluster, scheduledJob: ScheduledJob, job: Job): Promise<Pod[]> {
+  const pods = await cluster.podsOf(scheduledJob, job);
+  return pods.map(asOfLastAttempts).filter((pod) => followedContainersOf(job, pod).length > 0);
 }
 
 export function openLog(
@@ -119,10 +147,17 @@ async function printLog(
   scheduledJob: ScheduledJob,
   job: Job,
   pod: Pod,
-  query: { container?: string; follow?: true },
+  { number = 1, ...query }: Partial<Attempt> & { container?: string; follow?: true },
 ): Promise<void> {
   const isObvious = query.container === mainStatusOf(job, pod)?.name && followedContainersOf(job, pod).length === 1;
-  if (!isObvious) tell(`Container ${query.container}:`);
+  const heading = [
+    hasSeveralPods(job) && `pod ${pod.metadata.name}`,
+    !isObvious && `container ${query.container}`,
+    number > 1 && `attempt ${number}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+  if (heading) tell(`${heading.charAt(0).toUpperCase()}${heading.slice(1)}:`);
   const output = logOutputFor({ timeZone: timeZoneOf(scheduledJob) });
   async function* show(log: AsyncIterable<Buffer>): AsyncIterable<Buffer | string> {
     for await (const bytes of log) yield output.add(bytes);

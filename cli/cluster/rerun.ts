@@ -4,6 +4,7 @@ import { memberOf } from "../../core/chain-members.js";
 import { InputError } from "../../core/errors.js";
 import { zoneOfJob } from "../../core/job-timing.js";
 import { ANNOTATIONS, runJobName } from "../../core/names.js";
+import { isObserved, refusalOfAction } from "../../core/observing.js";
 import { checkRerunInChain } from "../../core/policy/chain/rerun.js";
 import { describeResumption, whereToResume } from "../../core/policy/chain/resume.js";
 import { refusalOfTrigger } from "../../core/requests.js";
@@ -47,8 +48,11 @@ export async function rerun(name: string, { at, wait, only, ...options }: RerunO
   const setting = { head, relatives, only };
   const below = only ? [] : (relatives?.below(named) ?? []);
   const resumption = !at && below.length > 0 ? whereToResume(memberOf(named), below, calendarOf(head)) : undefined;
-  const scheduledTime = resumption?.time ?? findOccurrenceToRerun(named, named.status, at, head);
   const jobs = resumption?.steps.map((step) => step.scheduledJob) ?? [named];
+  // The chain of an observed head can still resume at a step below it.
+  const observed = jobs.find(isObserved);
+  if (observed) throw refusalOfAction(observed);
+  const scheduledTime = resumption?.time ?? findOccurrenceToRerun(named, named.status, at, head);
   for (const job of jobs) checkRerun(job, scheduledTime, setting);
   if (!resumption) await confirmRerun(named.status?.runs, scheduledTime);
 

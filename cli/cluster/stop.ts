@@ -23,7 +23,7 @@ export interface StopOptions extends ClusterOptions {
 
 export async function stop(name: string, { run: wanted, timeout, ...options }: StopOptions): Promise<void> {
   const cluster = new Cluster(options);
-  const scheduledJob = await cluster.scheduledJob(name);
+  const scheduledJob = await cluster.managedJob(name);
   const open = [...(scheduledJob.status?.active ?? []), ...(await unrecordedRuns(cluster, scheduledJob))];
   const { jobName, admitted, trigger } = findRunToStop(scheduledJob, open, wanted);
   const value = requestId(scheduledJob.metadata, `${jobName}/${randomUUID()}`);

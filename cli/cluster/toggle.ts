@@ -18,7 +18,7 @@ import { removing } from "./chosen-jobs.js";
 import { Cluster } from "./cluster.js";
 import { awaitEffect } from "./effect.js";
 import { endsFor } from "./job-ends.js";
-import { scopeOf, type Scope, type ScopeOptions } from "./toggle-scope.js";
+import { describePassedBy, scopeOf, type Scope, type ScopeOptions } from "./toggle-scope.js";
 
 export interface ToggleOptions extends ScopeOptions, EndOptions {
   reason?: string;
@@ -59,6 +59,7 @@ export async function disable(name: string | undefined, options: ToggleOptions):
     isComplete: (jobs) => areSuspended(cluster, scope, jobs),
   });
   print(`Scheduling is disabled for ${scope.description}${ends ? ` until ${ends.shown}` : ""}.`);
+  if (scope.passedBy.length > 0) tell(describePassedBy(scope.passedBy, scope.namespace));
   if (!ends) return;
   const endsLater = (job: ScheduledJob, { until }: Pause): boolean =>
     until !== undefined && Date.parse(until) > ends.of(job);
@@ -79,6 +80,7 @@ export async function enable(name: string | undefined, options: ToggleOptions): 
     pausesIn(status?.disabled).every(({ level }) => level !== scope.level);
   const jobs = await awaitEffect(options.timeout, { participle: "enabled", jobs: scope.refresh, isShownBy });
   print(`Scheduling is enabled for ${scope.description}.`);
+  if (scope.passedBy.length > 0) tell(describePassedBy(scope.passedBy, scope.namespace));
   tellOfPauses("Another level still applies.", jobs, () => true);
 }
 

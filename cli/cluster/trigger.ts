@@ -18,7 +18,7 @@ export interface TriggerOptions extends ClusterOptions {
 
 export async function trigger(name: string, { wait, only, payload, ...options }: TriggerOptions): Promise<void> {
   const cluster = new Cluster(options);
-  const scheduledJob = await cluster.scheduledJob(name);
+  const scheduledJob = await cluster.managedJob(name);
   if (payload !== undefined) checkPayload({ job: scheduledJob.spec.job, payload });
   const value = runRequestId(scheduledJob, randomUUID(), only);
   const jobName = runJobName(scheduledJob.metadata, "Manual", value);

@@ -1,6 +1,7 @@
 // Why a job does not run, as `list`, `doctor` and `trigger` tell it.
 import { groupBy } from "../../core/group-by.js";
 import { lockKeyOf } from "../../core/job-options.js";
+import { isObserved } from "../../core/observing.js";
 import { poolJobOf, poolViewOf, type PoolView } from "../../core/pool-view.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Condition, OpenRun, Wait } from "../../core/resource/status.js";
@@ -12,8 +13,14 @@ export interface WaitingRun extends Wait, Pick<OpenRun, "jobName" | "scheduledTi
   position?: number;
 }
 
-function lockOf({ metadata, spec }: ScheduledJob): string | undefined {
-  return spec.lock ? `${metadata.namespace}/${lockKeyOf(metadata.name, spec)}` : undefined;
+/** The API server gives an observed job the default too, where it means nothing. */
+export function hasLock(job: ScheduledJob): boolean {
+  return job.spec.lock && !isObserved(job);
+}
+
+function lockOf(job: ScheduledJob): string | undefined {
+  const { metadata, spec } = job;
+  return hasLock(job) ? `${metadata.namespace}/${lockKeyOf(metadata.name, spec)}` : undefined;
 }
 
 /** Each pool among the jobs, which may be of several namespaces. */

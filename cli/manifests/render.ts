@@ -4,6 +4,7 @@ import { renderCronJob, type CronJobManifest } from "../../core/cronjob/render.j
 import { pinnedTicking } from "../../core/cronjob/ticking.js";
 import { groupBy } from "../../core/group-by.js";
 import { calendarsNamedIn } from "../../core/job-options.js";
+import { isObserved } from "../../core/observing.js";
 import { Agenda } from "../../core/policy/agenda/agenda.js";
 import type { Link } from "../../core/policy/chain/shape.js";
 import type { FindCalendar } from "../../core/resource/calendar.js";
@@ -28,19 +29,21 @@ export async function render({ filename, output, ...options }: RenderOptions): P
     options.namespace,
   );
   for (const neighbours of groupBy(rendered, ({ namespace }) => namespace).values()) parentsFirst(neighbours);
-  printObjects(
-    rendered.map(({ cronJob }) => cronJob),
-    output,
-  );
+  const cronJobs = rendered.flatMap(({ cronJob }) => cronJob ?? []);
+  if (cronJobs.length > 0 || output === "json") printObjects(cronJobs, output);
 }
 
 function renderOne(
   { metadata, spec }: WrittenJob,
   findCalendar: FindCalendar,
   { runnerImage, namespace }: Pick<RenderOptions, "runnerImage" | "namespace">,
-): Link & { namespace: string; cronJob: CronJobManifest } {
+): Link & { namespace: string; cronJob?: CronJobManifest } {
   checkPodTypes(spec);
   const job = { metadata: { name: metadata.name, namespace: metadata.namespace ?? namespace }, spec: parseSpec(spec) };
+  if (isObserved(job)) {
+    tell(`Note: ${metadata.name}: it observes the CronJob that has its name, and becomes none itself.`);
+    return { ...job.metadata, spec: job.spec };
+  }
   const cronJob = renderCronJob(job, { runner: { image: runnerImage, resources: RUNNER_RESOURCES } });
   const [agenda, now] = [Agenda.of(timingOf(job), job.spec, findCalendar), Date.now()];
   agenda.check(now);

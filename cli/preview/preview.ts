@@ -2,6 +2,7 @@
 import { inWords } from "../../core/calendar/describe.js";
 import { usesH } from "../../core/calendar/spread.js";
 import { counted } from "../../core/counted.js";
+import { isObserved } from "../../core/observing.js";
 import type { Agenda } from "../../core/policy/agenda/agenda.js";
 import { parentsOf } from "../../core/policy/chain/shape.js";
 import { formatTime } from "../../core/time.js";
@@ -34,7 +35,9 @@ export async function preview(files: string[], { after, count, namespace, output
   }
 }
 
-function headlineOf({ spec, head, agenda: { calendar } }: Preview): string {
+function headlineOf({ name, namespace, spec, head, agenda: { calendar } }: Preview): string {
+  if (isObserved({ spec }))
+    return `It observes its CronJob, which has the schedule. See: cronward describe ${name} -n ${namespace}`;
   if (head === undefined) return `${inWords(calendar)} (${calendar.zone.name})`;
   const parents = parentsOf(spec);
   const { runIf = "Succeeded" } = spec;
@@ -87,6 +90,7 @@ function remarksOn({ spec, namespace, agenda, entries, later, isCutShort, start 
 }
 
 function asData({ name, namespace, spec, head, agenda, entries, later }: Preview): object {
+  if (isObserved({ spec })) return { name, namespace, observe: true };
   if (head !== undefined) return { name, namespace, after: parentsOf(spec), runIf: spec.runIf ?? "Succeeded", head };
   const timeOf = (time?: number): string | undefined =>
     time !== undefined && Number.isFinite(time) ? formatTime(time) : undefined;

@@ -8,7 +8,7 @@ import { withProgress } from "../progress.js";
 import { planCalendars } from "./calendars.js";
 import { markJob, putBundle, putJob, remove, type Change } from "./changes.js";
 import { readContents } from "./contents.js";
-import { describeStray, describeTakeover, ownershipOf } from "./ownership.js";
+import { checkNoneObserved, describeStray, describeTakeover, ownershipOf } from "./ownership.js";
 import { unusedBundles } from "./prune.js";
 import { unknownReferences } from "./references.js";
 import { prepareRelease, type ReleaseOptions } from "./release.js";
@@ -28,6 +28,7 @@ export async function apply({ prune = false, dryRun, ...options }: ApplyOptions)
   const contents = await readContents(options.jobs);
   const release = await prepareRelease(contents, { ...options, namespace: cluster.namespace });
   const existing = await cluster.scheduledJobs(cluster.namespace);
+  checkNoneObserved(existing, release);
   const ownership = ownershipOf(existing, release);
   const unmarked = await unmarkedDeparted(cluster, ownership, release.origin);
   const departed = [...ownership.departed, ...unmarked];

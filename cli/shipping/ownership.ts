@@ -1,6 +1,7 @@
 // Which of a namespace's ScheduledJobs and Calendars a jobs file may change, and which it may prune.
 import { InputError } from "../../core/errors.js";
 import { ANNOTATIONS, CALENDAR_KIND, CALENDAR_PLURAL, GROUP, KIND, LABELS } from "../../core/names.js";
+import { adoptionCommand, isObserved } from "../../core/observing.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { KubeObject } from "../../kube/resources.js";
 import { originNameOn } from "./origin.js";
@@ -57,6 +58,17 @@ export function ownershipOf<T extends KubeObject>(existing: T[], claim: Claim, k
     departed: others.filter(isOwn),
     strays: others.filter((object) => !isOwn(object) && !isOfOtherFile(object)),
   };
+}
+
+/** A jobs file cannot say what becomes of the CronJob, so it takes the place of no observed job. */
+export function checkNoneObserved(existing: ScheduledJob[], { scheduledJobs }: Claim): void {
+  const names = new Set(scheduledJobs.map(({ metadata }) => metadata.name));
+  const observed = existing.find((job) => isObserved(job) && names.has(job.metadata.name));
+  if (!observed) return;
+  throw new InputError(
+    `The ${KIND} ${observed.metadata.name} exists, and observes a CronJob. Nothing was applied. ` +
+      `Rename the job, or first adopt that CronJob with: ${adoptionCommand(observed)}`,
+  );
 }
 
 export function describeStray(object: KubeObject, { origin }: Claim, kind = JOBS): string {

@@ -14,7 +14,7 @@ import { historyTable, type HistoryLayout } from "./history.js";
 import type { JobDescription, OpenRunView } from "./job-view.js";
 import { stateCell } from "./list.js";
 import { timeSince } from "./open-runs.js";
-import { sharingFacts, timingFacts, type Fact } from "./timing-facts.js";
+import { observedFacts, sharingFacts, timingFacts, type Fact } from "./timing-facts.js";
 
 /** Of the open runs, and of the verdicts. */
 const RUNS_SHOWN = 5;
@@ -32,7 +32,7 @@ export function printDescription(job: JobDescription, layout: HistoryLayout): vo
   if (job.chain) printChain(job, job.chain, layout.now);
   const [active, runs] = [foremost(job.active), job.runs.slice(0, RUNS_SHOWN)];
   const { headings, rows } = historyTable([{ ...job, active, runs }], layout);
-  if (rows.length === 0) return print("\nIt has not run yet.");
+  if (rows.length === 0) return print(job.observed ? "\nNo run has been observed yet." : "\nIt has not run yet.");
   print("");
   printTable(headings, rows);
   const rest = job.active.length + job.runs.length - rows.length;
@@ -59,7 +59,8 @@ export function factRows(job: JobDescription, now: number): Cell[][] {
     ["Name", job.name],
     ["Namespace", job.namespace],
   ];
-  return [...names, ...timingFacts(job), ...sharingFacts(job), ...stateFacts(job, now), ...alertFacts(job)].flatMap(
+  const terms = job.observed ? observedFacts(job) : sharingFacts(job);
+  return [...names, ...timingFacts(job), ...terms, ...stateFacts(job, now), ...alertFacts(job)].flatMap(
     ([label, ...lines]) => lines.filter(Boolean).map((line, index) => [index === 0 ? `${label}:` : "", line]),
   );
 }
@@ -80,7 +81,7 @@ function stateFacts(job: JobDescription, now: number): Fact[] {
     ],
     [
       "Paused",
-      job.state === "Suspended" && yellow("suspend is true."),
+      job.state === "Suspended" && yellow(job.observed ? "The CronJob's suspend is true." : "suspend is true."),
       ...pauses.map(({ message }) => yellow(message)),
     ],
     ["Next run", nextRunTime ? show(nextRunTime) : job.state === "Ended" && "None: its schedule has ended."],

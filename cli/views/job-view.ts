@@ -32,6 +32,9 @@ export interface JobView extends Standing, Pick<Status, "overdue" | "silenced">,
   schedule: string;
   /** For a step of a chain, its head's. */
   timeZone: string;
+  /** Set if it only observes its CronJob. It is empty while that cannot be done. */
+  observed?: Partial<Pick<NonNullable<Status["observed"]>, "concurrencyPolicy" | "startingDeadlineSeconds">>;
+  /** An observed job has none. */
   lock: boolean;
   /** Only with a lock. */
   lockName?: string;

@@ -15,6 +15,7 @@ export function timingFacts(job: JobDescription): Fact[] {
   const { scheduleInWords, timeZone, after, runIf = "Succeeded", except = [], whenExcepted = "Skip" } = job;
   const schedule = scheduleOnOneLine(job);
   const inWords = scheduleInWords ? `${scheduleInWords} (${schedule})` : schedule;
+  if (job.observed) return [["Schedule", schedule ? `${inWords}, in ${timeZone}` : "Not known"]];
   const rest = except.length - EXCEPTIONS_SHOWN;
   return [
     ["Schedule", `${after ? schedule + RUN_IF[runIf] : inWords}, in ${timeZone}`],
@@ -22,6 +23,22 @@ export function timingFacts(job: JobDescription): Fact[] {
     ["When excepted", except.length > 0 && WHEN_EXCEPTED[whenExcepted]],
     ["Not before", job.notBefore],
     ["Not after", job.notAfter],
+  ];
+}
+
+const CONCURRENCY: Record<string, string> = {
+  Allow: "runs may overlap",
+  Forbid: "a tick waits for the run before it, until the next tick or its deadline",
+  Replace: "a tick deletes the run before it",
+};
+
+/** These take the place of a managed job's lock and pool. */
+export function observedFacts({ name, observed = {} }: JobDescription): Fact[] {
+  const { concurrencyPolicy: policy, startingDeadlineSeconds: deadline } = observed;
+  return [
+    ["Observes", `The CronJob ${name}, which Kubernetes alone runs. The toggle passes it by.`],
+    ["Concurrency", policy && `${policy}: ${CONCURRENCY[policy]}.`],
+    ["Deadline", deadline !== undefined && `A run starts at most ${deadline} s late.`],
   ];
 }
 

@@ -2,6 +2,7 @@ import { Calendar, type Timing } from "../../core/calendar/calendar.js";
 import { timingOf } from "../../core/calendar/spread.js";
 import { inField, InputError } from "../../core/errors.js";
 import { lockKeyOf, resourceNameOf, type JobDescription } from "../../core/job-options.js";
+import { isObserved } from "../../core/observing.js";
 import { Agenda } from "../../core/policy/agenda/agenda.js";
 import { checkSize } from "../../core/resource/limits.js";
 import { checkNotAfterItself, parseSpec } from "../../core/resource/parse.js";
@@ -81,6 +82,10 @@ function checked({ name, annotations }: Metadata, given: unknown): LocalJob {
   const id = resourceNameOf(name);
   checkNotAfterItself(id, given);
   const spec = parseSpec(given);
+  if (isObserved({ spec }))
+    throw new InputError(
+      "observe: local mode has no CronJob to observe. Apply this job to a cluster, or take it out of the file.",
+    );
   checkSize(spec);
   const options = { ...spec, ...timingOf({ metadata: { name: id }, spec }) };
   return {

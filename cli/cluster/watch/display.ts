@@ -10,6 +10,8 @@ export interface Subject {
   jobs: () => ScheduledJob[];
   surroundings: Surroundings;
   selection: Selection;
+  /** Of the CronJobs that nobody watches, if there are any. */
+  remark?: string;
   options: Pick<ListOptions, "failing" | "output">;
 }
 

@@ -41,6 +41,7 @@ export class Screen implements Display {
           ? tableLines(headings, rows)
           : [plainLine(describeEmptyList(subject.selection, selected.length))]),
         ...(rest > 0 ? [`No room for ${counted(rest, "more job")}. Choose fewer with -l or --failing.`] : []),
+        ...(subject.remark ? [plainLine(subject.remark)] : []),
       ];
     };
     let count = Math.min(jobs.length, process.stdout.rows);

@@ -18,9 +18,10 @@ export class Stream implements Display {
   start(): void {
     const selected = this.subject.jobs();
     const jobs = selected.filter((job) => isWanted(this.subject, job));
-    if (jobs.length === 0) return tell(describeEmptyList(this.subject.selection, selected.length));
     for (const job of jobs) this.printed.set(keyOf(job.metadata), this.fingerprintOf(job));
-    this.print(jobs, false);
+    if (jobs.length === 0) tell(describeEmptyList(this.subject.selection, selected.length));
+    else this.print(jobs, false);
+    if (this.subject.remark) tell(this.subject.remark);
   }
 
   /** A job that is gone, or no longer fails, is printed one last time. */
@@ -56,7 +57,12 @@ export class Stream implements Display {
       return;
     }
     const views = jobs.map((job) => viewOf(job, surroundings));
-    const { headings, rows } = listTable(views, { ...layoutOf(this.subject), hasWhy: true, areGone: isGone });
+    const { headings, rows } = listTable(views, {
+      ...layoutOf(this.subject),
+      hasWhy: true,
+      hasConcurrency: true,
+      areGone: isGone,
+    });
     this.table.print(headings, rows);
   }
 }

@@ -12,6 +12,7 @@ import type { Surroundings } from "../job-view.js";
 import type { ListOptions } from "../list.js";
 import { statusRefusals } from "../refusals.js";
 import { blameSelector, type Selection } from "../selection.js";
+import { remarkOnUnobserved } from "../unobserved.js";
 import { hasRunInLine, waitsAmong } from "../waits.js";
 import type { Display, Subject } from "./display.js";
 import { Screen } from "./screen.js";
@@ -32,6 +33,9 @@ export async function watchList(cluster: Cluster, selection: Selection, options:
   };
   const jobs = (): ScheduledJob[] => store.all().sort((a, b) => (keyOf(a.metadata) < keyOf(b.metadata) ? -1 : 1));
   const subject: Subject = { jobs, surroundings, selection, options };
+  const readRemark = async (): Promise<void> => {
+    subject.remark = await remarkOnUnobserved(cluster, selection, options);
+  };
   const isTable = !options.output || options.output === "wide";
   const display: Display = isTable && canRedraw() ? new Screen(subject) : new Stream(subject);
 
@@ -59,10 +63,11 @@ export async function watchList(cluster: Cluster, selection: Selection, options:
     },
   });
 
-  await readRefusals();
+  await Promise.all([readRefusals(), readRemark()]);
   const followRefusals = async (): Promise<void> => {
     while (await sleep(REFUSALS_MS, true, { signal: end.signal }).catch(() => false)) {
       await readRefusals().then(() => jobs().forEach((job) => display.update(job, job)), onTrouble);
+      if (subject.remark && display instanceof Screen) await readRemark().catch(onTrouble);
     }
   };
   await Promise.all([watch.run(end.signal), followRefusals()]);
