@@ -8,7 +8,7 @@ import { KIND } from "../../core/names.js";
 import { isObserved } from "../../core/observing.js";
 import { distinct } from "../../core/policy/recipients.js";
 import { ADDRESS_LIMIT, addressSchema } from "../../core/resource/spec.js";
-import { fieldIn, type Manifest } from "../manifests/documents.js";
+import { fieldIn, passedOver, type Manifest } from "../manifests/documents.js";
 import { displayName, readUserFile } from "../manifests/read-file.js";
 import type { ClusterOptions, OutputOptions, SelectorOptions } from "../options.js";
 import { printObjects, tell } from "../output.js";
@@ -29,7 +29,7 @@ export async function importJobs(names: string[], given: ImportOptions): Promise
   const results = new Results();
   try {
     if (options.crontab) await addCrontab(results, options.crontab, options);
-    else if (options.filename) addCronJobs(results, await fileSources(options.filename, options, results), options);
+    else if (options.filename) addCronJobs(results, await fileSources(options.filename, options), options);
     else addCronJobs(results, await liveSources(names, options), options);
     if (results.jobs.size > 0) printObjects([...results.jobs.values()], options.output);
   } finally {
@@ -63,7 +63,11 @@ async function addCrontab(results: Results, file: string, options: ImportOptions
 }
 
 function addCronJobs(results: Results, sources: Sources, options: ImportOptions): void {
-  for (const manifest of sources.cronJobs) addCronJob(results, manifest, sources, options);
+  for (const document of sources.documents) {
+    if (document instanceof InputError) results.fail(document.message);
+    else if (document.object.kind === "CronJob") addCronJob(results, document, sources, options);
+    else results.passOver(passedOver(document));
+  }
 }
 
 function addCronJob(results: Results, { object, locate }: Manifest, sources: Sources, options: ImportOptions): void {

@@ -8,24 +8,24 @@ import { parseSpec } from "../../core/resource/parse.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { hasCode } from "../../kube/api-error.js";
 import { keyOf, PATHS } from "../../kube/resources.js";
-import { locating, passedOver, readManifests, type Manifest } from "../manifests/documents.js";
+import { locating, readManifests, type Manifest } from "../manifests/documents.js";
 import { displayName, readUserFile } from "../manifests/read-file.js";
 import { writtenObjectOf } from "../manifests/written.js";
 import type { ClusterOptions, SelectorOptions } from "../options.js";
-import type { Results } from "./results.js";
 
 export interface Sources {
-  cronJobs: Manifest[];
+  /** In the order in which they were read. They may be of other kinds, or faulty. */
+  documents: (Manifest | InputError)[];
   namesakeOf: (cronJob: ObjectMeta) => Namesake | undefined;
   /** Why there may be further namesakes, and what to do about it. */
   doubt?: string;
 }
 
 /** Files are read offline. Those of observed jobs may be among them. */
-export async function fileSources(files: string[], { namespace }: ClusterOptions, results: Results): Promise<Sources> {
-  const [cronJobs, observers] = [[] as Manifest[], new Map<string, Namesake>()];
+export async function fileSources(files: string[], { namespace }: ClusterOptions): Promise<Sources> {
+  const [documents, observers] = [[] as Sources["documents"], new Map<string, Namesake>()];
   const keyIn = ({ name = "", namespace: own }: ObjectMeta): string => keyOf({ name, namespace: own ?? namespace });
-  const onInvalid = ({ message }: InputError): void => results.fail(message);
+  const onInvalid = (error: InputError): void => void documents.push(error);
   const addObserver = (manifest: Manifest): void => {
     const { metadata, spec } = writtenObjectOf(manifest);
     observers.set(keyIn(metadata), { spec: parseSpec(spec) });
@@ -33,15 +33,14 @@ export async function fileSources(files: string[], { namespace }: ClusterOptions
   for (const file of files) {
     for (const manifest of readManifests(await readUserFile(file), displayName(file), onInvalid)) {
       const { kind, spec } = manifest.object;
-      if (kind === "CronJob") cronJobs.push(manifest);
-      else if (kind === KIND && isObserved({ spec: spec ?? {} })) {
+      if (kind === KIND && isObserved({ spec: spec ?? {} })) {
         const error = attempt(() => locating(manifest, () => addObserver(manifest)));
         if (error instanceof InputError) onInvalid(error);
-      } else results.passOver(passedOver(manifest));
+      } else documents.push(manifest);
     }
   }
   const doubt = "Files are read offline. Give its manifest with another -f, or import from the cluster.";
-  return { cronJobs, namesakeOf: (cronJob) => observers.get(keyIn(cronJob)), doubt };
+  return { documents, namesakeOf: (cronJob) => observers.get(keyIn(cronJob)), doubt };
 }
 
 export async function liveSources(names: string[], options: ClusterOptions & SelectorOptions): Promise<Sources> {
@@ -62,8 +61,8 @@ export async function liveSources(names: string[], options: ClusterOptions & Sel
 
   const namesakes = new Map<string, Namesake>();
   const sources: Sources = {
-    cronJobs: cronJobs.map((cronJob) => ({
-      object: { ...cronJob, apiVersion: "batch/v1" },
+    documents: cronJobs.map((cronJob) => ({
+      object: { ...cronJob, apiVersion: "batch/v1", kind: "CronJob" },
       locate: () => `cronjob ${keyOf(cronJob.metadata)}`,
     })),
     namesakeOf: ({ name = "", namespace }) => namesakes.get(keyOf({ name, namespace })),
