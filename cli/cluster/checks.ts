@@ -25,7 +25,7 @@ import { whyNobodyIsTold } from "./reach.js";
 import { statusRefusals } from "./refusals.js";
 import { describePassedBy } from "./toggle-scope.js";
 import { describeUnobserved, observingCommand, unobservedCronJobs } from "./unobserved.js";
-import { hasLock, poolsAmong, whyNotReady } from "./waits.js";
+import { poolsAmong, whyNotReady } from "./waits.js";
 
 export interface Finding {
   level: "ok" | "warning" | "problem";
@@ -254,7 +254,7 @@ function checkStatuses(jobs: ScheduledJob[], refusalOf: (job: ScheduledJob) => s
 }
 
 function checkLocks(jobs: ScheduledJob[]): Finding[] {
-  const warnings = findCollisions(jobs.filter(hasLock), Date.now()).map(({ job, rival }) =>
+  const warnings = findCollisions(jobs, Date.now()).map(({ job, rival }) =>
     warning(
       `${keyOf(job.metadata)} is always due together with ${rival.metadata.name}, which has its lock, so runs are skipped. ` +
         "Move a schedule, or set catchUp: Latest to wait.",

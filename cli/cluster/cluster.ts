@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { podsOf } from "../../core/cronjob/jobs.js";
 import { InputError } from "../../core/errors.js";
 import { isValidName, resourceNameOf } from "../../core/job-options.js";
-import { createdAt, isOwnedBy, type Job, type Pod } from "../../core/kubernetes.js";
+import type { Job, Pod } from "../../core/kubernetes.js";
 import { API_VERSION, CALENDAR_PLURAL, cronJobName, LABELS, PLURAL } from "../../core/names.js";
 import { isObserved, refusalOfAction } from "../../core/observing.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
@@ -81,9 +81,8 @@ export class Cluster {
   /** Oldest first. */
   async podsOf(scheduledJob: ScheduledJob, job: Job): Promise<Pod[]> {
     const path = PATHS.pods(scheduledJob.metadata.namespace);
-    if (hasLabelOf(scheduledJob, job)) return podsOf(job, await this.client.list(path, childrenOf(scheduledJob)));
-    const pods = await this.client.list<Pod>(path, { labelSelector: `${LABELS.jobName}=${job.metadata.name}` });
-    return pods.filter((pod) => isOwnedBy(pod, job)).sort((a, b) => createdAt(a) - createdAt(b));
+    const ofJob = { labelSelector: `${LABELS.jobName}=${job.metadata.name}` };
+    return podsOf(job, await this.client.list(path, hasLabelOf(scheduledJob, job) ? childrenOf(scheduledJob) : ofJob));
   }
 }
 

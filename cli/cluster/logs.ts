@@ -1,6 +1,12 @@
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { followedContainersOf, mainStatusOf, tellingContainerOf } from "../../core/cronjob/containers.js";
+import {
+  followedContainersOf,
+  hasSeveralPods,
+  mainStatusOf,
+  tellingContainerOf,
+  tellingPodOf,
+} from "../../core/cronjob/containers.js";
 import { isFinished } from "../../core/cronjob/jobs.js";
 import { isObserved } from "../../core/observing.js";
 import { describeKeptJobs } from "../../core/policy/keep.js";
@@ -72,11 +78,6 @@ function describeLackOfPods(job: Job): string {
     : "has no pod that has started.";
 }
 
-/** Each does a part of the work, where otherwise a later pod is only a further attempt. */
-function hasSeveralPods({ spec: { completions = 1, parallelism = 1 } }: Job): boolean {
-  return completions > 1 || parallelism > 1;
-}
-
 /** Prints each attempt's logs as they come, until the Job has ended or gone. */
 export async function followJob(
   cluster: Cluster,
@@ -119,7 +120,7 @@ function tellOfLostLog(error: unknown): void {
 }
 
 export async function lastPodWithLog(cluster: Cluster, scheduledJob: ScheduledJob, job: Job): Promise<Pod | undefined> {
-  return (await podsWithLog(cluster, scheduledJob, job)).at(-1);
+  return tellingPodOf(job, await podsWithLog(cluster, scheduledJob, job));
 }
 
 async function podsWithLog(cluster: Cluster, scheduledJob: ScheduledJob, job: Job): Promise<Pod[]> {

@@ -1,8 +1,7 @@
 // The commands run in this process, against a scripted API server.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { parseAllDocuments, stringify } from "yaml";
+import { stringify } from "yaml";
 import { checkCronJobs, checksOf, checkToggle } from "../../../cli/cluster/checks.js";
 import { Cluster } from "../../../cli/cluster/cluster.js";
 import { observingCommand } from "../../../cli/cluster/unobserved.js";
@@ -14,12 +13,13 @@ import { parseSpec } from "../../../core/resource/parse.js";
 import { Client } from "../../../kube/client.js";
 import { folderWith } from "../../support/cli.js";
 import { NOON, scheduledJob, stored } from "../../support/objects.js";
+import { cronJobsInFile, hasPublicSamples, objectsIn, publicSamples } from "../../support/public-samples.js";
 import { startScriptedCluster } from "../../support/scripted-cluster.js";
 
 const BATCH = "/apis/batch/v1/namespaces/shop";
 const PODS = "/api/v1/namespaces/shop/pods";
 const SCHEDULED_JOBS = "/apis/cronward.dev/v1/namespaces/shop/scheduledjobs";
-const SAMPLES = "../shared/samples/cronjobs";
+const POD = "backup-1-abcde";
 
 const template = { spec: { restartPolicy: "OnFailure", containers: [{ name: "app", image: "tools" }] } };
 const cronJob = (name: string, metadata = {}, spec = {}) => ({
@@ -41,7 +41,6 @@ const observed = (name: string, spec = {}, status = {}) => ({
 });
 const ownedBy = (kind: string, name: string) => ({ ownerReferences: [{ kind, name, uid: `uid-${name}` }] });
 const listOf = (...items) => ({ metadata: {}, items });
-const objectsIn = (yaml: string) => parseAllDocuments(yaml).map((document) => document.toJS());
 const fileWith = async (...objects) =>
   join(await folderWith({ "a.yaml": objects.map((object) => stringify(object)).join("---\n") }), "a.yaml");
 const manifest = (name: string, spec: object) => ({
@@ -168,17 +167,14 @@ describe("import --observe", () => {
     expect(await ask("import", ...flags)).toMatchObject({ stdout: "", error: expect.stringContaining(message) });
   });
 
-  test.skipIf(!existsSync(SAMPLES))("takes every CronJob of the public samples", async () => {
-    for (const file of readdirSync(SAMPLES).map((name) => join(SAMPLES, name))) {
-      const cronJobs = objectsIn(readFileSync(file, "utf8"))
-        .flatMap((object) => object?.items ?? object)
-        .filter((object) => object?.kind === "CronJob");
+  test.skipIf(!hasPublicSamples)("takes every CronJob of the public samples", async () => {
+    for (const [, file] of publicSamples("cronjobs")) {
       const { stdout, error } = await ask("import", "--observe", "-f", file);
       expect([file, error, objectsIn(stdout).map(({ metadata, spec }) => [metadata.name, spec])]).toEqual([
         file,
         undefined,
         // One has capitals in its name, which Kubernetes refuses.
-        cronJobs.map(({ metadata }) => [metadata.name.toLowerCase(), { observe: true }]),
+        cronJobsInFile(file).map(({ metadata }) => [metadata.name.toLowerCase(), { observe: true }]),
       ]);
     }
   });
@@ -375,7 +371,10 @@ describe("logs", () => {
   };
 
   test("prints each pod of several completions", async () => {
-    serveRun(jobWith({ completions: 2 }), ...[0, 1].map((index) => pod(`backup-1-${index}-abcde`, { state: running })));
+    serveRun(
+      jobWith({ completions: 2, completionMode: "Indexed" }),
+      ...[0, 1].map((index) => pod(`backup-1-${index}-abcde`, { state: running })),
+    );
     expect(await ask("logs", "backup")).toEqual({
       stdout: '"backup-1-0-abcde""backup-1-1-abcde"',
       stderr: "Pod backup-1-0-abcde:\nPod backup-1-1-abcde:\n",
@@ -384,8 +383,8 @@ describe("logs", () => {
   });
 
   test("prints the last attempt of a container that waits to restart", async () => {
-    serveRun(jobWith(), pod("a", { restartCount: 2, state: { waiting: {} }, lastState: terminated }));
-    expect(await ask("logs", "backup")).toMatchObject({ stdout: '"a"', stderr: "Attempt 3:\n" });
+    serveRun(jobWith(), pod(POD, { restartCount: 2, state: { waiting: {} }, lastState: terminated }));
+    expect(await ask("logs", "backup")).toMatchObject({ stdout: `"${POD}"`, stderr: "Attempt 3:\n" });
   });
 
   test("follows each attempt once", async () => {
@@ -394,13 +393,13 @@ describe("logs", () => {
       { state: { waiting: {} }, lastState: terminated },
       { restartCount: 2, state: running, lastState: terminated },
     ];
-    serveRun(jobWith(), pod("a", {}));
+    serveRun(jobWith(), pod(POD, {}));
     Object.defineProperties(cluster.others, {
-      [PODS]: { get: () => listOf(pod("a", moments.length > 1 ? moments.shift() : moments[0])) },
+      [PODS]: { get: () => listOf(pod(POD, moments.length > 1 ? moments.shift() : moments[0])) },
       [`${BATCH}/jobs/backup-1`]: { get: () => jobWith({}, moments.length > 1 ? {} : failed) },
     });
     expect((await ask("logs", "backup", "-f")).stderr).toBe("Attempt 2:\nAttempt 3:\n");
-    expect(queriesTo(`${PODS}/a/log`).map(({ previous }) => previous)).toEqual([undefined, true, undefined]);
+    expect(queriesTo(`${PODS}/${POD}/log`).map(({ previous }) => previous)).toEqual([undefined, true, undefined]);
   });
 
   test("says why a failed Job has no log", async () => {
@@ -409,9 +408,9 @@ describe("logs", () => {
   });
 
   test("still finds a run from before the adoption", async () => {
-    serveRun(jobWith(), pod("a", { state: terminated }));
+    serveRun(jobWith(), pod(POD, { state: terminated }));
     cluster.jobs = [scheduledJob({}, "backup")];
-    expect((await ask("logs", "backup", "--run", "backup-1")).stdout).toBe('"a"');
+    expect((await ask("logs", "backup", "--run", "backup-1")).stdout).toBe(`"${POD}"`);
   });
 });
 
