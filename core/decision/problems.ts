@@ -105,7 +105,7 @@ export function cronJobUnreadable(complaint: string): Problem {
 /** @param owner The ScheduledJob that the CronJob has, or had. */
 export function alreadyManaged({ metadata: { name } }: ScheduledJob, owner: string | undefined): Problem {
   const fixes = {
-    own: `Its last spec stays in force. Put that back, or run cronward eject ${name} and then cronward import ${name} --observe.`,
+    own: `Its last spec stays in force. Put that back. To only observe it, then run cronward eject ${name} and cronward import ${name} --observe.`,
     other: `The ScheduledJob ${owner} accounts for its runs, so delete this one.`,
     none: `Put a schedule in place of observe to manage it again, or remove its label ${LABELS.managedBy}.`,
   };
