@@ -10,6 +10,7 @@ import { folderWith } from "../support/cli.js";
 import { launchBrowser, startDashboard } from "../support/dashboard.js";
 import { test as base } from "../support/fixture.js";
 import { PATIENCE_MS } from "../support/patience.js";
+import { createObserved, runByHand, UNSCHEDULABLE } from "../support/plain-cronjobs.js";
 import { busybox, NOT_DUE } from "../support/tenant.js";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
@@ -133,14 +134,20 @@ describe.concurrent("the dashboard", () => {
     await shows(page, `There is no job ${tenant.namespace}/billing`);
   });
 
-  test("shows where the day is crowded, and what H would spread", async ({ tenant, open }) => {
+  test("shows where the day is crowded, what H would spread, and an observed job as such", async ({ tenant, open }) => {
     const hour = (new Date().getUTCHours() + 6) % 24;
     for (const name of ["a", "b", "c"]) await tenant.create(name, { schedule: `0 ${hour} * * *`, command: ["true"] });
+    const options = { schedule: `0 ${hour} * * *`, concurrencyPolicy: "Forbid", pod: UNSCHEDULABLE };
+    await runByHand(await createObserved(tenant, "legacy", options), "by-hand");
     const { page } = await open("-n", tenant.namespace);
     await page.getByRole("link", { name: "The day ahead" }).click();
-    for (const text of ["The busiest minute starts 3.", "H would spread 3", `could be H ${hour} * * *`])
+    for (const text of ["The busiest minute starts 4.", "H would spread 3", `could be H ${hour} * * *`])
       await shows(page, text);
     await expectUsable(page, "day");
+
+    await page.getByRole("link", { name: "legacy" }).click();
+    for (const text of [/^observed$/i, "Forbid", "Unschedulable", "cronward import legacy"]) await shows(page, text);
+    expect(await page.locator("main").innerText()).not.toContain("cronward trigger");
   });
 
   test("explains what the user may not see, and then shows what they may", async ({ tenant, open }) => {

@@ -8,6 +8,7 @@ import {
   createCronJob,
   createObserved,
   editCronJob,
+  isUnschedulable,
   jobsOwnedBy,
   runByHand,
   UNSCHEDULABLE,
@@ -58,10 +59,9 @@ describe.concurrent("an observed CronJob", () => {
   test("with Replace fails the run that is replaced, and shows why the next is stuck", async () => {
     const schedule = at(first, second);
     await createObserved(tenant, "replace", { schedule, concurrencyPolicy: "Replace", pod: UNSCHEDULABLE });
-    const { status } = await tenant.when("replace", ({ status }) => status.runs && status.active?.[0]?.waiting);
+    const { status } = await tenant.when("replace", ({ status }) => status.runs && isUnschedulable(status.active?.[0]));
     expect(summary(status.runs)).toEqual([[first, "Replaced"]]);
     expect(status.active).toMatchObject([{ jobName: `replace-${second / 60_000}` }]);
-    await tenant.when("replace", ({ status }) => /Unschedulable/.test(status.active[0].waiting));
   });
 
   test("that is resumed runs its newest tick, and has skipped the one before", async () => {
@@ -153,6 +153,29 @@ describe.concurrent("an observed CronJob", () => {
     expect((await tenant.get("legacy")).status.observed).toBeUndefined();
   });
 
+  test("shows in list, describe and logs, and one that nobody observes in list, doctor and audit", async () => {
+    await createCronJob(tenant, "unobserved", { schedule: "0 0 31 2 *" });
+    const options = { script: "echo 'no disk'; exit 3", concurrencyPolicy: "Forbid" };
+    await runByHand(await createObserved(tenant, "report", options), "by-hand");
+    await tenant.runs("report");
+
+    const [list, description, logs, doctor, audit] = await Promise.all(
+      [["list"], ["describe", "report"], ["logs", "report"], ["doctor"], ["audit", "-ojson"]].map((args) =>
+        ask(tenant, ...args),
+      ),
+    );
+    const command = `cronward import --observe -n ${tenant.namespace}`;
+    expect(list.stdout).toMatch(/^report +0 0 29 2 \* +Observed +Failed \(ExitCode\)/m);
+    expect(list.stderr).toContain(command);
+    expect(description.stdout).toMatch(/Observes: +The CronJob report.*Concurrency: +Forbid.*by-hand/s);
+    expect(logs).toMatchObject({ code: 0, stdout: "no disk\n" });
+    expect(doctor.stdout).toContain(command);
+    expect(audit.code).toBe(1);
+    expect(JSON.parse(audit.stdout).findings).toContainEqual(
+      expect.objectContaining({ name: "unobserved", level: "serious", rule: "never-fires" }),
+    );
+  });
+
   test("is not Ready while it is missing or managed, and says what to do", async () => {
     const missing = await tenant.create("missing", { observe: true });
     expect(condition(missing)).toMatchObject({ status: "False", reason: "CronJobMissing" });
@@ -229,7 +252,8 @@ describe.concurrent("an observed CronJob", () => {
   testApart.skipIf(!hasPublicSamples)("can be any of the public samples", async ({ tenant }) => {
     const samples = publicSamples("cronjobs").flatMap(([, path]) => cronJobsInFile(path));
     for (const [index, { spec }] of samples.entries()) {
-      // One has none, which the API server refuses.
+      // The API server refuses two as they are: one has a selector, and one no restartPolicy.
+      delete spec.jobTemplate.spec.selector;
       spec.jobTemplate.spec.template.spec.restartPolicy ??= "Never";
       // Suspended, so that their commands never run.
       const cronJob = { metadata: { name: `sample-${index}` }, spec: { ...spec, suspend: true } };

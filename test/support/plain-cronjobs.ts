@@ -5,6 +5,8 @@ import { NOT_DUE, shell, type Tenant } from "./tenant.js";
 /** With this a pod stays Pending, and costs the node nothing. */
 export const UNSCHEDULABLE = { nodeSelector: { disk: "none" } };
 
+export const isUnschedulable = (run) => /Unschedulable/.test(run?.waiting?.message);
+
 /** `job` and `pod` go into the specs of its templates, and the rest into its own. */
 export function plainCronJob(name: string, { script = "true", job = {}, pod = {}, ...spec } = {}) {
   const containers = [{ name: "app", image: process.env.BUSYBOX_IMAGE, ...shell(script) }];

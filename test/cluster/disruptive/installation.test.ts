@@ -5,7 +5,13 @@ import { afterEach, expect } from "vitest";
 import { api, at, comingTick, kubectl, operatorWrites, paths, sleepUntil, succeed, until } from "../../support/api.js";
 import { awaitMails, mailsTo } from "../../support/mailpit.js";
 import { leader, operatorPods, scaleOperator, upgradeChart } from "../../support/operator.js";
-import { createCronJob, createObserved, runByHand, UNSCHEDULABLE } from "../../support/plain-cronjobs.js";
+import {
+  createCronJob,
+  createObserved,
+  isUnschedulable,
+  runByHand,
+  UNSCHEDULABLE,
+} from "../../support/plain-cronjobs.js";
 import { busybox, condition, NOT_DUE } from "../../support/tenant.js";
 import { test } from "../../support/fixture.js";
 
@@ -23,7 +29,7 @@ test("the toggle suspends our CronJobs alone, survives an upgrade, and resumes w
   const [since, { namespace }] = [Date.now(), tenant];
   await createCronJob(tenant, "foreign");
   await runByHand(await createObserved(tenant, "stuck", { pod: UNSCHEDULABLE }), "stuck-run");
-  await tenant.when("stuck", ({ status }) => status.active?.[0].waiting);
+  await tenant.when("stuck", ({ status }) => isUnschedulable(status.active?.[0]));
   const tick = comingTick(10);
   await tenant.create("due", { schedule: at(tick), ...busybox("true") });
   await createObserved(tenant, "observed", { schedule: at(tick) }, { keep: { successes: 0 } });

@@ -3,7 +3,7 @@ import { run } from "../../support/cli.js";
 import { test } from "../../support/fixture.js";
 import { awaitMails, mailsTo } from "../../support/mailpit.js";
 import { askLeader, upgradeChart } from "../../support/operator.js";
-import { createObserved, runByHand, UNSCHEDULABLE } from "../../support/plain-cronjobs.js";
+import { createObserved, isUnschedulable, runByHand, UNSCHEDULABLE } from "../../support/plain-cronjobs.js";
 import { busybox, closeTenant, condition, NOT_DUE, openTenant } from "../../support/tenant.js";
 
 test("the chart limits the namespaces, the recipients, the mail rate, logs and metrics", async ({
@@ -29,7 +29,7 @@ test("the chart limits the namespaces, the recipients, the mail rate, logs and m
     expect(await askLeader("/metrics")).not.toContain("scheduledjob=");
 
     await runByHand(await createObserved(tenant, "legacy", { pod: UNSCHEDULABLE }), "stuck");
-    await tenant.when("legacy", ({ status }) => /Unschedulable/.test(status.active?.[0].waiting));
+    await tenant.when("legacy", ({ status }) => isUnschedulable(status.active?.[0]));
 
     expect(await outsider.cronJob("unseen")).toBeUndefined();
     const may = async (...request: string[]) =>
