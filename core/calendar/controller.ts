@@ -1,6 +1,6 @@
 // When a native CronJob fires around a change of offset. Kubernetes' cron library steps through the days, then the
 // hours, then the minutes, and looks at the date again only when it sees the hour 0. That makes it skip and repeat
-// times, lose a day where the change is half an hour, and run on a wrong day where midnight does not exist.
+// times, lose a day where the change is half an hour, and lose a day or run on a wrong one where there is no midnight.
 import { DAY, floorTo, HOUR, MINUTE } from "../time.js";
 import type { Expression } from "./expression.js";
 import { matchesDay } from "./native.js";
@@ -26,7 +26,10 @@ export function pinWindow(native: Expression, change: Offsets, ourNext: (after: 
   return { from, to: Math.max(change.at + Math.abs(change.after - change.before), ...wrongTimes) + MINUTE };
 }
 
-/** The first tick later than `after`, or Infinity if there is none up to `until`. */
+/**
+ * The first tick later than `after`, or Infinity if there is none up to `until`.
+ * Where the clocks go back in the middle of an hour, as on Chatham, it can answer with a time that has passed.
+ */
 export function controllerNext(
   expression: Expression,
   { before, after: later, at }: Offsets,
@@ -51,8 +54,13 @@ export function controllerNext(
   };
   search: while (time <= until) {
     if (!isDay(clock(time))) {
-      const midnight = floorTo(DAY, wall(time)) + DAY;
-      time = wall(instant(midnight)) < midnight ? at : instant(midnight);
+      const start = hasStepped ? time : instant(floorTo(DAY, wall(time)));
+      time = instant(wall(start) + DAY);
+      // It goes to the nearest hour 0. From 01:00 on a day with no midnight, that is back, and then past the whole day.
+      const hour = clock(time).getUTCHours();
+      time += (hour > 12 ? 24 - hour : -hour) * HOUR;
+      // Where a whole day is left out, as once on Samoa, the library never gets past it.
+      if (time <= start) time = at;
       hasStepped = true;
       continue;
     }

@@ -86,6 +86,8 @@ export function nextInterval(interval: number, anchor: number, after: number): n
   return anchor + (Math.floor((after - anchor) / interval) + 1) * interval;
 }
 
+const LONGEST_SEARCH = 40 * DAY;
+
 /** @param ourNext The next time by cronward's own rules, which differ only near a change of offset. */
 export function nextTick(
   expression: Expression,
@@ -95,8 +97,11 @@ export function nextTick(
 ): number {
   const ours = ourNext(after);
   for (const change of zone.changesIn(after - DAY, ours + DAY)) {
-    const [from, until] = [Math.max(after, change.at - 2 * DAY), change.at + DAY];
-    const tick = controllerNext(expression, change, from, until);
+    // A search that passes a change of half an hour stays that much off, however many days it goes on.
+    const [following] = zone.changesIn(change.at, change.at + LONGEST_SEARCH);
+    const until = Math.max(change.at + DAY, (following?.at ?? change.at + LONGEST_SEARCH) - 2 * DAY);
+    const tick = controllerNext(expression, change, Math.max(after, change.at - 2 * DAY), until);
+    if (tick <= after) return nextTick(expression, zone, after + MINUTE, ourNext);
     if (tick < Infinity) return tick;
     if (ours <= until) return nextTick(expression, zone, until, ourNext);
   }

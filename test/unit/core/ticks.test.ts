@@ -30,6 +30,32 @@ describe("when the clocks change", () => {
     ]);
   });
 
+  // The next two are the answers of robfig/cron 3.0.1.
+  test("a day with no midnight is passed over, east of Greenwich, so a managed job is pinned on it", () => {
+    const timing = { schedule: "0 9 * * 5", timeZone: "Africa/Cairo" };
+    expect(ticks(timing.schedule, "2027-04-23T07:00:00Z", 1, timing)).toEqual(["2027-05-07T06:00:00Z"]);
+    expect(Calendar.of(timing).needsPin(Date.parse("2027-04-30T06:00:00Z"))).toBe(true);
+  });
+
+  test("a change of half an hour can cost a tick a week later", () => {
+    expect(ticks("0 0 * * 0", "2027-04-03T13:00:00Z", 1, { timeZone: "Australia/Lord_Howe" })).toEqual([
+      "2027-04-17T13:30:00Z",
+    ]);
+  });
+
+  test("ticks go forward even where the library answers with a time that has passed", () => {
+    expect(ticks("15,45 3 * * *", "2027-04-03T14:00:00Z", 2, { timeZone: "Pacific/Chatham" })).toEqual([
+      "2027-04-03T14:30:00Z",
+      "2027-04-03T15:00:00Z",
+    ]);
+  });
+
+  test("ticks go on after a day that a zone leaves out", () => {
+    expect(ticks("0 9 * * 1", "2011-12-27T00:00:00Z", 1, { timeZone: "Pacific/Apia" })).toEqual([
+      "2012-01-01T19:00:00Z",
+    ]);
+  });
+
   test("a yearly time that is skipped waits for the year after", () => {
     expect(ticks("30 2 28 3 *", "2026-06-01T00:00:00Z", 1, inBerlin)).toEqual(["2028-03-28T00:30:00Z"]);
   });
