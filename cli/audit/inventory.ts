@@ -1,5 +1,5 @@
 // What has been read for an audit, and what could not be.
-import { isManaged, readCronJob, type AuditedCronJob } from "../../core/audit/objects.js";
+import { isCronwards, readCronJob, type AuditedCronJob } from "../../core/audit/objects.js";
 
 export class Inventory {
   readonly cronJobs: AuditedCronJob[] = [];
@@ -15,7 +15,7 @@ export class Inventory {
   /** Throws an InputError for one that cannot be read. */
   add(object: unknown, source?: string): void {
     const cronJob = readCronJob(object);
-    if (isManaged(cronJob)) return void this.managed++;
+    if (isCronwards(cronJob)) return void this.managed++;
     this.cronJobs.push(cronJob);
     if (source) this.sources.set(cronJob, source);
   }

@@ -1,8 +1,9 @@
 // What an audit reads of Kubernetes' objects. The rest is dropped, so that many of them take little memory.
 import { z } from "zod";
+import { isManaged } from "../decision/cronjob/ownership.js";
 import { InputError } from "../errors.js";
 import { isObject } from "../json.js";
-import { KIND, managedLabels } from "../names.js";
+import { KIND } from "../names.js";
 import { describeIssues } from "../resource/parse.js";
 
 /** Kubernetes reads a null field as an absent one, and kubectl prints some. */
@@ -10,7 +11,7 @@ const optional = <T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.out
   z.preprocess((value) => value ?? undefined, schema.optional()).optional();
 
 const text = optional(z.string());
-const count = optional(z.int().min(0));
+const count = optional(z.int("it must be a whole number, without quotes").min(0, "it must be 0 or more"));
 const time = optional(z.iso.datetime({ offset: true, error: "it must be a time such as 2027-01-31T08:00:00Z" }));
 const listOf = <T extends z.ZodRawShape>(shape: T): ReturnType<typeof optional<z.ZodArray<z.ZodObject<T>>>> =>
   optional(z.array(z.object(shape)));
@@ -46,13 +47,13 @@ const podSpec = z.looseObject({
 
 const cronJobSchema = z.object({
   apiVersion: z.enum(["batch/v1", "batch/v1beta1"], "it must be batch/v1"),
-  metadata: metadata.extend({ labels: optional(z.record(z.string(), z.unknown())) }),
+  metadata: metadata.extend({ labels: optional(z.record(z.string(), z.coerce.string())) }),
   spec: z.looseObject({
-    schedule: z.string(),
+    schedule: z.string('it must be a string, such as "0 3 * * *"'),
     timeZone: text,
-    concurrencyPolicy: optional(z.enum(["Allow", "Forbid", "Replace"])),
+    concurrencyPolicy: optional(z.enum(["Allow", "Forbid", "Replace"], "it must be Allow, Forbid or Replace")),
     startingDeadlineSeconds: count,
-    suspend: optional(z.boolean()),
+    suspend: optional(z.boolean("it must be true or false, without quotes")),
     successfulJobsHistoryLimit: count,
     failedJobsHistoryLimit: count,
     jobTemplate: z.looseObject({
@@ -120,10 +121,8 @@ export function ownerOf(object: unknown, kind: string): { namespace?: string; na
 const ownerSchema = z.object({ ...reference, namespace: text });
 
 /** The labels tell it of one that `cronward render` has printed, too. */
-export function isManaged(cronJob: AuditedCronJob): boolean {
-  const { name, labels } = cronJob.metadata;
-  const hasOurLabels = Object.entries(managedLabels(name)).every(([label, value]) => labels?.[label] === value);
-  return hasOurLabels || ownerOf(cronJob, KIND) !== undefined;
+export function isCronwards(cronJob: AuditedCronJob): boolean {
+  return isManaged(cronJob) || ownerOf(cronJob, KIND) !== undefined;
 }
 
 /** It comes from a cluster, so the API server has accepted it, and its status means something. */
