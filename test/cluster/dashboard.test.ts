@@ -146,7 +146,8 @@ describe.concurrent("the dashboard", () => {
     await expectUsable(page, "day");
 
     await page.getByRole("link", { name: "legacy" }).click();
-    for (const text of [/^observed$/i, "Forbid", "Unschedulable", "cronward import legacy"]) await shows(page, text);
+    for (const text of [/^observed$/i, "Forbid", "Unschedulable", "kubectl delete job by-hand"])
+      await shows(page, text);
     expect(await page.locator("main").innerText()).not.toContain("cronward trigger");
   });
 
