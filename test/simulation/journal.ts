@@ -11,7 +11,15 @@ export type Resource =
 export type CalendarResource = "calendars" | "sharedCalendars";
 
 export type Actor =
-  "operator" | "user" | "stranger" | "cronjob-controller" | "job-controller" | "garbage-collector" | "kubelet";
+  | "operator"
+  | "user"
+  | "owner"
+  | "stranger"
+  | "cronjob-controller"
+  | "job-controller"
+  | "ttl-controller"
+  | "garbage-collector"
+  | "kubelet";
 
 /** A kind of write. A patch is an update. */
 export type Action = `${"create" | "update" | "delete"} ${Resource}${"" | "/status"}`;

@@ -1,6 +1,6 @@
 // npm run simulate. docs/simulation.md lists the variables that it reads.
 import { randomInt } from "node:crypto";
-import { Coverage } from "./search/coverage.js";
+import { Coverage, OF_MANAGED_JOBS, OF_OBSERVED_JOBS } from "./search/coverage.js";
 import { describeFailure, minimize, search } from "./search/search.js";
 import { THEMES, type ThemeName } from "./search/themes.js";
 import { timelineOf } from "./timeline.js";
@@ -12,7 +12,7 @@ const runs = numberIn("RUNS") ?? (only ? 1 : 1000);
 const themes = themesIn("THEMES");
 console.log(`SEED=${seed} RUNS=${runs}`);
 
-const coverage = new Coverage();
+const coverage = new Coverage(themes === "observing" ? OF_OBSERVED_JOBS : OF_MANAGED_JOBS);
 /** By the kind of violation, the runs that show it. */
 const tally = new Map<string, number[]>();
 let [played, cpuMs] = [0, 0];
@@ -42,12 +42,13 @@ for (const [kind, failed] of [...tally].sort()) {
 if (tally.size === 0) console.log("No violation.");
 process.exitCode = Number(tally.size > 0);
 
-function themesIn(variable: string): ThemeName[] | undefined {
+function themesIn(variable: string): ThemeName[] | "observing" | undefined {
   const text = process.env[variable];
   if (!text) return undefined;
+  if (text === "observing") return text;
   const names = text === "none" ? [] : text.split(",");
   if (names.every((name) => Object.hasOwn(THEMES, name))) return names as ThemeName[];
-  console.error(`${variable} must be none or some of ${Object.keys(THEMES).join()}, and is "${text}".`);
+  console.error(`${variable} must be none, observing or some of ${Object.keys(THEMES).join()}, and is "${text}".`);
   process.exit(2);
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Coverage } from "./search/coverage.js";
+import { Coverage, OF_MANAGED_JOBS } from "./search/coverage.js";
 import { generateHistory } from "./search/generate.js";
 import { describeFailure, minimize, replay, search } from "./search/search.js";
 import { timelineOf } from "./timeline.js";
@@ -8,7 +8,7 @@ const SEEDS = [1, 2, 3, 4, 77];
 const RUNS = 45;
 
 test("the histories of five seeds keep every promise", { timeout: 360_000 }, async () => {
-  const coverage = new Coverage();
+  const coverage = new Coverage(OF_MANAGED_JOBS);
   for (const seed of SEEDS) {
     for await (const { run, history, journal, violations } of search(seed, { runs: RUNS })) {
       if (violations.length > 0) {

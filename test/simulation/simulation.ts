@@ -2,6 +2,7 @@ import { decide as realDecide } from "../../core/decision/decide.js";
 import type { Journal, Json, Resource } from "./journal.js";
 import { inSimulatedTime } from "./operator/globals.js";
 import { OperatorProcess, type Decide } from "./operator/process.js";
+import { isObserving } from "./oracle/observed/facts.js";
 import { judge, type Violation } from "./oracle/oracle.js";
 import { stepsOf, type Step } from "./steps.js";
 import { MINUTE, SECOND } from "./time.js";
@@ -10,8 +11,10 @@ import { CronJobController } from "./world/cronjob-controller.js";
 import { collectGarbage } from "./world/garbage-collector.js";
 import { JobController } from "./world/job-controller.js";
 import { Kubelet } from "./world/kubelet.js";
+import { Owner } from "./world/owner.js";
 import { Responder } from "./world/responder.js";
 import { Stranger } from "./world/stranger.js";
+import { expireJobs } from "./world/ttl-controller.js";
 import { ONLY_FOR_A_HEAD, User } from "./world/user.js";
 
 export interface Options {
@@ -32,10 +35,12 @@ export class Simulation {
   readonly cronJobController: CronJobController;
   readonly kubelet: Kubelet;
   readonly user: User;
+  readonly owner: Owner;
   readonly responder: Responder;
   readonly stranger: Stranger;
   /** Absent while it is down. */
   operator?: OperatorProcess;
+  private mayObserve = false;
   private readonly decide: Decide;
   private readonly steps = stepsOf(this);
 
@@ -47,7 +52,9 @@ export class Simulation {
     new JobController(this.cluster);
     this.kubelet = new Kubelet(this.cluster);
     collectGarbage(this.cluster);
+    expireJobs(this.cluster);
     this.user = new User(this.cluster);
+    this.owner = new Owner(this.cluster);
     this.responder = new Responder(this.cluster);
     this.stranger = new Stranger(this.cluster);
     this.startOperator();
@@ -72,7 +79,8 @@ export class Simulation {
   }
 
   async windDown(): Promise<void> {
-    const jobs = this.list("scheduledjobs").map(({ metadata }) => metadata.name);
+    const managed = () => this.list("scheduledjobs").filter(({ spec }) => !spec.observe);
+    const jobs = managed().map(({ metadata }) => metadata.name);
     this.cluster.troubles.endAll();
     this.cronJobController.splits.clear();
     this.kubelet.hurry();
@@ -81,7 +89,13 @@ export class Simulation {
     await this.run(RECOVERY_MS, () => jobs.every((job) => this.isUpToDate(job)));
     await this.run(SECOND);
     this.user.enableAll();
-    for (const { metadata, spec, status } of this.list("scheduledjobs")) {
+    if (isObserving(this.journal)) {
+      // The ticks of a suspension get their verdicts at its end.
+      this.owner.resumeAll();
+      await this.run(RECOVERY_MS);
+      this.owner.stopSchedules();
+    }
+    for (const { metadata, spec, status } of managed()) {
       const isStep = spec.after && status?.state !== "NotReady";
       this.user.edit(metadata.name, { suspend: false, ...(!isStep && NO_MORE_OCCURRENCES) });
     }
@@ -103,6 +117,11 @@ export class Simulation {
     this.cluster.troubles.whenFreeOf("outage", undefined, () => this.startOperator());
   }
 
+  allowObserving(isAllowed: boolean): void {
+    this.mayObserve = isAllowed;
+    this.crash(0);
+  }
+
   list(resource: Resource): Json[] {
     return this.cluster.api.list(resource);
   }
@@ -116,7 +135,9 @@ export class Simulation {
   }
 
   private timeToNextRun(): number {
-    const times = this.list("scheduledjobs").map(({ status }) => Date.parse(status?.nextRunTime) - this.journal.now);
+    const times = this.list("scheduledjobs")
+      .filter(({ spec }) => !spec.observe)
+      .map(({ status }) => Date.parse(status?.nextRunTime) - this.journal.now);
     return this.hasBrokenDown ? Infinity : Math.min(...times.filter((time) => time > 0));
   }
 
@@ -126,6 +147,10 @@ export class Simulation {
   }
 
   private startOperator(): void {
-    this.cluster.clock.after(0, () => (this.operator = new OperatorProcess(this.cluster, this.decide)), true);
+    this.cluster.clock.after(
+      0,
+      () => (this.operator = new OperatorProcess(this.cluster, this.decide, this.mayObserve)),
+      true,
+    );
   }
 }

@@ -54,6 +54,8 @@ export function stepsOf(simulation: Simulation) {
 
     // The user
     create: (job: string, spec: Json = {}) => simulation.user.create(job, spec),
+    observe: (job: string, spec: Json = {}) => simulation.user.create(job, { observe: true, ...spec }),
+    adopt: (job: string, spec: Json = {}) => simulation.user.adopt(job, spec),
     edit: (job: string, spec: Json) => simulation.user.edit(job, spec),
     calendar: (name: string, days: Json[], where: CalendarResource = "calendars") =>
       simulation.user.putCalendar(name, days, where),
@@ -75,6 +77,14 @@ export function stepsOf(simulation: Simulation) {
     deleteJob: (job: string) => simulation.user.deleteJob(job),
     deletePod: (job: string) => simulation.user.deletePod(job),
     deleteCronJob: (job: string) => simulation.user.deleteCronJob(job),
+
+    /** Sets the chart's `observe`, which restarts an operator that runs. */
+    mayObserve: (isAllowed = true) => simulation.allowObserving(isAllowed),
+
+    // The owner of a plain CronJob
+    cronJob: (name: string, fields: Json = {}) => simulation.owner.apply(name, fields),
+    jobByHand: (name: string) => simulation.owner.createJob(name),
+    orphanJobs: (name: string) => simulation.owner.orphanJobs(name),
 
     // Someone else
     foreignCronJob: (name: string) => simulation.stranger.createCronJob(name),

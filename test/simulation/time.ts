@@ -33,6 +33,16 @@ export function dateIn(timeZone: string, time: number): string {
   return new Date(time + offsetOf(timeZone, time)).toISOString().slice(0, 10);
 }
 
+/** That of a schedule such as `@every 90s` or `@every 2m`. */
+export function intervalOf(schedule: string): number | undefined {
+  const [, count, unit] = /^@every (\d+)([smh])$/.exec(schedule) ?? [];
+  return unit && Number(count) * { s: SECOND, m: MINUTE, h: HOUR }[unit];
+}
+
+export function wholeSecond(time: number): number {
+  return Math.floor(time / SECOND) * SECOND;
+}
+
 /** Reads lines of numbers, lists, ranges and steps. Where a day is given twice, both must match. */
 export function isDue(
   { schedule = "manual", timeZone = "UTC" }: { schedule?: string; timeZone?: string },

@@ -4,7 +4,7 @@ import { stamp, timeOfDay } from "./time.js";
 import { isEqual } from "./world/json.js";
 
 const LONGEST_VALUE = 700;
-const NOISE = /resourceVersion|generation$|lastTransitionTime|observedGeneration/;
+const NOISE = /resourceVersion|managedFields|generation$|lastTransitionTime|observedGeneration/;
 
 export function timelineOf({ entries, troubles }: Journal): string {
   const ends = troubles

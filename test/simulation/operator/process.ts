@@ -2,7 +2,8 @@ import type { Logger } from "pino";
 import type { decide } from "../../../core/decision/decide.js";
 import { INSTALLATION, MANAGED_SELECTOR } from "../../../core/names.js";
 import { assembleOperator } from "../../../operator/assembly.js";
-import { readSettings } from "../../../operator/settings.js";
+import { readSettings, type Settings } from "../../../operator/settings.js";
+import { selectorsOf } from "../../../operator/watches.js";
 import type { Journal, Resource } from "../journal.js";
 import { SECOND } from "../time.js";
 import type { Cluster } from "../world/cluster.js";
@@ -12,12 +13,12 @@ import { Network } from "./network.js";
 
 export type Decide = typeof decide;
 
-const SETTINGS = readSettings({
+const ENVIRONMENT = {
   POD_NAME: "operator",
   POD_NAMESPACE: OPERATOR_NAMESPACE,
   CRONWARD_INSTANCE: INSTALLATION,
   CRONWARD_RUNNER_IMAGE: "runner",
-});
+};
 /** Far more than any backlog needs. */
 const SPINNING = { decisions: 1500, withinMs: 10 * SECOND };
 
@@ -29,9 +30,10 @@ export class OperatorProcess {
   constructor(
     private readonly cluster: Cluster,
     decide: Decide,
+    mayObserve: boolean,
   ) {
     this.network = new Network(cluster);
-    void this.start(decide);
+    void this.start(decide, readSettings({ ...ENVIRONMENT, CRONWARD_OBSERVE: String(mayObserve) }));
   }
 
   /** It never runs again, so whatever it had in hand is lost. */
@@ -41,13 +43,13 @@ export class OperatorProcess {
     this.cluster.clock.cancelOperatorsTimers();
   }
 
-  private async start(decide: Decide): Promise<void> {
+  private async start(decide: Decide, settings: Settings): Promise<void> {
     const { journal } = this.cluster;
     const surroundings = {
       client: this.network.client,
       mail: this.network.mail,
       channels: new Map(),
-      settings: SETTINGS,
+      settings,
       log: loggerTo(journal),
       metrics: {
         countRuns: () => {},
@@ -59,15 +61,16 @@ export class OperatorProcess {
     };
     const { caches, queue } = assembleOperator(surroundings, new AbortController().signal);
 
+    const selectors = selectorsOf(settings);
     // As in operator/watches.ts, except that it lists the last five one at a time.
     await this.feed("configmaps", caches.configMaps);
     await this.feed("sharedCalendars", caches.sharedCalendars);
     await this.feed("scheduledjobs", caches.scheduledJobs);
     await this.feed("leases", caches.leases, MANAGED_SELECTOR);
     await Promise.all([
-      this.feed("cronjobs", caches.cronJobs, MANAGED_SELECTOR),
-      this.feed("jobs", caches.jobs, MANAGED_SELECTOR),
-      this.feed("pods", caches.pods, MANAGED_SELECTOR),
+      this.feed("cronjobs", caches.cronJobs, selectors.cronJobs),
+      this.feed("jobs", caches.jobs, selectors.jobs),
+      this.feed("pods", caches.pods, selectors.pods),
       this.feed("calendars", caches.calendars),
       this.feed("namespaces", caches.namespaces),
     ]);

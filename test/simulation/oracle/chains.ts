@@ -2,7 +2,7 @@
 // is part of promise 1, and that none starts twice of promise 2.
 import type { Entry, Json } from "../journal.js";
 import { timeOfDay } from "../time.js";
-import { IN_FLIGHT_MS, REACTION_MS, type Facts, type KubeJob, type Violation } from "./facts.js";
+import { IN_FLIGHT_MS, type Facts, type KubeJob, type Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { bypassedTheGate, outlivedItsJob } from "./limits.js";
 import { covers, isFailure, isScheduled, spanOf, waveOf, type Verdict } from "./verdict-log.js";
@@ -17,6 +17,7 @@ import {
   verdictsOn,
   wasRelinked,
 } from "./waves.js";
+import { REACTION_MS } from "./weather.js";
 
 export function* chainsHold(facts: Facts): Generator<Violation> {
   for (const job of facts.jobs.values()) {

@@ -1,4 +1,5 @@
 // The operator comes to rest: it leaves nothing behind, is silent when all is calm, and backs off when it is hindered.
+import type { Journal } from "../journal.js";
 import { MINUTE, timeOfDay } from "../time.js";
 import { ownerOf } from "../world/objects.js";
 import type { Facts, Violation } from "./facts.js";
@@ -12,8 +13,7 @@ const HINDERED_WRITES_PER_MINUTE = 30;
 /** A status that is altered is still stored, and each run has to be written into it. */
 const STATUS_WRITES_PER_RUN = 5;
 
-export function* comesToRest(facts: Facts): Generator<Violation> {
-  const { journal } = facts;
+export function* fallsSilent(journal: Journal): Generator<Violation> {
   const last = journal.all("request").at(-1);
   if (last?.time > journal.now - CALM_MS) {
     yield {
@@ -21,6 +21,11 @@ export function* comesToRest(facts: Facts): Generator<Violation> {
       detail: `${last.method} ${last.path} at ${timeOfDay(last.time)}`,
     };
   }
+}
+
+export function* comesToRest(facts: Facts): Generator<Violation> {
+  const { journal } = facts;
+  yield* fallsSilent(journal);
 
   for (const job of facts.jobs.values()) {
     const { active = [], conditions = [] } = job.statuses.at(-1)?.status ?? {};

@@ -1,16 +1,12 @@
 // The journal, arranged for the oracle's questions.
-import type { Entry, Journal, Json, Resource, Trouble } from "../journal.js";
-import { MINUTE, SECOND } from "../time.js";
+import type { Entry, Journal, Json, Resource } from "../journal.js";
+import { SECOND } from "../time.js";
 import { isFinished, ownerOf } from "../world/objects.js";
 import { JobRecord } from "./job-record.js";
-
-/** Time for an operator that nothing troubles to act. */
-export const REACTION_MS = 5 * SECOND;
+import { Weather } from "./weather.js";
 
 /** The longest that a write is on its way. */
 export const IN_FLIGHT_MS = 3 * SECOND;
-
-export const isNotOfMail = ({ kind }: Trouble) => kind !== "mail";
 
 /** A Kubernetes Job of one of our CronJobs. A time is Infinity if it never came. */
 export interface KubeJob {
@@ -61,7 +57,7 @@ export interface Violation {
   detail: string;
 }
 
-export class Facts {
+export class Facts extends Weather {
   readonly everyJob = new Map<string, JobRecord>();
   /** Those that were not deleted. Nothing is owed to the others. */
   readonly jobs: Map<string, JobRecord>;
@@ -71,28 +67,12 @@ export class Facts {
   readonly calendarEdits: CalendarEdit[] = [];
   readonly foreignUids = new Set<string>();
 
-  constructor(readonly journal: Journal) {
+  constructor(journal: Journal) {
+    super(journal);
     for (const change of journal.all("change")) this.readChange(change);
     this.jobs = new Map([...this.everyJob].filter(([, { deletedAt }]) => deletedAt === Infinity));
     const ends = new Map(journal.all("containerEnd").map((end) => [end.pod.metadata.uid, end]));
     for (const start of journal.all("containerStart")) this.readContainer(start, ends.get(start.pod.metadata.uid));
-  }
-
-  /** Whether such a trouble stood at any time in the span. */
-  wasTroubled(from: number, to: number, isMeant: (trouble: Trouble) => boolean = () => true): boolean {
-    return this.journal.troubles.some((trouble) => trouble.from <= to && trouble.to >= from && isMeant(trouble));
-  }
-
-  /** Whether nothing troubled the operator or Kubernetes in the span, nor so shortly before that a backoff lasts. */
-  wasCalm(from: number, to: number): boolean {
-    return !this.wasTroubled(from - MINUTE, to, isNotOfMail);
-  }
-
-  /** By when the operator has had the time and the peace to act on something. */
-  settledAfter(time: number): number {
-    const ends = this.journal.troubles.map(({ to }) => to + MINUTE + 1).filter((end) => end > time);
-    const calm = [time, ...ends.sort((a, b) => a - b)].find((from) => this.wasCalm(from, from + REACTION_MS));
-    return (calm ?? Infinity) + REACTION_MS;
   }
 
   /** The times for which some toggle disabled the job. `until` is the stated end, or Infinity. */

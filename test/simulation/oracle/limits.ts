@@ -187,7 +187,7 @@ export function lostLastSuccess(facts: Facts, time: number): boolean {
 }
 
 /** A crash between sending a mail and recording that sends it again. */
-export function mayRepeatMail(facts: Facts, firstSent: number, sentAgain: number): boolean {
+export function mayRepeatMail(facts: Weather, firstSent: number, sentAgain: number): boolean {
   return facts.wasTroubled(firstSent, sentAgain, ({ kind }) => kind === "outage");
 }
 

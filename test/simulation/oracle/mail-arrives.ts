@@ -4,21 +4,25 @@ import type { Entry, Json } from "../journal.js";
 import type { Facts, Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { mayRepeatMail } from "./limits.js";
-import { countOf, isFailure, spanOf } from "./verdict-log.js";
+import { countOf, isFailure, spanOf, type Verdict } from "./verdict-log.js";
+import type { Weather } from "./weather.js";
 
 export function* mailArrives(facts: Facts): Generator<Violation> {
-  for (const job of facts.jobs.values()) {
-    const [{ email = [], emailOnFailure = [] }] = job.specsDuring(job.createdAt);
-    for (const address of new Set<string>([...email, ...emailOnFailure])) {
-      const verdicts = ["Failed", "Missed", "Unknown", ...(email.includes(address) ? ["Succeeded"] : [])];
-      const mails = facts.journal.all("mail").filter((mail) => mail.job === job.name && mail.to === address);
-      const firsts = yield* withoutRepeats(mails, facts);
-      for (const verdict of verdicts) yield* compare(job, verdict, address, firsts);
-    }
+  for (const job of facts.jobs.values()) yield* toldOf(job.verdicts.given, job, facts);
+}
+
+/** The job's recipients are told of these verdicts, and of no other. */
+export function* toldOf(given: Verdict[], job: JobRecord, facts: Weather): Generator<Violation> {
+  const [{ email = [], emailOnFailure = [] }] = job.specsDuring(job.createdAt);
+  for (const address of new Set<string>([...email, ...emailOnFailure])) {
+    const verdicts = ["Failed", "Missed", "Unknown", ...(email.includes(address) ? ["Succeeded"] : [])];
+    const mails = facts.journal.all("mail").filter((mail) => mail.job === job.name && mail.to === address);
+    const firsts = yield* withoutRepeats(mails, facts);
+    for (const verdict of verdicts) yield* compare(job, given, verdict, address, firsts);
   }
 }
 
-function* withoutRepeats(mails: Entry<"mail">[], facts: Facts): Generator<Violation, Json[]> {
+function* withoutRepeats(mails: Entry<"mail">[], facts: Weather): Generator<Violation, Json[]> {
   const sent = new Map<string, Entry<"mail">>();
   for (const mail of mails) {
     const earlier = sent.get(mail.notification.id);
@@ -33,8 +37,14 @@ function* withoutRepeats(mails: Entry<"mail">[], facts: Facts): Generator<Violat
   return [...sent.values()].map(({ notification }) => notification);
 }
 
-function* compare(job: JobRecord, verdict: string, address: string, notifications: Json[]): Generator<Violation> {
-  const given = job.verdicts.given.filter(
+function* compare(
+  job: JobRecord,
+  verdicts: Verdict[],
+  verdict: string,
+  address: string,
+  notifications: Json[],
+): Generator<Violation> {
+  const given = verdicts.filter(
     ({ run, isSilenced }) => run.verdict === verdict && (verdict === "Succeeded" || (isFailure(run) && !isSilenced)),
   );
   const mailed = notifications.filter(

@@ -10,6 +10,8 @@ import { handsOff } from "./hands-off.js";
 import { keepsItsJobs } from "./keeps.js";
 import { mailArrives } from "./mail-arrives.js";
 import { noOverlap } from "./no-overlap.js";
+import { isObserving } from "./observed/facts.js";
+import { judgeObserved } from "./observed/oracle.js";
 import { oneStartEach } from "./one-start.js";
 import { oneVerdictEach } from "./one-verdict.js";
 import { poolsHold } from "./pools.js";
@@ -50,6 +52,7 @@ const CHECKS = [
 export function judge(journal: Journal): Violation[] {
   const [breakdown] = journal.all("breakdown");
   if (breakdown) return [{ kind: `rest: ${breakdown.kind}`, detail: breakdown.detail }];
+  if (isObserving(journal)) return judgeObserved(journal);
   const facts = new Facts(journal);
   return CHECKS.flatMap((check) => [...check(facts)]);
 }

@@ -2,11 +2,12 @@
 import type { Json } from "../journal.js";
 import { MINUTE, SECOND, timeOfDay } from "../time.js";
 import { hasTimingChanged } from "./calendars.js";
-import { IN_FLIGHT_MS, REACTION_MS, type Facts, type KubeJob, type Violation } from "./facts.js";
+import { IN_FLIGHT_MS, type Facts, type KubeJob, type Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { bypassedTheGate } from "./limits.js";
 import { isScheduled, waveOf } from "./verdict-log.js";
 import { isInherited } from "./waves.js";
+import { REACTION_MS } from "./weather.js";
 
 /** The slot of a deleted Job stays taken for a moment, in which its pod may still be made. */
 const HANDOVER_MS = 2 * REACTION_MS;

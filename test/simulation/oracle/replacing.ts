@@ -1,10 +1,11 @@
 // `whenLocked: Replace` stops the job's own older run, and no other. That its pods have stopped before the new run
 // starts is promise 3, and that it ends in good order is checked with the stops.
-import { IN_FLIGHT_MS, REACTION_MS, type Facts, type Violation } from "./facts.js";
+import { IN_FLIGHT_MS, type Facts, type Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { bypassedTheGate } from "./limits.js";
 import { isScheduled, type Verdict } from "./verdict-log.js";
 import { isSurelyInherited, turnOf } from "./waves.js";
+import { REACTION_MS } from "./weather.js";
 
 const replaces = ({ whenLocked }) => whenLocked === "Replace";
 

@@ -1,9 +1,10 @@
 // A silence holds for as long as it was asked to, and one alert at its end says if the job still fails.
 // Which verdicts are mailed, by what the status says of the silence, is promise 4.
 import { timeOfDay } from "../time.js";
-import { IN_FLIGHT_MS, REACTION_MS, type Facts, type Violation } from "./facts.js";
+import { IN_FLIGHT_MS, type Facts, type Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { isFailure, isRepeat } from "./verdict-log.js";
+import { REACTION_MS } from "./weather.js";
 
 export function* silencesHold(facts: Facts): Generator<Violation> {
   for (const job of facts.jobs.values()) {

@@ -3,10 +3,11 @@
 import type { Entry, Json } from "../journal.js";
 import { SECOND, timeOfDay } from "../time.js";
 import { ownerOf } from "../world/objects.js";
-import { REACTION_MS, type Facts, type KubeJob, type Violation } from "./facts.js";
+import type { Facts, KubeJob, Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { bypassedTheGate, startedAsItWasStopped } from "./limits.js";
 import { isFailure } from "./verdict-log.js";
+import { REACTION_MS } from "./weather.js";
 
 /** A stubborn container's grace period, the wait for a pod that was removed, and a little more. */
 const STOPPING_MS = 50 * SECOND;

@@ -2,16 +2,7 @@
 import { MINUTE, SECOND } from "../time.js";
 import { hasTimingChanged, metAnotherOnMoving, wasKeptByCalendar } from "./calendars.js";
 import { hadLaterWave, wasChainBroken, wasRuledOut } from "./chains.js";
-import {
-  IN_FLIGHT_MS,
-  isNotOfMail,
-  originOf,
-  REACTION_MS,
-  runOf,
-  type Facts,
-  type KubeJob,
-  type Violation,
-} from "./facts.js";
+import { IN_FLIGHT_MS, originOf, runOf, type Facts, type KubeJob, type Violation } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import {
   bypassedTheGate,
@@ -29,6 +20,7 @@ import {
 import { wasPoolFull } from "./pools.js";
 import { isSurelyInherited, turnOf } from "./waves.js";
 import { isRepeat, spanOf, type Verdict } from "./verdict-log.js";
+import { isNotOfMail, REACTION_MS } from "./weather.js";
 
 export function* trueVerdicts(facts: Facts): Generator<Violation> {
   for (const job of facts.jobs.values()) {

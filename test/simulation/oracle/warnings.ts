@@ -1,11 +1,12 @@
 // Slow and NoSuccess each come once, when they are true, and only then.
 import type { Json } from "../journal.js";
 import { SECOND, timeOfDay } from "../time.js";
-import { REACTION_MS, type Facts, type Violation, type Warning } from "./facts.js";
+import type { Facts, Violation, Warning } from "./facts.js";
 import type { JobRecord } from "./job-record.js";
 import { couldNotSeeSuccess, lostLastSuccess } from "./limits.js";
 import { isRepeat } from "./verdict-log.js";
 import { lineageOf } from "./waves.js";
+import { REACTION_MS } from "./weather.js";
 
 /** Kubernetes records whole seconds. */
 const ROUNDING_MS = SECOND;

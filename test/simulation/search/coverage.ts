@@ -1,7 +1,9 @@
 import type { Journal, Json } from "../journal.js";
 
 /** How often the histories got somewhere. A count of zero shows a search that proves nothing. */
-const COUNTS = {
+type Counters = Record<string, (journal: Journal) => number>;
+
+export const OF_MANAGED_JOBS: Counters = {
   "runs started": (journal) => journal.all("containerStart").length,
   "gated admissions": (journal) =>
     count(
@@ -28,13 +30,44 @@ const COUNTS = {
   "replaced runs": (journal) => shown(journal, ({ reason }) => reason === "Replaced"),
   "excepted occurrences": (journal) => shown(journal, ({ reason }) => reason === "Excepted"),
   "moved runs": (journal) => shown(journal, ({ movedFrom, startTime }) => movedFrom && startTime),
-} satisfies Record<string, (journal: Journal) => number>;
+};
+
+const OBSERVED_OUTCOMES = [
+  "Succeeded",
+  "ExitCode",
+  "OOMKilled",
+  "Timeout",
+  "Evicted",
+  "Deleted",
+  "Replaced",
+  "LockHeld",
+  "Suspended",
+  "ScheduleChanged",
+  "Missed",
+  "JobGone",
+  "Manual",
+];
+
+export const OF_OBSERVED_JOBS: Counters = {
+  crashes: OF_MANAGED_JOBS.crashes,
+  mails: OF_MANAGED_JOBS.mails,
+  ...Object.fromEntries(
+    OBSERVED_OUTCOMES.map((word) => [
+      word,
+      (journal) => shown(journal, ({ verdict, reason, trigger }) => [verdict, reason, trigger].includes(word)),
+    ]),
+  ),
+};
 
 export class Coverage {
-  readonly counts = Object.fromEntries(Object.keys(COUNTS).map((name) => [name, 0]));
+  readonly counts: Record<string, number>;
+
+  constructor(private readonly counters: Counters) {
+    this.counts = Object.fromEntries(Object.keys(counters).map((name) => [name, 0]));
+  }
 
   add(journal: Journal): void {
-    for (const [name, countIn] of Object.entries(COUNTS)) this.counts[name] += countIn(journal);
+    for (const [name, countIn] of Object.entries(this.counters)) this.counts[name] += countIn(journal);
   }
 }
 

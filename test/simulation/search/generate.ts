@@ -48,25 +48,28 @@ export function generateHistory(seed: number, run: number, wanted?: ThemeName[])
     ...someOf(dice, [...userSteps(dice, jobs, schedules), ...incidentSteps(dice, jobs), ...faults(dice, jobs)]),
     ...themes.flatMap((theme) => someOf(dice, theme.deeds)),
   ];
-  const draw = (choices: Choices): Step[] => {
-    const drawn = dice.weighted(choices)();
-    return (Array.isArray(drawn[0]) ? drawn : [drawn]) as Step[];
-  };
 
-  const history: Step[] = dice.chance(0.6) ? [["jitter", dice.below(1000)]] : [];
+  // Wider watches must change nothing for a managed job.
+  const history: Step[] = run % 4 === 0 ? [["mayObserve"]] : [];
+  if (dice.chance(0.6)) history.push(["jitter", dice.below(1000)]);
   history.push(...themes.flatMap((theme) => theme.opening ?? []));
-  if (dice.chance(0.2)) history.push(...draw(deeds));
+  if (dice.chance(0.2)) history.push(...draw(dice, deeds));
   if (dice.chance(0.03)) history.push(["foreignCronJob", dice.pick(...jobs)]);
   for (const job of jobs) {
     history.push(["create", job, firstSpecOf(dice, job, themes, schedules)]);
     if (dice.chance(0.5)) history.push(["pods", job, "succeed", dice.pick(20, 59, 70, 150)]);
   }
   for (let rounds = 2 + dice.below(6); rounds > 0; rounds--) {
-    history.push(...draw(moments), ...draw(deeds));
-    while (dice.chance(0.35)) history.push(...draw(deeds));
+    history.push(...draw(dice, moments), ...draw(dice, deeds));
+    while (dice.chance(0.35)) history.push(...draw(dice, deeds));
   }
   history.push(["wait", dice.pick(1, 30, 70)]);
   return schedules ? history.filter((step) => !runsAllDay(step)) : history;
+}
+
+export function draw(dice: Dice, choices: Choices): Step[] {
+  const drawn = dice.weighted(choices)();
+  return (Array.isArray(drawn[0]) ? drawn : [drawn]) as Step[];
 }
 
 /** A history of days would spend its time on these. */
@@ -82,7 +85,7 @@ function firstSpecOf(dice: Dice, job: string, themes: Theme[], schedules?: strin
 }
 
 /** A history with only a few kinds of step repeats them, and so gets further than one with a little of everything. */
-function someOf(dice: Dice, choices: Choices): Choices {
+export function someOf(dice: Dice, choices: Choices): Choices {
   const share = dice.pick(0.2, 0.4, 1);
   const some = choices.filter(() => dice.chance(share));
   return some.length > 0 ? some : choices;
@@ -107,7 +110,7 @@ function specOf(dice: Dice, share: number, schedules = SCHEDULES): object {
   return Object.fromEntries(some.map(([, field, values]) => [field, dice.pick(...values)]));
 }
 
-function momentsOf(dice: Dice): Choices {
+export function momentsOf(dice: Dice): Choices {
   return [
     [4, () => ["wait", dice.pick(0.01, 0.2, 1, 4, 11, 25, 45)]],
     [3, () => ["toMinute", dice.pick(-2, -0.02, 0, 0.1, 0.112, 1, 3.01, 30)]],

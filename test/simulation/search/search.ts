@@ -3,6 +3,7 @@ import type { Violation } from "../oracle/oracle.js";
 import { Simulation, type Options } from "../simulation.js";
 import type { Step } from "../steps.js";
 import { generateHistory } from "./generate.js";
+import { generateObservedHistory } from "./observing.js";
 import { shrink } from "./shrink.js";
 import type { ThemeName } from "./themes.js";
 
@@ -17,7 +18,7 @@ interface Selection {
   runs?: number;
   /** Only the histories whose steps match this are played. */
   about?: RegExp;
-  themes?: ThemeName[];
+  themes?: ThemeName[] | "observing";
 }
 
 export async function replay(history: Step[], options?: Options): Promise<Outcome> {
@@ -28,7 +29,7 @@ export async function replay(history: Step[], options?: Options): Promise<Outcom
 /** Plays a seed's histories. Each depends only on the seed, its number and the themes. */
 export async function* search(seed: number, { first = 1, runs = 1, about, themes, ...options }: Options & Selection) {
   for (let run = first; run < first + runs; run++) {
-    const history = generateHistory(seed, run, themes);
+    const history = themes === "observing" ? generateObservedHistory(seed, run) : generateHistory(seed, run, themes);
     if (!about || about.test(JSON.stringify(history))) yield { run, ...(await replay(history, options)) };
   }
 }

@@ -8,14 +8,16 @@ export async function shrink(history: Step[], stillFails: (history: Step[]) => P
 }
 
 function* simplifications(history: Step[]): Generator<Step[]> {
+  // Without this step, an observed job would fail for another reason.
+  const kept = Number(history[0]?.[0] === "mayObserve" && history.some(([name]) => name === "observe"));
   for (let size = history.length >> 1; size >= 1; size >>= 1) {
-    for (let end = history.length; end >= size; end -= size) yield history.toSpliced(end - size, size);
+    for (let end = history.length; end - size >= kept; end -= size) yield history.toSpliced(end - size, size);
   }
   for (const [index, [name, job, spec]] of history.entries()) {
-    if (name !== "create" && name !== "edit") continue;
-    for (const field of Object.keys(spec)) {
+    if (name !== "create" && name !== "edit" && name !== "cronJob") continue;
+    for (const field of Object.keys(spec ?? {})) {
       const rest = Object.fromEntries(Object.entries(spec).filter(([other]) => other !== field));
-      if (name === "edit" || keepsTheRules(specWith(rest))) yield history.with(index, [name, job, rest]);
+      if (name !== "create" || keepsTheRules(specWith(rest))) yield history.with(index, [name, job, rest]);
     }
   }
 }

@@ -105,7 +105,11 @@ export class ApiServer {
 
   private commit(actor: Actor, action: Action, resource: Resource, next: Json, isGone = false): Json {
     const { objects, watchers } = this.collection(resource);
-    const object = frozen({ ...next, metadata: { ...next.metadata, resourceVersion: String(++this.revision) } });
+    const managedFields = isGone
+      ? next.metadata.managedFields
+      : withWrite(next.metadata.managedFields, actor, action, this.journal.now);
+    const resourceVersion = String(++this.revision);
+    const object = frozen({ ...next, metadata: { ...next.metadata, managedFields, resourceVersion } });
     const { name } = object.metadata;
     const change = { actor, action, resource, object, previous: objects.get(name), isGone };
     if (isGone) objects.delete(name);
@@ -119,6 +123,13 @@ export class ApiServer {
     if (!this.collections.has(resource)) this.collections.set(resource, { objects: new Map(), watchers: new Set() });
     return this.collections.get(resource);
   }
+}
+
+/** When each manager last wrote. Only an object that was created with the list has it. */
+function withWrite(managedFields: Json[] | undefined, manager: Actor, action: Action, now: number): Json[] | undefined {
+  if (!managedFields) return undefined;
+  const write = { manager, operation: "Update", time: stamp(now), subresource: action.split("/")[1] };
+  return [...managedFields.filter((old) => old.manager !== manager || old.subresource !== write.subresource), write];
 }
 
 function checkPreconditions(resource: Resource, { metadata }: Json, { uid, resourceVersion }: Json): void {

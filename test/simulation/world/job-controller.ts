@@ -1,10 +1,10 @@
-// Runs Jobs of one pod at a time, with `podReplacementPolicy: Failed`.
+// Runs Jobs: their completions, retries and deadlines.
 import type { Json } from "../journal.js";
 import { MINUTE, SECOND, stamp } from "../time.js";
 import { errorOf, type Cluster } from "./cluster.js";
 import { ControllerQueue, type Sync } from "./controller-queue.js";
 import { merge } from "./json.js";
-import { controlledBy, hasCondition, hasEnded, isFinished, JOB_NAME_LABEL, ownerOf } from "./objects.js";
+import { controlledBy, hasCondition, hasEnded, isFinished, JOB_NAME_LABEL, ownerOf, restartsOf } from "./objects.js";
 
 const ACTOR = "job-controller";
 const REQUEST_MS = 5;
@@ -15,14 +15,18 @@ const BACKOFF = { reason: "BackoffLimitExceeded", message: "Job has reached the 
 
 export class JobController {
   private readonly queue: ControllerQueue;
-  /** By the Job's UID: when each of its failed pods was counted. */
-  private readonly failures = new Map<string, Map<string, number>>();
+  /** By the Job's UID: when each of its pods was counted, and as what. */
+  private readonly counted = new Map<string, Map<string, { time: number; hasFailed: boolean }>>();
 
   constructor(private readonly cluster: Cluster) {
     this.queue = new ControllerQueue(cluster, ACTOR, { firstMs: SECOND, longestMs: MINUTE }, (name) => this.sync(name));
     cluster.api.watch("jobs", ({ actor, object }) => actor !== ACTOR && this.queue.add(object.metadata.name));
-    cluster.api.watch("pods", ({ actor, object }) => {
-      if (actor !== ACTOR && hasEnded(object)) this.queue.add(ownerOf(object).name);
+    cluster.api.watch("pods", ({ actor, object: pod, previous }) => {
+      const isNews =
+        hasEnded(pod) ||
+        restartsOf(pod) > restartsOf(previous) ||
+        isGivenUp(pod, cluster.api.find("jobs", ownerOf(pod).name));
+      if (actor !== ACTOR && isNews) this.queue.add(ownerOf(pod).name);
     });
   }
 
@@ -46,44 +50,60 @@ export class JobController {
     const { metadata, spec } = job;
     if (spec.suspend) return { conditions: this.withCondition(job, "Suspended", "True") };
 
-    const failures = this.countFailures(job, pods);
-    const live = pods.find((pod) => !hasEnded(pod));
+    const { failures, succeeded } = this.count(job, pods);
+    const live = pods.filter((pod) => !hasEnded(pod));
+    const active = live.filter((pod) => !isGivenUp(pod, job));
     const startTime = job.status.startTime ?? stamp(clock.now);
-    const status = { startTime, active: live ? 1 : null, failed: failures.length || null };
+    const status = {
+      startTime,
+      active: active.length || null,
+      failed: failures.length || null,
+      succeeded: succeeded || null,
+    };
     const deadline = Date.parse(startTime) + (spec.activeDeadlineSeconds ?? Infinity) * SECOND;
     // Both limits count as they are now, however late they were edited, and a Job that has begun to fail goes on.
     const { reason, message } = job.status.conditions?.find(({ type }) => type === "FailureTarget") ?? {};
-    const excess = failures.length > (spec.backoffLimit ?? 6) ? BACKOFF : clock.now >= deadline && DEADLINE;
+    const { backoffLimit = 6, completions = 1, parallelism = 1 } = spec;
+    // Restarts within a pod have only to reach the limit.
+    const restarts = active.reduce((sum, pod) => sum + restartsOf(pod), 0);
+    const isOutOfRetries = failures.length > backoffLimit || restarts >= Math.max(1, backoffLimit);
+    const excess = isOutOfRetries ? BACKOFF : clock.now >= deadline && DEADLINE;
     const failure = reason ? { reason, message } : excess;
     if (failure) {
-      if (live) api.delete(ACTOR, "pods", live.metadata.name);
-      return { ...status, conditions: this.withCondition(job, live ? "FailureTarget" : "Failed", "True", failure) };
+      for (const pod of live) api.delete(ACTOR, "pods", pod.metadata.name);
+      return {
+        ...status,
+        conditions: this.withCondition(job, live.length > 0 ? "FailureTarget" : "Failed", "True", failure),
+      };
     }
-    if (pods.some((pod) => pod.status.phase === "Succeeded")) {
+    if (succeeded >= completions) {
       const conditions = this.withCondition(job, "Complete", "True");
-      return { ...status, succeeded: 1, completionTime: stamp(clock.now), conditions };
+      return { ...status, completionTime: stamp(clock.now), conditions };
     }
 
     if (deadline < Infinity) this.queue.addAfter(metadata.name, deadline - clock.now);
     const retryAt = failures.length > 0 ? failures.at(-1) + FIRST_RETRY_MS * 2 ** (failures.length - 1) : 0;
-    if (!live && clock.now < retryAt) this.queue.addAfter(metadata.name, retryAt - clock.now);
-    else if (!live && spec.parallelism !== 0) {
+    const lacking = Math.min(parallelism, completions - succeeded) - active.length;
+    if (lacking > 0 && clock.now < retryAt) this.queue.addAfter(metadata.name, retryAt - clock.now);
+    else if (lacking > 0) {
       // The Job may be gone by the time that its pod is made.
       yield this.cluster.delay(REQUEST_MS);
-      if (this.makePod(job)) status.active = 1;
+      for (let made = 1; made <= lacking && this.makePod(job); made++) status.active = active.length + made;
     }
     const conditions = hasCondition(job, "Suspended") ? this.withCondition(job, "Suspended", "False") : undefined;
     return { ...status, conditions };
   }
 
-  /** When each failed attempt was first seen. */
-  private countFailures({ metadata: { uid } }: Json, pods: Json[]): number[] {
-    const failures = this.failures.get(uid) ?? new Map();
-    this.failures.set(uid, failures);
-    for (const { metadata, status } of pods) {
-      if (status.phase === "Failed" && !failures.has(metadata.uid)) failures.set(metadata.uid, this.cluster.clock.now);
+  /** When each failed attempt was first seen, and how many have succeeded. */
+  private count(job: Json, pods: Json[]): { failures: number[]; succeeded: number } {
+    if (!this.counted.has(job.metadata.uid)) this.counted.set(job.metadata.uid, new Map());
+    const counted = this.counted.get(job.metadata.uid);
+    for (const pod of pods) {
+      if (counted.has(pod.metadata.uid) || !(hasEnded(pod) || isGivenUp(pod, job))) continue;
+      counted.set(pod.metadata.uid, { time: this.cluster.clock.now, hasFailed: pod.status.phase !== "Succeeded" });
     }
-    return [...failures.values()];
+    const failures = [...counted.values()].filter(({ hasFailed }) => hasFailed).map(({ time }) => time);
+    return { failures, succeeded: counted.size - failures.length };
   }
 
   private makePod(job: Json): boolean {
@@ -109,4 +129,11 @@ export class JobController {
     const condition = { type, status, lastTransitionTime: stamp(this.cluster.clock.now), ...cause };
     return [...conditions.filter((other) => other.type !== type), condition];
   }
+}
+
+/** By default, a pod counts as failed and is replaced as soon as it is told to stop. */
+function isGivenUp(pod: Json, job: Json | undefined): boolean {
+  return (
+    job !== undefined && job.spec.podReplacementPolicy !== "Failed" && pod.metadata.deletionTimestamp !== undefined
+  );
 }

@@ -2,27 +2,33 @@
 import type { Json } from "../journal.js";
 import { SECOND, stamp } from "../time.js";
 import type { Cluster } from "./cluster.js";
-import { hasEnded } from "./objects.js";
+import { APP_LABEL, hasEnded } from "./objects.js";
 
 /** What a container does after so many seconds. One that hangs ignores SIGTERM too; one that vanishes lost its node. */
 export interface Fate {
-  end: "succeed" | "fail" | "hang" | "vanish";
+  end: "succeed" | "fail" | "runOutOfMemory" | "hang" | "vanish";
   seconds: number;
 }
 
 interface Sandbox {
   pod: Json;
+  /** These two are set while its container runs. */
   fate?: Fate;
   startedAt?: number;
+  /** With `restartPolicy: OnFailure`: how often the container was started again, and how it ended before. */
+  restartCount?: number;
+  lastState?: Json;
   /** Set once the pod has been told to stop, with what its status is to say. */
   interruption?: { reason?: string; message?: string };
 }
 
 const USUAL_FATE: Fate = { end: "succeed", seconds: 5 };
 const START_MS = 300;
+const RESTART_MS = { second: 10 * SECOND, longest: 300 * SECOND };
 const STOP_MS = { willing: SECOND, killed: 30 * SECOND };
 
 const BAD_IMAGE = { reason: "ImagePullBackOff", message: 'Back-off pulling image "nowhere.example.com/work"' };
+const CRASH_LOOP = { reason: "CrashLoopBackOff", message: "back-off restarting failed container" };
 const TIMEOUT = {
   reason: "DeadlineExceeded",
   message: "Pod was active on the node longer than the specified deadline",
@@ -58,26 +64,29 @@ export class Kubelet {
     const { clock, troubles } = this.cluster;
     const sandbox: Sandbox = { pod };
     this.sandboxes.set(pod.metadata.uid, sandbox);
-    const job = environmentOf(pod).CRONWARD_NAME;
+    const job = jobOf(pod);
     clock.after(this.cluster.delay(START_MS), () => {
       if (sandbox.interruption) return;
       if (troubles.find("badImage", job)) {
         this.report(sandbox, { phase: "Pending" }, { waiting: BAD_IMAGE });
         this.cluster.warn("kubelet", "Pod", pod, "Failed", BAD_IMAGE.message);
       }
-      troubles.whenFreeOf("badImage", job, () => this.start(sandbox, this.fates.get(job) ?? USUAL_FATE));
+      troubles.whenFreeOf("badImage", job, () => this.start(sandbox));
     });
   }
 
-  private start(sandbox: Sandbox, fate: Fate): void {
+  private start(sandbox: Sandbox): void {
     if (sandbox.interruption) return;
     const { clock, journal } = this.cluster;
+    const fate = this.fates.get(jobOf(sandbox.pod)) ?? USUAL_FATE;
+    if (sandbox.lastState) sandbox.restartCount = (sandbox.restartCount ?? 0) + 1;
     Object.assign(sandbox, { fate, startedAt: clock.now });
     journal.note("containerStart", { pod: sandbox.pod, environment: environmentOf(sandbox.pod) });
     this.report(sandbox, { phase: "Running" }, { running: { startedAt: stamp(clock.now) } });
     if (fate.end === "hang") return;
     clock.after(fate.seconds * SECOND, () => {
       if (fate.end === "vanish") this.vanish(sandbox);
+      else if (fate.end === "runOutOfMemory") this.exit(sandbox, 137, "OOMKilled");
       else this.exit(sandbox, fate.end === "succeed" ? 0 : 1);
     });
   }
@@ -90,21 +99,32 @@ export class Kubelet {
   }
 
   /** A container that has been told to stop never gets its work done. */
-  private exit(sandbox: Sandbox, ownExitCode: number): void {
-    const { interruption, startedAt } = sandbox;
+  private exit(sandbox: Sandbox, ownExitCode: number, ownReason = "Error"): void {
+    const { pod, interruption, startedAt, lastState } = sandbox;
+    if (!this.sandboxes.has(pod.metadata.uid)) return;
     const exitCode = interruption ? 137 : ownExitCode;
-    if (!this.tearDown(sandbox, exitCode === 0)) return;
     const terminated = startedAt && {
       exitCode,
-      reason: exitCode === 0 ? "Completed" : "Error",
+      reason: exitCode === 0 ? "Completed" : interruption ? "Error" : ownReason,
       startedAt: stamp(startedAt),
       finishedAt: stamp(this.cluster.clock.now),
     };
-    this.report(
-      sandbox,
-      { phase: exitCode === 0 ? "Succeeded" : "Failed", ...interruption },
-      terminated && { terminated },
-    );
+    if (exitCode !== 0 && !interruption && pod.spec.restartPolicy === "OnFailure")
+      return this.restart(sandbox, terminated);
+    this.tearDown(sandbox, exitCode === 0);
+    const phase = exitCode === 0 ? "Succeeded" : "Failed";
+    this.report(sandbox, { phase, ...interruption }, terminated ? { terminated } : lastState);
+  }
+
+  /** The first restart comes at once, and each later one after a longer wait. */
+  private restart(sandbox: Sandbox, terminated: Json): void {
+    const { pod, restartCount } = sandbox;
+    this.cluster.journal.note("containerEnd", { pod, hasSucceeded: false });
+    this.report(sandbox, { phase: "Running" }, { terminated });
+    Object.assign(sandbox, { fate: undefined, startedAt: undefined, lastState: { terminated } });
+    if (restartCount) this.report(sandbox, { phase: "Running" }, { waiting: CRASH_LOOP });
+    const wait = restartCount ? Math.min(RESTART_MS.second * 2 ** (restartCount - 1), RESTART_MS.longest) : START_MS;
+    this.cluster.clock.after(wait, () => this.start(sandbox));
   }
 
   private vanish(sandbox: Sandbox): void {
@@ -120,11 +140,15 @@ export class Kubelet {
     return true;
   }
 
-  private report({ pod: { metadata, spec } }: Sandbox, podStatus: Json, state?: Json): void {
-    const containerStatuses = state && [{ name: spec.containers[0].name, state }];
+  private report({ pod: { metadata, spec }, restartCount, lastState }: Sandbox, podStatus: Json, state?: Json): void {
+    const containerStatuses = state && [{ name: spec.containers[0].name, state, restartCount, lastState }];
     const status = { ...podStatus, startTime: metadata.creationTimestamp, containerStatuses };
     this.cluster.api.patch("kubelet", "pods", metadata.name, { status }, { subresource: "status" });
   }
+}
+
+function jobOf(pod: Json): string | undefined {
+  return environmentOf(pod).CRONWARD_NAME ?? pod.metadata.labels[APP_LABEL];
 }
 
 /** The variables as the container gets them, with the downward API resolved. */

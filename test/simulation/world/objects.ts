@@ -3,6 +3,8 @@ import type { Json } from "../journal.js";
 
 export const NAMESPACE = "shop";
 export const JOB_NAME_LABEL = "batch.kubernetes.io/job-name";
+/** On the pods of a plain CronJob, its name. */
+export const APP_LABEL = "app";
 
 export function hasCondition(object: Json, type: string): boolean {
   return (
@@ -16,6 +18,10 @@ export function isFinished(job: Json): boolean {
 
 export function hasEnded(pod: Json): boolean {
   return pod.status.phase === "Succeeded" || pod.status.phase === "Failed";
+}
+
+export function restartsOf(pod: Json): number {
+  return pod?.status.containerStatuses?.[0].restartCount ?? 0;
 }
 
 /** Nothing in this world has two owners. */

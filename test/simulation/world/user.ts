@@ -21,8 +21,8 @@ export type ToggleLevel = "cluster" | "namespace" | "job";
 
 /** The schema fills in the defaults, as the CRD does. */
 export function specWith(fields: Json): Json {
-  const schedule = fields.after ? undefined : "* * * * *";
-  const usual = { schedule, image: "work", email: [READERS.all], emailOnFailure: [READERS.failures] };
+  const work = fields.observe ? {} : { schedule: fields.after ? undefined : "* * * * *", image: "work" };
+  const usual = { ...work, email: [READERS.all], emailOnFailure: [READERS.failures] };
   return specSchema.parse(frozen({ ...usual, ...fields }));
 }
 
@@ -65,6 +65,14 @@ export class User {
     this.cluster.api.patch("user", "scheduledjobs", name, {
       spec: { ...spec, ...(alerts && { alerts }), ...(keep && { keep }) },
     });
+  }
+
+  /** As `cronward import --adopt` and `kubectl apply` do to an observed job. */
+  adopt(name: string, fields: Json): void {
+    const { api } = this.cluster;
+    const job = merge(api.get("scheduledjobs", name), { metadata: { annotations: { [ANNOTATIONS.adopt]: "true" } } });
+    const { schedule } = api.get("cronjobs", name).spec;
+    api.replace("user", "scheduledjobs", name, { ...job, spec: specWith({ schedule, ...fields }) });
   }
 
   deleteScheduledJob(name: string): void {
@@ -155,7 +163,7 @@ export class User {
   }
 
   private jobsOf(job: string): Json[] {
-    return this.cluster.api.list("jobs").filter((candidate) => ownerOf(candidate).name === job);
+    return this.cluster.api.list("jobs").filter((candidate) => ownerOf(candidate)?.name === job);
   }
 
   private annotate(resource: Resource, name: string, key: string, value: string | null): void {

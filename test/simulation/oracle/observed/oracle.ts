@@ -1,0 +1,64 @@
+// Judges the jobs that only observe a plain CronJob, from their creation to the end.
+import type { Journal } from "../../journal.js";
+import { timeOfDay, wholeSecond } from "../../time.js";
+import { fallsSilent } from "../comes-to-rest.js";
+import type { Violation } from "../facts.js";
+import { toldOf } from "../mail-arrives.js";
+import { ObservedFacts } from "./facts.js";
+import { oneVerdictForEachJob } from "./job-verdicts.js";
+import { oneVerdictForEachTick } from "./tick-verdicts.js";
+
+const CHECKS = [onlyReads, oneVerdictForEachJob, oneVerdictForEachTick, takesNothingBack, mailArrives, comesToRest];
+
+export function judgeObserved(journal: Journal): Violation[] {
+  const changes = journal.all("change").filter(({ resource }) => resource === "scheduledjobs");
+  const onlyObserves = (uid: string) =>
+    changes.every(({ object, isGone }) => object.metadata.uid !== uid || (object.spec.observe && !isGone));
+  const jobs = changes
+    .filter(({ previous, object }) => !previous && onlyObserves(object.metadata.uid))
+    .map((creation) => new ObservedFacts(journal, creation));
+  return [...jobs.flatMap((facts) => CHECKS.flatMap((check) => [...check(facts)])), ...fallsSilent(journal)];
+}
+
+/** A request counts even if it was refused, or changed nothing. */
+function* onlyReads({ journal, record }: ObservedFacts): Generator<Violation> {
+  const theirs = new RegExp(`/(cronjobs|jobs|pods)/${record.name}(-|/|$)`);
+  const requests = journal.all("request").filter(({ method, path }) => method !== "GET" && theirs.test(path));
+  const creations = journal
+    .all("change")
+    .filter(
+      ({ actor, action, object }) =>
+        actor === "operator" && theirs.test(`/${action.replace("create ", "")}/${object.metadata.name}`),
+    );
+  for (const { time } of [...requests, ...creations])
+    yield { kind: "observed: the operator wrote to it", detail: `${record.name} at ${timeOfDay(time)}` };
+}
+
+function* takesNothingBack({ record }: ObservedFacts): Generator<Violation> {
+  for (const { run } of record.verdicts.retracted)
+    yield { kind: "observed: a verdict was taken back", detail: JSON.stringify(run) };
+}
+
+/** Nobody is told of a Job from before the watch. Within the second in which it began, either will do. */
+function* mailArrives(facts: ObservedFacts): Generator<Violation> {
+  const { record, jobs, journal } = facts;
+  const wasMailed = (jobName: string) =>
+    journal.all("mail").some(({ notification }) => notification.run.jobName === jobName);
+  const isEarlier = (jobName: string): boolean => {
+    const createdAt = wholeSecond(jobs.find(({ name }) => name === jobName)?.createdAt);
+    return createdAt === wholeSecond(record.createdAt) ? !wasMailed(jobName) : createdAt < record.createdAt;
+  };
+  yield* toldOf(
+    record.verdicts.given.filter(({ run }) => !isEarlier(run.jobName)),
+    record,
+    facts,
+  );
+}
+
+function* comesToRest({ record, periods }: ObservedFacts): Generator<Violation> {
+  const { active = [], conditions = [] } = record.statuses.at(-1)?.status ?? {};
+  const ready = conditions.find(({ type }) => type === "Ready");
+  if (ready?.reason !== (periods.at(-1).cronJob ? "Observed" : "CronJobMissing"))
+    yield { kind: "rest: Ready is wrong", detail: JSON.stringify(ready) };
+  for (const run of active) yield { kind: "rest: a run stays active", detail: JSON.stringify(run) };
+}

@@ -1,0 +1,90 @@
+// Each tick has one verdict. That of a tick without a Job says what kept it from starting.
+import type { Json } from "../../journal.js";
+import { SECOND, timeOfDay } from "../../time.js";
+import type { Violation } from "../facts.js";
+import { countOf, covers, spanOf } from "../verdict-log.js";
+import { isSameSchedule, ticksOf, type ObservedFacts, type Period, type Tick } from "./facts.js";
+
+/** Kubernetes gives the time of an edit in whole seconds, and its controller takes a moment. */
+const BLUR_MS = 1.5 * SECOND;
+
+export function* oneVerdictForEachTick(facts: ObservedFacts): Generator<Violation> {
+  const scheduled = facts.record.verdicts.entries.filter(({ trigger }) => trigger !== "Manual");
+  const jobless = scheduled.filter(({ jobName }) => !jobName);
+  const namesIt = (run: Json, time: number) => Object.values(spanOf(run)).includes(time);
+  // An entry that stands for several ticks may reach over others.
+  const verdictsOf = (time: number): Json[] => {
+    const named = scheduled.filter((run) => namesIt(run, time));
+    return named.length > 0 ? named : jobless.filter((run) => countOf(run) > 2 && covers(run, time)).slice(0, 1);
+  };
+
+  for (const tick of facts.ticks) {
+    const verdicts = verdictsOf(tick.time);
+    const jobs = facts.jobs.filter((job) => job.tick === tick.time);
+    const detail = `${timeOfDay(tick.time)} has ${JSON.stringify(verdicts)}`;
+    if (verdicts.length > Math.max(1, jobs.length)) yield { kind: "observed: a tick with two verdicts", detail };
+    if (isInDoubt(tick.time, facts)) continue;
+    if (verdicts.length === 0) yield { kind: "observed: a tick without a verdict", detail };
+    for (const run of verdicts.filter(({ jobName }) => !jobName)) {
+      const outcome = run.verdict === "Skipped" ? `Skipped (${run.reason})` : run.verdict;
+      if (jobs.length > 0 && run.verdict !== "Unknown")
+        yield { kind: `observed: ${outcome} for a tick that ran`, detail };
+      else if (!hasCause(run, tick, facts)) yield { kind: `observed: ${outcome} without a cause`, detail };
+    }
+  }
+
+  for (const run of jobless) {
+    const { from, to } = spanOf(run);
+    const times = possibleTicks(from, to, facts);
+    const sure = facts.ticks.filter(({ time }) => verdictsOf(time)[0] === run && !isInDoubt(time, facts));
+    if (!times.has(from) || !times.has(to) || times.size < countOf(run))
+      yield { kind: "observed: a verdict without a tick", detail: JSON.stringify(run) };
+    else if (sure.length > countOf(run))
+      yield { kind: "observed: a tick without a verdict", detail: `${sure.length} lie in ${JSON.stringify(run)}` };
+  }
+}
+
+/**
+ * A CronJob shows only its last edit, and nothing of its deletion. So the operator cannot know how it was set at a time
+ * if it saw neither of two edits around then, or a deletion.
+ */
+function isInDoubt(time: number, facts: ObservedFacts): boolean {
+  if (Math.abs(time - facts.record.createdAt) < BLUR_MS) return true;
+  return facts.edits.some((edit, index) => {
+    if (Math.abs(edit.time - time) < BLUR_MS) return true;
+    const isLost = edit.isGone || facts.edits[index + 1]?.time < facts.settledAfter(edit.time);
+    return isLost && facts.mayHaveMissed(edit.time) && facts.mayHaveMissed(time) && isOneSpell(time, edit.time, facts);
+  });
+}
+
+function isOneSpell(a: number, b: number, facts: ObservedFacts): boolean {
+  return Math.max(a, b) <= facts.settledAfter(Math.min(a, b) + 3 * 60 * SECOND);
+}
+
+/** The ticks in the span, the times of Jobs, and the ticks of any schedule that may have seemed to hold. */
+function possibleTicks(from: number, to: number, facts: ObservedFacts): Set<number> {
+  const seeming = facts.periods
+    .flatMap(({ cronJob }) => (cronJob ? ticksOf(cronJob, from - 1, to) : []))
+    .filter((time) => isInDoubt(time, facts));
+  const times = [...facts.ticks.map(({ time }) => time), ...facts.jobs.map(({ tick }) => tick), ...seeming];
+  return new Set(times.filter((time) => from <= time && time <= to));
+}
+
+function hasCause({ verdict, reason }: Json, { time, closesAt }: Tick, facts: ObservedFacts): boolean {
+  const periods = facts.periodsDuring(time, closesAt + BLUR_MS);
+  const isSuspended = ({ cronJob }: Period): boolean => cronJob?.spec.suspend;
+  const holdersIn = ({ cronJob }: Period) =>
+    cronJob?.spec.concurrencyPolicy === "Forbid"
+      ? facts.jobs.filter(({ uid }) => cronJob.status.active?.some((listed) => listed.uid === uid))
+      : [];
+  if (verdict === "Unknown") return facts.mayHaveMissed(time, closesAt);
+  if (verdict === "Missed") {
+    const isFree = (period: Period) =>
+      !isSuspended(period) &&
+      holdersIn(period).every(({ finishedAt, goneAt }) => Math.min(finishedAt, goneAt) < Math.min(period.to, closesAt));
+    return facts.periodsDuring(time, closesAt - 1).some(isFree);
+  }
+  if (reason === "Suspended") return periods.some(isSuspended);
+  if (reason === "LockHeld") return periods.some((period) => holdersIn(period).length > 0);
+  return reason === "ScheduleChanged" && periods.some(({ cronJob }) => !isSameSchedule(cronJob, periods[0].cronJob));
+}
