@@ -100,6 +100,7 @@ export class Simulation {
       this.user.edit(metadata.name, { suspend: false, ...(!isStep && NO_MORE_OCCURRENCES) });
     }
     await this.run(WIND_DOWN_MS);
+    if (isObserving(this.journal)) return;
     // What is left are occurrences on their way to a later day.
     for (let left; (left = this.timeToNextRun()) < Infinity;) await this.run(left + WIND_DOWN_MS);
   }
@@ -135,9 +136,7 @@ export class Simulation {
   }
 
   private timeToNextRun(): number {
-    const times = this.list("scheduledjobs")
-      .filter(({ spec }) => !spec.observe)
-      .map(({ status }) => Date.parse(status?.nextRunTime) - this.journal.now);
+    const times = this.list("scheduledjobs").map(({ status }) => Date.parse(status?.nextRunTime) - this.journal.now);
     return this.hasBrokenDown ? Infinity : Math.min(...times.filter((time) => time > 0));
   }
 

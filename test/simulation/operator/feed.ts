@@ -35,8 +35,9 @@ export class Feed {
         const objects = api.list(this.resource).filter(this.isSelected);
         this.endWatch = api.watch(this.resource, (change) => this.pass(change));
         this.enqueue(() => {
+          const wanted = objects.filter((object) => this.store.isWanted(object));
           this.store.listed(
-            objects.map((object) => this.store.slim(object)),
+            wanted.map((object) => this.store.slim(object)),
             version,
           );
           resolve();

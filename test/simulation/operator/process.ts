@@ -67,10 +67,12 @@ export class OperatorProcess {
     await this.feed("sharedCalendars", caches.sharedCalendars);
     await this.feed("scheduledjobs", caches.scheduledJobs);
     await this.feed("leases", caches.leases, MANAGED_SELECTOR);
+    const jobs = () => this.feed("jobs", caches.jobs, selectors.jobs);
+    const pods = () => this.feed("pods", caches.pods, selectors.pods);
     await Promise.all([
       this.feed("cronjobs", caches.cronJobs, selectors.cronJobs),
-      this.feed("jobs", caches.jobs, selectors.jobs),
-      this.feed("pods", caches.pods, selectors.pods),
+      // Whether a foreign pod is kept can depend on its Job.
+      ...(settings.installation.mayObserve ? [jobs().then(pods)] : [jobs(), pods()]),
       this.feed("calendars", caches.calendars),
       this.feed("namespaces", caches.namespaces),
     ]);
