@@ -63,7 +63,7 @@ const STORIES: Record<string, Story> = {
     cronJob: { concurrencyPolicy: "Replace" },
     steps: [["pods", "a", "succeed", 100], at("12:01:30"), ["pods", "a", "succeed", 30], at("12:02:50")],
     verdicts: ["12:01 Failed Replaced", "12:02 Succeeded"],
-    alerts: ["12:01 Failed Replaced", "12:02 Recovered"],
+    alerts: ["12:01 Failed Replaced"],
   },
   "a resume runs the newest tick, and skips the others": {
     cronJob: { suspend: true },
@@ -91,14 +91,14 @@ const STORIES: Record<string, Story> = {
   "with no deadline, a tick is missed only once the next has come": {
     cronJob: {},
     steps: [at("12:00:50"), ["stall", "cronjob-controller"], at("12:02:40"), ["mend"], at("12:02:55")],
-    verdicts: ["12:01 Missed", "12:02 Succeeded"],
-    alerts: ["12:01 Missed", "12:02 Recovered"],
+    verdicts: ["12:01 Missed DeadlinePassed", "12:02 Succeeded"],
+    alerts: ["12:01 Missed DeadlinePassed"],
   },
   "with a deadline, a tick is missed once that has passed": {
     cronJob: { schedule: ONCE, startingDeadlineSeconds: 30 },
     steps: [at("12:00:50"), ["stall", "cronjob-controller"], at("12:02:30")],
-    verdicts: ["12:01 Missed"],
-    alerts: ["12:01 Missed"],
+    verdicts: ["12:01 Missed DeadlinePassed"],
+    alerts: ["12:01 Missed DeadlinePassed"],
   },
   "@every counts from the CronJob's creation": {
     cronJob: { schedule: "@every 90s" },
@@ -113,8 +113,8 @@ const STORIES: Record<string, Story> = {
   "@every with a deadline below its interval never fires": {
     cronJob: { schedule: "@every 2m", startingDeadlineSeconds: 30 },
     steps: [at("12:04:30")],
-    verdicts: ["12:02:40 Missed"],
-    alerts: ["12:02:40 Missed"],
+    verdicts: ["12:02:40 Missed DeadlinePassed"],
+    alerts: ["12:02:40 Missed DeadlinePassed"],
   },
   "a history limit of 0 loses no success": {
     cronJob: { schedule: ONCE, successfulJobsHistoryLimit: 0 },

@@ -37,7 +37,7 @@ export class Feed {
         this.enqueue(() => {
           const wanted = objects.filter((object) => this.store.isWanted(object));
           this.store.listed(
-            wanted.map((object) => this.store.slim(object)),
+            wanted.map((object) => this.store.slimListed(object)),
             version,
           );
           resolve();

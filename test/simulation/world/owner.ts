@@ -1,6 +1,6 @@
 // The owner of a plain CronJob, who keeps it with kubectl. Where there is nothing to do it to, nothing happens.
 import type { Json } from "../journal.js";
-import type { Cluster } from "./cluster.js";
+import { errorOf, type Cluster } from "./cluster.js";
 import { merge } from "./json.js";
 import { APP_LABEL, controlledBy, ownerOf } from "./objects.js";
 
@@ -48,7 +48,8 @@ export class Owner {
       annotations: { "cronjob.kubernetes.io/instantiate": "manual" },
       ownerReferences: controlledBy("CronJob", cronJob),
     };
-    api.create(ACTOR, "jobs", merge(cronJob.spec.jobTemplate, { metadata }));
+    // A quota refuses this one too.
+    errorOf(() => api.create(ACTOR, "jobs", merge(cronJob.spec.jobTemplate, { metadata })));
   }
 
   /** As `kubectl delete --cascade=orphan`. */
