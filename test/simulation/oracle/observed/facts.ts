@@ -32,8 +32,9 @@ export interface Tick {
   closesAt: number;
 }
 
+/** Whether the history has a plain CronJob, or a job that would observe one. */
 export function isObserving(journal: Journal): boolean {
-  return journal.all("change").some(({ resource, object }) => resource === "scheduledjobs" && object.spec.observe);
+  return journal.all("change").some(({ actor, object }) => actor === "owner" || object.spec?.observe);
 }
 
 /** With these, the operator never sees some of what happens. */
@@ -60,7 +61,7 @@ export class ObservedFacts extends Weather {
       if (change.resource === "cronjobs") this.readCronJob(change);
     }
     const times = this.periods.flatMap(({ from, to, cronJob }) =>
-      cronJob ? ticksOf(cronJob, Math.max(from, time), Math.min(to, journal.now)) : [],
+      cronJob ? ticksOf(cronJob, Math.max(from - 1, time), Math.min(to - 1, journal.now)) : [],
     );
     this.ticks = times.map((tick, index) => ({ time: tick, closesAt: this.closingOf(tick, times[index + 1]) }));
   }
