@@ -116,6 +116,11 @@ const STORIES: Record<string, Story> = {
     verdicts: ["12:02:40 Missed DeadlinePassed"],
     alerts: ["12:02:40 Missed DeadlinePassed"],
   },
+  "@every 30s makes one Job a minute, and alerts nobody of the other tick": {
+    cronJob: { schedule: "@every 30s" },
+    steps: [at("12:03:08")],
+    verdicts: ["12:01:10 Succeeded", "12:01:40 Skipped Coalesced", "12:02:10 Succeeded", "12:02:40 Skipped Coalesced"],
+  },
   "a history limit of 0 loses no success": {
     cronJob: { schedule: ONCE, successfulJobsHistoryLimit: 0 },
     steps: [at("12:01:30")],
@@ -215,6 +220,19 @@ const STORIES: Record<string, Story> = {
     cronJob: {},
     steps: [at("12:01:20"), ["deleteCronJob", "a"], at("12:01:40"), ["cronJob", "a"], at("12:02:30")],
     verdicts: ["12:01 Succeeded", "12:02 Succeeded"],
+  },
+  "an orphan holds no tick of the next CronJob": {
+    cronJob: {},
+    steps: [
+      ["pods", "a", "succeed", 300],
+      at("12:01:10"),
+      ["orphanJobs", "a"],
+      ["cronJob", "a", { concurrencyPolicy: "Forbid" }],
+      ["refuse", "create jobs", "quota"],
+      at("12:03:30"),
+    ],
+    verdicts: ["12:02 Missed DeadlinePassed"],
+    alerts: ["12:02 Missed DeadlinePassed"],
   },
   "a run that is orphaned still gets its verdict": {
     cronJob: { schedule: ONCE },

@@ -1,9 +1,9 @@
 // Why a tick of an observed CronJob has no Job. Left alone, the controller fires the newest tick as soon as it may.
 import { Calendar, isSameTiming } from "../../calendar/calendar.js";
 import { readCronJobSchedule } from "../../calendar/ticks.js";
-import { scheduledTimeOf } from "../../cronjob/jobs.js";
+import { scheduledTimeOf, tickOf } from "../../cronjob/jobs.js";
 import { CONTROLLER_LAG, STALLED_AFTER } from "../../cronjob/lag.js";
-import { createdAt, type CronJob } from "../../kubernetes.js";
+import { createdAt, isOwnedBy, type CronJob } from "../../kubernetes.js";
 import {
   lockHeld,
   missed,
@@ -23,12 +23,15 @@ import type { Occurrence } from "../ledger/watermark.js";
 import type { Situation } from "../situation.js";
 
 export function explainTick(
-  { cronJob, watchingSince }: Pick<Situation, "cronJob" | "watchingSince">,
+  { cronJob, jobs, watchingSince }: Pick<Situation, "cronJob" | "jobs" | "watchingSince">,
   { time, era, later }: Occurrence,
   { ledger, holds, obstacle }: Evidence,
 ): Explanation {
   const lastFired = Date.parse(ledger.lastFired ?? "");
-  if (time === lastFired) return { outcome: REMOVED_UNSEEN, certainAt: time + CONTROLLER_LAG };
+  // If the Job of that minute is there already, the controller notes the tick as fired and makes none.
+  const isNameTaken = jobs.some((job) => floorTo(MINUTE, tickOf(job) ?? NaN) === floorTo(MINUTE, time));
+  if (time === lastFired)
+    return { outcome: isNameTaken ? SAME_MINUTE : REMOVED_UNSEEN, certainAt: time + CONTROLLER_LAG };
 
   const isOfEarlierCronJob = !cronJob || time <= createdAt(cronJob);
   const edit = later.find((other) => !isSameTiming(era, other));
@@ -40,8 +43,11 @@ export function explainTick(
   const certainAt = (isCrowded ? floorTo(MINUTE, lastChance) + MINUTE : lastChance) + CONTROLLER_LAG;
   if (era.pause) return { outcome: paused(era.pause), certainAt };
 
+  // A Job that an earlier CronJob left behind holds no tick of this one.
+  const earlier = holds.filter(
+    ({ job }) => scheduledTimeOf(job) < time && (isOfEarlierCronJob || isOwnedBy(job, cronJob)),
+  );
   // A late start may take the lock a moment after this tick came.
-  const earlier = holds.filter(({ job }) => scheduledTimeOf(job) < time);
   const hold = holdAt(time, earlier) ?? holdAt(time + CONTROLLER_LAG, earlier);
   // A skip notifies nobody, so it is right only if the controller had no fair chance once the holder had ended.
   const wasHeld = hold && hold.to + (obstacle ? 0 : STALLED_AFTER) >= lastChance;

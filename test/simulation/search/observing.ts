@@ -9,7 +9,7 @@ const NAME = "a";
 const WATCHED: Resource[] = ["scheduledjobs", "cronjobs", "cronjobs", "jobs", "jobs", "pods"];
 
 const FIELDS: [chance: number, field: string, values: unknown[]][] = [
-  [0.5, "schedule", ["* * * * *", "*/2 * * * *", "*/3 * * * *", "@every 90s", "@every 1m"]],
+  [0.5, "schedule", ["* * * * *", "*/2 * * * *", "*/3 * * * *", "@every 90s", "@every 1m", "@every 30s"]],
   [0.7, "concurrencyPolicy", ["Allow", "Forbid", "Forbid", "Replace"]],
   [0.35, "startingDeadlineSeconds", [20, 45, 100, 300, null]],
   [0.25, "successfulJobsHistoryLimit", [0, 0, 1]],

@@ -40,8 +40,17 @@ function agrees({ verdict, reason, trigger, scheduledTime }: Json, job: PlainJob
     return verdict === (job.condition === "Complete" ? "Succeeded" : "Failed") && reason !== "Replaced";
   // It was deleted under way, perhaps just before its last pod was counted.
   if (verdict === "Succeeded") return hasDoneItsWork(job, facts);
-  const isCauseKnown = facts.wasCalm(job.goneAt, job.goneAt + 15 * SECOND);
-  return verdict === "Failed" && (!isCauseKnown || (reason === "Replaced") === job.wasReplaced);
+  return verdict === "Failed" && (!isDeleterKnown(job, facts) || (reason === "Replaced") === job.wasReplaced);
+}
+
+/** Nothing says who deleted a Job. Only the time and the CronJob's settings tell that it was replaced. */
+function isDeleterKnown({ goneAt, wasReplaced }: PlainJob, facts: ObservedFacts): boolean {
+  const isNear = ({ time }: { time: number }) => Math.abs(time - goneAt) < 15 * SECOND;
+  return (
+    facts.wasCalm(goneAt, goneAt + 15 * SECOND) &&
+    !facts.edits.some(isNear) &&
+    (wasReplaced || !facts.ticks.some(isNear))
+  );
 }
 
 function hasDoneItsWork({ uid }: PlainJob, { journal }: ObservedFacts): boolean {

@@ -4,7 +4,8 @@ import { timeOfDay, wholeSecond } from "../../time.js";
 import { fallsSilent } from "../comes-to-rest.js";
 import type { Violation } from "../facts.js";
 import { toldOf } from "../mail-arrives.js";
-import { ObservedFacts } from "./facts.js";
+import { covers } from "../verdict-log.js";
+import { ObservedFacts, type PlainJob } from "./facts.js";
 import { oneVerdictForEachJob } from "./job-verdicts.js";
 import { oneVerdictForEachTick } from "./tick-verdicts.js";
 
@@ -34,9 +35,15 @@ function* onlyReads({ journal, record }: ObservedFacts): Generator<Violation> {
     yield { kind: "observed: the operator wrote to it", detail: `${record.name} at ${timeOfDay(time)}` };
 }
 
-function* takesNothingBack({ record }: ObservedFacts): Generator<Violation> {
-  for (const { run } of record.verdicts.retracted)
+/** But for a tick's Job that the watch brought late, or that an edit of the CronJob has started after all. */
+function* takesNothingBack(facts: ObservedFacts): Generator<Violation> {
+  const isUnforeseen = ({ tick, createdAt }: PlainJob, now: number) =>
+    facts.wasTroubled(createdAt, now, ({ target }) => target === "jobs") ||
+    facts.edits.some(({ time }) => tick < time && time <= createdAt);
+  for (const { run, time } of facts.record.verdicts.retracted) {
+    if (!run.jobName && facts.jobs.some((job) => covers(run, job.tick) && isUnforeseen(job, time))) continue;
     yield { kind: "observed: a verdict was taken back", detail: JSON.stringify(run) };
+  }
 }
 
 /** Nobody is told of a Job from before the watch. Within the second in which it began, either will do. */

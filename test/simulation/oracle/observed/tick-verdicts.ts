@@ -1,6 +1,6 @@
 // Each tick has one verdict. That of a tick without a Job says what kept it from starting.
 import type { Json } from "../../journal.js";
-import { SECOND, timeOfDay } from "../../time.js";
+import { intervalOf, MINUTE, SECOND, timeOfDay } from "../../time.js";
 import type { Violation } from "../facts.js";
 import { countOf, covers, spanOf } from "../verdict-log.js";
 import { isSameSchedule, ticksOf, type ObservedFacts, type Period, type Tick } from "./facts.js";
@@ -24,7 +24,8 @@ export function* oneVerdictForEachTick(facts: ObservedFacts): Generator<Violatio
     const detail = `${timeOfDay(tick.time)} has ${JSON.stringify(verdicts)}`;
     if (verdicts.length > Math.max(1, jobs.length)) yield { kind: "observed: a tick with two verdicts", detail };
     if (isInDoubt(tick.time, facts)) continue;
-    if (verdicts.length === 0) yield { kind: "observed: a tick without a verdict", detail };
+    if (verdicts.length === 0 && !wasShifted(tick.time, facts))
+      yield { kind: "observed: a tick without a verdict", detail };
     for (const run of verdicts.filter(({ jobName }) => !jobName)) {
       const outcome = run.verdict === "Skipped" ? `Skipped (${run.reason})` : run.verdict;
       if (jobs.length > 0 && run.verdict !== "Unknown")
@@ -36,7 +37,9 @@ export function* oneVerdictForEachTick(facts: ObservedFacts): Generator<Violatio
   for (const run of jobless) {
     const { from, to } = spanOf(run);
     const times = possibleTicks(from, to, facts);
-    const sure = facts.ticks.filter(({ time }) => verdictsOf(time)[0] === run && !isInDoubt(time, facts));
+    const sure = facts.ticks.filter(
+      ({ time }) => verdictsOf(time)[0] === run && !isInDoubt(time, facts) && !wasShifted(time, facts),
+    );
     if (!times.has(from) || !times.has(to) || times.size < countOf(run))
       yield { kind: "observed: a verdict without a tick", detail: JSON.stringify(run) };
     else if (sure.length > countOf(run))
@@ -52,26 +55,41 @@ function isInDoubt(time: number, facts: ObservedFacts): boolean {
   if (Math.abs(time - facts.record.createdAt) < BLUR_MS) return true;
   return facts.edits.some((edit, index) => {
     if (Math.abs(edit.time - time) < BLUR_MS) return true;
+    if (edit.isGone && edit.time < time && time < facts.settledAfter(edit.time)) return true;
     const isLost = edit.isGone || facts.edits[index + 1]?.time < facts.settledAfter(edit.time);
     return isLost && facts.mayHaveMissed(edit.time) && facts.mayHaveMissed(time) && isOneSpell(time, edit.time, facts);
   });
 }
 
-function isOneSpell(a: number, b: number, facts: ObservedFacts): boolean {
-  return Math.max(a, b) <= facts.settledAfter(Math.min(a, b) + 3 * 60 * SECOND);
+/** With a deadline, a late start moves the ticks of `@every`. The moved ones stand for those beside them. */
+function wasShifted(time: number, facts: ObservedFacts): boolean {
+  const interval = intervalOf(facts.periodsDuring(time)[0].cronJob.spec.schedule);
+  return firedTimes(facts).some((fired) => fired !== time && Math.abs(fired - time) < interval);
 }
 
-/** The ticks in the span, the times of Jobs, and the ticks of any schedule that may have seemed to hold. */
+function firedTimes({ jobs, periods }: ObservedFacts): number[] {
+  return [
+    ...jobs.map(({ tick }) => tick),
+    ...periods.map(({ cronJob }) => Date.parse(cronJob?.status.lastScheduleTime)),
+  ];
+}
+
+function isOneSpell(a: number, b: number, facts: ObservedFacts): boolean {
+  return Math.max(a, b) <= facts.settledAfter(Math.min(a, b) + 3 * MINUTE);
+}
+
+/** The ticks in the span, the times that were fired, and the ticks of any schedule that may have seemed to hold. */
 function possibleTicks(from: number, to: number, facts: ObservedFacts): Set<number> {
   const seeming = facts.periods
     .flatMap(({ cronJob }) => (cronJob ? ticksOf(cronJob, from - 1, to) : []))
     .filter((time) => isInDoubt(time, facts));
-  const times = [...facts.ticks.map(({ time }) => time), ...facts.jobs.map(({ tick }) => tick), ...seeming];
+  const times = [...facts.ticks.map(({ time }) => time), ...firedTimes(facts), ...seeming];
   return new Set(times.filter((time) => from <= time && time <= to));
 }
 
 function hasCause({ verdict, reason }: Json, { time, closesAt }: Tick, facts: ObservedFacts): boolean {
-  const periods = facts.periodsDuring(time, closesAt + BLUR_MS);
+  // An edit counts until the verdict is given.
+  const periods = facts.periodsDuring(time, facts.settledAfter(closesAt) + BLUR_MS);
   const isSuspended = ({ cronJob }: Period): boolean => cronJob?.spec.suspend;
   const holdersIn = ({ cronJob }: Period) =>
     cronJob?.spec.concurrencyPolicy === "Forbid"
@@ -84,6 +102,8 @@ function hasCause({ verdict, reason }: Json, { time, closesAt }: Tick, facts: Ob
       holdersIn(period).every(({ finishedAt, goneAt }) => Math.min(finishedAt, goneAt) < Math.min(period.to, closesAt));
     return facts.periodsDuring(time, closesAt - 1).some(isFree);
   }
+  if (reason === "Coalesced")
+    return facts.jobs.some(({ tick }) => Math.floor(tick / MINUTE) === Math.floor(time / MINUTE));
   if (reason === "Suspended") return periods.some(isSuspended);
   if (reason === "LockHeld") return periods.some((period) => holdersIn(period).length > 0);
   return reason === "ScheduleChanged" && periods.some(({ cronJob }) => !isSameSchedule(cronJob, periods[0].cronJob));
