@@ -121,6 +121,18 @@ const STORIES: Record<string, Story> = {
     steps: [at("12:03:08")],
     verdicts: ["12:01:10 Succeeded", "12:01:40 Skipped Coalesced", "12:02:10 Succeeded", "12:02:40 Skipped Coalesced"],
   },
+  "@every 30s misses the ticks of a minute that gets no Job": {
+    cronJob: { schedule: "@every 30s" },
+    steps: [at("12:01:50"), ["stall", "cronjob-controller", 85], at("12:04:08")],
+    verdicts: [
+      "12:01:10 Succeeded",
+      "12:01:40 Skipped Coalesced",
+      "12:02:10-12:02:40 Missed DeadlinePassed",
+      "12:03:10 Succeeded",
+      "12:03:40 Skipped Coalesced",
+    ],
+    alerts: ["12:02:10 Missed DeadlinePassed", "12:02:40 Missed DeadlinePassed"],
+  },
   "a history limit of 0 loses no success": {
     cronJob: { schedule: ONCE, successfulJobsHistoryLimit: 0 },
     steps: [at("12:01:30")],

@@ -22,14 +22,17 @@ import { holdAt } from "../ledger/holds.js";
 import type { Occurrence } from "../ledger/watermark.js";
 import type { Situation } from "../situation.js";
 
+type Input = Pick<Situation, "cronJob" | "jobs" | "stored" | "watchingSince">;
+
 export function explainTick(
-  { cronJob, jobs, watchingSince }: Pick<Situation, "cronJob" | "jobs" | "watchingSince">,
+  input: Input,
   { time, era, later }: Occurrence,
   { ledger, holds, obstacle }: Evidence,
 ): Explanation {
+  const { cronJob, watchingSince } = input;
   const lastFired = Date.parse(ledger.lastFired ?? "");
   // If the Job of that minute is there already, the controller notes the tick as fired and makes none.
-  const isNameTaken = jobs.some((job) => floorTo(MINUTE, tickOf(job) ?? NaN) === floorTo(MINUTE, time));
+  const isNameTaken = hasJobInMinute(input, time);
   if (time === lastFired)
     return { outcome: isNameTaken ? SAME_MINUTE : REMOVED_UNSEEN, certainAt: time + CONTROLLER_LAG };
 
@@ -56,7 +59,7 @@ export function explainTick(
 
   const outcomeOf = (): Outcome => {
     if (wasHeld) return lockHeld(`the Job ${hold.job.metadata.name}`);
-    if (isCrowded && lastFired > time - 2 * MINUTE) return SAME_MINUTE;
+    if (isNameTaken) return SAME_MINUTE;
     if (wasUnwatched) return UNWATCHED;
     if (pause && !obstacle) return paused(pause);
     if (stoppedTicking <= tooLate && isOfEarlierCronJob) return CRONJOB_DELETED;
@@ -64,6 +67,13 @@ export function explainTick(
     return missed(`Kubernetes made no Job for it in time. ${obstacle ?? suspicionOf(cronJob, era, lastFired)}`.trim());
   };
   return { outcome: outcomeOf(), certainAt, hold: wasHeld ? hold : undefined };
+}
+
+/** The Job may be gone by now, and show only in the history. */
+function hasJobInMinute({ jobs, stored: { runs = [] } }: Input, time: number): boolean {
+  const ran = runs.filter(({ trigger, jobName }) => trigger === "Schedule" && jobName);
+  const ticks = [...jobs.flatMap((job) => tickOf(job) ?? []), ...ran.map((run) => Date.parse(run.scheduledTime))];
+  return ticks.some((tick) => floorTo(MINUTE, tick) === floorTo(MINUTE, time));
 }
 
 function intervalOf({ schedule }: Era): number {

@@ -35,12 +35,18 @@ export function isOwed({ createdAt, finishedAt, orphanedAt, goneAt }: PlainJob, 
 function agrees({ verdict, reason, trigger, scheduledTime }: Json, job: PlainJob, facts: ObservedFacts): boolean {
   if (job.tick ? trigger !== "Schedule" || Date.parse(scheduledTime) !== job.tick : trigger !== "Manual") return false;
   const mayBeUnseen = job.goneAt < Infinity && facts.mayHaveMissed(Math.min(job.finishedAt, job.goneAt), job.goneAt);
-  if (verdict === "Unknown") return mayBeUnseen;
+  if (verdict === "Unknown") return mayBeUnseen || wasHiddenByNamesake(job, facts);
   if (job.condition)
     return verdict === (job.condition === "Complete" ? "Succeeded" : "Failed") && reason !== "Replaced";
   // It was deleted under way, perhaps just before its last pod was counted.
   if (verdict === "Succeeded") return hasDoneItsWork(job, facts);
   return verdict === "Failed" && (!isDeleterKnown(job, facts) || (reason === "Replaced") === job.wasReplaced);
+}
+
+/** While the watch lags, a fresh read can put a later Job of the same name in its place. */
+function wasHiddenByNamesake(job: PlainJob, facts: ObservedFacts): boolean {
+  const namesake = facts.jobs.find(({ name, createdAt }) => name === job.name && createdAt > job.createdAt);
+  return namesake !== undefined && facts.wasTroubled(job.goneAt, namesake.createdAt, ({ target }) => target === "jobs");
 }
 
 /** Nothing says who deleted a Job. Only the time and the CronJob's settings tell that it was replaced. */

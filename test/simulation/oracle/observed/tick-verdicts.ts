@@ -93,7 +93,7 @@ function hasCause({ verdict, reason }: Json, { time, closesAt }: Tick, facts: Ob
   const isSuspended = ({ cronJob }: Period): boolean => cronJob?.spec.suspend;
   const holdersIn = ({ cronJob }: Period) =>
     cronJob?.spec.concurrencyPolicy === "Forbid"
-      ? facts.jobs.filter(({ uid }) => cronJob.status.active?.some((listed) => listed.uid === uid))
+      ? facts.jobs.filter(({ uid, tick }) => tick < time && cronJob.status.active?.some((listed) => listed.uid === uid))
       : [];
   if (verdict === "Unknown") return facts.mayHaveMissed(time, closesAt);
   if (verdict === "Missed") {
