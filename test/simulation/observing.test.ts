@@ -88,6 +88,21 @@ const STORIES: Record<string, Story> = {
     ],
     verdicts: ["12:01-12:02 Skipped Suspended", "12:03 Succeeded", "12:04 Succeeded"],
   },
+  "a tick that a resume started in an outage, and whose Job is gone, is unknown": {
+    cronJob: { suspend: true, failedJobsHistoryLimit: 0 },
+    steps: [
+      ["pods", "a", "fail"],
+      at("12:02:20"),
+      ["crash", 50],
+      at("12:02:30"),
+      ["cronJob", "a", { suspend: false }],
+      at("12:02:50"),
+      ["pods", "a", "succeed"],
+      at("12:03:50"),
+    ],
+    verdicts: ["12:01 Skipped Suspended", "12:02 Unknown JobGone", "12:03 Succeeded"],
+    alerts: ["12:02 Unknown JobGone"],
+  },
   "with no deadline, a tick is missed only once the next has come": {
     cronJob: {},
     steps: [at("12:00:50"), ["stall", "cronjob-controller"], at("12:02:40"), ["mend"], at("12:02:55")],
@@ -132,6 +147,12 @@ const STORIES: Record<string, Story> = {
       "12:03:40 Skipped Coalesced",
     ],
     alerts: ["12:02:10 Missed DeadlinePassed", "12:02:40 Missed DeadlinePassed"],
+  },
+  "@every 30s: a Job that is removed frees its name, so the minute's other tick is unknown in an outage": {
+    cronJob: { schedule: "@every 30s", successfulJobsHistoryLimit: 0 },
+    steps: [at("12:01:30"), ["crash", 25], at("12:02:08")],
+    verdicts: ["12:01:10 Succeeded", "12:01:40 Unknown JobGone"],
+    alerts: ["12:01:40 Unknown JobGone"],
   },
   "a history limit of 0 loses no success": {
     cronJob: { schedule: ONCE, successfulJobsHistoryLimit: 0 },

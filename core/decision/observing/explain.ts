@@ -44,7 +44,12 @@ export function explainTick(
   const isCrowded = intervalOf(era) < MINUTE;
   // The ticks of one minute get their verdict in one write.
   const certainAt = (isCrowded ? floorTo(MINUTE, lastChance) + MINUTE : lastChance) + CONTROLLER_LAG;
-  if (era.pause) return { outcome: paused(era.pause), certainAt };
+  const mayHaveFiredUnseen = (since: number): boolean =>
+    since < watchingSince && (time < lastFired || isOfEarlierCronJob);
+  // A resume fires the newest tick.
+  const resumedAt = beginOf(later.find((other) => !other.pause));
+  if (era.pause && !(resumedAt < lastChance && mayHaveFiredUnseen(resumedAt)))
+    return { outcome: paused(era.pause), certainAt };
 
   // A Job that an earlier CronJob left behind holds no tick of this one.
   const earlier = holds.filter(
@@ -55,7 +60,7 @@ export function explainTick(
   // A skip notifies nobody, so it is right only if the controller had no fair chance once the holder had ended.
   const wasHeld = hold && hold.to + (obstacle ? 0 : STALLED_AFTER) >= lastChance;
   const pause = later.find((other) => other.pause && beginOf(other) <= lastChance)?.pause;
-  const wasUnwatched = (hold?.to ?? time) < watchingSince && (time < lastFired || isOfEarlierCronJob);
+  const wasUnwatched = mayHaveFiredUnseen(hold?.to ?? time);
 
   const outcomeOf = (): Outcome => {
     if (wasHeld) return lockHeld(`the Job ${hold.job.metadata.name}`);
@@ -69,11 +74,12 @@ export function explainTick(
   return { outcome: outcomeOf(), certainAt, hold: wasHeld ? hold : undefined };
 }
 
-/** The Job may be gone by now, and show only in the history. */
-function hasJobInMinute({ jobs, stored: { runs = [] } }: Input, time: number): boolean {
+function hasJobInMinute({ jobs, stored: { runs = [] }, watchingSince }: Input, time: number): boolean {
+  const isInMinute = (tick = NaN): boolean => floorTo(MINUTE, tick) === floorTo(MINUTE, time);
+  // A Job that is removed frees its name, so of a time that we did not see, only one that is still there is proof.
+  if (time < watchingSince) return jobs.some((job) => isInMinute(tickOf(job)) && createdAt(job) <= time);
   const ran = runs.filter(({ trigger, jobName }) => trigger === "Schedule" && jobName);
-  const ticks = [...jobs.flatMap((job) => tickOf(job) ?? []), ...ran.map((run) => Date.parse(run.scheduledTime))];
-  return ticks.some((tick) => floorTo(MINUTE, tick) === floorTo(MINUTE, time));
+  return jobs.some((job) => isInMinute(tickOf(job))) || ran.some((run) => isInMinute(Date.parse(run.scheduledTime)));
 }
 
 function intervalOf({ schedule }: Era): number {

@@ -1,6 +1,6 @@
 // Each tick has one verdict. That of a tick without a Job says what kept it from starting.
 import type { Json } from "../../journal.js";
-import { intervalOf, MINUTE, SECOND, timeOfDay } from "../../time.js";
+import { intervalOf, MINUTE, minuteAfter, SECOND, timeOfDay } from "../../time.js";
 import type { Violation } from "../facts.js";
 import { countOf, covers, spanOf } from "../verdict-log.js";
 import { isSameSchedule, ticksOf, type ObservedFacts, type Period, type Tick } from "./facts.js";
@@ -53,6 +53,7 @@ export function* oneVerdictForEachTick(facts: ObservedFacts): Generator<Violatio
  */
 function isInDoubt(time: number, facts: ObservedFacts): boolean {
   if (Math.abs(time - facts.record.createdAt) < BLUR_MS) return true;
+  if (unnotedAnchorsAt(time, facts).length > 0) return true;
   return facts.edits.some((edit, index) => {
     if (Math.abs(edit.time - time) < BLUR_MS) return true;
     if (edit.isGone && edit.time < time && time < facts.settledAfter(edit.time)) return true;
@@ -63,8 +64,12 @@ function isInDoubt(time: number, facts: ObservedFacts): boolean {
 
 /** With a deadline, a late start moves the ticks of `@every`. The moved ones stand for those beside them. */
 function wasShifted(time: number, facts: ObservedFacts): boolean {
-  const interval = intervalOf(facts.periodsDuring(time)[0].cronJob.spec.schedule);
+  const interval = intervalAt(time, facts);
   return firedTimes(facts).some((fired) => fired !== time && Math.abs(fired - time) < interval);
+}
+
+function intervalAt(time: number, facts: ObservedFacts): number | undefined {
+  return intervalOf(facts.periodsDuring(time)[0].cronJob?.spec.schedule);
 }
 
 function firedTimes({ jobs, periods }: ObservedFacts): number[] {
@@ -72,6 +77,13 @@ function firedTimes({ jobs, periods }: ObservedFacts): number[] {
     ...jobs.map(({ tick }) => tick),
     ...periods.map(({ cronJob }) => Date.parse(cronJob?.status.lastScheduleTime)),
   ];
+}
+
+/** The operator counts `@every` from the newest Job, and the controller from the newest that it has noted. */
+function unnotedAnchorsAt(time: number, facts: ObservedFacts): number[] {
+  if (!intervalAt(time, facts)) return [];
+  const noted = Date.parse(facts.periodsDuring(time)[0].cronJob.status.lastScheduleTime) || 0;
+  return facts.jobs.map(({ tick }) => tick).filter((tick) => noted < tick && tick < time);
 }
 
 function isOneSpell(a: number, b: number, facts: ObservedFacts): boolean {
@@ -83,13 +95,18 @@ function possibleTicks(from: number, to: number, facts: ObservedFacts): Set<numb
   const seeming = facts.periods
     .flatMap(({ cronJob }) => (cronJob ? ticksOf(cronJob, from - 1, to) : []))
     .filter((time) => isInDoubt(time, facts));
+  for (let time = from; time <= to; time += SECOND) {
+    if (unnotedAnchorsAt(time, facts).some((anchor) => (time - anchor) % intervalAt(time, facts) === 0))
+      seeming.push(time);
+  }
   const times = [...facts.ticks.map(({ time }) => time), ...firedTimes(facts), ...seeming];
   return new Set(times.filter((time) => from <= time && time <= to));
 }
 
 function hasCause({ verdict, reason }: Json, { time, closesAt }: Tick, facts: ObservedFacts): boolean {
-  // An edit counts until the verdict is given.
-  const periods = facts.periodsDuring(time, facts.settledAfter(closesAt) + BLUR_MS);
+  // An edit counts until the verdict is given, and the ticks of one minute get theirs together.
+  const dueAt = intervalAt(time, facts) < MINUTE ? minuteAfter(closesAt) : closesAt;
+  const periods = facts.periodsDuring(time, facts.settledAfter(dueAt) + BLUR_MS);
   const isSuspended = ({ cronJob }: Period): boolean => cronJob?.spec.suspend;
   const holdersIn = ({ cronJob }: Period) =>
     cronJob?.spec.concurrencyPolicy === "Forbid"
