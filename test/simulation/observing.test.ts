@@ -254,6 +254,11 @@ const STORIES: Record<string, Story> = {
     steps: [at("12:01:20"), ["deleteCronJob", "a"], at("12:01:40"), ["cronJob", "a"], at("12:02:30")],
     verdicts: ["12:01 Succeeded", "12:02 Succeeded"],
   },
+  "a held tick is not missed if the CronJob goes just before its verdict": {
+    cronJob: { concurrencyPolicy: "Forbid" },
+    steps: [["pods", "a", "succeed", 300], at("12:03:02"), ["orphanJobs", "a"], at("12:03:30")],
+    verdicts: ["12:02-12:03 Skipped ScheduleChanged"],
+  },
   "an orphan holds no tick of the next CronJob": {
     cronJob: {},
     steps: [

@@ -67,7 +67,8 @@ export function explainTick(
     if (isNameTaken) return SAME_MINUTE;
     if (wasUnwatched) return UNWATCHED;
     if (pause && !obstacle) return paused(pause);
-    if (stoppedTicking <= tooLate && isOfEarlierCronJob) return CRONJOB_DELETED;
+    // A deletion takes with it what may have held the tick back.
+    if (stoppedTicking <= certainAt && isOfEarlierCronJob) return CRONJOB_DELETED;
     if (stoppedTicking <= tooLate && !obstacle) return SCHEDULE_CHANGED;
     return missed(`Kubernetes made no Job for it in time. ${obstacle ?? suspicionOf(cronJob, era, lastFired)}`.trim());
   };

@@ -1,5 +1,5 @@
 // Judges the jobs that only observe a plain CronJob, from their creation to the end.
-import type { Journal } from "../../journal.js";
+import type { Journal, Json } from "../../journal.js";
 import { timeOfDay, wholeSecond } from "../../time.js";
 import { fallsSilent } from "../comes-to-rest.js";
 import type { Violation } from "../facts.js";
@@ -51,12 +51,13 @@ function* mailArrives(facts: ObservedFacts): Generator<Violation> {
   const { record, jobs, journal } = facts;
   const wasMailed = (jobName: string) =>
     journal.all("mail").some(({ notification }) => notification.run.jobName === jobName);
-  const isEarlier = (jobName: string): boolean => {
-    const createdAt = wholeSecond(jobs.find(({ name }) => name === jobName)?.createdAt);
+  const isEarlier = ({ jobName, scheduledTime }: Json): boolean => {
+    const job = jobs.find(({ name, tick }) => name === jobName && (!tick || tick === Date.parse(scheduledTime)));
+    const createdAt = wholeSecond(job?.createdAt);
     return createdAt === wholeSecond(record.createdAt) ? !wasMailed(jobName) : createdAt < record.createdAt;
   };
   yield* toldOf(
-    record.verdicts.given.filter(({ run }) => !isEarlier(run.jobName)),
+    record.verdicts.given.filter(({ run }) => !isEarlier(run)),
     record,
     facts,
   );

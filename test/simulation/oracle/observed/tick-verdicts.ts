@@ -112,7 +112,7 @@ function hasCause({ verdict, reason }: Json, { time, closesAt }: Tick, facts: Ob
     cronJob?.spec.concurrencyPolicy === "Forbid"
       ? facts.jobs.filter(({ uid, tick }) => tick < time && cronJob.status.active?.some((listed) => listed.uid === uid))
       : [];
-  if (verdict === "Unknown") return facts.mayHaveMissed(time, closesAt);
+  if (verdict === "Unknown") return facts.mayHaveMissed(time, dueAt);
   if (verdict === "Missed") {
     const isFree = (period: Period) =>
       !isSuspended(period) &&
