@@ -259,6 +259,19 @@ const STORIES: Record<string, Story> = {
     steps: [["pods", "a", "succeed", 300], at("12:03:02"), ["orphanJobs", "a"], at("12:03:30")],
     verdicts: ["12:02-12:03 Skipped ScheduleChanged"],
   },
+  "the next CronJob's Forbid explains no tick of the one before it": {
+    cronJob: {},
+    steps: [
+      ["pods", "a", "succeed", 300],
+      at("12:01:50"),
+      ["stall", "cronjob-controller", 40],
+      at("12:02:20"),
+      ["orphanJobs", "a"],
+      ["cronJob", "a", { concurrencyPolicy: "Forbid" }],
+      at("12:02:50"),
+    ],
+    verdicts: ["12:02 Skipped ScheduleChanged"],
+  },
   "an orphan holds no tick of the next CronJob": {
     cronJob: {},
     steps: [
@@ -427,6 +440,20 @@ test("runs from before the watch send no mail", async () => {
   expect(simulation.journal.all("mail")).toEqual([]);
   await simulation.play(at("12:03:55"));
   expect(alerts(simulation)).toEqual(["12:03 Failed ExitCode"]);
+  expect(await simulation.finish()).toEqual([]);
+});
+
+test("a run is told of, though a Job from before the watch had its name", async () => {
+  const simulation = await play(
+    ["mayObserve"],
+    ["pods", "a", "fail", 10],
+    ["cronJob", "a", { schedule: "@every 30s", failedJobsHistoryLimit: 0 }],
+    at("12:01:15"),
+    ["observe", "a"],
+    at("12:02:05"),
+  );
+  expect(verdicts(simulation)).toEqual(["12:01:10 Failed ExitCode", "12:01:40 Failed ExitCode"]);
+  expect(alerts(simulation)).toEqual(["12:01:40 Failed ExitCode"]);
   expect(await simulation.finish()).toEqual([]);
 });
 

@@ -1,4 +1,5 @@
 // What an observed CronJob started before the watch began is shown, and notifies nobody.
+import { scheduledTimeOf } from "../../cronjob/jobs.js";
 import { createdAt, type Job } from "../../kubernetes.js";
 import type { Ledger } from "../../resource/ledger.js";
 import type { Run } from "../../resource/status.js";
@@ -15,6 +16,9 @@ export function isEarlierRun(
 ): boolean {
   const { observedSince } = ledger;
   if (observedSince === undefined || (run.trigger !== "Schedule" && run.trigger !== "Manual")) return false;
-  const job = jobs.findLast(({ metadata }) => metadata.name === run.jobName);
+  // Two ticks of one minute can have Jobs of one name.
+  const job = jobs.findLast(
+    (job) => job.metadata.name === run.jobName && scheduledTimeOf(job) === Date.parse(run.scheduledTime),
+  );
   return job ? isEarlierJob(job, ledger) : run.jobName !== undefined && run.scheduledTime <= observedSince;
 }

@@ -51,10 +51,8 @@ export function explainTick(
   if (era.pause && !(resumedAt < lastChance && mayHaveFiredUnseen(resumedAt)))
     return { outcome: paused(era.pause), certainAt };
 
-  // A Job that an earlier CronJob left behind holds no tick of this one.
-  const earlier = holds.filter(
-    ({ job }) => scheduledTimeOf(job) < time && (isOfEarlierCronJob || isOwnedBy(job, cronJob)),
-  );
+  // This CronJob's Forbid says nothing of the Jobs of an earlier one.
+  const earlier = holds.filter(({ job }) => scheduledTimeOf(job) < time && cronJob && isOwnedBy(job, cronJob));
   // A late start may take the lock a moment after this tick came.
   const hold = holdAt(time, earlier) ?? holdAt(time + CONTROLLER_LAG, earlier);
   // A skip notifies nobody, so it is right only if the controller had no fair chance once the holder had ended.

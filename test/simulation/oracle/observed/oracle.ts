@@ -49,12 +49,12 @@ function* takesNothingBack(facts: ObservedFacts): Generator<Violation> {
 /** Nobody is told of a Job from before the watch. Within the second in which it began, either will do. */
 function* mailArrives(facts: ObservedFacts): Generator<Violation> {
   const { record, jobs, journal } = facts;
-  const wasMailed = (jobName: string) =>
-    journal.all("mail").some(({ notification }) => notification.run.jobName === jobName);
+  const mailed = journal.all("mail").map(({ notification }) => notification.run);
   const isEarlier = ({ jobName, scheduledTime }: Json): boolean => {
     const job = jobs.find(({ name, tick }) => name === jobName && (!tick || tick === Date.parse(scheduledTime)));
+    const wasMailed = mailed.some((run) => run.jobName === jobName && run.scheduledTime === scheduledTime);
     const createdAt = wholeSecond(job?.createdAt);
-    return createdAt === wholeSecond(record.createdAt) ? !wasMailed(jobName) : createdAt < record.createdAt;
+    return createdAt === wholeSecond(record.createdAt) ? !wasMailed : createdAt < record.createdAt;
   };
   yield* toldOf(
     record.verdicts.given.filter(({ run }) => !isEarlier(run)),
