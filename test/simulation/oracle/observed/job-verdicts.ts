@@ -34,7 +34,14 @@ export function isOwed({ createdAt, finishedAt, orphanedAt, goneAt }: PlainJob, 
 
 function agrees({ verdict, reason, trigger, scheduledTime }: Json, job: PlainJob, facts: ObservedFacts): boolean {
   if (job.tick ? trigger !== "Schedule" || Date.parse(scheduledTime) !== job.tick : trigger !== "Manual") return false;
-  const mayBeUnseen = job.goneAt < Infinity && facts.mayHaveMissed(Math.min(job.finishedAt, job.goneAt), job.goneAt);
+  // Only its owner tells whose a Job is that was made by hand.
+  const lostAt = job.tick ? job.goneAt : Math.min(job.goneAt, job.orphanedAt);
+  const mayBeUnseen =
+    lostAt < Infinity &&
+    facts.mayHaveMissed(
+      Math.min(job.finishedAt, lostAt),
+      job.finishedAt < Infinity ? Math.max(job.finishedAt, lostAt) : lostAt,
+    );
   if (verdict === "Unknown") return mayBeUnseen || wasHiddenByNamesake(job, facts);
   if (job.condition)
     return verdict === (job.condition === "Complete" ? "Succeeded" : "Failed") && reason !== "Replaced";
