@@ -28,8 +28,11 @@ beforeAll(async () => {
 });
 afterAll(() => closeTenant(tenant));
 
+/** By tick. A skip and the run after it may be recorded in either order. */
 const summary = (runs) =>
-  runs.map(({ scheduledTime, verdict, reason }) => [Date.parse(scheduledTime), reason ?? verdict]);
+  runs
+    .map(({ scheduledTime, verdict, reason }) => [Date.parse(scheduledTime), reason ?? verdict])
+    .sort(([a], [b]) => a - b);
 
 const notReady = (name: string, reason: string) => tenant.when(name, (job) => condition(job)?.reason === reason);
 
@@ -48,7 +51,7 @@ describe.concurrent("an observed CronJob", () => {
     const cronJob = await createObserved(tenant, "forbid", { schedule, concurrencyPolicy: "Forbid", script });
     await sleepUntil(third + 2000);
     release();
-    expect(summary(await tenant.runs("forbid", 3)).sort()).toEqual([
+    expect(summary(await tenant.runs("forbid", 3))).toEqual([
       [first, "Succeeded"],
       [second, "LockHeld"],
       [third, "Succeeded"],
