@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import { isManaged } from "../core/decision/cronjob/ownership.js";
+import { isManaged } from "../core/cronjob/managed.js";
 import type { Warning } from "../core/decision/observation.js";
 import { messageOf } from "../core/errors.js";
 import type { CronJob, Job, Pod } from "../core/kubernetes.js";

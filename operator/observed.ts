@@ -1,5 +1,5 @@
 // With `observe`, the watches bring every CronJob and Job, and the pods of every Job. This says what the caches keep.
-import { isManaged } from "../core/decision/cronjob/ownership.js";
+import { isManaged } from "../core/cronjob/managed.js";
 import type { CronJob, Job, Pod } from "../core/kubernetes.js";
 import { LABELS } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";

@@ -1,5 +1,6 @@
 // What has been read for an audit, and what could not be.
-import { isCronwards, readCronJob, type AuditedCronJob } from "../../core/audit/objects.js";
+import { isManagedCronJob } from "../../core/cronjob/managed.js";
+import { readCronJob, type AuditedCronJob } from "../../core/audit/objects.js";
 
 export class Inventory {
   readonly cronJobs: AuditedCronJob[] = [];
@@ -15,7 +16,7 @@ export class Inventory {
   /** Throws an InputError for one that cannot be read. */
   add(object: unknown, source?: string): void {
     const cronJob = readCronJob(object);
-    if (isCronwards(cronJob)) return void this.managed++;
+    if (isManagedCronJob(cronJob)) return void this.managed++;
     this.cronJobs.push(cronJob);
     if (source) this.sources.set(cronJob, source);
   }

@@ -1,7 +1,7 @@
 // The CronJobs that cronward neither manages nor observes, and the command that mends that.
 import { counted } from "../../core/counted.js";
 import type { CronJob } from "../../core/kubernetes.js";
-import { isManagedCronJob } from "../../core/migration/observe.js";
+import { isManagedCronJob } from "../../core/cronjob/managed.js";
 import { LABELS } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
@@ -18,7 +18,7 @@ export async function unobservedCronJobs(
 ): Promise<CronJob[]> {
   const labelSelector = [`!${LABELS.scheduledJob}`, selector].filter(Boolean).join();
   const listed = await client.list<CronJob>(PATHS.cronJobs(namespace), { labelSelector });
-  const plain = listed.filter(({ metadata }) => !isManagedCronJob(metadata));
+  const plain = listed.filter((cronJob) => !isManagedCronJob(cronJob));
   if (plain.length === 0) return [];
   const taken = new Set((await allJobs()).map(({ metadata }) => keyOf(metadata)));
   return plain.filter(({ metadata }) => !taken.has(keyOf(metadata)));

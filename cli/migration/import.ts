@@ -1,9 +1,10 @@
 import { Zone } from "../../core/calendar/zone.js";
+import { hasScheduledJobOwner, isManagedCronJob } from "../../core/cronjob/managed.js";
 import { attempt, inField, InputError } from "../../core/errors.js";
 import type { ObjectMeta } from "../../core/kubernetes.js";
 import { importCronJob } from "../../core/migration/cronjob.js";
 import { CrontabImport, type CrontabOptions } from "../../core/migration/crontab/jobs.js";
-import { hasScheduledJobOwner, isManagedCronJob, observeCronJob } from "../../core/migration/observe.js";
+import { observeCronJob } from "../../core/migration/observe.js";
 import { KIND } from "../../core/names.js";
 import { isObserved } from "../../core/observing.js";
 import { distinct } from "../../core/policy/recipients.js";
@@ -75,8 +76,8 @@ function addCronJob(results: Results, { object, locate }: Manifest, sources: Sou
   const namesake = sources.namesakeOf(metadata);
   const observer = namesake && isObserved(namesake) ? namesake : undefined;
   const isTaken = options.observe
-    ? isManagedCronJob(metadata) || namesake !== observer
-    : hasScheduledJobOwner(metadata);
+    ? isManagedCronJob({ metadata }) || namesake !== observer
+    : hasScheduledJobOwner({ metadata });
   if (isTaken) return results.passOver(`${locate()}: passed over, as it is a ${KIND}'s already.`);
 
   const doubt = !namesake && (options.observe ?? options.adopt) ? sources.doubt : undefined;

@@ -1,9 +1,7 @@
 // What an audit reads of Kubernetes' objects. The rest is dropped, so that many of them take little memory.
 import { z } from "zod";
-import { isManaged } from "../decision/cronjob/ownership.js";
 import { InputError } from "../errors.js";
 import { isObject } from "../json.js";
-import { KIND } from "../names.js";
 import { describeIssues } from "../resource/parse.js";
 
 /** Kubernetes reads a null field as an absent one, and kubectl prints some. */
@@ -119,11 +117,6 @@ export function ownerOf(object: unknown, kind: string): { namespace?: string; na
 }
 
 const ownerSchema = z.object({ ...reference, namespace: text });
-
-/** The labels tell it of one that `cronward render` has printed, too. */
-export function isCronwards(cronJob: AuditedCronJob): boolean {
-  return isManaged(cronJob) || ownerOf(cronJob, KIND) !== undefined;
-}
 
 /** It comes from a cluster, so the API server has accepted it, and its status means something. */
 export function hasStatus({ metadata, status }: AuditedCronJob): boolean {

@@ -1,9 +1,8 @@
 // A ScheduledJob that observes a CronJob, and what of it outlasts a later import.
 import { z } from "zod";
 import { InputError } from "../errors.js";
-import type { ObjectMeta } from "../kubernetes.js";
 import type { ScheduledJobManifest } from "../manifest.js";
-import { ANNOTATIONS, API_VERSION, KIND, LABELS } from "../names.js";
+import { ANNOTATIONS, API_VERSION, KIND } from "../names.js";
 import { DEFAULT_KEEP } from "../policy/keep.js";
 import { distinct, namesNobody } from "../policy/recipients.js";
 import { describeIssues, parseSpec } from "../resource/parse.js";
@@ -33,15 +32,6 @@ const cronJobSchema = z.object({
     labels: z.record(z.string(), z.string()).nullish(),
   }),
 });
-
-export function hasScheduledJobOwner({ ownerReferences }: ObjectMeta): boolean {
-  return Array.isArray(ownerReferences) && ownerReferences.some((owner) => owner?.kind === KIND);
-}
-
-/** One that has lost its owner still has our label, by which its job takes it back. */
-export function isManagedCronJob(metadata: ObjectMeta): boolean {
-  return hasScheduledJobOwner(metadata) || metadata.labels?.[LABELS.scheduledJob] !== undefined;
-}
 
 export function observeCronJob(object: object, options: ObserveOptions, warn: Warn): ScheduledJobManifest {
   const { data, error } = cronJobSchema.safeParse(object, { reportInput: true });

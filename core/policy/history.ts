@@ -2,7 +2,7 @@
 import type { Calendar } from "../calendar/calendar.js";
 import { isRepeat } from "../resource/runs.js";
 import type { Run } from "../resource/status.js";
-import { formatTime } from "../time.js";
+import { formatTime, MINUTE } from "../time.js";
 
 /** Whether an entry stands for occurrences that were never given to a Job or a process. */
 function isUnstarted({ jobName, startTime }: Run): boolean {
@@ -65,9 +65,22 @@ export function retract(history: Run[], time: string, calendar?: Calendar): Run[
   if (!entry) return history;
   const { count = 1, scheduledTime: last, firstScheduledTime: first = last } = entry;
   if (count === 1) return history.filter((run) => run !== entry);
-  const between = count > 2 && calendar ? [...calendar.occurrences(Date.parse(first), Date.parse(last) - 1)] : [];
-  const rest = [first, ...between.map(formatTime), last].filter((other) => other !== time);
+  const between = timesBetween(Date.parse(first), Date.parse(last), count, calendar).map(formatTime);
+  const rest = [first, ...between, last].filter((other) => other !== time);
+  // An edit can make an observed CronJob fire a past time that was no occurrence then.
+  if (rest.length === count && count === 2) return history;
   const span =
     count > 2 ? { count: count - 1, firstScheduledTime: rest[0] } : { count: undefined, firstScheduledTime: undefined };
   return history.with(history.indexOf(entry), { ...entry, ...span, scheduledTime: rest.at(-1) ?? last });
+}
+
+/** The schedule may have been edited since an entry was made. Its occurrences are then taken to be evenly spaced. */
+function timesBetween(first: number, last: number, count: number, calendar?: Calendar): number[] {
+  if (count <= 2) return [];
+  const hasEnds = calendar && [first, last].every((end) => calendar.next(end - 1) === end);
+  const times = hasEnds ? [...calendar.occurrences(first, last - 1)] : [];
+  if (times.length === count - 2) return times;
+  const step = (last - first) / (count - 1);
+  const isEven = step % MINUTE === 0;
+  return times.length > count - 2 && !isEven ? times : [first + step, last - step];
 }

@@ -496,3 +496,31 @@ test("adoption keeps the history and the run under way, and starts nothing twice
   expect(simulation.condition("a").status).toBe("True");
   expect(simulation.status("a").observed).toBeUndefined();
 });
+
+test("a skipped tick that an edit fires after all leaves the other skips as they were", async () => {
+  const simulation = await observe(
+    { suspend: true },
+    at("12:05:10"),
+    ["cronJob", "a", { schedule: "1 12 * * *" }],
+    at("12:06:30"),
+    ["cronJob", "a", { suspend: false }],
+    at("12:07:30"),
+  );
+  expect(verdicts(simulation)).toEqual(["12:01 Succeeded", "12:02-12:05 Skipped Suspended"]);
+});
+
+test("an earlier tick that starts after the watch began is told of, even if its Job is removed unseen", async () => {
+  const simulation = await play(
+    ["mayObserve"],
+    ["cronJob", "a", { schedule: ONCE, suspend: true, successfulJobsHistoryLimit: 0 }],
+    at("12:02:00"),
+    ["observe", "a"],
+    ["pods", "a", "succeed", 30],
+    at("12:02:10"),
+    ["cronJob", "a", { suspend: false }],
+    at("12:02:20"),
+    ["expire", "jobs", 60],
+    at("12:05:00"),
+  );
+  expect(alerts(simulation)).toEqual(["12:01 Unknown JobGone"]);
+});

@@ -1,7 +1,8 @@
+import { isManaged } from "../../cronjob/managed.js";
 import { isOwnedBy } from "../../kubernetes.js";
 import type { Write } from "../plan.js";
 import type { Situation } from "../situation.js";
-import { isManaged, mayAdopt } from "./ownership.js";
+import { mayAdopt } from "./ownership.js";
 
 /** A Job that started before its CronJob was adopted lacks our labels, so no watch shows it until it is given them. */
 export function inheritStrayJob({

@@ -1,5 +1,5 @@
 import { createdAt, isOwnedBy, type CronJob, type Job } from "../../kubernetes.js";
-import { ANNOTATIONS, cronJobName, LABELS, managedLabels, MANAGER } from "../../names.js";
+import { ANNOTATIONS, cronJobName, managedLabels } from "../../names.js";
 import type { ScheduledJob } from "../../resource/scheduled-job.js";
 import { DAY, MINUTE } from "../../time.js";
 import { namesIn } from "../../cronjob/jobs.js";
@@ -7,10 +7,6 @@ import type { Observation } from "../observation.js";
 
 export function hasLabels({ metadata }: CronJob | Job, labels: Record<string, string>): boolean {
   return Object.entries(labels).every(([label, value]) => metadata.labels?.[label] === value);
-}
-
-export function isManaged({ metadata: { labels } }: { metadata: { labels?: Record<string, string> } }): boolean {
-  return labels?.[LABELS.managedBy] === MANAGER && LABELS.scheduledJob in labels;
 }
 
 export function mayAdopt({ metadata }: ScheduledJob): boolean {

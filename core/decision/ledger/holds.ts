@@ -1,6 +1,6 @@
 import { endedAt, isAtGate, releasedAt, tickOf } from "../../cronjob/jobs.js";
 import { lockIdOn } from "../../cronjob/labels.js";
-import { createdAt, type Job } from "../../kubernetes.js";
+import { createdAt, isOwnedBy, type Job } from "../../kubernetes.js";
 import { lastFiredBy, lastScheduled } from "../cronjob/ticks.js";
 import type { Situation } from "../situation.js";
 
@@ -17,7 +17,9 @@ export function holdsOf({ cronJob, jobs, spec }: Pick<Situation, "cronJob" | "jo
   // A lock that was turned off just after we skipped a tick for it is still that tick's cause.
   const ourSkipCameLast = lastFiredBy(cronJob) === undefined;
   if (!isForbid && !ourSkipCameLast) return [];
+  // An observed CronJob may have been made again, and its Forbid says nothing of an earlier one's Jobs.
   return jobs
+    .filter((job) => !job.isObserved || isOwnedBy(job, cronJob))
     .filter((job) => isForbid || lockIdOn(job) !== undefined)
     .filter((job) => tickOf(job) !== undefined && (spec.catchUp !== "None" || !isAtGate(job)))
     .map((job) => ({

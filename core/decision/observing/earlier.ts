@@ -3,6 +3,7 @@ import { scheduledTimeOf } from "../../cronjob/jobs.js";
 import { createdAt, type Job } from "../../kubernetes.js";
 import type { Ledger } from "../../resource/ledger.js";
 import type { Run } from "../../resource/status.js";
+import type { Situation } from "../situation.js";
 
 export function isEarlierJob(job: Job, { observedSince = "" }: Ledger): boolean {
   return createdAt(job) <= Date.parse(observedSince);
@@ -10,15 +11,16 @@ export function isEarlierJob(job: Job, { observedSince = "" }: Ledger): boolean 
 
 /** An earlier tick may get its Job later, at a resume or after a hold, and that run is ours to tell of. */
 export function isEarlierRun(
-  run: Pick<Run, "jobName" | "scheduledTime" | "trigger">,
-  jobs: Job[],
-  ledger: Ledger,
+  { jobName, scheduledTime }: Pick<Run, "jobName" | "scheduledTime">,
+  { jobs, stored: { ledger, active } }: Pick<Situation, "jobs" | "stored">,
 ): boolean {
   const { observedSince } = ledger;
-  if (observedSince === undefined || (run.trigger !== "Schedule" && run.trigger !== "Manual")) return false;
+  if (observedSince === undefined) return false;
   // Two ticks of one minute can have Jobs of one name.
   const job = jobs.findLast(
-    (job) => job.metadata.name === run.jobName && scheduledTimeOf(job) === Date.parse(run.scheduledTime),
+    (job) => job.metadata.name === jobName && scheduledTimeOf(job) === Date.parse(scheduledTime),
   );
-  return job ? isEarlierJob(job, ledger) : run.jobName !== undefined && run.scheduledTime <= observedSince;
+  if (job) return isEarlierJob(job, ledger);
+  const { startTime } = active?.find((run) => run.jobName === jobName && run.scheduledTime === scheduledTime) ?? {};
+  return startTime !== undefined && startTime <= observedSince;
 }

@@ -3,7 +3,7 @@ import { Calendar, isSameTiming } from "../../calendar/calendar.js";
 import { readCronJobSchedule } from "../../calendar/ticks.js";
 import { scheduledTimeOf, tickOf } from "../../cronjob/jobs.js";
 import { CONTROLLER_LAG, STALLED_AFTER } from "../../cronjob/lag.js";
-import { createdAt, isOwnedBy, type CronJob } from "../../kubernetes.js";
+import { createdAt, type CronJob } from "../../kubernetes.js";
 import {
   lockHeld,
   missed,
@@ -51,8 +51,7 @@ export function explainTick(
   if (era.pause && !(resumedAt < lastChance && mayHaveFiredUnseen(resumedAt)))
     return { outcome: paused(era.pause), certainAt };
 
-  // This CronJob's Forbid says nothing of the Jobs of an earlier one.
-  const earlier = holds.filter(({ job }) => scheduledTimeOf(job) < time && cronJob && isOwnedBy(job, cronJob));
+  const earlier = holds.filter(({ job }) => scheduledTimeOf(job) < time);
   // A late start may take the lock a moment after this tick came.
   const hold = holdAt(time, earlier) ?? holdAt(time + CONTROLLER_LAG, earlier);
   // A skip notifies nobody, so it is right only if the controller had no fair chance once the holder had ended.

@@ -1,8 +1,8 @@
 // What a situation holds for a job that only observes its CronJob.
+import { isManagedCronJob } from "../../cronjob/managed.js";
 import { isOwnedBy, type Job } from "../../kubernetes.js";
 import { KIND } from "../../names.js";
 import type { Disabled } from "../../resource/status.js";
-import { isManaged } from "../cronjob/ownership.js";
 import type { Observation } from "../observation.js";
 import { alreadyManaged, OBSERVE_DISABLED, type Problem } from "../problems.js";
 import type { Situation } from "../situation.js";
@@ -36,6 +36,6 @@ function observedJobsIn({ cronJob, jobs }: Observation): Job[] {
 
 function blindnessOf({ scheduledJob, cronJob, installation }: Observation): Problem | undefined {
   const owner = cronJob?.metadata.ownerReferences?.find(({ kind }) => kind === KIND);
-  if (owner ?? (cronJob && isManaged(cronJob))) return alreadyManaged(scheduledJob, owner?.name);
+  if (cronJob && isManagedCronJob(cronJob)) return alreadyManaged(scheduledJob, owner?.name);
   return installation.mayObserve ? undefined : OBSERVE_DISABLED;
 }

@@ -11,7 +11,7 @@ import { cronJobMissing } from "../problems.js";
 import type { Situation } from "../situation.js";
 import { isEarlierRun } from "./earlier.js";
 
-type Input = Pick<Situation, "scheduledJob" | "spec" | "jobs" | "isObserving" | "silence" | "now">;
+type Input = Pick<Situation, "scheduledJob" | "spec" | "stored" | "jobs" | "isObserving" | "silence" | "now">;
 
 export interface Standstills {
   ledger: Ledger;
@@ -54,7 +54,7 @@ export function warnOfStandstills(input: Input, standstills: Standstills): Notic
 
 /** Under `Allow`, each tick may add a stuck Job. One warning does for them, until a run has succeeded again. */
 function newlyStuck(
-  { spec, jobs }: Input,
+  { spec, jobs, stored }: Input,
   { ledger, streak, active, stuck, overdue }: Standstills,
   isLongOverdue: boolean,
 ): Warning["run"] | undefined {
@@ -66,7 +66,7 @@ function newlyStuck(
   const span = formatDuration(spec.pendingTimeoutSeconds * SECOND);
   const run = active
     .filter(({ jobName }) => stuck.includes(jobName) && !(blocked?.warned && blocked.holder === jobName))
-    .findLast((run) => run.scheduledTime > stuckWarned && !isEarlierRun(run, jobs, ledger));
+    .findLast((run) => run.scheduledTime > stuckWarned && !isEarlierRun(run, { jobs, stored: { ...stored, ledger } }));
   if (run) {
     const { scheduledTime, trigger, jobName, waiting } = run;
     const message = truncate(`The Job ${jobName} has been stuck for over ${span}. ${waiting?.message}`);

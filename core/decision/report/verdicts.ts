@@ -45,7 +45,7 @@ export function recordVerdicts(
   const entries = asEntries(verdicts);
   const tidings: Tidings[] = [];
   for (const run of entries) {
-    const isEarlier = isEarlierRun(run, jobs, ledger);
+    const isEarlier = isEarlierRun(run, { jobs, stored });
     const counted = countVerdict({ ...streak, countedUpTo: streak.countedUpTo ?? newestCounted(history) }, run, {
       spec,
       isSilenced: silence !== undefined || isEarlier,

@@ -104,7 +104,9 @@ describe("import --observe", () => {
   test("passes over what cronward manages, but not what another controller owns", async () => {
     const cronJobs = [
       cronJob("owned", ownedBy("ScheduledJob", "owned")),
-      cronJob("orphan", { labels: { "cronward.dev/scheduled-job": "orphan" } }),
+      cronJob("orphan", {
+        labels: { "app.kubernetes.io/managed-by": "cronward", "cronward.dev/scheduled-job": "orphan" },
+      }),
       cronJob("report"),
       cronJob("backup", ownedBy("Database", "main")),
     ];
