@@ -9,6 +9,7 @@ import { CHART, ROOT } from "../harness/paths.js";
 import { api, kubectl, paths, succeed } from "../support/api.js";
 import { cronward, folderWith, run } from "../support/cli.js";
 import { test } from "../support/fixture.js";
+import { createObserved } from "../support/plain-cronjobs.js";
 import { samplesIn } from "../support/samples.js";
 import { condition, NOT_DUE } from "../support/tenant.js";
 
@@ -62,6 +63,7 @@ describe.concurrent("the sample", () => {
       for (const object of parseAllDocuments(text).map((document) => document.toJS())) {
         const { kind, metadata, spec } = object;
         if (kind === "Calendar") await api.create(paths.calendars(tenant.namespace), object);
+        else if (spec.observe) await createObserved(tenant, metadata.name, {}, spec);
         else await tenant.post(metadata.name, { ...spec, suspend: true });
       }
       // The operator may hear of a job before it hears of its Calendar.
