@@ -1,5 +1,5 @@
 import { shortHash } from "./text.js";
-import { MINUTE } from "./time.js";
+import { DAY, MINUTE } from "./time.js";
 
 export const GROUP = "cronward.dev";
 export const API_VERSION = `${GROUP}/v1`;
@@ -100,6 +100,12 @@ export function managedLabels(name: string): Record<string, string> {
 /** The name that the CronJob controller gives a tick's Job. */
 export function tickJobName(name: string, tick: number): string {
   return `${cronJobName(name)}-${Math.floor(tick / MINUTE)}`;
+}
+
+/** The CronJob whose tick a Job's name stands for. A date, as in backup-20270601, is decades from `createdAt` as a minute. */
+export function cronJobNamedIn(jobName: string, createdAt: number): string | undefined {
+  const [, stem, minute] = /^(.*)-(\d{8})$/.exec(jobName) ?? [];
+  return Math.abs(createdAt - Number(minute) * MINUTE) < 366 * DAY ? stem : undefined;
 }
 
 /** The name of a Job that we create. A letter follows the hyphen, so it is never one that the controller would use. */

@@ -1124,8 +1124,8 @@ spec:
                           is still going, for longer than it should. NoSuccess: none since run.scheduledTime.
                           StillFailing: a silence has ended, and this is the last failure. CalendarEnding: a Calendar
                           that the job names has its last day soon. Stuck: a run of an observed CronJob does not start,
-                          and is left alone. CronJobGone: an observed CronJob has been deleted, and would have fired at
-                          run.scheduledTime."
+                          or runs pile up with no success, and nothing ends them. CronJobGone: an observed CronJob has
+                          been deleted, and would have fired at run.scheduledTime."
                       run:
                         type: object
                         properties:

@@ -1,15 +1,13 @@
 // With `observe`, the watches bring every CronJob and Job, and the pods of every Job. This says what the caches keep.
+import { tickOf } from "../core/cronjob/jobs.js";
 import { isManaged } from "../core/cronjob/managed.js";
-import type { CronJob, Job, Pod } from "../core/kubernetes.js";
-import { LABELS } from "../core/names.js";
+import { createdAt, type CronJob, type Job, type Pod } from "../core/kubernetes.js";
+import { ANNOTATIONS, cronJobNamedIn, LABELS } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { keyOf } from "../kube/resources.js";
 import type { Store } from "../kube/store.js";
-import { slimObservedCronJob, slimObservedJob, slimObservedPod } from "./slim-observed.js";
+import { slimObservedCronJob, slimObservedJob, slimObservedPod, withLastFailures } from "./slim-observed.js";
 import { slimCronJob, slimJob, slimPod } from "./slim.js";
-
-/** The controller ends a Job's name in the minute of its tick. */
-const TICK_SUFFIX = /-\d{8}$/;
 
 function ownerOf({ metadata }: Job | Pod, kind: string): string | undefined {
   return metadata.ownerReferences?.find((owner) => owner.kind === kind && owner.apiVersion.startsWith("batch/"))?.name;
@@ -40,17 +38,24 @@ export class Observed {
 
   readonly slimJob = (job: Job, previous?: Job): Job => {
     const observer = this.isForeign(job) ? this.observerOfJob(job, previous) : undefined;
-    return observer === undefined ? slimJob(job) : slimObservedJob(job, observer);
+    if (observer !== undefined) return slimObservedJob(job, observer);
+    // Our labels do not change how a Job that ran during its adoption is to be judged.
+    const { namespace, labels, annotations } = job.metadata;
+    const wasObserved =
+      annotations?.[ANNOTATIONS.inherited] && this.ifObserving(namespace, labels?.[LABELS.scheduledJob]);
+    return slimJob(wasObserved ? { ...job, isObserved: true } : job);
   };
 
   readonly slimPod = (pod: Pod, previous?: Pod): Pod => {
     const observer = this.isForeign(pod) ? this.observerOfPod(pod, previous) : undefined;
-    return observer === undefined ? slimPod(pod, previous) : slimObservedPod(pod, observer, previous);
+    const slim = observer === undefined ? slimPod(pod, previous) : slimObservedPod(pod, observer, previous);
+    return withLastFailures(slim, pod, previous);
   };
 
   private observerOfJob(job: Job, previous: Job | undefined): string | undefined {
     const { namespace, name } = job.metadata;
-    const orphanOf = job.metadata.ownerReferences?.length ? undefined : cronJobNamedIn(name);
+    const isOrphan = !job.metadata.ownerReferences?.length && tickOf(job) !== undefined;
+    const orphanOf = isOrphan ? cronJobNamedIn(name, createdAt(job)) : undefined;
     return earlierFilingOf(job, previous) ?? this.ifObserving(namespace, ownerOf(job, "CronJob") ?? orphanOf);
   }
 
@@ -59,7 +64,7 @@ export class Observed {
     const [{ namespace }, name = ""] = [pod.metadata, ownerOf(pod, "Job")];
     const job = this.caches.jobs.get(keyOf({ namespace, name }));
     const ofJob = job?.isObserved ? job.metadata.labels?.[LABELS.scheduledJob] : undefined;
-    return earlierFilingOf(pod, previous) ?? ofJob ?? this.ifObserving(namespace, cronJobNamedIn(name));
+    return earlierFilingOf(pod, previous) ?? ofJob ?? this.ifObserving(namespace, cronJobNamedIn(name, createdAt(pod)));
   }
 
   /** An adopted job still has the Jobs that it observed. */
@@ -67,8 +72,4 @@ export class Observed {
     const job = name === undefined ? undefined : this.caches.scheduledJobs.get(keyOf({ namespace, name }));
     return job?.spec.observe || job?.status?.ledger?.observedSince ? name : undefined;
   }
-}
-
-function cronJobNamedIn(jobName: string): string | undefined {
-  return TICK_SUFFIX.test(jobName) ? jobName.replace(TICK_SUFFIX, "") : undefined;
 }

@@ -37,7 +37,11 @@ export function slimObservedJob(job: Job, observer: string): Job {
 }
 
 export function slimObservedPod(pod: Pod, observer: string, previous: Pod | undefined): Pod {
-  const slim = slimPod({ ...pod, metadata: filedUnder(observer, pod.metadata) }, previous);
+  return slimPod({ ...pod, metadata: filedUnder(observer, pod.metadata) }, previous);
+}
+
+/** A container that restarts shows why it failed only in its `lastState`. None of our own does. */
+export function withLastFailures(slim: Pod, pod: Pod, previous: Pod | undefined): Pod {
   if (pod.spec?.restartPolicy !== "OnFailure") return slim;
   const known = previous?.metadata.uid === pod.metadata.uid ? previous : undefined;
   for (const kind of ["containerStatuses", "initContainerStatuses"] as const) {

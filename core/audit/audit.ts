@@ -9,7 +9,7 @@ import { hasStatus, type AuditedCronJob } from "./objects.js";
 import { findPileUps, type Timed } from "./pile-ups.js";
 import { checkDeadline, checkSurprises, whyItNeverFires } from "./schedule.js";
 import { checkLogs, checkTimeout } from "./settings.js";
-import { timingOfCronJob } from "./timing.js";
+import { readTiming } from "./timing.js";
 
 export interface CronJobFinding extends Finding {
   cronJob: AuditedCronJob;
@@ -22,7 +22,7 @@ export function audit(cronJobs: AuditedCronJob[], activity: Activity, now: numbe
   for (const cronJob of cronJobs) {
     const stuck = checkStuck({ cronJob, activity, now });
     const own = [...checkAcceptance(cronJob), ...checkTimeout(cronJob), ...checkLogs(cronJob), ...stuck];
-    const timing = attempt(() => timingOfCronJob(cronJob));
+    const timing = attempt(() => readTiming(cronJob));
     if (timing instanceof InputError) {
       own.push(unreadableTiming(cronJob, timing));
     } else {

@@ -2,6 +2,7 @@
 import prettyMilliseconds from "pretty-ms";
 import type { Calendar } from "../calendar/calendar.js";
 import { counted } from "../counted.js";
+import { lastInitEndOf, lingeringSidecarOf } from "../cronjob/containers.js";
 import { causeOn, isWorking } from "../decision/runs/pending.js";
 import type { Job, Pod } from "../kubernetes.js";
 import { truncate } from "../text.js";
@@ -39,7 +40,7 @@ export function checkStuck({ cronJob, activity, now }: Omit<HealthInput, "ticks"
   const [oldest] = stuck;
   if (!oldest) return [];
   const message = [
-    `The Job ${oldest.name} is ${span(now - oldest.since)} old, and not running.`,
+    `The Job ${oldest.name} has been stuck for ${span(now - oldest.since)}.`,
     sentence(truncate(oldest.cause)),
     stuck.length > 1 && `${counted(stuck.length - 1, "later Job is", "later Jobs are")} stuck too.`,
     cronJob.spec.concurrencyPolicy === "Forbid" && "Under Forbid, no other run starts until it ends.",
@@ -57,14 +58,17 @@ function stallOf(
   const { startTime, active = 0, failed = 0, succeeded = 0 } = job.status ?? {};
   const since = timeOf(creationTimestamp ?? startTime) ?? Infinity;
   if (job.spec.suspend) return { name, since, cause: "It is suspended" };
-  if (pods.some((pod) => isWorking(job as Job, pod as Pod))) return undefined;
+  const plain = { ...job, isObserved: true } as Job;
+  const [sidecar, ...others] = pods.map((pod) => lingeringSidecarOf(plain, pod as Pod));
+  if (sidecar && others.every(Boolean)) return { name, since: sidecar.since, cause: sidecar.message };
+  if (pods.some((pod) => isWorking(plain, pod as Pod))) return undefined;
 
   const [pod] = pods;
   if (pod) {
     const cause = causeOn(pod as Pod) ?? activity.warningOf(pod) ?? "Its pod does not start, and no reason is known";
     // A retry, or the next of several completions, has its own time to start.
     const podSince = Math.min(...pods.map(({ metadata }) => timeOf(metadata.creationTimestamp) ?? since));
-    return { name, since: failed + succeeded > 0 ? podSince : since, cause };
+    return { name, since: Math.max(failed + succeeded > 0 ? podSince : since, lastInitEndOf(pod as Pod)), cause };
   }
   const warning = activity.warningOf(job);
   const isBetweenPods = failed + succeeded > 0 && !warning?.startsWith("FailedCreate");

@@ -32,7 +32,7 @@ const containerStatuses = listOf({
     z.object({
       waiting: optional(z.object(cause)),
       running: optional(z.object({})),
-      terminated: optional(z.object({})),
+      terminated: optional(z.object({ exitCode: optional(z.int()), finishedAt: time })),
     }),
   ),
 });

@@ -1,6 +1,6 @@
 // A CronJob's schedule, read once for all the rules.
 import { Calendar } from "../calendar/calendar.js";
-import { readCronJobSchedule, type CronJobSchedule } from "../calendar/ticks.js";
+import { readCronJobSchedule, timingOfCronJob, type CronJobSchedule } from "../calendar/ticks.js";
 import { inField } from "../errors.js";
 import type { AuditedCronJob } from "./objects.js";
 
@@ -8,13 +8,12 @@ export interface CronJobTiming extends CronJobSchedule {
   ticks: Calendar;
 }
 
-/** Throws an InputError. A CronJob with no zone has the controller manager's, which is taken to be UTC. */
-export function timingOfCronJob({ metadata, spec, status }: AuditedCronJob): CronJobTiming {
-  const { schedule, timeZone = "UTC" } = spec;
+/** Throws an InputError. */
+export function readTiming({ metadata, spec, status }: AuditedCronJob): CronJobTiming {
   const anchor = status?.lastScheduleTime ?? metadata.creationTimestamp;
   return {
-    ...inField("schedule", () => readCronJobSchedule(schedule)),
-    ticks: Calendar.of({ schedule, timeZone, observed: { anchor } }),
+    ...inField("schedule", () => readCronJobSchedule(spec.schedule)),
+    ticks: Calendar.of(timingOfCronJob(spec, anchor)),
   };
 }
 

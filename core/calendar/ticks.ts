@@ -1,6 +1,8 @@
 // When Kubernetes fires a CronJob that cronward did not write, quirks included.
+import { LRUCache } from "lru-cache";
 import { InputError } from "../errors.js";
 import { DAY, floorTo, HOUR, MINUTE, SECOND } from "../time.js";
+import type { Timing } from "./calendar.js";
 import { controllerNext } from "./controller.js";
 import { parseDays } from "./days.js";
 import { parseExpression, splitFields, type Expression } from "./expression.js";
@@ -15,8 +17,15 @@ export interface CronJobSchedule {
   interval?: number;
 }
 
+/** It is asked for at each tick of a long pause. */
+const recentlyRead = new LRUCache<string, CronJobSchedule>({ max: 1000, memoMethod: parseSchedule });
+
 /** Throws an InputError for one that cannot be read. It takes some that the API server would refuse. */
 export function readCronJobSchedule(text: string): CronJobSchedule {
+  return recentlyRead.memo(text);
+}
+
+function parseSchedule(text: string): CronJobSchedule {
   const { inlineZone, schedule } = splitInlineZone(text);
   if (schedule.startsWith("@every ")) return { inlineZone, interval: intervalOf(schedule.slice("@every ".length)) };
   const plain = inPlainSpelling(schedule);
@@ -26,6 +35,14 @@ export function readCronJobSchedule(text: string): CronJobSchedule {
   // Kubernetes takes a date that never comes, but only at a time of day that exists.
   parseTimeOfDay(fields);
   return { inlineZone };
+}
+
+/** Without a zone it runs in that of the controller manager, which no API tells. Nearly always that is UTC. */
+export function timingOfCronJob(
+  { schedule, timeZone = "UTC" }: { schedule: string; timeZone?: string },
+  anchor?: string,
+): Timing {
+  return { schedule, timeZone, observed: { anchor } };
 }
 
 export function splitInlineZone(text: string): { inlineZone?: string; schedule: string } {

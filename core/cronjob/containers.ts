@@ -103,3 +103,18 @@ export function followedContainersOf(job: Job, pod: Pod): string[] {
   const containers = [...inits, mainStatusOf(job, pod), failedContainerOf(job, pod)];
   return [...new Set(containers.filter(hasLog).map(({ name }) => name))];
 }
+
+/** A container that a webhook has added can keep the pod, and so the Job, from ever ending. */
+export function lingeringSidecarOf(job: Job, pod: Pod): { since: number; message: string } | undefined {
+  const sidecar = pod.status?.containerStatuses?.find(({ state }) => state?.running);
+  if (!sidecar || !hasSucceeded(job, pod)) return undefined;
+  return {
+    since: Math.max(...essentialStatusesOf(job, pod).map(finishedAt)),
+    message: `Its own containers have succeeded, but "${sidecar.name}" still runs, so the Job does not end.`,
+  };
+}
+
+/** Each init container that ends begins the wait for a start anew. -Infinity if none has. */
+export function lastInitEndOf(pod: Pod): number {
+  return Math.max(...initStatusesOf(pod).map(finishedAt).filter(Number.isFinite));
+}

@@ -83,7 +83,7 @@ export const OBSERVE_DISABLED: Problem = {
   reason: "ObserveDisabled",
   message:
     "spec.observe: this installation does not observe CronJobs. " +
-    "Allow it with the chart's value observe, as in helm upgrade --reuse-values --set observe=true.",
+    "Allow it with the chart's value observe, as in helm upgrade --reset-then-reuse-values --set observe=true.",
 };
 
 export function cronJobMissing({ metadata: { name, namespace } }: ScheduledJob): Problem {

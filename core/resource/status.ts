@@ -12,7 +12,7 @@ export const notificationSchema = z.object({
   notice: z
     .enum(["Recovered", "Overrun", "Slow", "NoSuccess", "StillFailing", "CalendarEnding", "Stuck", "CronJobGone"])
     .describe(
-      "Recovered: the first success after an alert. Overrun: the run is still going, and blocks others. Slow: it is still going, for longer than it should. NoSuccess: none since run.scheduledTime. StillFailing: a silence has ended, and this is the last failure. CalendarEnding: a Calendar that the job names has its last day soon. Stuck: a run of an observed CronJob does not start, and is left alone. CronJobGone: an observed CronJob has been deleted, and would have fired at run.scheduledTime.",
+      "Recovered: the first success after an alert. Overrun: the run is still going, and blocks others. Slow: it is still going, for longer than it should. NoSuccess: none since run.scheduledTime. StillFailing: a silence has ended, and this is the last failure. CalendarEnding: a Calendar that the job names has its last day soon. Stuck: a run of an observed CronJob does not start, or runs pile up with no success, and nothing ends them. CronJobGone: an observed CronJob has been deleted, and would have fired at run.scheduledTime.",
     )
     .optional(),
   run: runSchema.partial({ verdict: true }).describe("The run that it reports. In a digest, the newest one."),

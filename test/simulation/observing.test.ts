@@ -524,3 +524,59 @@ test("an earlier tick that starts after the watch began is told of, even if its 
   );
   expect(alerts(simulation)).toEqual(["12:01 Unknown JobGone"]);
 });
+
+test("a job that drops observe without adopting has no right to the Jobs that it saw", async () => {
+  const simulation = await observe(
+    { successfulJobsHistoryLimit: 10 },
+    at("12:06:30"),
+    ["pods", "a", "succeed", 300],
+    at("12:07:20"),
+    ["edit", "a", { observe: false, schedule: "* * * * *", image: "work" }],
+    ["wait", 5],
+    ["stop", "a"],
+    at("12:13:00"),
+  );
+  expect(simulation.condition("a").reason).toBe("NameConflict");
+  const writes = simulation.journal.all("change").filter(({ actor }) => actor === "operator");
+  expect(new Set(writes.map(({ resource }) => resource))).toEqual(new Set(["scheduledjobs", "events"]));
+  expect([verdicts(simulation).length, alerts(simulation)]).toEqual([6, []]);
+});
+
+test("turning observe off and on during a run alerts nobody, and leaves one verdict", async () => {
+  const simulation = await observe(
+    { schedule: ONCE },
+    ["pods", "a", "succeed", 300],
+    at("12:01:30"),
+    ["mayObserve", false],
+    at("12:03:00"),
+    ["mayObserve"],
+    at("12:07:00"),
+  );
+  expect([verdicts(simulation), alerts(simulation)]).toEqual([["12:01 Succeeded"], []]);
+});
+
+test("runs that hang side by side under Allow are warned of once, and runs that only overlap never", async () => {
+  const hourly = (...pods: Step[]) => observe({ schedule: "1 * * * *" }, ...pods, at("17:30:00"));
+  const overlapping = await hourly(["pods", "a", "succeed", 5400]);
+  expect(alerts(overlapping)).toEqual([]);
+  const hanging = await hourly(at("12:30:00"), ["pods", "a", "hang"]);
+  expect(alerts(hanging)).toEqual(["13:01 Stuck"]);
+});
+
+test("a run that restarts through its adoption fails with its own cause", async () => {
+  const simulation = await observe(
+    { schedule: ONCE, restartPolicy: "OnFailure", backoffLimit: 2 },
+    ["pods", "a", "fail", 20],
+    at("12:01:10"),
+    ["adopt", "a", { schedule: ONCE }],
+    at("12:06:00"),
+  );
+  expect(alerts(simulation)).toEqual(["12:01 Failed ExitCode"]);
+});
+
+test("a refused tick is no longer overdue once the CronJob is suspended", async () => {
+  const simulation = await observe({ schedule: ONCE }, ["refuse", "create jobs", "quota"], at("12:03:00"));
+  expect(simulation.condition("a").reason).toBe("JobRefused");
+  await simulation.play(["cronJob", "a", { suspend: true }], at("12:04:00"));
+  expect([simulation.status("a").state, simulation.status("a").overdue]).toEqual(["Suspended", undefined]);
+});

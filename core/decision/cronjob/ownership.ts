@@ -1,8 +1,8 @@
 import { createdAt, isOwnedBy, type CronJob, type Job } from "../../kubernetes.js";
-import { ANNOTATIONS, cronJobName, managedLabels } from "../../names.js";
+import { ANNOTATIONS, cronJobName, cronJobNamedIn, managedLabels } from "../../names.js";
 import type { ScheduledJob } from "../../resource/scheduled-job.js";
-import { DAY, MINUTE } from "../../time.js";
 import { namesIn } from "../../cronjob/jobs.js";
+import { isManaged } from "../../cronjob/managed.js";
 import type { Observation } from "../observation.js";
 
 export function hasLabels({ metadata }: CronJob | Job, labels: Record<string, string>): boolean {
@@ -20,7 +20,10 @@ export function isOurs(cronJob: CronJob, scheduledJob: ScheduledJob): boolean {
 }
 
 /** Of the Jobs with our label, those that our CronJob owns, or one that we had before it was deleted. */
-export function ownJobs({ scheduledJob, cronJob, jobs }: Observation): Job[] {
+export function ownJobs({ scheduledJob, cronJob, jobs: labelled }: Observation): Job[] {
+  // To have observed a Job gives no right to it. Only adopting its CronJob does.
+  const isAdopted = (job: Job): boolean => !!cronJob && isOurs(cronJob, scheduledJob) && isOwnedBy(job, cronJob);
+  const jobs = labelled.filter((job) => !job.isObserved || isManaged(job) || isAdopted(job));
   const { active = [], ledger } = scheduledJob.status ?? {};
   const isKnown = ({ metadata: { uid } }: Job): boolean =>
     active.some(({ jobUid }) => jobUid === uid) || (ledger?.recorded?.includes(uid) ?? false);
@@ -39,8 +42,7 @@ export function ownJobs({ scheduledJob, cronJob, jobs }: Observation): Job[] {
 
 /** Labels and owners can be put on someone else's Job. Its name and its containers cannot be changed. */
 export function wasMadeFor(job: Job, { metadata: { name } }: ScheduledJob): boolean {
-  // A Job from before an adoption lacks our variable. Its name ends in the minute of its tick.
-  const [, stem, minute] = /^(.*)-(\d{8})$/.exec(job.metadata.name) ?? [];
-  const isTick = stem === cronJobName(name) && Math.abs(createdAt(job) - Number(minute) * MINUTE) < 366 * DAY;
+  // A Job from before an adoption lacks our variable.
+  const isTick = cronJobNamedIn(job.metadata.name, createdAt(job)) === cronJobName(name);
   return isTick || namesIn(job.spec.template.spec).includes(name);
 }

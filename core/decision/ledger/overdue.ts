@@ -32,6 +32,8 @@ export function findOverdue(
   const missing = firstUnaccounted(ledger, now);
   if (!missing || isPausedAt(missing.era, missing.time)) return {};
   const { time, era, later } = missing;
+  // A tick of an observed CronJob waits through a pause for its verdict, since a resume would still fire it.
+  if (era.observed && cronJob?.spec.suspend) return {};
   // Forbid starts a tick that it has held back as soon as the holder ends. After a pause, it comes with the resumption.
   const dueAt = Math.max(holdAt(time, holds)?.to ?? time, era.pause && later[0] ? Date.parse(later[0].since) : time);
   if (now < dueAt + SUSPICIOUS_AFTER) return { wakeTimes: [dueAt + SUSPICIOUS_AFTER] };

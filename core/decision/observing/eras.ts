@@ -1,8 +1,8 @@
 // An observed CronJob carries no note of ours, so its eras are read from its spec.
-import { Calendar, isSameTiming, MANUAL, type Timing } from "../../calendar/calendar.js";
-import { readCronJobSchedule } from "../../calendar/ticks.js";
+import { Calendar, isSameTiming, MANUAL } from "../../calendar/calendar.js";
+import { readCronJobSchedule, timingOfCronJob } from "../../calendar/ticks.js";
 import { tickOf } from "../../cronjob/jobs.js";
-import { createdAt, isOwnedBy, type CronJob, type CronJobSpec } from "../../kubernetes.js";
+import { createdAt, isOwnedBy, type CronJob } from "../../kubernetes.js";
 import type { Era, Ledger } from "../../resource/ledger.js";
 import { formatTime, MINUTE } from "../../time.js";
 import { lastScheduled } from "../cronjob/ticks.js";
@@ -16,11 +16,6 @@ const NO_TICKS = { schedule: MANUAL, timeZone: "UTC", observed: {} };
 
 /** We hear of an edit within this time of it, or of the end of an outage. */
 const NEWS_LAG = 5 * MINUTE;
-
-/** Without a zone it runs in that of the controller manager, which no API tells. Nearly always that is UTC. */
-export function timingOfCronJob({ schedule, timeZone = "UTC" }: CronJobSpec): Timing {
-  return { schedule, timeZone, observed: {} };
-}
 
 export function withObservedEra(input: ErasInput, ledger: Ledger): Ledger {
   const { cronJob, now } = input;

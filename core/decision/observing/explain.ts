@@ -32,9 +32,9 @@ export function explainTick(
   const { cronJob, watchingSince } = input;
   const lastFired = Date.parse(ledger.lastFired ?? "");
   // If the Job of that minute is there already, the controller notes the tick as fired and makes none.
-  const isNameTaken = hasJobInMinute(input, time);
+  const isNameTaken = (): boolean => hasJobInMinute(input, time);
   if (time === lastFired)
-    return { outcome: isNameTaken ? SAME_MINUTE : REMOVED_UNSEEN, certainAt: time + CONTROLLER_LAG };
+    return { outcome: isNameTaken() ? SAME_MINUTE : REMOVED_UNSEEN, certainAt: time + CONTROLLER_LAG };
 
   const isOfEarlierCronJob = !cronJob || time <= createdAt(cronJob);
   const edit = later.find((other) => !isSameTiming(era, other));
@@ -61,7 +61,7 @@ export function explainTick(
 
   const outcomeOf = (): Outcome => {
     if (wasHeld) return lockHeld(`the Job ${hold.job.metadata.name}`);
-    if (isNameTaken) return SAME_MINUTE;
+    if (isNameTaken()) return SAME_MINUTE;
     if (wasUnwatched) return UNWATCHED;
     if (pause && !obstacle) return paused(pause);
     // A deletion takes with it what may have held the tick back.

@@ -1,5 +1,6 @@
 // In place of keeping a CronJob: notes in the ledger how an observed one is set.
 import { Calendar } from "../../calendar/calendar.js";
+import { timingOfCronJob } from "../../calendar/ticks.js";
 import { attempt, InputError } from "../../errors.js";
 import { createdAt, type CronJob } from "../../kubernetes.js";
 import type { Ledger } from "../../resource/ledger.js";
@@ -12,7 +13,7 @@ import type { Lookup } from "../plan.js";
 import { cronJobMissing, cronJobUnreadable, invalidSpec, type Problem } from "../problems.js";
 import { checkChannels } from "../report/notifications.js";
 import type { Situation } from "../situation.js";
-import { timingOfCronJob, withObservedEra, type ErasInput } from "./eras.js";
+import { withObservedEra, type ErasInput } from "./eras.js";
 
 type Input = ErasInput & Pick<Situation, "scheduledJob" | "installation" | "blindness" | "lookedUp">;
 

@@ -1,5 +1,5 @@
 // Says why an observed CronJob's Job is not running, and leaves it so.
-import { essentialStatusesOf, finishedAt, hasSucceeded, restartedContainerOf } from "../../cronjob/containers.js";
+import { lingeringSidecarOf, restartedContainerOf } from "../../cronjob/containers.js";
 import { hasStopped, releasedAt } from "../../cronjob/jobs.js";
 import { STALLED_AFTER } from "../../cronjob/lag.js";
 import type { Job, Pod } from "../../kubernetes.js";
@@ -14,8 +14,9 @@ export function superviseObserved(input: PendingInput, job: Job, attempts: Pod[]
     return waitSince(input, releasedAt(job), { reason: "JobSuspended", message });
   }
   const living = attempts.filter((pod) => !hasStopped(pod));
-  const done = living.find((pod) => hasSucceeded(job, pod));
-  if (done && living.length === 1) return watchSidecars(input, job, done);
+  const [sidecar] = living.length === 1 ? living.flatMap((pod) => lingeringSidecarOf(job, pod) ?? []) : [];
+  if (sidecar && input.now < sidecar.since + STALLED_AFTER) return { wakeTimes: [sidecar.since + STALLED_AFTER] };
+  if (sidecar) return waitSince(input, sidecar.since, { reason: "Stalled", message: sidecar.message });
   if (living.some((pod) => isWorking(job, pod))) return {};
   if (living.some((pod) => isBetweenRestarts(job, pod)))
     return {
@@ -30,15 +31,6 @@ function isBetweenRestarts(job: Job, pod: Pod): boolean {
   const name = restartedContainerOf(job, pod)?.name;
   const restarted = [...containerStatuses, ...initContainerStatuses].find((status) => status.name === name);
   return restarted !== undefined && (restarted.state?.waiting?.reason ?? "CrashLoopBackOff") === "CrashLoopBackOff";
-}
-
-/** A container that a webhook has added keeps the pod, and so the Job, from ever ending. */
-function watchSidecars(input: PendingInput, job: Job, pod: Pod): Supervision {
-  const sidecar = pod.status?.containerStatuses?.find(({ state }) => state?.running);
-  const since = Math.max(...essentialStatusesOf(job, pod).map(finishedAt));
-  if (!sidecar || input.now < since + STALLED_AFTER) return { wakeTimes: sidecar && [since + STALLED_AFTER] };
-  const message = `Its own containers have succeeded, but "${sidecar.name}" still runs, so the Job does not end.`;
-  return waitSince(input, since, { reason: "Stalled", message });
 }
 
 function waitSince({ spec, now }: PendingInput, since: number, wait: Wait): Supervision {

@@ -1,11 +1,11 @@
 // What would end in a verdict, were the CronJob ours, and here may go on for ever.
+import { alertsOf, type Streak } from "../../policy/alerts.js";
 import type { Warning } from "../../policy/warnings.js";
 import type { Ledger } from "../../resource/ledger.js";
 import { formatDuration } from "../../resource/runs.js";
 import type { OpenRun } from "../../resource/status.js";
 import { truncate } from "../../text.js";
 import { formatTime, SECOND } from "../../time.js";
-import type { Streak } from "../../policy/alerts.js";
 import { causeOf, type Overdue } from "../ledger/overdue.js";
 import { cronJobMissing } from "../problems.js";
 import type { Situation } from "../situation.js";
@@ -29,14 +29,14 @@ export interface Noticed {
 }
 
 export function warnOfStandstills(input: Input, standstills: Standstills): Noticed {
-  const { scheduledJob, spec, isObserving, silence, now } = input;
+  const { scheduledJob, isObserving, silence, now } = input;
   const { stuckWarned, goneWarningAt } = standstills.ledger;
   if (!isObserving) return { warnings: [], noted: { stuckWarned: undefined, goneWarningAt: undefined }, wakeTimes: [] };
   if (silence) return { warnings: [], noted: { stuckWarned, goneWarningAt }, wakeTimes: [] };
 
   const goneAt = Date.parse(goneWarningAt ?? "") || Infinity;
-  const overdueAt = (standstills.overdue?.dueAt ?? Infinity) + spec.pendingTimeoutSeconds * SECOND;
-  const stuck = newlyStuck(input, standstills, now >= overdueAt);
+  const untold = untoldStandstills(input, standstills);
+  const stuck = untold.find(({ dueAt }) => now >= dueAt)?.run;
   const warnings: Warning[] = stuck ? [{ notice: "Stuck", run: stuck }] : [];
   if (now >= goneAt) {
     const { message } = cronJobMissing(scheduledJob);
@@ -48,33 +48,60 @@ export function warnOfStandstills(input: Input, standstills: Standstills): Notic
       stuckWarned: stuck?.scheduledTime ?? stuckWarned,
       goneWarningAt: now >= goneAt ? undefined : goneWarningAt,
     },
-    wakeTimes: [goneAt, overdueAt],
+    wakeTimes: [goneAt, ...untold.map(({ dueAt }) => dueAt)],
   };
 }
 
-/** Under `Allow`, each tick may add a stuck Job. One warning does for them, until a run has succeeded again. */
-function newlyStuck(
-  { spec, jobs, stored }: Input,
-  { ledger, streak, active, stuck, overdue }: Standstills,
-  isLongOverdue: boolean,
-): Warning["run"] | undefined {
-  const { stuckWarned = "", blocked } = ledger;
-  const hasSucceededSince = (time: string): boolean => (streak.lastSuccessTime ?? "") > time;
-  if (active.some(({ scheduledTime }) => scheduledTime === stuckWarned) && !hasSucceededSince(stuckWarned))
-    return undefined;
+interface Standstill {
+  /** When it is to be warned of. */
+  dueAt: number;
+  run: Warning["run"];
+}
 
+/** Under `Allow`, each tick may add a stuck Job. One warning does for them, until a run has succeeded again. */
+function untoldStandstills(input: Input, standstills: Standstills): Standstill[] {
+  const { ledger, streak, active } = standstills;
+  const { stuckWarned = "" } = ledger;
+  const isStillOpen = active.some(({ scheduledTime }) => scheduledTime === stuckWarned);
+  if (isStillOpen && (streak.lastSuccessTime ?? "") <= stuckWarned) return [];
+  const stored = { ...input.stored, ledger };
+  return [...stuckRuns(input, standstills), ...pileUps(input, standstills), ...longOverdue(input, standstills)].filter(
+    ({ run }) => run.scheduledTime > stuckWarned && !isEarlierRun(run, { jobs: input.jobs, stored }),
+  );
+}
+
+function stuckRuns({ spec, now }: Input, { ledger: { blocked }, active, stuck }: Standstills): Standstill[] {
   const span = formatDuration(spec.pendingTimeoutSeconds * SECOND);
-  const run = active
+  return active
     .filter(({ jobName }) => stuck.includes(jobName) && !(blocked?.warned && blocked.holder === jobName))
-    .findLast((run) => run.scheduledTime > stuckWarned && !isEarlierRun(run, { jobs, stored: { ...stored, ledger } }));
-  if (run) {
-    const { scheduledTime, trigger, jobName, waiting } = run;
-    const message = truncate(`The Job ${jobName} has been stuck for over ${span}. ${waiting?.message}`);
-    return { scheduledTime, trigger, jobName, message };
-  }
+    .map(({ scheduledTime, trigger, jobName, waiting }) => {
+      const message = truncate(`The Job ${jobName} has been stuck for over ${span}. ${waiting?.message}`);
+      return { dueAt: now, run: { scheduledTime, trigger, jobName, message } };
+    })
+    .reverse();
+}
+
+/** Without `Forbid`, a Job that hangs blocks nothing, so it is no overrun. The next ones hang beside it. */
+function pileUps({ spec }: Input, { streak, active }: Standstills): Standstill[] {
+  const ticks = active.filter(
+    ({ trigger, startTime = "" }) => trigger === "Schedule" && startTime > (streak.lastSuccessTime ?? ""),
+  );
+  const patience = alertsOf(spec).overrunAfterSeconds * SECOND;
+  return ticks.slice(0, -1).map(({ scheduledTime, trigger, jobName }, index) => {
+    const message =
+      `The Job ${jobName} still runs, ${formatDuration(patience)} after the next one started. ` +
+      "No run has succeeded since it began.";
+    const dueAt = Date.parse(ticks[index + 1]?.startTime ?? "") + patience;
+    return { dueAt, run: { scheduledTime, trigger, jobName, message } };
+  });
+}
+
+function longOverdue({ spec }: Input, { streak, overdue }: Standstills): Standstill[] {
   // Once ticks are being Missed, those verdicts tell of it.
-  const isMissing = streak.consecutiveFailures && streak.lastFailure?.verdict === "Missed";
-  if (!overdue || !isLongOverdue || isMissing || formatTime(overdue.time) <= stuckWarned) return undefined;
-  const message = truncate(`It has had no Job for over ${span}. ${causeOf(overdue)}`);
-  return { scheduledTime: formatTime(overdue.time), trigger: "Schedule", message };
+  if (!overdue || (streak.consecutiveFailures && streak.lastFailure?.verdict === "Missed")) return [];
+  const patience = spec.pendingTimeoutSeconds * SECOND;
+  const message = truncate(`It has had no Job for over ${formatDuration(patience)}. ${causeOf(overdue)}`);
+  return [
+    { dueAt: overdue.dueAt + patience, run: { scheduledTime: formatTime(overdue.time), trigger: "Schedule", message } },
+  ];
 }

@@ -1,5 +1,11 @@
 // A run whose containers do not start: says why, and fails it after pendingTimeoutSeconds.
-import { essentialStatusesOf, finishedAt, initStatusesOf, mainStatusOf } from "../../cronjob/containers.js";
+import {
+  essentialStatusesOf,
+  finishedAt,
+  initStatusesOf,
+  lastInitEndOf,
+  mainStatusOf,
+} from "../../cronjob/containers.js";
 import { hasStopped, releasedAt } from "../../cronjob/jobs.js";
 import { STALLED_AFTER } from "../../cronjob/lag.js";
 import { createdAt, type Job, type Pod } from "../../kubernetes.js";
@@ -74,10 +80,8 @@ function startOf(job: Job): number {
   return Date.parse(job.status?.startTime ?? "") || releasedAt(job);
 }
 
-/** Each init container that ends begins the wait anew. */
 function podPendingSince(job: Job, pod: Pod, attempts: Pod[]): number {
-  const initEnds = initStatusesOf(pod).map(finishedAt).filter(Number.isFinite);
-  return Math.max(isRetry(job, attempts) ? createdAt(pod) : startOf(job), ...initEnds);
+  return Math.max(isRetry(job, attempts) ? createdAt(pod) : startOf(job), lastInitEndOf(pod));
 }
 
 function podMissingSince({ watchingSince }: PendingInput, job: Job, attempts: Pod[]): number {

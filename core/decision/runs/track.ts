@@ -12,7 +12,7 @@ import {
 } from "../../cronjob/jobs.js";
 import { createdAt, type Job } from "../../kubernetes.js";
 import { ANNOTATIONS } from "../../names.js";
-import { lostResult, missed } from "../../policy/outcomes.js";
+import { missed } from "../../policy/outcomes.js";
 import type { Ledger } from "../../resource/ledger.js";
 import { runSchema, type Run } from "../../resource/status.js";
 import { formatTime } from "../../time.js";
@@ -20,6 +20,7 @@ import { combine, lookUpJobs, type Effects } from "../effects.js";
 import { isShiftedTick, withFired } from "../ledger/eras.js";
 import { judgeTick, unlessExceptedSince, withoutOccurrences } from "../ledger/unwanted.js";
 import { isAccountedFor, withAccounted } from "../ledger/watermark.js";
+import { announceAbandonment, isNoLongerObserved } from "../observing/abandoned.js";
 import { isEarlierJob } from "../observing/earlier.js";
 import { observedVerdictOf } from "../observing/verdict.js";
 import { gateBypassed, tooManyRuns } from "../problems.js";
@@ -42,6 +43,7 @@ type Input = Pick<
   | "cronJob"
   | "isObserving"
   | "blindness"
+  | "labelledJobs"
   | "jobs"
   | "pods"
   | "lookedUp"
@@ -65,7 +67,8 @@ type Followed = Effects & { run: RunState };
 
 export function trackJobs(input: Input, ledger: Ledger): Tracked {
   const { stored, jobs } = input;
-  const known = stored.active ?? [];
+  const abandoned = stored.active?.filter((run) => isNoLongerObserved(input, run)) ?? [];
+  const known = stored.active?.filter((run) => !abandoned.includes(run)) ?? [];
   const untracked = jobs
     .filter((job) => !isRecorded(ledger, job) && !known.some(({ jobUid }) => jobUid === job.metadata.uid))
     // A tick whose Job is deleted before the controller has listed it gets a second one.
@@ -83,7 +86,11 @@ export function trackJobs(input: Input, ledger: Ledger): Tracked {
   const [first] = crowdedOut;
   return {
     ...tracking,
-    ...combine(...followed, first ? { problems: [tooManyRuns(OPEN_RUNS_LIMIT)] } : {}),
+    ...combine(
+      ...followed,
+      { events: abandoned.map(announceAbandonment) },
+      first ? { problems: [tooManyRuns(OPEN_RUNS_LIMIT)] } : {},
+    ),
     runs: followed.map(({ run }) => unlessExceptedSince(input, ledger, run)),
     unrecordedFrom: first ? scheduledTimeOf(first) : Infinity,
   };
@@ -168,10 +175,6 @@ function follow(input: Input, before: RunState): Followed {
   if (!hasJob(before))
     return { run: input.isObserving ? transition(before, { type: "drop", outcome: NOW_OBSERVED }) : before };
   const job = jobOf(before, input.jobs);
-  if (!job && input.blindness) {
-    const outcome = { jobName: before.jobName, ...lostResult(`It is no longer observed. ${input.blindness.message}`) };
-    return { run: transition(before, { type: "jobEnded", outcome }) };
-  }
   // A list that was under way when the watch began has passed the Job over.
   const lookups = !job && input.isObserving ? lookUpJobs([before.jobName], input.lookedUp) : [];
   if (lookups.length > 0) return { run: before, lookups };

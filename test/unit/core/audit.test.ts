@@ -143,12 +143,7 @@ describe("a Job", () => {
 
   test("whose pod does not start is stuck, with Kubernetes' cause", () => {
     expect(findingsIn(cronJob, job, podOf(job, NO_IMAGE))).toMatchObject(
-      saying(
-        "serious",
-        "stuck",
-        "9h 3m old, and not running. ImagePullBackOff: Back-off",
-        "delete job backup-1 -n shop",
-      ),
+      saying("serious", "stuck", "stuck for 9h 3m. ImagePullBackOff: Back-off", "delete job backup-1 -n shop"),
     );
   });
 
@@ -167,6 +162,17 @@ describe("a Job", () => {
     );
   });
 
+  test("that an injected sidecar keeps alive is stuck", () => {
+    const pod = podOf(job, { terminated: { exitCode: 0, finishedAt: "2027-01-15T04:20:00Z" } });
+    pod.status.containerStatuses.push({ name: "proxy", state: { running: {} } });
+    expect(findingsIn(cronJob, job, pod)).toMatchObject(
+      saying("serious", "stuck", 'stuck for 8h. Its own containers have succeeded, but "proxy" still runs'),
+    );
+  });
+
+  const initialised = podOf(job, { waiting: { reason: "PodInitializing" } });
+  const state = { terminated: { exitCode: 0, finishedAt: "2027-01-15T12:19:55Z" } };
+  Object.assign(initialised.status, { initContainerStatuses: [{ name: "dump", state }] });
   const young = jobOf(cronJob, "young", "2027-01-15T12:11:00Z");
   const retried = { ...job, status: { failed: 1, active: 1 } };
   const foreign = jobOf(
@@ -178,6 +184,7 @@ describe("a Job", () => {
   test.for([
     ["runs", job, podOf(job, { running: {} })],
     ["is under ten minutes old", young, podOf(young, NO_IMAGE)],
+    ["has just finished a long init container", job, initialised],
     ["waits for a retry", { ...job, status: { failed: 1 } }],
     ["has just begun a retry", retried, podOf(retried, { waiting: {} }, "2027-01-15T12:19:00Z")],
     ["has pods that were not seen", job],

@@ -70,6 +70,8 @@ test("only the Jobs and pods of an observed CronJob are kept, even if the pod co
   putJob({}, {}, "by-hand");
   putJob({}, {}, "by-hand", []);
   putJob({}, {}, "migration", []);
+  putJob({}, {}, "backup-20270601", []);
+  putPod("backup-20270601-aaaaa", "Running", {}, { ownerReferences: ownedBy("Job", "backup-20270601") });
   putJob({}, {}, `backup-old-${TICK / MINUTE}`, ownedBy("CronJob", "backup-old"));
   const names = (store) => store.all().map(({ metadata }) => metadata.name);
   expect([names(caches.jobs), names(caches.pods)]).toEqual([["by-hand"], [`${JOB}-aaaaa`]]);
