@@ -139,7 +139,8 @@ describe.concurrent("an observed CronJob", () => {
     const cronJob = await createCronJob(tenant, "legacy", { script: `case $HOSTNAME in long-*) ${script};; esac` });
     const observing = await apply("--observe");
     expect(condition(observing).reason).toBe("Observed");
-    await Promise.all([runByHand(cronJob, "short"), runByHand(cronJob, "long")]);
+    await runByHand(cronJob, "short");
+    await runByHand(cronJob, "long");
     await tenant.runs("legacy");
 
     await apply("--adopt");
