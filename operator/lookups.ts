@@ -43,8 +43,10 @@ export class Lookups {
     const findJob = async (name: string): Promise<void> => {
       const cached = this.caches.jobs.get(keyOf({ namespace, name }));
       const job = await this.client.find<Job>(PATHS.jobs(namespace, name));
-      if (cached && !job) this.caches.jobs.deleting(cached);
-      if (!job) return;
+      // `@every` can give a Job the name of one that has just gone. Only the watch can tell how that one ended.
+      const isNamesake = cached?.isObserved && cached.metadata.uid !== job?.metadata.uid;
+      if (cached && (!job || isNamesake)) this.caches.jobs.deleting(cached);
+      if (!job || isNamesake) return;
       if (isManaged(job) || (cached && this.caches.mayObserve)) this.caches.jobs.read(job);
       else if (this.caches.mayObserve && this.caches.jobs.isWanted(job)) await this.takeIn(job);
     };

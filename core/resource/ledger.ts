@@ -17,7 +17,10 @@ export const eraSchema = z.object({
   until: time("When the pause was to end. Occurrences from then on are due.").optional(),
   deadline: z.int().describe("The CronJob's startingDeadlineSeconds.").optional(),
   observed: z
-    .object({ anchor: time("With @every: the time from which it counted.").optional() })
+    .object({
+      anchor: time("With @every: the time from which it counted.").optional(),
+      forbids: z.boolean().describe("Its concurrencyPolicy was Forbid.").optional(),
+    })
     .describe("Set if the CronJob was only observed, so that its occurrences are Kubernetes' own ticks.")
     .optional(),
   gated: z.boolean().describe("The CronJob's Jobs waited for the operator to admit them.").optional(),

@@ -580,3 +580,35 @@ test("a refused tick is no longer overdue once the CronJob is suspended", async 
   await simulation.play(["cronJob", "a", { suspend: true }], at("12:04:00"));
   expect([simulation.status("a").state, simulation.status("a").overdue]).toEqual(["Suspended", undefined]);
 });
+
+test("a held tick is judged by the concurrencyPolicy of its own time", async () => {
+  const simulation = await observe(
+    { concurrencyPolicy: "Forbid" },
+    ["pods", "a", "hang"],
+    at("12:03:02"),
+    ["cronJob", "a", { concurrencyPolicy: "Allow" }],
+    at("12:03:30"),
+  );
+  expect([verdicts(simulation), alerts(simulation)]).toEqual([["12:02 Skipped LockHeld"], []]);
+});
+
+test("of the Jobs that overlap when Forbid is set, the last to end holds the tick", async () => {
+  const simulation = await observe(
+    {},
+    ["pods", "a", "succeed", 125],
+    at("12:02:10"),
+    ["cronJob", "a", { concurrencyPolicy: "Forbid" }],
+    at("12:04:20"),
+  );
+  expect(verdicts(simulation)).toEqual(["12:01 Succeeded", "12:02 Succeeded", "12:03 Skipped LockHeld"]);
+});
+
+test("a Job keeps its verdict when a fresh read finds the next one under its name", async () => {
+  const simulation = await observe(
+    { schedule: "@every 30s", ttlSecondsAfterFinished: 0 },
+    at("12:01:12"),
+    ["lag", "jobs", 55],
+    at("12:03:00"),
+  );
+  expect(verdicts(simulation).slice(0, 2)).toEqual(["12:01:10 Succeeded", "12:01:40 Succeeded"]);
+});

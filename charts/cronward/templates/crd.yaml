@@ -1420,6 +1420,9 @@ spec:
                                 type: string
                                 description: "With @every: the time from which it counted."
                                 format: date-time
+                              forbids:
+                                type: boolean
+                                description: Its concurrencyPolicy was Forbid.
                             description: Set if the CronJob was only observed, so that its occurrences are Kubernetes' own ticks.
                           gated:
                             type: boolean

@@ -1,6 +1,7 @@
 import { endedAt, isAtGate, releasedAt, tickOf } from "../../cronjob/jobs.js";
 import { lockIdOn } from "../../cronjob/labels.js";
-import { createdAt, isOwnedBy, type Job } from "../../kubernetes.js";
+import { isManagedCronJob } from "../../cronjob/managed.js";
+import { createdAt, isOwnedBy, type CronJob, type Job } from "../../kubernetes.js";
 import { lastFiredBy, lastScheduled } from "../cronjob/ticks.js";
 import type { Situation } from "../situation.js";
 
@@ -14,12 +15,11 @@ export interface Hold {
 export function holdsOf({ cronJob, jobs, spec }: Pick<Situation, "cronJob" | "jobs" | "spec">): Hold[] {
   if (!cronJob) return [];
   const isForbid = cronJob.spec.concurrencyPolicy === "Forbid";
+  if (spec.observe && !isManagedCronJob(cronJob)) return isForbid ? plainHoldsOf(cronJob, jobs) : [];
   // A lock that was turned off just after we skipped a tick for it is still that tick's cause.
   const ourSkipCameLast = lastFiredBy(cronJob) === undefined;
   if (!isForbid && !ourSkipCameLast) return [];
-  // An observed CronJob may have been made again, and its Forbid says nothing of an earlier one's Jobs.
   return jobs
-    .filter((job) => !job.isObserved || isOwnedBy(job, cronJob))
     .filter((job) => isForbid || lockIdOn(job) !== undefined)
     .filter((job) => tickOf(job) !== undefined && (spec.catchUp !== "None" || !isAtGate(job)))
     .map((job) => ({
@@ -28,6 +28,14 @@ export function holdsOf({ cronJob, jobs, spec }: Pick<Situation, "cronJob" | "jo
       from: spec.catchUp === "None" ? releasedAt(job) : createdAt(job),
       to: Math.min(endedAt(job), isForbid ? Infinity : lastScheduled(cronJob)),
     }));
+}
+
+/** Those of a CronJob that nobody steers, were it set to Forbid. Several overlap if it was not before: the longest comes first. */
+export function plainHoldsOf(cronJob: CronJob, jobs: Job[]): Hold[] {
+  return jobs
+    .filter((job) => tickOf(job) !== undefined && isOwnedBy(job, cronJob))
+    .map((job) => ({ job, from: createdAt(job), to: endedAt(job) }))
+    .sort((a, b) => Number(b.to > a.to) - Number(b.to < a.to));
 }
 
 /** @param slack A hold that ended up to this long before still counts. */

@@ -25,13 +25,14 @@ export function withObservedEra(input: ErasInput, ledger: Ledger): Ledger {
 
   const { interval } = readCronJobSchedule(cronJob.spec.schedule);
   const anchor = interval ? anchorOf(input, cronJob) : undefined;
+  const forbids = cronJob.spec.concurrencyPolicy === "Forbid" || undefined;
   const era: Omit<Era, "since"> = {
     ...timingOfCronJob(cronJob.spec),
-    observed: { anchor: anchor === undefined ? undefined : formatTime(anchor) },
+    observed: { anchor: anchor === undefined ? undefined : formatTime(anchor), forbids },
     pause: cronJob.spec.suspend ? "Suspended" : undefined,
   };
   if (!current) return begin(ledger, era, Math.max(createdAt(cronJob), Date.parse(ledger.observedSince ?? "")));
-  const isUnedited = current.observed && isSameTiming(current, era) && current.pause === era.pause;
+  const isUnedited = isSameEra(current, era) && current.observed?.forbids === forbids;
   if (!isUnedited) return begin(ledger, era, timeOfEdit(input, cronJob, current));
   if (!interval || anchor === undefined || Calendar.of(current).next(anchor - 1) === anchor) return ledger;
   // A late start can shift `@every`. Its tick then takes the place of the one before it, and is no further occurrence.

@@ -1,7 +1,7 @@
 // Why a tick of an observed CronJob has no Job. Left alone, the controller fires the newest tick as soon as it may.
 import { Calendar, isSameTiming } from "../../calendar/calendar.js";
 import { readCronJobSchedule } from "../../calendar/ticks.js";
-import { scheduledTimeOf, tickOf } from "../../cronjob/jobs.js";
+import { isBeingDeleted, scheduledTimeOf, tickOf } from "../../cronjob/jobs.js";
 import { CONTROLLER_LAG, STALLED_AFTER } from "../../cronjob/lag.js";
 import { createdAt, type CronJob } from "../../kubernetes.js";
 import {
@@ -18,7 +18,7 @@ import { floorTo, MINUTE } from "../../time.js";
 import { allowedDelayOf } from "../cronjob/ticks.js";
 import { beginOf } from "../ledger/eras.js";
 import type { Evidence, Explanation } from "../ledger/explain.js";
-import { holdAt } from "../ledger/holds.js";
+import { holdAt, plainHoldsOf } from "../ledger/holds.js";
 import type { Occurrence } from "../ledger/watermark.js";
 import type { Situation } from "../situation.js";
 
@@ -27,14 +27,16 @@ type Input = Pick<Situation, "cronJob" | "jobs" | "stored" | "watchingSince">;
 export function explainTick(
   input: Input,
   { time, era, later }: Occurrence,
-  { ledger, holds, obstacle }: Evidence,
+  { ledger, obstacle }: Evidence,
 ): Explanation {
-  const { cronJob, watchingSince } = input;
+  const { cronJob, jobs, watchingSince } = input;
   const lastFired = Date.parse(ledger.lastFired ?? "");
   // If the Job of that minute is there already, the controller notes the tick as fired and makes none.
   const isNameTaken = (): boolean => hasJobInMinute(input, time);
-  if (time === lastFired)
-    return { outcome: isNameTaken() ? SAME_MINUTE : REMOVED_UNSEEN, certainAt: time + CONTROLLER_LAG };
+  // That Job may have made way for this tick's, of which the watch has yet to tell.
+  const isNameChanging = jobs.some((job) => isInMinuteOf(time, tickOf(job)) && isBeingDeleted(job) && !job.goneAt);
+  const patience = CONTROLLER_LAG + (isNameChanging ? 2 * MINUTE : 0);
+  if (time === lastFired) return { outcome: isNameTaken() ? SAME_MINUTE : REMOVED_UNSEEN, certainAt: time + patience };
 
   const isOfEarlierCronJob = !cronJob || time <= createdAt(cronJob);
   const edit = later.find((other) => !isSameTiming(era, other));
@@ -43,7 +45,7 @@ export function explainTick(
   const lastChance = Math.min(tooLate, stoppedTicking);
   const isCrowded = intervalOf(era) < MINUTE;
   // The ticks of one minute get their verdict in one write.
-  const certainAt = (isCrowded ? floorTo(MINUTE, lastChance) + MINUTE : lastChance) + CONTROLLER_LAG;
+  const certainAt = (isCrowded ? floorTo(MINUTE, lastChance) + MINUTE : lastChance) + patience;
   const mayHaveFiredUnseen = (since: number): boolean =>
     since < watchingSince && (time < lastFired || isOfEarlierCronJob);
   // A resume fires the newest tick.
@@ -51,6 +53,10 @@ export function explainTick(
   if (era.pause && !(resumedAt < lastChance && mayHaveFiredUnseen(resumedAt)))
     return { outcome: paused(era.pause), certainAt };
 
+  const forbade = [era, ...later.filter((other) => beginOf(other) < lastChance)].some(
+    ({ observed }) => observed?.forbids,
+  );
+  const holds = cronJob && forbade ? plainHoldsOf(cronJob, jobs) : [];
   const earlier = holds.filter(({ job }) => scheduledTimeOf(job) < time);
   // A late start may take the lock a moment after this tick came.
   const hold = holdAt(time, earlier) ?? holdAt(time + CONTROLLER_LAG, earlier);
@@ -67,17 +73,26 @@ export function explainTick(
     // A deletion takes with it what may have held the tick back.
     if (stoppedTicking <= certainAt && isOfEarlierCronJob) return CRONJOB_DELETED;
     if (stoppedTicking <= tooLate && !obstacle) return SCHEDULE_CHANGED;
-    return missed(`Kubernetes made no Job for it in time. ${obstacle ?? suspicionOf(cronJob, era, lastFired)}`.trim());
+    const isHolderGone =
+      forbade && time < watchingSince && lastFired < time && !jobs.some((job) => tickOf(job) === lastFired);
+    const cause = obstacle ?? (isHolderGone ? HOLDER_GONE : suspicionOf(cronJob, era, lastFired));
+    return missed(`Kubernetes made no Job for it in time. ${cause}`.trim());
   };
   return { outcome: outcomeOf(), certainAt, hold: wasHeld ? hold : undefined };
 }
 
+function isInMinuteOf(time: number, tick = NaN): boolean {
+  return floorTo(MINUTE, tick) === floorTo(MINUTE, time);
+}
+
 function hasJobInMinute({ jobs, stored: { runs = [] }, watchingSince }: Input, time: number): boolean {
-  const isInMinute = (tick = NaN): boolean => floorTo(MINUTE, tick) === floorTo(MINUTE, time);
   // A Job that is removed frees its name, so of a time that we did not see, only one that is still there is proof.
-  if (time < watchingSince) return jobs.some((job) => isInMinute(tickOf(job)) && createdAt(job) <= time);
+  if (time < watchingSince) return jobs.some((job) => isInMinuteOf(time, tickOf(job)) && createdAt(job) <= time);
   const ran = runs.filter(({ trigger, jobName }) => trigger === "Schedule" && jobName);
-  return jobs.some((job) => isInMinute(tickOf(job))) || ran.some((run) => isInMinute(Date.parse(run.scheduledTime)));
+  return (
+    jobs.some((job) => isInMinuteOf(time, tickOf(job))) ||
+    ran.some((run) => isInMinuteOf(time, Date.parse(run.scheduledTime)))
+  );
 }
 
 function intervalOf({ schedule }: Era): number {
@@ -95,6 +110,8 @@ function suspicionOf(cronJob: CronJob | undefined, era: Era, lastFired: number):
     ? "It has fired at another time, so the controller manager may not run in UTC. Give the CronJob a timeZone."
     : "";
 }
+
+const HOLDER_GONE = "The Job before it may have held it back, and was removed while the operator was not watching.";
 
 const SAME_MINUTE: Outcome = {
   verdict: "Skipped",

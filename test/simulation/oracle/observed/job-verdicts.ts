@@ -42,18 +42,12 @@ function agrees({ verdict, reason, trigger, scheduledTime }: Json, job: PlainJob
       Math.min(job.finishedAt, lostAt),
       job.finishedAt < Infinity ? Math.max(job.finishedAt, lostAt) : lostAt,
     );
-  if (verdict === "Unknown") return mayBeUnseen || wasHiddenByNamesake(job, facts);
+  if (verdict === "Unknown") return mayBeUnseen;
   if (job.condition)
     return verdict === (job.condition === "Complete" ? "Succeeded" : "Failed") && reason !== "Replaced";
   // It was deleted under way, perhaps just before its last pod was counted.
   if (verdict === "Succeeded") return hasDoneItsWork(job, facts);
   return verdict === "Failed" && (!isDeleterKnown(job, facts) || (reason === "Replaced") === job.wasReplaced);
-}
-
-/** While the watch lags, a fresh read can put a later Job of the same name in its place. */
-function wasHiddenByNamesake(job: PlainJob, facts: ObservedFacts): boolean {
-  const namesake = facts.jobs.find(({ name, createdAt }) => name === job.name && createdAt > job.createdAt);
-  return namesake !== undefined && facts.wasTroubled(job.goneAt, namesake.createdAt, ({ target }) => target === "jobs");
 }
 
 /** Nothing says who deleted a Job. Only the time and the CronJob's settings tell that it was replaced. */

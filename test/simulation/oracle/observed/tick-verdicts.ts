@@ -53,7 +53,7 @@ export function* oneVerdictForEachTick(facts: ObservedFacts): Generator<Violatio
  */
 function isInDoubt(time: number, facts: ObservedFacts): boolean {
   if (Math.abs(time - facts.record.createdAt) < BLUR_MS) return true;
-  if (unnotedAnchorsAt(time, facts).length > 0) return true;
+  if (unnotedAnchorsAt(time, facts).length > 0 || isNearUnseenShift(time, facts)) return true;
   return facts.edits.some((edit, index) => {
     if (Math.abs(edit.time - time) < BLUR_MS) return true;
     if (edit.isGone && edit.time < time && time < facts.settledAfter(edit.time)) return true;
@@ -66,6 +66,23 @@ function isInDoubt(time: number, facts: ObservedFacts): boolean {
 function wasShifted(time: number, facts: ObservedFacts): boolean {
   const interval = intervalAt(time, facts);
   return firedTimes(facts).some((fired) => fired !== time && Math.abs(fired - time) < interval);
+}
+
+/** The operator learns of such a shift only from the next Job or status that it sees. */
+function isNearUnseenShift(time: number, facts: ObservedFacts): boolean {
+  const interval = intervalAt(time, facts);
+  if (!interval) return false;
+  const created = facts.periods.map(({ cronJob }) => Date.parse(cronJob?.metadata.creationTimestamp));
+  const anchors = [...created, ...firedTimes(facts)].filter(Boolean).sort((a, b) => a - b);
+  return anchors.some(
+    (fired, index) =>
+      index > 0 &&
+      (fired - anchors[index - 1]) % interval !== 0 &&
+      fired - interval <= time &&
+      time <= facts.settledAfter(fired + interval) &&
+      (facts.mayHaveMissed(fired, fired + interval) ||
+        facts.wasTroubled(fired, fired + interval, ({ kind }) => kind === "lag")),
+  );
 }
 
 function intervalAt(time: number, facts: ObservedFacts): number | undefined {
@@ -117,7 +134,8 @@ function hasCause({ verdict, reason }: Json, { time, closesAt }: Tick, facts: Ob
     const isFree = (period: Period) =>
       !isSuspended(period) &&
       holdersIn(period).every(({ finishedAt, goneAt }) => Math.min(finishedAt, goneAt) < Math.min(period.to, closesAt));
-    return facts.periodsDuring(time, closesAt - 1).some(isFree);
+    const isHolderLost = holdersIn(periods[0]).some(({ goneAt }) => goneAt < Infinity && facts.mayHaveMissed(goneAt));
+    return isHolderLost || facts.periodsDuring(time, closesAt - 1).some(isFree);
   }
   if (reason === "Coalesced")
     return facts.jobs.some(({ tick }) => Math.floor(tick / MINUTE) === Math.floor(time / MINUTE));
