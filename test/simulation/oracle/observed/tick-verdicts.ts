@@ -116,6 +116,9 @@ function possibleTicks(from: number, to: number, facts: ObservedFacts): Set<numb
     if (unnotedAnchorsAt(time, facts).some((anchor) => (time - anchor) % intervalAt(time, facts) === 0))
       seeming.push(time);
   }
+  for (const time of [from, to].filter((end) => isNearUnseenShift(end, facts))) {
+    if (firedTimes(facts).some((anchor) => (time - anchor) % intervalAt(time, facts) === 0)) seeming.push(time);
+  }
   const times = [...facts.ticks.map(({ time }) => time), ...firedTimes(facts), ...seeming];
   return new Set(times.filter((time) => from <= time && time <= to));
 }
