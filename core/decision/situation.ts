@@ -28,6 +28,8 @@ export interface Situation extends Observation {
   isObserving: boolean;
   /** Why it cannot be observed at all. */
   blindness?: Problem;
+  /** When the watch began. A job that has adopted its CronJob keeps this. */
+  observedSince?: string;
   /** Only if it is ours, or observed. */
   cronJob?: CronJob;
   /** Someone else's CronJob has the name. */
@@ -63,12 +65,14 @@ export function situate(observation: Observation, now: number): Situation {
   const lockId = lockIdOn(cronJob);
   const chain = chainOf(observation);
   const isObserving = isObserved(scheduledJob) && !cronJob;
+  const stored = storedStatusOf(observation, now);
   const situation = {
     now,
     ...observation,
     isObserving,
     spec: scheduledJob.spec,
-    stored: storedStatusOf(observation, now),
+    stored,
+    observedSince: stored.ledger.observedSince,
     cronJob,
     isNameTaken: observation.cronJob !== cronJob,
     jobs: ownJobs(observation),
@@ -77,7 +81,7 @@ export function situate(observation: Observation, now: number): Situation {
     ...readAnnotations(observation, zoneOfHead(chain.head ?? scheduledJob), now),
     lock: lockId === undefined ? undefined : { id: lockId, ...observation.lockOf(lockId) },
   };
-  return isObserving ? { ...situation, ...asObserved(observation, situation.disabled) } : situation;
+  return isObserving ? { ...situation, ...asObserved(observation, situation) } : situation;
 }
 
 function readAnnotations(

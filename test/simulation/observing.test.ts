@@ -612,3 +612,52 @@ test("a Job keeps its verdict when a fresh read finds the next one under its nam
   );
   expect(verdicts(simulation).slice(0, 2)).toEqual(["12:01:10 Succeeded", "12:01:40 Succeeded"]);
 });
+
+test("a held tick that may have started late and been removed unseen is not called skipped", async () => {
+  const simulation = await observe(
+    { concurrencyPolicy: "Forbid" },
+    ["pods", "a", "succeed", 150],
+    at("12:02:10"),
+    ["crash", 150],
+    at("12:03:40"),
+    ["deleteJob", "a"],
+    at("12:04:50"),
+  );
+  expect(verdicts(simulation)).toEqual(["12:01 Succeeded", "12:02 Skipped LockHeld", "12:03 Unknown JobGone"]);
+});
+
+test("a Job from the second in which the watch began has its verdict, though it ended before the operator came", async () => {
+  const simulation = await observe({ schedule: ONCE }, ["crash", 15], ["jobByHand", "a"], at("12:00:59"));
+  expect(verdicts(simulation)).toEqual(["12:00:40 Manual Succeeded"]);
+});
+
+test("a CronJob that is made anew lends no deadline to the tick that the one before held", async () => {
+  const simulation = await observe(
+    { concurrencyPolicy: "Forbid" },
+    ["pods", "a", "hang"],
+    at("12:02:55"),
+    ["orphanJobs", "a"],
+    ["cronJob", "a", { startingDeadlineSeconds: 45 }],
+    at("12:03:30"),
+  );
+  expect([verdicts(simulation), alerts(simulation)]).toEqual([["12:02 Skipped ScheduleChanged"], []]);
+});
+
+test("an earlier run that is slow, or has failed, by the operator's first look notifies nobody", async () => {
+  const simulation = await play(
+    ["mayObserve"],
+    ["pods", "a", "fail", 30],
+    ["cronJob", "a", { schedule: ONCE, backoffLimit: 0 }],
+    at("12:01:05"),
+    ["pods", "a", "succeed", 100],
+    ["jobByHand", "a"],
+    at("12:01:20"),
+    ["crash", 15],
+    ["observe", "a", { alerts: { slowAfterSeconds: 5 } }],
+    at("12:04:00"),
+  );
+  expect([verdicts(simulation), alerts(simulation)]).toEqual([
+    ["12:01 Failed ExitCode", "12:01:05 Manual Succeeded"],
+    [],
+  ]);
+});

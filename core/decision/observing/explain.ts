@@ -34,18 +34,23 @@ export function explainTick(
   // If the Job of that minute is there already, the controller notes the tick as fired and makes none.
   const isNameTaken = (): boolean => hasJobInMinute(input, time);
   // That Job may have made way for this tick's, of which the watch has yet to tell.
-  const isNameChanging = jobs.some((job) => isInMinuteOf(time, tickOf(job)) && isBeingDeleted(job) && !job.goneAt);
-  const patience = CONTROLLER_LAG + (isNameChanging ? 2 * MINUTE : 0);
-  if (time === lastFired) return { outcome: isNameTaken() ? SAME_MINUTE : REMOVED_UNSEEN, certainAt: time + patience };
+  const departing = jobs.find((job) => isInMinuteOf(time, tickOf(job)) && isBeingDeleted(job));
+  const nameSettledAt = departing ? (departing.goneAt ?? time + 2 * MINUTE) : time;
+  if (time === lastFired)
+    return {
+      outcome: isNameTaken() ? SAME_MINUTE : REMOVED_UNSEEN,
+      certainAt: Math.max(time, nameSettledAt) + CONTROLLER_LAG,
+    };
 
   const isOfEarlierCronJob = !cronJob || time <= createdAt(cronJob);
   const edit = later.find((other) => !isSameTiming(era, other));
   const stoppedTicking = Math.min(beginOf(edit), cronJob && isOfEarlierCronJob ? createdAt(cronJob) : Infinity);
-  const tooLate = Math.min(Calendar.of(era).next(time), time + allowedDelayOf(cronJob?.spec ?? {}));
+  const tooLate = Math.min(Calendar.of(era).next(time), time + allowedDelayOf(isOfEarlierCronJob ? {} : cronJob.spec));
   const lastChance = Math.min(tooLate, stoppedTicking);
   const isCrowded = intervalOf(era) < MINUTE;
   // The ticks of one minute get their verdict in one write.
-  const certainAt = (isCrowded ? floorTo(MINUTE, lastChance) + MINUTE : lastChance) + patience;
+  const certainAt =
+    Math.max(isCrowded ? floorTo(MINUTE, lastChance) + MINUTE : lastChance, nameSettledAt) + CONTROLLER_LAG;
   const mayHaveFiredUnseen = (since: number): boolean =>
     since < watchingSince && (time < lastFired || isOfEarlierCronJob);
   // A resume fires the newest tick.
@@ -66,7 +71,7 @@ export function explainTick(
   const wasUnwatched = mayHaveFiredUnseen(hold?.to ?? time);
 
   const outcomeOf = (): Outcome => {
-    if (wasHeld) return lockHeld(`the Job ${hold.job.metadata.name}`);
+    if (wasHeld && !(wasUnwatched && hold.to < lastChance)) return lockHeld(`the Job ${hold.job.metadata.name}`);
     if (isNameTaken()) return SAME_MINUTE;
     if (wasUnwatched) return UNWATCHED;
     if (pause && !obstacle) return paused(pause);

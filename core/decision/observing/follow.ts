@@ -2,7 +2,7 @@
 import { Calendar } from "../../calendar/calendar.js";
 import { timingOfCronJob } from "../../calendar/ticks.js";
 import { attempt, InputError } from "../../errors.js";
-import { createdAt, type CronJob } from "../../kubernetes.js";
+import type { CronJob } from "../../kubernetes.js";
 import type { Ledger } from "../../resource/ledger.js";
 import type { Status } from "../../resource/status.js";
 import { formatTime } from "../../time.js";
@@ -15,14 +15,12 @@ import { checkChannels } from "../report/notifications.js";
 import type { Situation } from "../situation.js";
 import { withObservedEra, type ErasInput } from "./eras.js";
 
-type Input = ErasInput & Pick<Situation, "scheduledJob" | "installation" | "blindness" | "lookedUp">;
+type Input = ErasInput & Pick<Situation, "scheduledJob" | "installation" | "blindness" | "observedSince" | "lookedUp">;
 
 export function followCronJob(input: Input, before: Ledger): Upkeep {
-  const { scheduledJob, installation, blindness, now } = input;
+  const { scheduledJob, installation, blindness, observedSince, now } = input;
   if (blindness) return { ledger: withoutWatch(before, now), problem: blindness };
 
-  // A job that was created while we were away has been observed since then.
-  const observedSince = before.observedSince ?? formatTime(scheduledJob.status?.ledger ? now : createdAt(scheduledJob));
   const cronJob = input.cronJob?.metadata.deletionTimestamp ? undefined : input.cronJob;
   const fired = Date.parse(cronJob?.status?.lastScheduleTime ?? "");
   const ledger = withObservedEra({ ...input, cronJob }, withFired({ ...before, observedSince }, fired));

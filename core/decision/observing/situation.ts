@@ -1,8 +1,8 @@
 // What a situation holds for a job that only observes its CronJob.
 import { isManagedCronJob } from "../../cronjob/managed.js";
-import { isOwnedBy, type Job } from "../../kubernetes.js";
+import { createdAt, isOwnedBy, type Job } from "../../kubernetes.js";
 import { KIND } from "../../names.js";
-import type { Disabled } from "../../resource/status.js";
+import { formatTime } from "../../time.js";
 import type { Observation } from "../observation.js";
 import { alreadyManaged, OBSERVE_DISABLED, type Problem } from "../problems.js";
 import type { Situation } from "../situation.js";
@@ -10,11 +10,18 @@ import type { Situation } from "../situation.js";
 /** Under `Forbid` its own Jobs hold it, and nobody shares it. */
 const OWN_LOCK = { id: "", peers: [], jobs: [], pods: [] };
 
-export function asObserved(observation: Observation, disabled: Disabled | undefined): Partial<Situation> {
+export function asObserved(
+  observation: Observation,
+  { disabled, observedSince, now }: Pick<Situation, "disabled" | "observedSince" | "now">,
+): Partial<Situation> {
   const blindness = blindnessOf(observation);
   const cronJob = blindness ? undefined : observation.cronJob;
+  const { scheduledJob } = observation;
+  // A job that was created while we were away has been observed since then.
+  const begin = formatTime(scheduledJob.status?.ledger ? now : createdAt(scheduledJob));
   return {
     blindness,
+    observedSince: blindness ? undefined : (observedSince ?? begin),
     cronJob,
     isNameTaken: false,
     jobs: blindness ? [] : observedJobsIn(observation),

@@ -11,7 +11,10 @@ import { cronJobMissing } from "../problems.js";
 import type { Situation } from "../situation.js";
 import { isEarlierRun } from "./earlier.js";
 
-type Input = Pick<Situation, "scheduledJob" | "spec" | "stored" | "jobs" | "isObserving" | "silence" | "now">;
+type Input = Pick<
+  Situation,
+  "scheduledJob" | "spec" | "stored" | "observedSince" | "jobs" | "isObserving" | "silence" | "now"
+>;
 
 export interface Standstills {
   ledger: Ledger;
@@ -64,9 +67,8 @@ function untoldStandstills(input: Input, standstills: Standstills): Standstill[]
   const { stuckWarned = "" } = ledger;
   const isStillOpen = active.some(({ scheduledTime }) => scheduledTime === stuckWarned);
   if (isStillOpen && (streak.lastSuccessTime ?? "") <= stuckWarned) return [];
-  const stored = { ...input.stored, ledger };
   return [...stuckRuns(input, standstills), ...pileUps(input, standstills), ...longOverdue(input, standstills)].filter(
-    ({ run }) => run.scheduledTime > stuckWarned && !isEarlierRun(run, { jobs: input.jobs, stored }),
+    ({ run }) => run.scheduledTime > stuckWarned && !isEarlierRun(run, input),
   );
 }
 

@@ -22,10 +22,11 @@ export interface Recorded {
 
 /** @param retracted Runs that have started, although the history says that they did not. */
 export function recordVerdicts(
-  { stored, spec, jobs, silence, now }: Pick<Situation, "stored" | "spec" | "jobs" | "silence" | "now">,
+  input: Pick<Situation, "stored" | "observedSince" | "spec" | "jobs" | "silence" | "now">,
   verdicts: Run[],
   retracted: UnendedRun[],
 ): Recorded {
+  const { stored, spec, silence, now } = input;
   const { runs, consecutiveFailures, lastFailure, lastSuccessTime, ledger } = stored;
   const { lastAlert, countedUpTo, backfillFailures, failingSince, noSuccessSince, isAlertOpen } = ledger;
   const limit = keepOf(spec).verdicts;
@@ -45,7 +46,7 @@ export function recordVerdicts(
   const entries = asEntries(verdicts);
   const tidings: Tidings[] = [];
   for (const run of entries) {
-    const isEarlier = isEarlierRun(run, { jobs, stored });
+    const isEarlier = isEarlierRun(run, input);
     const counted = countVerdict({ ...streak, countedUpTo: streak.countedUpTo ?? newestCounted(history) }, run, {
       spec,
       isSilenced: silence !== undefined || isEarlier,

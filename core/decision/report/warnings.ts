@@ -30,7 +30,17 @@ import type { Recorded } from "./verdicts.js";
 
 export type WarningsInput = Pick<
   Situation,
-  "scheduledJob" | "spec" | "stored" | "jobs" | "pods" | "pause" | "disabled" | "silence" | "lookedUp" | "now"
+  | "scheduledJob"
+  | "spec"
+  | "stored"
+  | "observedSince"
+  | "jobs"
+  | "pods"
+  | "pause"
+  | "disabled"
+  | "silence"
+  | "lookedUp"
+  | "now"
 >;
 
 export interface Findings {
@@ -93,7 +103,7 @@ function isAboutToSucceed({ jobs }: WarningsInput, { jobUid }: OpenRun): boolean
 
 /** The time counts from when a container began, as that of the successes which it is compared with does. */
 function watchForSlowRuns(
-  { spec, stored, jobs, pods, lookedUp, now }: WarningsInput,
+  { spec, observedSince, jobs, pods, lookedUp, now }: WarningsInput,
   { active, recorded }: Findings,
 ): { active: OpenRun[]; warnings: Warning[]; lookups: Lookup[]; wakeTimes: number[] } {
   const slowness = active.length > 0 ? slownessOf(spec, recorded.history ?? []) : undefined;
@@ -101,7 +111,8 @@ function watchForSlowRuns(
   const watched = active.map((run) => {
     const job = slowness && !run.isSlow && !run.stopping && jobs.find(({ metadata }) => metadata.uid === run.jobUid);
     const attempts = job ? podsOf(job, pods) : [];
-    if (!job || endedAt(job) < Infinity || isAboutToEnd(job, attempts) || isEarlierJob(job, stored.ledger)) return run;
+    if (!job || endedAt(job) < Infinity || isAboutToEnd(job, attempts) || isEarlierJob(job, { observedSince }))
+      return run;
     const start = Math.min(...attempts.map((pod) => startOfWork(job, pod)));
     wakeTimes.push(start + slowness.after);
     if (now < start + slowness.after) return run;

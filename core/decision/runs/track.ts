@@ -21,7 +21,7 @@ import { isShiftedTick, withFired } from "../ledger/eras.js";
 import { judgeTick, unlessExceptedSince, withoutOccurrences } from "../ledger/unwanted.js";
 import { isAccountedFor, withAccounted } from "../ledger/watermark.js";
 import { announceAbandonment, isNoLongerObserved } from "../observing/abandoned.js";
-import { isEarlierJob } from "../observing/earlier.js";
+import { endedBeforeWatch, isEarlierJob } from "../observing/earlier.js";
 import { observedVerdictOf } from "../observing/verdict.js";
 import { gateBypassed, tooManyRuns } from "../problems.js";
 import type { Situation } from "../situation.js";
@@ -126,7 +126,7 @@ function enter({ scheduledJob, spec, stored, cronJob }: Input, tracking: Trackin
   // Times are in whole seconds, and we can make a Job within the job's first.
   const isOlder = ours ? createdAt(job) < createdAt(scheduledJob) : scheduledTimeOf(job) <= createdAt(scheduledJob);
   const isInherited = (job.isObserved ? isEarlierJob(job, ledger) : isOlder) && !ledger.dropped?.includes(jobUid);
-  if (isInherited && isFinished(job)) return ignore(ledger);
+  if (isInherited && (job.isObserved ? endedBeforeWatch(job, ledger) : isFinished(job))) return ignore(ledger);
   if (isInherited || (tick === undefined && !ours)) return open(ledger);
   // The occurrence that such a tick displaces is caught up, so it would run twice.
   const isShifted = tick !== undefined && !run.movedFrom && isShiftedTick(tick, cronJob, ledger);

@@ -3,7 +3,8 @@ import type { Json } from "../../journal.js";
 import { intervalOf, MINUTE, minuteAfter, SECOND, timeOfDay } from "../../time.js";
 import type { Violation } from "../facts.js";
 import { countOf, covers, spanOf } from "../verdict-log.js";
-import { isSameSchedule, ticksOf, type ObservedFacts, type Period, type Tick } from "./facts.js";
+import { isSameSchedule, ticksOf, type ObservedFacts, type Period, type PlainJob, type Tick } from "./facts.js";
+import { isOwed } from "./job-verdicts.js";
 
 /** Kubernetes gives the time of an edit in whole seconds, and its controller takes a moment. */
 const BLUR_MS = 1.5 * SECOND;
@@ -28,6 +29,7 @@ export function* oneVerdictForEachTick(facts: ObservedFacts): Generator<Violatio
       yield { kind: "observed: a tick without a verdict", detail };
     for (const run of verdicts.filter(({ jobName }) => !jobName)) {
       const outcome = run.verdict === "Skipped" ? `Skipped (${run.reason})` : run.verdict;
+      if (run.reason === "Suspended" && jobs.some((job) => ranInUnseenResumption(job, facts))) continue;
       if (jobs.length > 0 && run.verdict !== "Unknown")
         yield { kind: `observed: ${outcome} for a tick that ran`, detail };
       else if (!hasCause(run, tick, facts)) yield { kind: `observed: ${outcome} without a cause`, detail };
@@ -60,6 +62,13 @@ function isInDoubt(time: number, facts: ObservedFacts): boolean {
     const isLost = edit.isGone || facts.edits[index + 1]?.time < facts.settledAfter(edit.time);
     return isLost && facts.mayHaveMissed(edit.time) && facts.mayHaveMissed(time) && isOneSpell(time, edit.time, facts);
   });
+}
+
+/** The CronJob was resumed and suspended again unseen, and nothing is left of the Job. */
+function ranInUnseenResumption(job: PlainJob, facts: ObservedFacts): boolean {
+  const isSuspendedUnseen = ({ time, object }: Json) =>
+    time > job.createdAt && object.spec.suspend && facts.mayHaveMissed(time);
+  return !isOwed(job, facts) && facts.mayHaveMissed(job.createdAt) && facts.edits.some(isSuspendedUnseen);
 }
 
 /** With a deadline, a late start moves the ticks of `@every`. The moved ones stand for those beside them. */
@@ -116,8 +125,10 @@ function possibleTicks(from: number, to: number, facts: ObservedFacts): Set<numb
     if (unnotedAnchorsAt(time, facts).some((anchor) => (time - anchor) % intervalAt(time, facts) === 0))
       seeming.push(time);
   }
-  for (const time of [from, to].filter((end) => isNearUnseenShift(end, facts))) {
-    if (firedTimes(facts).some((anchor) => (time - anchor) % intervalAt(time, facts) === 0)) seeming.push(time);
+  const intervals = facts.periods.map(({ cronJob }) => intervalOf(cronJob?.spec.schedule));
+  for (const time of [from, to].filter((end) => isInDoubt(end, facts))) {
+    if (firedTimes(facts).some((anchor) => intervals.some((interval) => (time - anchor) % interval === 0)))
+      seeming.push(time);
   }
   const times = [...facts.ticks.map(({ time }) => time), ...firedTimes(facts), ...seeming];
   return new Set(times.filter((time) => from <= time && time <= to));
