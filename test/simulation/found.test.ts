@@ -1176,3 +1176,62 @@ const HISTORIES: Record<string, Step[]> = {
 test.for(Object.entries(HISTORIES))("every promise holds with %s", async ([, steps]) => {
   expect(await (await play(...steps)).finish()).toEqual([]);
 });
+
+test("a success that the controller notes late may wake a job that is at rest", async () => {
+  const simulation = await play(
+    ["jitter", 420],
+    [
+      "calendar",
+      "holidays",
+      ["2027-06-02", "2027-06-03", "2027-06-04", { date: "2027-06-02", to: "2027-07-31" }, "2028-01-01"],
+      "calendars",
+    ],
+    [
+      "create",
+      "a",
+      {
+        catchUp: "Latest",
+        alerts: { slowAfterSeconds: 60, slowFactor: 2 },
+        schedule: "1 12 * * *",
+        timeZone: "UTC",
+        except: [{ calendar: "holidays" }],
+        whenExcepted: "PreviousDay",
+      },
+    ],
+    ["pods", "a", "succeed", 150],
+    [
+      "create",
+      "b",
+      {
+        startingDeadlineSeconds: 300,
+        retries: 0,
+        alerts: { noSuccessForSeconds: 60 },
+        schedule: "1,3 12 2 * *",
+        timeZone: "UTC",
+        except: [{ during: "2,59 * * * *" }, { calendar: "holidays" }],
+        whenExcepted: "NextDay",
+      },
+    ],
+    ["wait", 0.01],
+    ["deletePod", "b"],
+    ["until", "create jobs"],
+    ["pods", "a", "vanish", 150],
+    ["wait", 150],
+    ["toNext", "12:01:30"],
+    ["edit", "a", { suspend: true }],
+    ["wait", 0.05],
+    ["edit", "a", { suspend: false }],
+    ["wait", 11],
+    ["silence", "a", { minute: 1 }],
+    ["slow", 900, 130],
+    ["mailOutage", 25],
+    ["trigger", "a"],
+    ["pods", "b", "vanish", 20],
+    ["until", "create jobs"],
+    ["rerun", "b", "plain"],
+    ["splitSync", "b", 0.5, 0.1],
+    ["stop", "b", 0],
+    ["wait", 70],
+  );
+  expect(await simulation.finish()).toEqual([]);
+});

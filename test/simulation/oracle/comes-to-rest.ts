@@ -1,6 +1,6 @@
 // The operator comes to rest: it leaves nothing behind, is silent when all is calm, and backs off when it is hindered.
 import type { Journal } from "../journal.js";
-import { MINUTE, timeOfDay } from "../time.js";
+import { MINUTE, SECOND, timeOfDay } from "../time.js";
 import { ownerOf } from "../world/objects.js";
 import type { Facts, Violation } from "./facts.js";
 import { isBrokenAt } from "./waves.js";
@@ -14,7 +14,13 @@ const HINDERED_WRITES_PER_MINUTE = 30;
 const STATUS_WRITES_PER_RUN = 5;
 
 export function* fallsSilent(journal: Journal): Generator<Violation> {
-  const last = journal.all("request").at(-1);
+  // The controller may note a success long after it, and that news wakes the job.
+  const notes = journal
+    .all("change")
+    .filter(({ object, previous }) => object.status?.lastSuccessfulTime !== previous?.status?.lastSuccessfulTime);
+  const last = journal
+    .all("request")
+    .findLast(({ time }) => !notes.some((note) => note.time <= time && time < note.time + SECOND));
   if (last?.time > journal.now - CALM_MS) {
     yield {
       kind: "rest: requests go on when all is calm",

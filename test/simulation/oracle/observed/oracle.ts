@@ -1,6 +1,6 @@
 // Judges the jobs that only observe a plain CronJob, from their creation to the end.
 import type { Journal, Json } from "../../journal.js";
-import { timeOfDay, wholeSecond } from "../../time.js";
+import { SECOND, timeOfDay, wholeSecond } from "../../time.js";
 import { fallsSilent } from "../comes-to-rest.js";
 import type { Violation } from "../facts.js";
 import { toldOf } from "../mail-arrives.js";
@@ -37,7 +37,9 @@ function* onlyReads({ journal, record }: ObservedFacts): Generator<Violation> {
 
 /** But for a tick's Job that the watch brought late, or that an edit of the CronJob has started after all. */
 function* takesNothingBack(facts: ObservedFacts): Generator<Violation> {
-  const isUnforeseen = ({ tick, createdAt }: PlainJob, now: number) =>
+  const isUnforeseen = ({ tick, createdAt, goneAt }: PlainJob, now: number) =>
+    // Even a healthy watch is a moment behind.
+    goneAt - createdAt < SECOND ||
     facts.wasTroubled(createdAt, now, ({ target }) => target === "jobs") ||
     facts.edits.some(({ time }) => tick < time && time <= createdAt);
   for (const { run, time } of facts.record.verdicts.retracted) {

@@ -87,7 +87,7 @@ function isNearUnseenShift(time: number, facts: ObservedFacts): boolean {
     (fired, index) =>
       index > 0 &&
       (fired - anchors[index - 1]) % interval !== 0 &&
-      fired - interval <= time &&
+      (fired - interval <= time || (facts.mayHaveMissed(time) && isOneSpell(time, fired, facts))) &&
       time <= facts.settledAfter(fired + interval) &&
       (facts.mayHaveMissed(fired, fired + interval) ||
         facts.wasTroubled(fired, fired + interval, ({ kind }) => kind === "lag")),
@@ -125,10 +125,11 @@ function possibleTicks(from: number, to: number, facts: ObservedFacts): Set<numb
     if (unnotedAnchorsAt(time, facts).some((anchor) => (time - anchor) % intervalAt(time, facts) === 0))
       seeming.push(time);
   }
-  const intervals = facts.periods.map(({ cronJob }) => intervalOf(cronJob?.spec.schedule));
-  for (const time of [from, to].filter((end) => isInDoubt(end, facts))) {
-    if (firedTimes(facts).some((anchor) => intervals.some((interval) => (time - anchor) % interval === 0)))
-      seeming.push(time);
+  const intervals = [...new Set(facts.periods.flatMap(({ cronJob }) => intervalOf(cronJob?.spec.schedule) || []))];
+  const [anchors, isSpanInDoubt] = [firedTimes(facts), isInDoubt(from, facts) && isInDoubt(to, facts)];
+  for (let time = from; time <= to; time += SECOND) {
+    const isOnSomeGrid = () => anchors.some((anchor) => intervals.some((interval) => (time - anchor) % interval === 0));
+    if (intervals.length > 0 && isOnSomeGrid() && (isSpanInDoubt || isInDoubt(time, facts))) seeming.push(time);
   }
   const times = [...facts.ticks.map(({ time }) => time), ...firedTimes(facts), ...seeming];
   return new Set(times.filter((time) => from <= time && time <= to));
@@ -154,6 +155,10 @@ function hasCause({ verdict, reason }: Json, { time, closesAt }: Tick, facts: Ob
   if (reason === "Coalesced")
     return facts.jobs.some(({ tick }) => Math.floor(tick / MINUTE) === Math.floor(time / MINUTE));
   if (reason === "Suspended") return periods.some(isSuspended);
-  if (reason === "LockHeld") return periods.some((period) => holdersIn(period).length > 0);
+  // Once a Job has ended, nothing shows whether the controller had managed to list it.
+  const mayHaveBeenListed = ({ cronJob }: Period): boolean =>
+    cronJob?.spec.concurrencyPolicy === "Forbid" &&
+    facts.jobs.some(({ tick, finishedAt, goneAt }) => tick < time && Math.min(finishedAt, goneAt) > time);
+  if (reason === "LockHeld") return periods.some((period) => holdersIn(period).length > 0 || mayHaveBeenListed(period));
   return reason === "ScheduleChanged" && periods.some(({ cronJob }) => !isSameSchedule(cronJob, periods[0].cronJob));
 }
