@@ -257,7 +257,7 @@ const STORIES: Record<string, Story> = {
   "a held tick is not missed if the CronJob goes just before its verdict": {
     cronJob: { concurrencyPolicy: "Forbid" },
     steps: [["pods", "a", "succeed", 300], at("12:03:02"), ["orphanJobs", "a"], at("12:03:30")],
-    verdicts: ["12:02-12:03 Skipped ScheduleChanged"],
+    verdicts: ["12:02-12:03 Skipped LockHeld"],
   },
   "the next CronJob's Forbid explains no tick of the one before it": {
     cronJob: {},
@@ -640,7 +640,7 @@ test("a CronJob that is made anew lends no deadline to the tick that the one bef
     ["cronJob", "a", { startingDeadlineSeconds: 45 }],
     at("12:03:30"),
   );
-  expect([verdicts(simulation), alerts(simulation)]).toEqual([["12:02 Skipped ScheduleChanged"], []]);
+  expect([verdicts(simulation), alerts(simulation)]).toEqual([["12:02 Skipped LockHeld"], []]);
 });
 
 test("an earlier run that is slow, or has failed, by the operator's first look notifies nobody", async () => {
@@ -660,4 +660,16 @@ test("an earlier run that is slow, or has failed, by the operator's first look n
     ["12:01 Failed ExitCode", "12:01:05 Manual Succeeded"],
     [],
   ]);
+});
+
+test("a held tick is skipped though its CronJob has long gone by the time that a status is accepted", async () => {
+  const simulation = await observe(
+    { concurrencyPolicy: "Forbid" },
+    ["pods", "a", "hang"],
+    at("12:02:30"),
+    ["refuse", "update scheduledjobs/status", "webhook", 70],
+    ["orphanJobs", "a"],
+    at("12:04:30"),
+  );
+  expect(verdicts(simulation).map((line) => line.replace(/^\S+ /, ""))).toEqual(["Skipped LockHeld"]);
 });

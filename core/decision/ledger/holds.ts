@@ -1,7 +1,7 @@
 import { endedAt, isAtGate, releasedAt, tickOf } from "../../cronjob/jobs.js";
 import { lockIdOn } from "../../cronjob/labels.js";
 import { isManagedCronJob } from "../../cronjob/managed.js";
-import { createdAt, isOwnedBy, type CronJob, type Job } from "../../kubernetes.js";
+import { createdAt, isOwnedBy, type Job } from "../../kubernetes.js";
 import { lastFiredBy, lastScheduled } from "../cronjob/ticks.js";
 import type { Situation } from "../situation.js";
 
@@ -15,7 +15,8 @@ export interface Hold {
 export function holdsOf({ cronJob, jobs, spec }: Pick<Situation, "cronJob" | "jobs" | "spec">): Hold[] {
   if (!cronJob) return [];
   const isForbid = cronJob.spec.concurrencyPolicy === "Forbid";
-  if (spec.observe && !isManagedCronJob(cronJob)) return isForbid ? plainHoldsOf(cronJob, jobs) : [];
+  if (spec.observe && !isManagedCronJob(cronJob))
+    return isForbid ? plainHoldsOf(jobs.filter((job) => isOwnedBy(job, cronJob))) : [];
   // A lock that was turned off just after we skipped a tick for it is still that tick's cause.
   const ourSkipCameLast = lastFiredBy(cronJob) === undefined;
   if (!isForbid && !ourSkipCameLast) return [];
@@ -31,9 +32,9 @@ export function holdsOf({ cronJob, jobs, spec }: Pick<Situation, "cronJob" | "jo
 }
 
 /** Those of a CronJob that nobody steers, were it set to Forbid. Several overlap if it was not before: the longest comes first. */
-export function plainHoldsOf(cronJob: CronJob, jobs: Job[]): Hold[] {
+export function plainHoldsOf(jobs: Job[]): Hold[] {
   return jobs
-    .filter((job) => tickOf(job) !== undefined && isOwnedBy(job, cronJob))
+    .filter((job) => tickOf(job) !== undefined)
     .map((job) => ({ job, from: createdAt(job), to: endedAt(job) }))
     .sort((a, b) => Number(b.to > a.to) - Number(b.to < a.to));
 }

@@ -3,7 +3,7 @@ import { Calendar, isSameTiming } from "../../calendar/calendar.js";
 import { readCronJobSchedule } from "../../calendar/ticks.js";
 import { isBeingDeleted, scheduledTimeOf, tickOf } from "../../cronjob/jobs.js";
 import { CONTROLLER_LAG, STALLED_AFTER } from "../../cronjob/lag.js";
-import { createdAt, type CronJob } from "../../kubernetes.js";
+import { createdAt, isOwnedBy, type CronJob, type Job } from "../../kubernetes.js";
 import {
   lockHeld,
   missed,
@@ -61,7 +61,9 @@ export function explainTick(
   const forbade = [era, ...later.filter((other) => beginOf(other) < lastChance)].some(
     ({ observed }) => observed?.forbids,
   );
-  const holds = cronJob && forbade ? plainHoldsOf(cronJob, jobs) : [];
+  // Forbid goes by the Jobs of the CronJob that there was then.
+  const wasItsJob = (job: Job): boolean => isOfEarlierCronJob !== (cronJob !== undefined && isOwnedBy(job, cronJob));
+  const holds = forbade ? plainHoldsOf(jobs.filter(wasItsJob)) : [];
   const earlier = holds.filter(({ job }) => scheduledTimeOf(job) < time);
   // A late start may take the lock a moment after this tick came.
   const hold = holdAt(time, earlier) ?? holdAt(time + CONTROLLER_LAG, earlier);
