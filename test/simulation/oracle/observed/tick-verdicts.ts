@@ -30,6 +30,7 @@ export function* oneVerdictForEachTick(facts: ObservedFacts): Generator<Violatio
     for (const run of verdicts.filter(({ jobName }) => !jobName)) {
       const outcome = run.verdict === "Skipped" ? `Skipped (${run.reason})` : run.verdict;
       if (run.reason === "Suspended" && jobs.some((job) => ranInUnseenResumption(job, facts))) continue;
+      if (run.verdict === "Missed" && jobs.some((job) => leftNoTrace(job, facts))) continue;
       if (jobs.length > 0 && run.verdict !== "Unknown")
         yield { kind: `observed: ${outcome} for a tick that ran`, detail };
       else if (!hasCause(run, tick, facts)) yield { kind: `observed: ${outcome} without a cause`, detail };
@@ -62,6 +63,12 @@ function isInDoubt(time: number, facts: ObservedFacts): boolean {
     const isLost = edit.isGone || facts.edits[index + 1]?.time < facts.settledAfter(edit.time);
     return isLost && facts.mayHaveMissed(edit.time) && facts.mayHaveMissed(time) && isOneSpell(time, edit.time, facts);
   });
+}
+
+/** The controller never noted it, and it was removed unseen. */
+function leftNoTrace(job: PlainJob, facts: ObservedFacts): boolean {
+  const wasNoted = facts.periods.some(({ cronJob }) => Date.parse(cronJob?.status.lastScheduleTime) === job.tick);
+  return !wasNoted && !isOwed(job, facts);
 }
 
 /** The CronJob was resumed and suspended again unseen, and nothing is left of the Job. */
