@@ -1,5 +1,5 @@
 // An observed CronJob carries no note of ours, so its eras are read from its spec.
-import { Calendar, isSameTiming, MANUAL } from "../../calendar/calendar.js";
+import { Calendar, MANUAL } from "../../calendar/calendar.js";
 import { readCronJobSchedule, timingOfCronJob } from "../../calendar/ticks.js";
 import { tickOf } from "../../cronjob/jobs.js";
 import { createdAt, isOwnedBy, type CronJob } from "../../kubernetes.js";
