@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Activity } from "../../../core/audit/activity.js";
 import { audit } from "../../../core/audit/audit.js";
 import { readCronJob } from "../../../core/audit/objects.js";
 import { jobOf, NO_IMAGE, NOW, plainCronJob, podOf, warningOn } from "../../support/cronjobs.js";
+import { cronOracleRows, hasCronOracle } from "../../support/cron-oracle.js";
 
 function findingsIn(...objects) {
   const ofKind = (wanted: string) => objects.filter(({ kind }) => kind === wanted);
@@ -123,13 +123,8 @@ test("a zone in the schedule of a stored CronJob still works, and is judged", ()
   ]);
 });
 
-const ORACLE = new URL("../../../../shared/cron/kubernetes-oracle.jsonl", import.meta.url);
-
-test.skipIf(!existsSync(ORACLE))("a schedule is refused just if Kubernetes' cron library refuses it", () => {
-  const rows = readFileSync(ORACLE, "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
+test.skipIf(!hasCronOracle)("a schedule is refused just if Kubernetes' cron library refuses it", () => {
+  const rows = cronOracleRows();
   const findings = findingsIn(...rows.map(({ schedule }) => plainCronJob({ schedule, suspend: true })));
   expect(findings.filter(({ rule }) => rule === "refused").map(({ cronJob }) => cronJob.spec.schedule)).toEqual(
     rows.filter(({ error }) => error).map(({ schedule }) => schedule),

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Calendar } from "../../../core/calendar/calendar.js";
 import { InputError } from "../../../core/errors.js";
 import { formatTime } from "../../../core/time.js";
+import { cronOracleRows, hasCronOracle } from "../../support/cron-oracle.js";
 
 function nextTimes(schedule: string, timeZone: string, after: string, count: number) {
   const calendar = Calendar.of({ schedule, timeZone });
@@ -81,17 +81,9 @@ test("an hourly job follows real time", () => {
   ]);
 });
 
-const ORACLE = new URL("../../../../shared/cron/kubernetes-oracle.jsonl", import.meta.url);
-
-describe.skipIf(!existsSync(ORACLE))("against Kubernetes' cron library", () => {
-  const rows = () =>
-    readFileSync(ORACLE, "utf8")
-      .trim()
-      .split("\n")
-      .map((line) => JSON.parse(line));
-
+describe.skipIf(!hasCronOracle)("against Kubernetes' cron library", () => {
   test("the times agree away from changes of offset", () => {
-    const plain = rows().filter((row) => row.nearOffsetChange === false);
+    const plain = cronOracleRows().filter((row) => row.nearOffsetChange === false);
     expect(plain.length).toBeGreaterThan(700);
     for (const { schedule, timeZone, after, next } of plain) {
       expect(nextTimes(schedule, timeZone, after, 5), `${schedule} in ${timeZone}`).toEqual(next);
@@ -100,7 +92,7 @@ describe.skipIf(!existsSync(ORACLE))("against Kubernetes' cron library", () => {
 
   test("wherever a native CronJob would differ, the job is pinned", () => {
     let differing = 0;
-    for (const { schedule, timeZone, after, next } of rows().filter((row) => row.nearOffsetChange)) {
+    for (const { schedule, timeZone, after, next } of cronOracleRows().filter((row) => row.nearOffsetChange)) {
       const calendar = Calendar.of({ schedule, timeZone });
       for (const [index, theirs] of next.map(Date.parse).entries()) {
         const ours = calendar.next(Date.parse(next[index - 1] ?? after));
@@ -113,7 +105,7 @@ describe.skipIf(!existsSync(ORACLE))("against Kubernetes' cron library", () => {
   });
 
   test("what it rejects is rejected", () => {
-    const invalid = rows().filter((row) => row.error);
+    const invalid = cronOracleRows().filter((row) => row.error);
     expect(invalid.length).toBeGreaterThan(50);
     for (const { schedule } of invalid) {
       expect(() => Calendar.of({ schedule, timeZone: "UTC" }), schedule).toThrow(InputError);

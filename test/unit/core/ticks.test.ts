@@ -1,10 +1,10 @@
 // When Kubernetes fires a plain CronJob, and which schedules it takes.
-import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Calendar } from "../../../core/calendar/calendar.js";
 import { readCronJobSchedule, refusalOfSchedule } from "../../../core/calendar/ticks.js";
 import { InputError } from "../../../core/errors.js";
 import { formatTime } from "../../../core/time.js";
+import { cronOracleRows, hasCronOracle } from "../../support/cron-oracle.js";
 
 function ticks(schedule: string, after: string, count: number, { timeZone = "UTC", anchor = undefined } = {}) {
   const calendar = Calendar.of({ schedule, timeZone, observed: { anchor } });
@@ -134,17 +134,9 @@ test.for([
   expect(refusalOfSchedule(schedule)).toContain(reason);
 });
 
-const ORACLE = new URL("../../../../shared/cron/kubernetes-oracle.jsonl", import.meta.url);
-
-describe.skipIf(!existsSync(ORACLE))("against Kubernetes' cron library", () => {
-  const rows = () =>
-    readFileSync(ORACLE, "utf8")
-      .trim()
-      .split("\n")
-      .map((line) => JSON.parse(line));
-
+describe.skipIf(!hasCronOracle)("against Kubernetes' cron library", () => {
   test("every schedule that it takes is taken, with the same times, near a change of offset too", () => {
-    const taken = rows().filter(({ error }) => !error);
+    const taken = cronOracleRows().filter(({ error }) => !error);
     expect(taken.filter(({ nearOffsetChange }) => nearOffsetChange).length).toBeGreaterThan(100);
     for (const { schedule, timeZone, after, next } of taken) {
       expect(ticks(schedule, after, 5, { timeZone }), `${schedule} in ${timeZone}`).toEqual(next);
@@ -153,7 +145,7 @@ describe.skipIf(!existsSync(ORACLE))("against Kubernetes' cron library", () => {
   });
 
   test("every schedule that it refuses is refused", () => {
-    const refused = rows().filter(({ error }) => error);
+    const refused = cronOracleRows().filter(({ error }) => error);
     expect(refused.length).toBeGreaterThan(50);
     for (const { schedule } of refused) expect(() => readCronJobSchedule(schedule), schedule).toThrow(InputError);
   });
