@@ -67,11 +67,15 @@ export class Lookups {
   async pods(job: Job): Promise<string[]> {
     const { namespace, name } = job.metadata;
     const cached = this.caches.podsLabelledFor(job).map(({ metadata }) => metadata.uid);
-    const labelSelector = `${job.isObserved ? "" : `${MANAGED_SELECTOR},`}${LABELS.jobName}=${name}`;
-    const list = (): Promise<Pod[]> => this.client.list<Pod>(PATHS.pods(namespace), { labelSelector });
-    const pods = await (job.isObserved ? this.caches.pods.fetch(list) : list());
-    for (const pod of job.isObserved ? [] : pods) this.caches.pods.read(pod);
-    return cached.filter((uid) => !pods.some(({ metadata }) => metadata.uid === uid));
+    const ofJob = `${LABELS.jobName}=${name}`;
+    const list = (labelSelector: string): Promise<Pod[]> => this.client.list(PATHS.pods(namespace), { labelSelector });
+    const goneFrom = (pods: Pod[]): string[] =>
+      cached.filter((uid) => !pods.some(({ metadata }) => metadata.uid === uid));
+    if (job.isObserved) return goneFrom(await this.caches.pods.fetch(() => list(ofJob)));
+
+    const pods = await list(`${MANAGED_SELECTOR},${ofJob}`);
+    for (const pod of pods) this.caches.pods.read(pod);
+    return goneFrom(pods);
   }
 
   /** The API server reads all of a namespace's events to find any, so its jobs share one answer for a moment. */

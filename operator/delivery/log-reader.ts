@@ -26,9 +26,7 @@ export class LogReader {
   /** Resolves to `undefined` where there is no log, or its node does not give it in time. It never rejects. */
   async read(attempt: Attempt): Promise<LogTail | undefined> {
     const { namespace, name, labels } = attempt.pod.metadata;
-    // The pods of an observed CronJob have none of our labels.
-    const owner = labels?.[LABELS.scheduledJob] ?? attempt.job.metadata.ownerReferences?.[0]?.uid;
-    const source = `${namespace}/${owner} ${nodeOf(attempt)}`;
+    const source = `${namespace}/${labels?.[LABELS.scheduledJob]} ${nodeOf(attempt)}`;
     const followsLoss = performance.now() < (this.losses.get(source) ?? -Infinity) + AFTER_LOSS.lastsMs;
     const reading = new AbortController();
     const timer = setTimeout(() => reading.abort(), followsLoss ? AFTER_LOSS.timeoutMs : TIMEOUT_MS);
