@@ -8,14 +8,15 @@ const mayImport = {
   core: [],
   net: [],
   kube: ["net"],
+  client: ["core", "kube"],
   notify: ["core", "net"],
   runner: ["core", "net"],
   archive: ["core", "notify"],
-  operator: ["core", "kube", "notify", "archive"],
-  server: ["core", "kube", "archive"],
+  operator: ["core", "kube", "client", "notify", "archive"],
+  server: ["core", "net", "kube", "client", "archive", "dashboard"],
   local: ["core", "notify", "runner"],
-  dashboard: ["core", "kube", "notify"],
-  cli: ["core", "kube", "notify", "runner", "local", "dashboard"],
+  dashboard: ["core", "net", "kube", "client", "notify"],
+  cli: ["core", "kube", "client", "notify", "runner", "local", "dashboard"],
 };
 const sourceFolders = Object.keys(mayImport);
 

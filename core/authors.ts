@@ -15,11 +15,11 @@ export function signature(name: string, uid: string, value: string): string {
 
 /** @param isVerified The cluster has the admission policy. Without it, anyone can write any name. */
 export function authorOf({ uid, annotations = {} }: Annotated, key: string, isVerified = false): string | undefined {
-  const [value, signed] = [annotations[key], annotations[authorKeyOf(key)]];
-  if (value === undefined || signed === undefined) return undefined;
+  const [value, claim] = [annotations[key], annotations[authorKeyOf(key)]];
+  if (value === undefined || claim === undefined) return undefined;
   const suffix = signature("", uid, value);
-  if (!signed.endsWith(suffix) || signed === suffix) return undefined;
-  const name = truncate(signed.slice(0, -suffix.length), 200);
+  if (!claim.endsWith(suffix) || claim === suffix) return undefined;
+  const name = truncate(claim.slice(0, -suffix.length), 200);
   return isVerified ? name : `${name} (unverified)`;
 }
 
@@ -32,4 +32,16 @@ export function byWhom(author: string | undefined): string {
 export function reasonAndAuthor(reason: string | undefined, author: string | undefined): string {
   const credit = author ? ` (by ${author})` : "";
   return reason ? `: ${reason}${credit}` : `${credit}.`;
+}
+
+/** As a merge patch has them: `null` removes one. */
+export type AnnotationChanges = Record<string, string | null>;
+
+export function removing(keys: string[]): AnnotationChanges {
+  return Object.fromEntries(keys.map((key) => [key, null]));
+}
+
+/** The action's annotation, and the one that names its author. Without a name, that of an earlier action is removed. */
+export function signed(name: string | undefined, uid: string, key: string, value: string): AnnotationChanges {
+  return { [key]: value, [authorKeyOf(key)]: name ? signature(name, uid, value) : null };
 }

@@ -1,4 +1,4 @@
-// What a user asks for by annotation. The CLI writes these, and the operator reads them.
+// What a user asks for by annotation. The CLI and the dashboard write these, and the operator reads them.
 import { z } from "zod";
 import { authorKeyOf } from "./authors.js";
 import { InputError } from "./errors.js";
@@ -6,6 +6,7 @@ import type { StoredMeta } from "./kubernetes.js";
 import { ANNOTATIONS } from "./names.js";
 import type { Agenda } from "./policy/agenda/agenda.js";
 import { checkPayload } from "./resource/limits.js";
+import type { ScheduledJob } from "./resource/scheduled-job.js";
 import { shortHash } from "./text.js";
 import { formatTime } from "./time.js";
 
@@ -46,6 +47,16 @@ export const ONLY = "@only";
 
 export function isOnly(value: string): boolean {
   return new RegExp(`${ONLY}\\b`).test(value);
+}
+
+/** Whether the operator has taken the request. It has, where there is none. */
+export function isTaken({ status }: ScheduledJob, key: string, value: string | undefined): boolean {
+  return value === undefined || (status?.ledger?.requests?.includes(requestHash(key, value)) ?? false);
+}
+
+/** For a trigger, a rerun or a backfill. */
+export function runRequestId({ metadata }: ScheduledJob, unique: string, only = false): string {
+  return requestId(metadata, unique) + (only ? ONLY : "");
 }
 
 /** What a stop or a rerun is for stands first, as in `SUBJECT/UNIQUE`. */

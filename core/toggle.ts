@@ -1,4 +1,5 @@
 import { authorKeyOf, authorOf, reasonAndAuthor, type Annotated } from "./authors.js";
+import { InputError } from "./errors.js";
 import { ANNOTATIONS } from "./names.js";
 import type { Disabled, Pause } from "./resource/status.js";
 import { truncate } from "./text.js";
@@ -21,6 +22,12 @@ function plainKeyIn(annotations: Annotations): string | undefined {
 export function disabledReason(annotations: Annotations): string | undefined {
   const key = plainKeyIn(annotations);
   return key && annotations?.[key];
+}
+
+/** The value of the annotation that pauses with no end. */
+export function asPlainPause(reason = "true"): string {
+  if (plainKeyIn({ [ANNOTATIONS.disabled]: reason })) return reason;
+  throw new InputError(`The reason "${reason}" would read as "not disabled". Say why in other words.`);
 }
 
 /** An object's pauses: the plain one, and the one that ends. One whose end is no time holds like a plain one. */

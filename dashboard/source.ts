@@ -1,7 +1,4 @@
-import type { Readable } from "node:stream";
-import type { Job, Pod } from "../core/kubernetes.js";
-import type { ScheduledJob } from "../core/resource/scheduled-job.js";
-import type { Client, Query } from "../kube/client.js";
+import type { Client } from "../kube/client.js";
 
 /** Words an error for the person who looks at the page. */
 export type Explain = (error: unknown) => string;
@@ -9,13 +6,18 @@ export type Explain = (error: unknown) => string;
 /** The cluster, as whoever serves the dashboard reaches it. */
 export interface Source {
   client: Client;
+  /** Names the cluster on the page. */
   context: string;
-  /** Shown when the user may not see every namespace. */
-  namespace: string;
+  /** Those whose jobs are watched. An empty list stands for all. */
+  namespaces: string[];
+  /** Is watched alone, if watching all is refused. */
+  fallbackNamespace?: string;
+  operatorNamespace: () => Promise<string>;
   /** What a pasted command needs to reach this cluster, beside the namespace. */
   flags: string[];
-  jobsOf: (scheduledJob: ScheduledJob) => Promise<Job[]>;
-  lastPodWithLog: (scheduledJob: ScheduledJob, job: Job) => Promise<Pod | undefined>;
-  openLog: (job: Job, pod: Pod, query: Query, signal: AbortSignal) => Promise<Readable>;
+  /** The value of KUBECONFIG that it needs too, since the flag takes only one file. */
+  kubeconfigs?: string;
+  /** The page may run, rerun, stop, silence and pause. */
+  hasActions: boolean;
   explain: Explain;
 }

@@ -1,6 +1,5 @@
-// All that the server tells the page. No environment, payload or command is among it.
-import type { PoolView } from "../core/pool-view.js";
-import type { DefaultRecipients, OpenRun, Pause, Run, Silence, Status, Verdict } from "../core/resource/status.js";
+// What the server tells every view of the page. No environment, payload or command is among it.
+import type { Pause, Run, Silence, Status, Verdict } from "../core/resource/status.js";
 
 export type { DayAhead, Pile } from "../core/day-ahead.js";
 export type { Run, Verdict };
@@ -47,68 +46,66 @@ export interface JobSummary extends JobName, Pick<Status, "state" | "nextRunTime
   badAnnotation?: string;
 }
 
-export interface JobDetail extends JobSummary {
-  runs: (Run & { mark: Mark; durationMs?: number })[];
-  active: Pick<
-    OpenRun,
-    | "jobName"
-    | "scheduledTime"
-    | "movedFrom"
-    | "trigger"
-    | "admitted"
-    | "waiting"
-    | "by"
-    | "startTime"
-    | "isSlow"
-    | "stopping"
-  >[];
-  lock?: { name: string; tenant?: string; sharedWith: string[]; holders: { name: string; jobName: string }[] };
-  /** How an observed CronJob is set. */
-  cronJob?: Pick<NonNullable<Status["observed"]>, "concurrencyPolicy" | "startingDeadlineSeconds">;
-  pool?: PoolView;
-  /** The jobs that run after it. */
-  children: string[];
-  /** Its exceptions and bounds, a line for each. */
-  terms: string[];
-  notified: {
-    everyRun: string[];
-    failures: string[];
-    channels: string[];
-    afterFailures: number;
-    owed: number;
-    /** Where they come from, if the job names nobody. */
-    source?: DefaultRecipients["source"];
-  };
-  runbook?: string;
-  commands: { purpose: string; command: string }[];
-  /** Takes `--run`. */
-  logsCommand: string;
-}
-
-export interface RunLog {
-  text?: string;
-  /** Why there is no text. */
-  absence?: string;
-  /** Asking again may bring it. */
-  hasFailed?: boolean;
-}
-
 export interface Trouble {
   kind: "lost" | "refused";
   since: number;
   message: string;
 }
 
-/** One message of the live stream. */
-export interface Update {
+/** A pause as the annotations of the cluster or a namespace have it. It shows also where no job can tell of it. */
+export interface PlacePause extends Pause {
+  /** Absent for the cluster's. */
+  namespace?: string;
+}
+
+/** What is known beside the jobs. */
+export interface Surroundings {
+  pauses: PlacePause[];
+  /** Set while no pod of the operator leads. */
+  operatorDown?: { since?: string };
+  /** Which of these could not be read, and why: a sentence for each. */
+  blindSpots: string[];
+}
+
+/** The stream says something at least this often, so a longer silence is a dead link. */
+export const HEARTBEAT_MS = 4000;
+
+/** One message of the live stream. It ends when the login does. */
+export interface Update extends Surroundings {
+  /** By the server's clock. */
+  now: number;
   context: string;
   /** Set when only one namespace is shown. */
   scope?: { namespace: string; isForced: boolean };
+  /** The viewer may not see the jobs of every namespace. */
+  isPartial: boolean;
   trouble?: Trouble;
   /** The first list has come. */
   isLoaded: boolean;
   /** `changed` holds every job, in place of all that came before. */
   isWhole: boolean;
   changed: JobSummary[];
+  /** Those that were deleted, and those that the viewer may no longer see. */
   removed: JobName[];
 }
+
+/** The answer to /api/session. Once a login has ended, every route under /api/ answers 401 and says why. */
+export interface Session {
+  /** Who has logged in. Only the shared dashboard has a login. */
+  user?: string;
+  /** Each POST sends it in CSRF_HEADER. */
+  csrfToken: string;
+}
+
+export const CSRF_HEADER = "x-csrf-token";
+
+/** The shared dashboard's own. */
+export const LOGIN_PATHS = {
+  /** Takes `next`, the path and query to come back to. */
+  login: "/login",
+  callback: "/callback",
+  /** A POST. */
+  signOut: "/sign-out",
+  /** A page that needs no login, and starts none. */
+  signedOut: "/signed-out",
+} as const;

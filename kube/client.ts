@@ -18,6 +18,9 @@ export interface CallOptions {
   serviceHeaders?: Record<string, string>;
 }
 
+/** For a list whose specs and statuses nobody reads. */
+export const ONLY_METADATA = { accept: "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1" };
+
 export interface DeleteOptions {
   /** Only if the object is still at this version. */
   resourceVersion?: string;

@@ -28,9 +28,6 @@ import {
   type ServiceAccount,
 } from "./slim.js";
 
-export const scheduledJobPaths = pathsOf(API_VERSION, PLURAL);
-export const calendarPaths = pathsOf(API_VERSION, CALENDAR_PLURAL);
-
 /** The key of a ScheduledJob's CronJob, by which its Jobs and pods are found too. */
 function familyOf({ metadata: { namespace, name } }: ScheduledJob): string {
   return keyOf({ namespace, name: cronJobName(name) });

@@ -1,11 +1,12 @@
 import type { Logger } from "pino";
+import { calendarPaths, scheduledJobPaths } from "../client/paths.js";
 import { messageOf } from "../core/errors.js";
 import { LABELS, MANAGED_SELECTOR } from "../core/names.js";
 import type { Client, Query } from "../kube/client.js";
 import { PATHS, type KubeObject } from "../kube/resources.js";
 import type { Store } from "../kube/store.js";
 import { Watch } from "../kube/watch.js";
-import { calendarPaths, scheduledJobPaths, type Caches } from "./caches.js";
+import type { Caches } from "./caches.js";
 import type { Settings } from "./settings.js";
 
 export interface WatchParts {

@@ -1,3 +1,4 @@
+import { scheduledJobPaths } from "../client/paths.js";
 import { jobFor } from "../core/cronjob/gate.js";
 import { podsOf } from "../core/cronjob/jobs.js";
 import { lockIdOn } from "../core/cronjob/labels.js";
@@ -10,7 +11,7 @@ import { ApiError } from "../kube/api-error.js";
 import type { Client, Query } from "../kube/client.js";
 import { PATHS, type Paths } from "../kube/resources.js";
 import type { Store } from "../kube/store.js";
-import { scheduledJobPaths, type Caches } from "./caches.js";
+import type { Caches } from "./caches.js";
 
 type Stored = { metadata: StoredMeta };
 

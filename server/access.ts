@@ -1,10 +1,10 @@
 // May they? The API server says, by a SubjectAccessReview, whether they could see the same with kubectl.
 import type { V1ResourceAttributes, V1SubjectAccessReview } from "@kubernetes/client-node";
+import { Refusal } from "../net/refusal.js";
 import { GROUP, PLURAL } from "../core/names.js";
 import type { Client } from "../kube/client.js";
 import { PATHS, pathsOf, type KubeObject } from "../kube/resources.js";
 import type { User } from "./identity.js";
-import { Refusal } from "./refusal.js";
 import { isWatched } from "./watched.js";
 
 export const RIGHTS = {

@@ -1,5 +1,4 @@
-import { Refusal } from "./refusal.js";
-
+import { Refusal } from "../net/refusal.js";
 /** Bounds the work that goes on at once, and each caller's share of it. Nothing waits: what does not fit is refused. */
 export class Capacity {
   private readonly shares = new Map<string, number>();

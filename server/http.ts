@@ -7,10 +7,10 @@ import {
   type ServerResponse,
 } from "node:http";
 import type { Logger } from "pino";
+import { Refusal } from "../net/refusal.js";
 import { SERVER } from "../core/archive/reading.js";
 import { InputError, messageOf } from "../core/errors.js";
 import { MINUTE } from "../core/time.js";
-import { Refusal } from "./refusal.js";
 
 export interface Request {
   headers: IncomingHttpHeaders;

@@ -2,12 +2,12 @@
 import { createHash } from "node:crypto";
 import type { V1TokenReview, V1UserInfo } from "@kubernetes/client-node";
 import { LRUCache } from "lru-cache";
+import { Refusal } from "../net/refusal.js";
 import { SERVER } from "../core/archive/reading.js";
 import { SECOND } from "../core/time.js";
 import type { Client } from "../kube/client.js";
 import { pathsOf } from "../kube/resources.js";
 import { Capacity } from "./capacity.js";
-import { Refusal } from "./refusal.js";
 
 export type User = V1UserInfo & { username: string };
 

@@ -1,6 +1,7 @@
 // The routes of core/archive/reading.ts. Each finds out who asks, reads the query, checks the right, and only then reads.
 import type { Logger } from "pino";
 import { QueryTimeout, type ArchiveReader } from "../archive/reader.js";
+import { Refusal } from "../net/refusal.js";
 import { ROUTES, SERVER, type Page } from "../core/archive/reading.js";
 import { ArchiveError } from "../core/archive/writing.js";
 import type { Client } from "../kube/client.js";
@@ -10,7 +11,6 @@ import { sharedHealth, UNREADABLE } from "./health.js";
 import type { Answer, Route } from "./http.js";
 import { callerOf, Tokens, type User } from "./identity.js";
 import { historyQueryOf, logQueryOf } from "./queries.js";
-import { Refusal } from "./refusal.js";
 import { selectedJobs } from "./selection.js";
 
 export interface RouteOptions {

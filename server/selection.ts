@@ -1,14 +1,9 @@
+import { scheduledJobPaths } from "../client/paths.js";
 import { InputError } from "../core/errors.js";
-import { API_VERSION, PLURAL } from "../core/names.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { hasCode } from "../kube/api-error.js";
-import type { Client } from "../kube/client.js";
-import { pathsOf } from "../kube/resources.js";
+import { ONLY_METADATA, type Client } from "../kube/client.js";
 import { isWatched } from "./watched.js";
-
-const scheduledJobPaths = pathsOf(API_VERSION, PLURAL);
-/** Each page of a query lists the jobs again, and a status is many times the size of its metadata. */
-const ONLY_METADATA = { accept: "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1" };
 
 /** The jobs that have these labels now. It lists with the server's own rights, so check the user's first. */
 export async function selectedJobs(

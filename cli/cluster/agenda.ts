@@ -1,4 +1,5 @@
 // A job's agenda, with its Calendars looked up as the operator does it.
+import { calendarPaths } from "../../client/paths.js";
 import { timingOf } from "../../core/calendar/spread.js";
 import { InputError } from "../../core/errors.js";
 import { INSTALLATION } from "../../core/names.js";
@@ -7,7 +8,7 @@ import type { CalendarResource } from "../../core/resource/calendar.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { hasCode } from "../../kube/api-error.js";
 import type { InstallationOptions } from "../options.js";
-import { calendarPaths, type Cluster } from "./cluster.js";
+import type { Cluster } from "./cluster.js";
 import { findSettings } from "./installation.js";
 import { whyNotReady } from "./waits.js";
 

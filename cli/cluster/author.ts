@@ -1,12 +1,9 @@
 // Puts the user's name beside an action.
-import { authorKeyOf, signature } from "../../core/authors.js";
+import { signed, type AnnotationChanges } from "../../core/authors.js";
 import { hasCode } from "../../kube/api-error.js";
 import { pathsOf, type KubeObject } from "../../kube/resources.js";
 import { tell } from "../output.js";
 import type { Cluster } from "./cluster.js";
-
-/** As a merge patch has them: `null` removes one. */
-export type AnnotationChanges = Record<string, string | null>;
 
 /** The action's annotation, and the one that names its author. */
 export type Sign = (object: KubeObject, key: string, value: string) => AnnotationChanges;
@@ -15,14 +12,11 @@ const API_VERSION = "authentication.k8s.io/v1";
 
 export async function signerFor(cluster: Cluster): Promise<Sign> {
   const name = await userName(cluster);
-  return ({ metadata }, key, value) => ({
-    [key]: value,
-    [authorKeyOf(key)]: name ? signature(name, metadata.uid, value) : null,
-  });
+  return ({ metadata }, key, value) => signed(name, metadata.uid, key, value);
 }
 
 /** A cluster that will not say is no reason to leave a job running. */
-async function userName({ client }: Cluster): Promise<string | undefined> {
+export async function userName({ client }: Cluster): Promise<string | undefined> {
   try {
     const { status } = await client.create<{ status: { userInfo: { username?: string } } }>(
       pathsOf(API_VERSION, "selfsubjectreviews")(),

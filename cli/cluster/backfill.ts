@@ -1,19 +1,20 @@
 import { randomUUID } from "node:crypto";
+import { scheduledJobPaths } from "../../client/paths.js";
 import { authorKeyOf } from "../../core/authors.js";
 import { counted } from "../../core/counted.js";
 import { InputError } from "../../core/errors.js";
 import { zoneOfJob } from "../../core/job-timing.js";
 import { ANNOTATIONS } from "../../core/names.js";
-import { backfillTimes } from "../../core/requests.js";
+import { backfillTimes, runRequestId } from "../../core/requests.js";
 import { formatTime } from "../../core/time.js";
 import { instantOf, rangeEndOf, type WrittenTime } from "../../core/written-time.js";
 import type { ClusterOptions, InstallationOptions } from "../options.js";
 import { print, tell } from "../output.js";
 import { agendaOf } from "./agenda.js";
-import { Cluster, scheduledJobPaths } from "./cluster.js";
+import { Cluster } from "./cluster.js";
 import { Commentary } from "./commentary.js";
 import { headOf } from "./relatives.js";
-import { request, runRequestId } from "./requests.js";
+import { request } from "./requests.js";
 import { whyNotReady } from "./waits.js";
 
 export interface BackfillOptions extends InstallationOptions {

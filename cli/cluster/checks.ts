@@ -1,5 +1,6 @@
 // What `cronward doctor` looks at.
 import type { V1CustomResourceDefinition, V1Deployment } from "@kubernetes/client-node";
+import { leaderOf } from "../../client/leader.js";
 import { zoneOf } from "../../core/calendar/zone.js";
 import { findCollisions } from "../../core/collisions.js";
 import { groupBy } from "../../core/group-by.js";
@@ -30,7 +31,6 @@ import { describeUnobserved, observingCommand, unobservedCronJobs } from "./unob
 import { poolsAmong, whyNotReady } from "./waits.js";
 
 /** Allows for this machine's clock being a little off. */
-const LEASE_AGE_LIMIT_MS = 30_000;
 
 export function checksOf(cluster: Cluster, options: InstallationOptions): Record<string, () => Promise<Finding[]>> {
   let found: Promise<Settings> | undefined;
@@ -92,9 +92,9 @@ async function checkOperator({ client }: Cluster, { metadata: { namespace }, dat
 }
 
 function checkLeader({ metadata: { namespace } }: Settings, lease: Lease | undefined): Finding {
-  const { holderIdentity, renewTime = "" } = lease?.spec ?? {};
-  return holderIdentity && Date.now() - Date.parse(renewTime) < LEASE_AGE_LIMIT_MS
-    ? ok(`${holderIdentity} leads.`)
+  const leader = leaderOf(lease, Date.now());
+  return leader
+    ? ok(`${leader} leads.`)
     : problem(`No replica leads. See: kubectl -n ${namespace} logs deployment/${INSTALLATION}`);
 }
 

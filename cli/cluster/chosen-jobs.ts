@@ -1,4 +1,6 @@
 // The jobs that `toggle` and `silence` annotate one by one: a named one, those with some labels, or all.
+import { scheduledJobPaths } from "../../client/paths.js";
+import type { AnnotationChanges } from "../../core/authors.js";
 import { counted } from "../../core/counted.js";
 import { InputError, messageOf } from "../../core/errors.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
@@ -7,8 +9,7 @@ import { ignoring } from "../../kube/api-error.js";
 import { keyOf } from "../../kube/resources.js";
 import type { ClusterOptions, SelectorOptions } from "../options.js";
 import { withProgress } from "../progress.js";
-import type { AnnotationChanges } from "./author.js";
-import { scheduledJobPaths, type Cluster } from "./cluster.js";
+import type { Cluster } from "./cluster.js";
 import { describeNoJobs, selectedJobs } from "./selection.js";
 
 export interface ChoiceOptions extends ClusterOptions, SelectorOptions {
@@ -66,8 +67,4 @@ export async function annotateEach(
   if (refusals.length === jobs.length) throw first.error;
   const done = `${jobs.length - refusals.length} of ${jobs.length} jobs are changed`;
   throw new InputError(`${done}, but not ${refusals.map(({ key }) => key).join(", ")}: ${messageOf(first.error)}`);
-}
-
-export function removing(keys: string[]): AnnotationChanges {
-  return Object.fromEntries(keys.map((key) => [key, null]));
 }

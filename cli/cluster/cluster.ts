@@ -1,20 +1,14 @@
 import { distance } from "fastest-levenshtein";
-import { podsOf } from "../../core/cronjob/jobs.js";
+import { scheduledJobPaths } from "../../client/paths.js";
 import { InputError } from "../../core/errors.js";
-import { isValidName, resourceNameOf } from "../../core/job-options.js";
-import type { Job, Pod } from "../../core/kubernetes.js";
-import { API_VERSION, CALENDAR_PLURAL, cronJobName, LABELS, PLURAL } from "../../core/names.js";
+import { resourceNameOf } from "../../core/job-options.js";
 import { isObserved, refusalOfAction } from "../../core/observing.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { Client } from "../../kube/client.js";
 import { Connection } from "../../kube/connection.js";
 import { kubeconfigAccess } from "../../kube/login/access.js";
-import { PATHS, pathsOf } from "../../kube/resources.js";
 import type { ClusterOptions } from "../options.js";
 import { withoutProgress } from "../progress.js";
-
-export const scheduledJobPaths = pathsOf(API_VERSION, PLURAL);
-export const calendarPaths = pathsOf(API_VERSION, CALENDAR_PLURAL);
 
 /** The cluster and namespace that the user's flags and kubeconfig choose. */
 export class Cluster {
@@ -69,40 +63,4 @@ export class Cluster {
     if (current.metadata.uid !== uid) throw new InputError(`${name} was deleted and created again meanwhile.`);
     return current;
   }
-
-  /** No selector can choose those of an observed CronJob, so that takes reading all of the namespace's. */
-  async jobsOf(scheduledJob: ScheduledJob): Promise<Job[]> {
-    const path = PATHS.jobs(scheduledJob.metadata.namespace);
-    if (!isObserved(scheduledJob)) return this.client.list(path, childrenOf(scheduledJob));
-    return (await this.client.list<Job>(path)).filter((job) => isFromCronJobOf(scheduledJob, job));
-  }
-
-  /** Also finds one from before the CronJob was adopted, which has none of our labels. */
-  async jobNamed(scheduledJob: ScheduledJob, name: string): Promise<Job | undefined> {
-    const query = { fieldSelector: `metadata.name=${name}` };
-    const jobs = isValidName(name)
-      ? await this.client.list<Job>(PATHS.jobs(scheduledJob.metadata.namespace), query)
-      : [];
-    return jobs.find((job) => hasLabelOf(scheduledJob, job) || isFromCronJobOf(scheduledJob, job));
-  }
-
-  /** Oldest first. */
-  async podsOf(scheduledJob: ScheduledJob, job: Job): Promise<Pod[]> {
-    const path = PATHS.pods(scheduledJob.metadata.namespace);
-    const ofJob = { labelSelector: `${LABELS.jobName}=${job.metadata.name}` };
-    return podsOf(job, await this.client.list(path, hasLabelOf(scheduledJob, job) ? childrenOf(scheduledJob) : ofJob));
-  }
-}
-
-function hasLabelOf({ metadata }: ScheduledJob, job: Job): boolean {
-  return job.metadata.labels?.[LABELS.scheduledJob] === cronJobName(metadata.name);
-}
-
-/** By name, since the CronJob may have been made again. */
-function isFromCronJobOf({ metadata }: ScheduledJob, { metadata: { ownerReferences = [] } }: Job): boolean {
-  return ownerReferences.some(({ kind, name }) => kind === "CronJob" && name === cronJobName(metadata.name));
-}
-
-function childrenOf({ metadata }: ScheduledJob): { labelSelector: string } {
-  return { labelSelector: `${LABELS.scheduledJob}=${cronJobName(metadata.name)}` };
 }

@@ -1,4 +1,5 @@
 // Sees through the runs that a user has asked for, and all that they carry on to. One log is shown at a time.
+import { Relatives } from "../../core/relatives.js";
 import { InputError } from "../../core/errors.js";
 import { plainLine } from "../../core/plain-text.js";
 import { describeEnd } from "../../core/resource/runs.js";
@@ -9,7 +10,6 @@ import type { Cluster } from "./cluster.js";
 import { Commentary } from "./commentary.js";
 import { followRun } from "./follow-run.js";
 import { waitFor } from "./poll.js";
-import { Relatives } from "./relatives.js";
 import { WaveProgress, type FirstRun, type StepProgress } from "./wave-progress.js";
 
 type Due = Exclude<StepProgress, { is: "waiting" }>;

@@ -1,6 +1,6 @@
 import { InputError } from "../../core/errors.js";
 import { INSTALLATION } from "../../core/names.js";
-import { ignoring } from "../../kube/api-error.js";
+import { hasCode, ignoring } from "../../kube/api-error.js";
 import { PATHS, type KubeObject } from "../../kube/resources.js";
 import type { InstallationOptions } from "../options.js";
 import type { Cluster } from "./cluster.js";
@@ -25,6 +25,17 @@ export async function findSettings({ client }: Cluster, { operatorNamespace }: I
   throw new InputError(
     `cronward is not installed in the namespace ${namespace}. Install the chart, or pass --operator-namespace.`,
   );
+}
+
+/** A tenant may not read the chart's settings, and then the usual namespace is the best guess. */
+export async function findOperatorNamespace(cluster: Cluster, options: InstallationOptions): Promise<string> {
+  if (options.operatorNamespace) return options.operatorNamespace;
+  try {
+    return (await findSettings(cluster, {})).metadata.namespace ?? INSTALLATION;
+  } catch (error) {
+    if (error instanceof InputError || hasCode(error, 403)) return INSTALLATION;
+    throw error;
+  }
 }
 
 export function isWatched({ data }: Settings, namespace: string): boolean {

@@ -1,11 +1,12 @@
-import type { Readable } from "node:stream";
+import { jobNamed, jobsOf } from "../../client/jobs.js";
+import { lastPodWithLog, openLog, podsWithLog } from "../../client/pod-logs.js";
 import {
   followedContainersOf,
   hasSeveralPods,
   mainStatusOf,
   tellingContainerOf,
-  tellingPodOf,
 } from "../../core/cronjob/containers.js";
+import { attemptsOf, type Attempt } from "../../core/cronjob/restarts.js";
 import { isFinished } from "../../core/cronjob/jobs.js";
 import { isObserved } from "../../core/observing.js";
 import { describeKeptJobs } from "../../core/policy/keep.js";
@@ -15,7 +16,6 @@ import { timeZoneOf } from "../../core/job-timing.js";
 import { createdAt, type Job, type Pod } from "../../core/kubernetes.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ApiError, hasCode } from "../../kube/api-error.js";
-import type { Query } from "../../kube/client.js";
 import { keyOf, PATHS } from "../../kube/resources.js";
 import { plainLine } from "../../core/plain-text.js";
 import { explain } from "../explain.js";
@@ -27,7 +27,6 @@ import { describeJobs } from "./chosen-jobs.js";
 import { Cluster } from "./cluster.js";
 import { Commentary } from "./commentary.js";
 import { poll, waitFor } from "./poll.js";
-import { asOfLastAttempts, attemptsOf, type Attempt } from "./restarts.js";
 import { describeNoJobs, selectedJobs } from "./selection.js";
 
 export interface LogsOptions extends ArchiveOptions, SelectorOptions {
@@ -77,8 +76,8 @@ async function logsOf(
     archive.print({ namespace, name: scheduledJob.metadata.name, run }, scheduledJob, new InputError(lack));
   const findJob = async (): Promise<Job | undefined> =>
     options.run
-      ? cluster.jobNamed(scheduledJob, options.run)
-      : (await cluster.jobsOf(scheduledJob))
+      ? jobNamed(cluster.client, scheduledJob, options.run)
+      : (await jobsOf(cluster.client, scheduledJob))
           .filter((job) => !job.spec.suspend)
           .sort((a, b) => createdAt(b) - createdAt(a))[0];
 
@@ -99,7 +98,7 @@ async function logsOf(
   const commentary = new Commentary(cluster, job.metadata.name);
   if (options.follow && !isFinished(job)) return followJob(cluster, scheduledJob, job, commentary);
 
-  const pods = await podsWithLog(cluster, scheduledJob, job);
+  const pods = await podsWithLog(cluster.client, scheduledJob, job);
   if (pods.length === 0) {
     await commentary.update(scheduledJob);
     const lack = `The Job ${job.metadata.name} ${describeLackOfPods(job)} See: cronward history ${name} -n ${namespace}`;
@@ -135,11 +134,11 @@ export async function followJob(
   await waitFor(
     "the run to start",
     Infinity,
-    async () => (await lastPodWithLog(cluster, scheduledJob, job)) ?? isOver(),
+    async () => (await lastPodWithLog(cluster.client, scheduledJob, job)) ?? isOver(),
   );
   await poll(Infinity, async () => {
     const wasOver = await isOver();
-    for (const pod of await podsWithLog(cluster, scheduledJob, job)) {
+    for (const pod of await podsWithLog(cluster.client, scheduledJob, job)) {
       for (const container of followedContainersOf(job, pod)) {
         for (const attempt of attemptsOf(pod, container)) {
           const id = `${pod.metadata.uid} ${container} ${attempt.number}`;
@@ -159,30 +158,6 @@ function tellOfLostLog(error: unknown): void {
   tell(plainLine(`The log is gone: ${error.message}`));
 }
 
-export async function lastPodWithLog(cluster: Cluster, scheduledJob: ScheduledJob, job: Job): Promise<Pod | undefined> {
-  return tellingPodOf(job, await podsWithLog(cluster, scheduledJob, job));
-}
-
-async function podsWithLog(cluster: Cluster, scheduledJob: ScheduledJob, job: Job): Promise<Pod[]> {
-  const pods = await cluster.podsOf(scheduledJob, job);
-  return pods.map(asOfLastAttempts).filter((pod) => followedContainersOf(job, pod).length > 0);
-}
-
-export function openLog(
-  { client }: Cluster,
-  job: Job,
-  pod: Pod,
-  query: Query,
-  signal?: AbortSignal,
-): Promise<Readable> {
-  const path = PATHS.pods(pod.metadata.namespace, pod.metadata.name, "log");
-  return client.open("GET", path, {
-    query: { container: tellingContainerOf(job, pod), ...query },
-    signal,
-    silenceMs: 0,
-  });
-}
-
 async function printLog(
   cluster: Cluster,
   scheduledJob: ScheduledJob,
@@ -200,6 +175,7 @@ async function printLog(
     .join(", ");
   if (heading) tell(`${heading.charAt(0).toUpperCase()}${heading.slice(1)}:`);
   const output = logOutputFor({ timeZone: timeZoneOf(scheduledJob) });
-  for await (const bytes of await openLog(cluster, job, pod, query)) await writePatiently(output.add(bytes as Buffer));
+  for await (const bytes of await openLog(cluster.client, job, pod, query))
+    await writePatiently(output.add(bytes as Buffer));
   await writePatiently(output.end());
 }

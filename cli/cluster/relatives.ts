@@ -1,35 +1,9 @@
-// A job's chain, as the rules of chains see it.
-import { memberOf } from "../../core/chain-members.js";
-import { groupBy } from "../../core/group-by.js";
-import { descendantsOf, parentsOf } from "../../core/policy/chain/shape.js";
+// Reads the other jobs of a job's chain or pool.
+import { Relatives } from "../../core/relatives.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
 import { tell } from "../output.js";
 import type { Cluster } from "./cluster.js";
-
-export type Relative = ReturnType<typeof memberOf>;
-
-/** The jobs of one namespace at one moment. As for the operator, one that is being deleted is gone. */
-export class Relatives {
-  readonly all: Relative[];
-  private readonly byName: Map<string, Relative>;
-  private readonly linksFrom: Map<string, { child: Relative }[]>;
-
-  constructor(jobs: ScheduledJob[]) {
-    this.all = jobs.filter(({ metadata }) => !metadata.deletionTimestamp).map(memberOf);
-    this.byName = new Map(this.all.map((member) => [member.name, member]));
-    const links = this.all.flatMap((child) => parentsOf(child.spec).map((parent) => ({ parent, child })));
-    this.linksFrom = groupBy(links, ({ parent }) => parent);
-  }
-
-  readonly find = (name: string): Relative | undefined => this.byName.get(name);
-
-  readonly childrenOf = (name: string): Relative[] => (this.linksFrom.get(name) ?? []).map(({ child }) => child);
-
-  below(job: ScheduledJob): Relative[] {
-    return descendantsOf(memberOf(job), this.childrenOf);
-  }
-}
 
 /** The job whose occurrences it has: itself, unless it is a step of a chain that is whole. */
 export async function headOf(cluster: Cluster, job: ScheduledJob): Promise<ScheduledJob> {

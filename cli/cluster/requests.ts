@@ -1,24 +1,17 @@
 // Asking the operator for something, by annotation.
+import { scheduledJobPaths } from "../../client/paths.js";
+import { type AnnotationChanges } from "../../core/authors.js";
 import { InputError } from "../../core/errors.js";
-import { ONLY, requestHash, requestId, requestOn } from "../../core/requests.js";
+import { isTaken, requestOn } from "../../core/requests.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
 import { noticeOfWait } from "../progress.js";
-import { signerFor, type AnnotationChanges } from "./author.js";
-import { scheduledJobPaths, type Cluster } from "./cluster.js";
+import { signerFor } from "./author.js";
+import type { Cluster } from "./cluster.js";
 import type { Commentary } from "./commentary.js";
 import { waitFor } from "./poll.js";
 
 const PATIENCE_SECONDS = 60;
-
-function isTaken({ status }: ScheduledJob, key: string, value: string | undefined): boolean {
-  return value === undefined || (status?.ledger?.requests?.includes(requestHash(key, value)) ?? false);
-}
-
-/** For a trigger, a rerun or a backfill. */
-export function runRequestId({ metadata }: ScheduledJob, unique: string, only = false): string {
-  return requestId(metadata, unique) + (only ? ONLY : "");
-}
 
 export interface Request {
   /** The annotation that the operator takes. */

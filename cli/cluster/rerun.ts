@@ -1,17 +1,15 @@
 import { randomUUID } from "node:crypto";
+import { runRequestId } from "../../core/requests.js";
 import { calendarOf } from "../../core/calendar/spread.js";
 import { memberOf } from "../../core/chain-members.js";
 import { InputError } from "../../core/errors.js";
 import { zoneOfJob } from "../../core/job-timing.js";
 import { ANNOTATIONS, runJobName } from "../../core/names.js";
 import { isObserved, refusalOfAction } from "../../core/observing.js";
-import { checkRerunInChain } from "../../core/policy/chain/rerun.js";
 import { describeResumption, whereToResume } from "../../core/policy/chain/resume.js";
-import { refusalOfTrigger } from "../../core/requests.js";
-import { isAwaited } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
-import { findOccurrenceToRerun } from "../../core/stops-and-reruns.js";
-import { readTime, type WrittenTime } from "../../core/written-time.js";
+import { checkRerun, findOccurrenceToRerun, type RerunSetting } from "../../core/stops-and-reruns.js";
+import type { WrittenTime } from "../../core/written-time.js";
 import { confirmRerun } from "../confirm.js";
 import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";
@@ -20,21 +18,13 @@ import { Commentary } from "./commentary.js";
 import { followRun, tellVerdict, verdictIn } from "./follow-run.js";
 import { followWaves } from "./follow-wave.js";
 import { waitFor } from "./poll.js";
-import { headOf, relativesOf, type Relatives } from "./relatives.js";
-import { request, runRequestId } from "./requests.js";
+import { headOf, relativesOf } from "./relatives.js";
+import { request } from "./requests.js";
 import type { FirstRun } from "./wave-progress.js";
 
 export interface RerunOptions extends ClusterOptions {
   at?: WrittenTime;
   wait?: boolean;
-  only?: boolean;
-}
-
-/** What a rerun goes by, beside the job itself. */
-interface Setting {
-  head: ScheduledJob;
-  /** Without the right to list them, the operator's own check has to do. */
-  relatives?: Relatives;
   only?: boolean;
 }
 
@@ -73,19 +63,11 @@ export async function rerun(name: string, { at, wait, only, ...options }: RerunO
   }
 }
 
-/** Throws what the operator would refuse it with. */
-function checkRerun(job: ScheduledJob, scheduledTime: string, { head, relatives, only }: Setting): void {
-  findOccurrenceToRerun(job, job.status, readTime(scheduledTime), job.spec.after ? head : job);
-  if (relatives) checkRerunInChain(memberOf(job), scheduledTime, only ? [] : relatives.below(job), relatives.find);
-  const refusal = refusalOfTrigger(job.status?.active?.filter((run) => isAwaited(run) && !run.admitted).length ?? 0);
-  if (refusal) throw new InputError(refusal);
-}
-
 async function askForRerun(
   cluster: Cluster,
   job: ScheduledJob,
   scheduledTime: string,
-  setting: Setting,
+  setting: RerunSetting,
 ): Promise<FirstRun & { commentary: Commentary }> {
   const check = (current: ScheduledJob): void => checkRerun(current, scheduledTime, setting);
   const value = runRequestId(job, `${scheduledTime}/${randomUUID()}`, setting.only);

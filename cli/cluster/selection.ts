@@ -1,8 +1,9 @@
 // The jobs that -l, -n and -A choose.
+import { scheduledJobPaths } from "../../client/paths.js";
 import { InputError } from "../../core/errors.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { hasCode } from "../../kube/api-error.js";
-import { scheduledJobPaths, type Cluster } from "./cluster.js";
+import type { Cluster } from "./cluster.js";
 
 export interface Selection {
   /** Without one, every namespace. */

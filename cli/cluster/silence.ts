@@ -1,4 +1,4 @@
-import { reasonKeyOf } from "../../core/authors.js";
+import { reasonKeyOf, removing } from "../../core/authors.js";
 import { ANNOTATIONS } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { formatTime } from "../../core/time.js";
@@ -6,7 +6,7 @@ import { keysAround } from "../../core/until.js";
 import type { EndOptions } from "../options.js";
 import { print } from "../output.js";
 import { signerFor } from "./author.js";
-import { annotateEach, chooseJobs, removing, type ChoiceOptions } from "./chosen-jobs.js";
+import { annotateEach, chooseJobs, type ChoiceOptions } from "./chosen-jobs.js";
 import { Cluster } from "./cluster.js";
 import { awaitEffect } from "./effect.js";
 import { endsFor } from "./job-ends.js";

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { jobsOf } from "../../client/jobs.js";
 import { isAtGate, isBeingDeleted, isFinished, scheduledTimeOf } from "../../core/cronjob/jobs.js";
 import { ANNOTATIONS } from "../../core/names.js";
 import { plainLine } from "../../core/plain-text.js";
@@ -55,7 +56,7 @@ export async function stop(name: string, { run: wanted, timeout, ...options }: S
 async function unrecordedRuns(cluster: Cluster, scheduledJob: ScheduledJob): Promise<OpenRun[]> {
   const { active = [], ledger } = scheduledJob.status ?? {};
   const known = new Set([...active.map(({ jobUid }) => jobUid), ...(ledger?.recorded ?? [])]);
-  const jobs = (await cluster.jobsOf(scheduledJob).catch(ignoring(403))) ?? [];
+  const jobs = (await jobsOf(cluster.client, scheduledJob).catch(ignoring(403))) ?? [];
   return jobs
     .filter((job) => !known.has(job.metadata.uid) && !isFinished(job) && !isBeingDeleted(job))
     .filter((job) => !active.some(({ jobName }) => jobName === job.metadata.name))

@@ -1,4 +1,5 @@
 // What `toggle` annotates: some jobs, a namespace, or the operator's ConfigMap.
+import type { AnnotationChanges } from "../../core/authors.js";
 import { InputError } from "../../core/errors.js";
 import { isObserved } from "../../core/observing.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
@@ -6,7 +7,6 @@ import type { Pause } from "../../core/resource/status.js";
 import { hasCode } from "../../kube/api-error.js";
 import { PATHS, type KubeObject } from "../../kube/resources.js";
 import type { InstallationOptions } from "../options.js";
-import type { AnnotationChanges } from "./author.js";
 import { annotateEach, chooseJobs, describeJobs, type Choice, type ChoiceOptions } from "./chosen-jobs.js";
 import type { Cluster } from "./cluster.js";
 import { findSettings, isWatched } from "./installation.js";

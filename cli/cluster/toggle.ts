@@ -1,4 +1,4 @@
-import { reasonKeyOf } from "../../core/authors.js";
+import { reasonKeyOf, removing } from "../../core/authors.js";
 import { zoneOfJob } from "../../core/job-timing.js";
 import { counted } from "../../core/counted.js";
 import { InputError } from "../../core/errors.js";
@@ -7,14 +7,13 @@ import { ANNOTATIONS, MANAGED_SELECTOR } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Pause } from "../../core/resource/status.js";
 import { formatTime } from "../../core/time.js";
-import { describePause, disabledReason, pausesIn, TOGGLE_KEYS } from "../../core/toggle.js";
+import { asPlainPause, describePause, pausesIn, TOGGLE_KEYS } from "../../core/toggle.js";
 import { ignoring } from "../../kube/api-error.js";
 import { PATHS } from "../../kube/resources.js";
 import { canAsk, confirm } from "../confirm.js";
 import type { EndOptions } from "../options.js";
 import { print, tell } from "../output.js";
 import { signerFor } from "./author.js";
-import { removing } from "./chosen-jobs.js";
 import { Cluster } from "./cluster.js";
 import { awaitEffect } from "./effect.js";
 import { endsFor } from "./job-ends.js";
@@ -26,11 +25,8 @@ export interface ToggleOptions extends ScopeOptions, EndOptions {
 }
 
 export async function disable(name: string | undefined, options: ToggleOptions): Promise<void> {
-  const { reason = "true" } = options;
   const isTimed = options.for !== undefined || options.until !== undefined;
-  if (!isTimed && disabledReason({ [ANNOTATIONS.disabled]: reason }) === undefined) {
-    throw new InputError(`The reason "${reason}" would read as "not disabled". Say why in other words.`);
-  }
+  const plainPause = asPlainPause(isTimed ? undefined : options.reason);
   const cluster = new Cluster(options);
   const scope = await scopeOf(cluster, name, options);
   // Bad input is refused before the question, and --for counts from the answer.
@@ -40,7 +36,7 @@ export async function disable(name: string | undefined, options: ToggleOptions):
 
   const sign = await signerFor(cluster);
   await scope.annotate((object, job) => {
-    if (!ends) return sign(object, ANNOTATIONS.disabled, reason);
+    if (!ends) return sign(object, ANNOTATIONS.disabled, plainPause);
     const key = ANNOTATIONS.disabledUntil;
     return {
       ...sign(object, key, job ? formatTime(ends.of(job)) : ends.forAll),

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { runRequestId } from "../../core/requests.js";
 import { ANNOTATIONS, runJobName } from "../../core/names.js";
 import { checkPayload } from "../../core/resource/limits.js";
 import type { ClusterOptions } from "../options.js";
@@ -8,7 +9,7 @@ import { Commentary } from "./commentary.js";
 import { followRun, tellVerdict, verdictIn } from "./follow-run.js";
 import { followWaves } from "./follow-wave.js";
 import { relativesOf } from "./relatives.js";
-import { request, runRequestId } from "./requests.js";
+import { request } from "./requests.js";
 
 export interface TriggerOptions extends ClusterOptions {
   wait?: boolean;

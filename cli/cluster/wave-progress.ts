@@ -1,9 +1,9 @@
 // How far the waves that a user began have come, and which step is to be told of next.
+import type { Relative, Relatives } from "../../core/relatives.js";
 import { isNewTo, keyOf, verdictAt, wavesAt } from "../../core/policy/chain/member.js";
 import { parentsOf } from "../../core/policy/chain/shape.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { OpenRun, Run } from "../../core/resource/status.js";
-import type { Relative, Relatives } from "./relatives.js";
 
 /** The run that begins a wave. Its Job's name is the `origin` of all that follow it. */
 export interface FirstRun {

@@ -117,13 +117,14 @@ export function addInspectingCommands(program: Command): void {
       (await import("../cluster/logs.js")).logs(name, options),
     );
 
-  withClusterOptions(program.command("dashboard"))
+  withArchiveOptions(withClusterOptions(program.command("dashboard")))
     .summary("see every job in the browser")
     .description(
-      "Serve a read-only page on this machine, with your own permissions, and print its URL. It shows every namespace that you may see, unless you give -n.",
+      "Serve a page on this machine, with your own permissions, and print its URL. It shows every namespace that you may see, unless you give -n.",
     )
     .addOption(allNamespacesOption().conflicts("namespace"))
     .option("--port <number>", "the port on 127.0.0.1 (default: a free one)", portNumber)
+    .option("--actions", "add buttons to run, rerun, stop, silence and pause")
     .addHelpText("after", examples("cronward dashboard", "cronward dashboard -n shop --port 8400"))
     .action(async (options: DashboardOptions) => (await import("../cluster/dashboard.js")).dashboard(options));
 

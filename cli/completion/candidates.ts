@@ -3,6 +3,7 @@ import type { Command, Option } from "commander";
 import { PATHS, type KubeObject, type ObjectList } from "../../kube/resources.js";
 import { commandFirst } from "../command-first.js";
 import { flagAwaitingValue, repeated, type ClusterOptions } from "../options.js";
+import { scheduledJobPaths } from "../../client/paths.js";
 
 /** The shell waits for us. */
 const PATIENCE_MS = 3000;
@@ -62,7 +63,7 @@ async function everythingAt({ command, given, pending, options }: Position, type
 }
 
 async function namesOf(kind: "namespaces" | "jobs", options: ClusterOptions): Promise<string[]> {
-  const { Cluster, scheduledJobPaths } = await import("../cluster/cluster.js");
+  const { Cluster } = await import("../cluster/cluster.js");
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const { client, namespace } = new Cluster(options, signal);
   const path = kind === "jobs" ? scheduledJobPaths(namespace) : PATHS.namespaces();

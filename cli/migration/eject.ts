@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { scheduledJobPaths } from "../../client/paths.js";
+import { jobsOf } from "../../client/jobs.js";
 import { isGated } from "../../core/cronjob/gate.js";
 import { CONTROLLER_LAG } from "../../core/cronjob/lag.js";
 import { inField } from "../../core/errors.js";
@@ -15,7 +17,7 @@ import { isObserved } from "../../core/observing.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring, isStale } from "../../kube/api-error.js";
 import { PATHS } from "../../kube/resources.js";
-import { Cluster, scheduledJobPaths } from "../cluster/cluster.js";
+import { Cluster } from "../cluster/cluster.js";
 import { waitFor } from "../cluster/poll.js";
 import type { ClusterOptions } from "../options.js";
 import { print } from "../output.js";
@@ -110,7 +112,7 @@ function printLosses(job: ScheduledJob): void {
 
 /** A tick that came meanwhile made a suspended Job, which nobody else would start. */
 async function emptyGate(cluster: Cluster, scheduledJob: ScheduledJob): Promise<void> {
-  const { toDelete, toStart } = gateEmptying(scheduledJob, await cluster.jobsOf(scheduledJob));
+  const { toDelete, toStart } = gateEmptying(scheduledJob, await jobsOf(cluster.client, scheduledJob));
   const pathOf = ({ metadata }: Job): string => PATHS.jobs(metadata.namespace, metadata.name);
   for (const job of toDelete) await cluster.client.delete(pathOf(job), job.metadata.uid);
   for (const job of toStart) await cluster.client.patch(pathOf(job), { spec: { suspend: false } });

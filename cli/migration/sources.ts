@@ -1,4 +1,5 @@
 // The CronJobs that `import` reads, with the ScheduledJobs that have their names already.
+import { scheduledJobPaths } from "../../client/paths.js";
 import { attempt, InputError } from "../../core/errors.js";
 import type { CronJob, ObjectMeta } from "../../core/kubernetes.js";
 import type { Namesake } from "../../core/migration/observe.js";
@@ -44,7 +45,7 @@ export async function fileSources(files: string[], { namespace }: ClusterOptions
 }
 
 export async function liveSources(names: string[], options: ClusterOptions & SelectorOptions): Promise<Sources> {
-  const [{ Cluster, scheduledJobPaths }, { blameSelector }] = [
+  const [{ Cluster }, { blameSelector }] = [
     await import("../cluster/cluster.js"),
     await import("../cluster/selection.js"),
   ];

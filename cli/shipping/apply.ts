@@ -1,6 +1,7 @@
+import { scheduledJobPaths } from "../../client/paths.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { PATHS } from "../../kube/resources.js";
-import { Cluster, scheduledJobPaths } from "../cluster/cluster.js";
+import { Cluster } from "../cluster/cluster.js";
 import { poll, waitFor } from "../cluster/poll.js";
 import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";

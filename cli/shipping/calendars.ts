@@ -1,11 +1,12 @@
 // What `apply` does about a jobs file's Calendars.
+import { calendarPaths } from "../../client/paths.js";
 import { InputError } from "../../core/errors.js";
 import { calendarsNamedIn } from "../../core/job-options.js";
 import type { CalendarResource } from "../../core/resource/calendar.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { someOf } from "../../core/text.js";
 import { hasCode } from "../../kube/api-error.js";
-import { calendarPaths, type Cluster } from "../cluster/cluster.js";
+import type { Cluster } from "../cluster/cluster.js";
 import { put, remove, type Change } from "./changes.js";
 import { calendarDifferences } from "./differences.js";
 import { CALENDARS, describeStray, describeTakeover, ownershipOf } from "./ownership.js";

@@ -1,8 +1,9 @@
 // The writes that `apply` makes.
+import { scheduledJobPaths } from "../../client/paths.js";
 import { ANNOTATIONS } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { PATHS, type KubeObject, type Paths } from "../../kube/resources.js";
-import { scheduledJobPaths, type Cluster } from "../cluster/cluster.js";
+import type { Cluster } from "../cluster/cluster.js";
 import { differences } from "./differences.js";
 import type { Origin } from "./origin.js";
 import type { Resource } from "./release.js";

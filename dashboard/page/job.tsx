@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { counted } from "../../core/counted.js";
-import type { JobDetail } from "../views.js";
+import type { JobDetail } from "../job/views.js";
 import { useAnswer, type Live } from "./data.js";
 import { diagnosisOf } from "./health.js";
 import { JobLink, keyOf, Link, urlOf, type Place } from "./location.js";

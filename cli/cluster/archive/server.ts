@@ -12,14 +12,13 @@ import {
   type Page,
 } from "../../../core/archive/reading.js";
 import { InputError, messageOf } from "../../../core/errors.js";
-import { INSTALLATION } from "../../../core/names.js";
 import { asSentence } from "../../../core/text.js";
 import { ApiError, hasCode } from "../../../kube/api-error.js";
 import type { Query } from "../../../kube/client.js";
 import { keyOf, pathsOf } from "../../../kube/resources.js";
 import type { ArchiveOptions } from "../../options.js";
 import type { Cluster } from "../cluster.js";
-import { findSettings } from "../installation.js";
+import { findOperatorNamespace } from "../installation.js";
 import { AccountToken, type Account } from "./token.js";
 import { ArchiveTrouble } from "./trouble.js";
 
@@ -43,7 +42,7 @@ export class ArchiveServer {
 
   /** Whether there is one shows only at the first call. */
   static async of(cluster: Cluster, options: ArchiveOptions): Promise<ArchiveServer> {
-    const namespace = options.operatorNamespace ?? (await findOperatorNamespace(cluster));
+    const namespace = await findOperatorNamespace(cluster, options);
     const { serviceAccount: named } = options;
     const account = named
       ? { namespace: named.namespace ?? cluster.namespace, name: named.name }
@@ -51,14 +50,18 @@ export class ArchiveServer {
     return new ArchiveServer(cluster, namespace, account);
   }
 
+  async page<Kind extends keyof Rows>(kind: Kind, query: HistoryQuery): Promise<Page<Rows[Kind]>> {
+    const body = await this.read(ROUTES[kind], { ...query, verdicts: query.verdicts?.join() }).catch((error: unknown) =>
+      this.blame(error),
+    );
+    return JSON.parse(body.toString()) as Page<Rows[Kind]>;
+  }
+
   /** Newest first. A page is asked for only when the one before has been taken. */
   async *pages<Kind extends keyof Rows>(kind: Kind, query: HistoryQuery): AsyncGenerator<Rows[Kind][]> {
     let after: string | undefined;
     do {
-      const body = await this.read(ROUTES[kind], { ...query, verdicts: query.verdicts?.join(), after }).catch(
-        (error: unknown) => this.blame(error),
-      );
-      const page = JSON.parse(body.toString()) as Page<Rows[Kind]>;
+      const page: Page<Rows[Kind]> = await this.page(kind, { ...query, after });
       yield page.items;
       after = page.next;
     } while (after);
@@ -117,16 +120,6 @@ export async function archiveHealth(
     if (!(error instanceof ApiError) || error.code === 401) throw error;
     if (error.code === 403 || meansNoArchive(error)) return undefined;
     throw serverDown(operatorNamespace, error);
-  }
-}
-
-/** A tenant may not read the chart's settings, and then the usual namespace is the best guess. */
-async function findOperatorNamespace(cluster: Cluster): Promise<string> {
-  try {
-    return (await findSettings(cluster, {})).metadata.namespace ?? INSTALLATION;
-  } catch (error) {
-    if (error instanceof InputError || hasCode(error, 403)) return INSTALLATION;
-    throw error;
   }
 }
 

@@ -1,5 +1,6 @@
 // `list --watch`: follows the jobs until it is interrupted, or nobody reads on.
 import { setTimeout as sleep } from "node:timers/promises";
+import { scheduledJobPaths } from "../../../client/paths.js";
 import type { ScheduledJob } from "../../../core/resource/scheduled-job.js";
 import { hasCode, ignoring } from "../../../kube/api-error.js";
 import { keyOf } from "../../../kube/resources.js";
@@ -7,7 +8,7 @@ import { Store } from "../../../kube/store.js";
 import { Watch } from "../../../kube/watch.js";
 import { explain } from "../../explain.js";
 import { canRedraw } from "../../output.js";
-import { scheduledJobPaths, type Cluster } from "../cluster.js";
+import type { Cluster } from "../cluster.js";
 import type { Surroundings } from "../job-view.js";
 import type { ListOptions } from "../list.js";
 import { statusRefusals } from "../refusals.js";

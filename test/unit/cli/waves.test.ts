@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { Relatives } from "../../../cli/cluster/relatives.js";
 import { WaveProgress } from "../../../cli/cluster/wave-progress.js";
 import { exitCodeOf, exitCodeOfStep } from "../../../cli/verdicts.js";
+import { Relatives } from "../../../core/relatives.js";
 import { runJobName } from "../../../core/names.js";
 import { isOnly, requestHash, requestOn } from "../../../core/requests.js";
 import { diamond, failed, ruledOut, step, succeeded, TUESDAY } from "../../support/chains.js";

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { detailOf, summaryOf } from "../../../dashboard/job-views.js";
 import { diagnosisOf } from "../../../dashboard/page/health.js";
 import { diamond, step } from "../../support/chains.js";
 import { incidentAt } from "../../support/incident.js";
+import { detailOf } from "../../../dashboard/job/detail.js";
+import { summaryOf } from "../../../dashboard/summary.js";
 
 const NOW = Date.parse("2027-03-01T08:00:00Z");
 const ago = (minutes: number) => new Date(NOW - minutes * 60_000).toISOString();

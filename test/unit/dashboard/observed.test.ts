@@ -1,12 +1,13 @@
 // How the dashboard shows a job that only observes its CronJob.
 import { toChildArray, type ComponentChildren } from "preact";
 import { expect, test, vi } from "vitest";
-import { detailOf, summaryOf } from "../../../dashboard/job-views.js";
 import { Banners } from "../../../dashboard/page/banners.js";
 import { diagnosisOf } from "../../../dashboard/page/health.js";
-import { runLogOf } from "../../../dashboard/run-log.js";
 import { NOON, scheduledJob } from "../../support/objects.js";
 import { observedJob } from "../../support/observed-job.js";
+import { detailOf } from "../../../dashboard/job/detail.js";
+import { summaryOf } from "../../../dashboard/summary.js";
+import { runLogOf } from "../../../dashboard/job/run-log.js";
 
 // The page reads its token from the URL as it loads.
 vi.hoisted(() => vi.stubGlobal("location", new URL("http://127.0.0.1/")));

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { runLogOf } from "../../../dashboard/run-log.js";
+import { runLogOf } from "../../../dashboard/job/run-log.js";
 
 /** Like the kubelet, it gives no more lines than it is asked for. */
 const logOf = (lines: string[]) => {

@@ -1,5 +1,5 @@
 // With restartPolicy: OnFailure, which only an observed CronJob has, the attempts of a run share one pod.
-import type { ContainerStatus, Pod } from "../../core/kubernetes.js";
+import type { ContainerStatus, Pod } from "../kubernetes.js";
 
 /** A container that waits to restart counts as its last attempt, whose log the kubelet still serves. */
 export function asOfLastAttempts(pod: Pod): Pod {

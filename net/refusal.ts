@@ -3,7 +3,7 @@ export class Refusal extends Error {
   override readonly name = "Refusal";
 
   constructor(
-    readonly code: 400 | 401 | 403 | 404 | 405 | 429 | 503 | 504,
+    readonly code: 400 | 401 | 403 | 404 | 405 | 409 | 413 | 429 | 503 | 504,
     message: string,
   ) {
     super(message);

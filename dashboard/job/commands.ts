@@ -1,10 +1,10 @@
 // The commands that a job's page offers.
 import { quote } from "shell-quote";
-import { isObserved } from "../core/observing.js";
-import { mayHaveHadOwnPayload } from "../core/policy/rerun.js";
-import { isRunning } from "../core/resource/runs.js";
-import type { ScheduledJob } from "../core/resource/scheduled-job.js";
-import { pausesIn } from "../core/toggle.js";
+import { isObserved } from "../../core/observing.js";
+import { mayHaveHadOwnPayload } from "../../core/policy/rerun.js";
+import { isRunning } from "../../core/resource/runs.js";
+import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { pausesIn } from "../../core/toggle.js";
 import type { JobDetail } from "./views.js";
 
 type Offer = JobDetail["commands"][number] | false | undefined;
