@@ -2,7 +2,7 @@ import { render, type JSX } from "preact";
 import { Banners } from "./banners.js";
 import { useLive, useNow, type Live } from "./data.js";
 import { Day } from "./day.js";
-import { Job } from "./job.js";
+import { Job } from "./job/job.js";
 import { Link, usePlace, type Place } from "./location.js";
 import { Badge, Empty } from "./marks.js";
 import { Overview } from "./overview.js";

@@ -1,6 +1,6 @@
 import { toChildArray, type ComponentChildren } from "preact";
 import { expect, test, vi } from "vitest";
-import { Runs } from "../../../dashboard/page/runs.js";
+import { Runs } from "../../../dashboard/page/job/runs.js";
 import { scheduledJob } from "../../support/objects.js";
 import { detailOf } from "../../../dashboard/job/detail.js";
 

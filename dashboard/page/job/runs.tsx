@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { JobDetail, RunLog } from "../job/views.js";
-import { useAnswer } from "./data.js";
-import { keyOf, Link, urlOf } from "./location.js";
-import { Badge, durationText, Time, VERDICTS } from "./marks.js";
+import type { JobDetail, RunLog } from "../../job/views.js";
+import { useAnswer } from "../data.js";
+import { keyOf, Link, urlOf } from "../location.js";
+import { Badge, durationText, Time, VERDICTS } from "../marks.js";
 
 const RUNNING = { sign: "▸", tone: "idle", label: "Running" };
 const WAITING = { sign: "…", tone: "idle", label: "Waiting" };

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
-import { counted } from "../../core/counted.js";
-import type { JobDetail } from "../job/views.js";
-import { useAnswer, type Live } from "./data.js";
-import { diagnosisOf } from "./health.js";
-import { JobLink, keyOf, Link, urlOf, type Place } from "./location.js";
-import { Cause, Empty, Heading, HealthBadge, ObservedTag, Time, Zone } from "./marks.js";
+import { counted } from "../../../core/counted.js";
+import type { JobDetail } from "../../job/views.js";
+import { useAnswer, type Live } from "../data.js";
+import { diagnosisOf } from "../health.js";
+import { JobLink, keyOf, Link, urlOf, type Place } from "../location.js";
+import { Cause, Empty, Heading, HealthBadge, ObservedTag, Time, Zone } from "../marks.js";
 import { Durations, Log, Runs } from "./runs.js";
-import { withLocalEnd } from "./times.js";
+import { withLocalEnd } from "../times.js";
 
 export function Job({ live, place, now }: { live: Live; place: Place; now: number }): JSX.Element {
   const [namespace, name] = (place.job ?? "").split("/");
