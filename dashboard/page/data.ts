@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { JobSummary, Update } from "../views.js";
+import { CSRF_HEADER, type JobSummary, type Session, type Update } from "../views.js";
 import { keyOf, urlOf } from "./location.js";
 
 export interface Live extends Partial<Pick<Update, "context" | "scope" | "trouble" | "isLoaded">> {
@@ -55,8 +55,15 @@ export function useAnswer<T>(url: string, version: unknown): { data?: T; error?:
   return answer.url === url ? answer : {};
 }
 
-async function ask<T>(url: string): Promise<T> {
-  const response = await fetch(url);
+/** Rejects with the server's message. */
+export async function post<T>(url: string, body: unknown): Promise<T> {
+  const { csrfToken } = await ask<Session>(urlOf("/api/session"));
+  const headers = { "content-type": "application/json", [CSRF_HEADER]: csrfToken };
+  return ask<T>(url, { method: "POST", headers, body: JSON.stringify(body) });
+}
+
+async function ask<T>(url: string, options?: RequestInit): Promise<T> {
+  const response = await fetch(url, options);
   if (!response.ok) throw new Error(await response.text());
   return (await response.json()) as T;
 }

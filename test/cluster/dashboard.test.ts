@@ -1,67 +1,18 @@
-// With SCREENSHOTS set to a folder, it leaves a picture of each view there.
 import { once } from "node:events";
 import { request } from "node:http";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
-import axe from "axe-core";
-import { afterAll, beforeAll, describe, expect } from "vitest";
+import { describe, expect } from "vitest";
 import { apiServer, kubectl } from "../support/api.js";
 import { folderWith } from "../support/cli.js";
-import { launchBrowser, startDashboard } from "../support/dashboard.js";
-import { test as base } from "../support/fixture.js";
-import { PATIENCE_MS } from "../support/patience.js";
+import { startDashboard } from "../support/dashboard.js";
+import { expectUsable, shows, test } from "../support/pages.js";
 import { createObserved, runByHand, UNSCHEDULABLE } from "../support/plain-cronjobs.js";
 import { busybox, NOT_DUE } from "../support/tenant.js";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
 
-let browser;
-beforeAll(async () => void (browser = await launchBrowser()));
-afterAll(() => browser.close());
-
-/** `open` starts a dashboard and a page on it. No page may break its policy, throw, or ask another origin. */
-const test = base.extend({
-  // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
-  open: async ({}, use) => {
-    const [complaints, cleanUps] = [[], []];
-    await use(async (...args) => {
-      const { url, stop } = await startDashboard(...args);
-      const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-      cleanUps.push(() => page.close(), stop);
-      page.setDefaultTimeout(PATIENCE_MS);
-      page.on("pageerror", (error) => complaints.push(error));
-      page.on(
-        "console",
-        (message) => /Content Security|Trusted/.test(message.text()) && complaints.push(message.text()),
-      );
-      page.on("request", (asked) => asked.url().startsWith(new URL(url).origin) || complaints.push(asked.url()));
-      await page.goto(url);
-      return { page, url, stop };
-    });
-    for (const cleanUp of cleanUps) await cleanUp();
-    expect(complaints).toEqual([]);
-  },
-});
-
-const shows = (page, text) => page.getByText(text).first().waitFor();
 const names = (page) => page.locator("tbody th b").allTextContents();
-
-/** In light at a desk and in dark on a phone: no accessibility rule is broken, and nothing scrolls sideways. */
-async function expectUsable(page, view: string) {
-  await page.evaluate(axe.source);
-  for (const [colorScheme, width] of [
-    ["dark", 360],
-    ["light", 1280],
-  ]) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 800 });
-    if (process.env.SCREENSHOTS)
-      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${view}-${colorScheme}.png`), fullPage: true });
-    const { violations } = await page.evaluate("axe.run({ preload: false })");
-    expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
-    expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(width);
-  }
-}
 
 async function kubeconfigWith({ cluster = {}, user = {}, context = {} }) {
   const config = JSON.parse(await kubectl("config", "view", "--raw", "--flatten", "--minify", "-ojson"));
