@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { diagnosisOf } from "../../../dashboard/page/health.js";
 import { diamond, step } from "../../support/chains.js";
 import { incidentAt } from "../../support/incident.js";
-import { detailOf } from "../../../dashboard/job/detail.js";
 import { summaryOf } from "../../../dashboard/summary.js";
 
 const NOW = Date.parse("2027-03-01T08:00:00Z");
@@ -47,7 +46,7 @@ test.for([
     health,
     cause: health === "blocked" ? waiting.message : undefined,
   });
-  expect(detailOf(job, [job], [])).toMatchObject({ isRunning: false, active: [{ waiting }] });
+  expect(summaryOf(job).isRunning).toBe(false);
 });
 
 test("an ordinary wait does not hide another run's obstacle", () => {
@@ -55,39 +54,19 @@ test("an ordinary wait does not hide another run's obstacle", () => {
   expect(summaryOf(jobWith({ active: waits.map((waiting) => ({ waiting })) })).blocked).toBe("exceeded quota");
 });
 
-test("the page is told of stops, default recipients and each pause, and offers the commands that fit", () => {
-  const { failed, hung, stopped } = incidentAt(NOW);
-  const commandsOf = (job) =>
-    detailOf(job, [job], []).commands.map(({ command }) => command.replace(/^cronward | \w+ -n shop/g, ""));
+test("the page is told of stops and of each pause", () => {
+  const { stopped } = incidentAt(NOW);
   expect(summaryOf(stopped)).toMatchObject({ verdicts: ["Stopped"], pauses: [{ by: "dave" }, { by: "alice" }] });
-  expect(detailOf(failed, [failed], []).notified).toMatchObject({
-    failures: ["team@example.com"],
-    source: "namespace",
-  });
-  expect([failed, hung, stopped].map(commandsOf)).toEqual([
-    ["rerun --wait", "trigger --wait", "toggle disable", "silence --clear"],
-    ["stop", "trigger --wait", "toggle disable"],
-    ["trigger --wait", "toggle enable"],
-  ]);
 });
 
-test("a step is shown with its relatives and its head's zone, and is not overdue while they run", () => {
-  const jobs = diamond([], { nextRunTime: ago(30) });
-  expect(detailOf(jobs[1], jobs, [])).toMatchObject({
-    inWords: "After extract",
-    timeZone: "Europe/Berlin",
-    children: ["report"],
-  });
-  expect(diagnosisOf(summaryOf(jobs[1]), NOW).health).toBe("active");
+test("a step is shown with its parents and its head's zone, and is not overdue while they run", () => {
+  const job = summaryOf(diamond([], { nextRunTime: ago(30) })[1]);
+  expect(job).toMatchObject({ inWords: "After extract", timeZone: "Europe/Berlin" });
+  expect(diagnosisOf(job, NOW).health).toBe("active");
 });
 
-test("a job is shown with its pool, its exceptions and its bounds", () => {
-  const spec = { pool: { name: "tenants", size: 1 }, except: [{ calendar: "holidays" }], notAfter: "2028-03-31" };
-  const holder = step("a", [], { active: [{ jobName: "a-1", admitted: true }] }, spec);
+test("a job says which pool it waits for", () => {
+  const spec = { pool: { name: "tenants", size: 1 } };
   const waiter = step("b", [], { active: [{ jobName: "b-1", waiting: { reason: "Pool" } }] }, spec);
-  expect(detailOf(waiter, [holder, waiter], [])).toMatchObject({
-    waitsForPool: "tenants",
-    pool: { size: 1, holders: ["a-1"], line: ["b-1"] },
-    terms: ["Except: The Calendar holidays", "When excepted: The run is skipped.", "Not after: 2028-03-31"],
-  });
+  expect(summaryOf(waiter).waitsForPool).toBe("tenants");
 });

@@ -1,8 +1,8 @@
 import { toChildArray, type ComponentChildren } from "preact";
 import { expect, test, vi } from "vitest";
-import { Runs } from "../../../dashboard/page/job/runs.js";
-import { scheduledJob } from "../../support/objects.js";
-import { detailOf } from "../../../dashboard/job/detail.js";
+import { Runs } from "../../../../dashboard/page/job/runs.js";
+import { scheduledJob } from "../../../support/objects.js";
+import { detailOf } from "../../../../dashboard/job/detail.js";
 
 // The page reads its token from the URL as it loads.
 vi.hoisted(() => vi.stubGlobal("location", new URL("http://127.0.0.1/")));
