@@ -45,7 +45,7 @@ smtp:
 # What every notification and the archive call this cluster, such as `prod-eu`.
 clusterName: ""
 
-# PEM certificates that mail, channels and the archive trust, beside the public authorities.
+# PEM certificates that mail, channels, the archive and the dashboard's login trust, beside the public authorities.
 privateCa: ""
 
 # What tenants may send.
@@ -92,6 +92,66 @@ archive:
   # Of a longer log, the start and the end are stored. From 1 KiB to 16 MiB.
   logBytes: 1048576
 
+# One dashboard for everybody, behind a login.
+dashboard:
+  # Has cronward-server serve it, and notifications link to it.
+  enabled: false
+  # Required: where people open it, with no path. It is https, or http for localhost and 127.0.0.1.
+  url: ""
+  # Adds buttons to run, rerun, stop, silence and pause. It needs Kubernetes 1.30.
+  actions: false
+  # The OpenID Connect provider that people log in at.
+  oidc:
+    # Required: the provider's issuer, an https URL.
+    issuer: ""
+    # Required: the client whose redirect URI is dashboard.url and `/callback`.
+    clientId: ""
+    # Required: a Secret in the release's namespace with the key `clientSecret`.
+    existingSecret: ""
+    # The ID token's claim that names the user. An `email` must be verified.
+    usernameClaim: email
+    # Required: what comes before a user's name in RoleBindings, such as `oidc:`.
+    usernamePrefix: ""
+    # The ID token's claim that lists the user's groups.
+    groupsClaim: groups
+    # Required: what comes before a group's name in RoleBindings, such as `oidc:`.
+    groupsPrefix: ""
+    # The scopes to ask for. Some providers send groups only with the scope `groups`.
+    scopes:
+      - openid
+      - email
+      - profile
+  # An Ingress for the host of dashboard.url.
+  ingress:
+    # Adds it.
+    enabled: false
+    # Its class. Empty means the cluster's default.
+    className: ""
+    # Further annotations for it.
+    annotations: {}
+    # The Secret with the host's certificate. Empty leaves TLS to the controller or a load balancer.
+    tlsSecret: ""
+  # An HTTPRoute for the host of dashboard.url. It needs Gateway API 1.2.
+  httpRoute:
+    # Adds it.
+    enabled: false
+    # Required: the Gateways that it attaches to.
+    parentRefs: []
+    # Annotations for it.
+    annotations: {}
+
+# cronward-server, which exists with the archive or the dashboard.
+server:
+  # Its pods. More than one are spread over nodes, and get a PodDisruptionBudget.
+  replicas: 1
+  # Its container's requests and limits.
+  resources:
+    requests:
+      cpu: 10m
+      memory: 96Mi
+    limits:
+      memory: 512Mi
+
 # Watch only these namespaces, with a Role in each. They must exist. Empty watches all.
 watchNamespaces: []
 
@@ -115,13 +175,13 @@ networkPolicy:
   enabled: false
   # The peers that may scrape the operator. Without any, none may.
   metricsFrom: []
-  # The egress rules of both. Without any, they may reach the ports 53, 5353, 443, 6443, smtp.port and, with an archive, 5432.
+  # The egress rules of both. Without any, they may reach the ports 53, 5353, 443, 6443, smtp.port, 5432 with an archive, and the port of dashboard.oidc.issuer.
   egress: []
 
 # Operator pods. One leads, and the others stand by.
 replicas: 1
 
-# Lets a drain evict only one replica at a time.
+# Lets a drain evict only one of the operator's pods at a time.
 podDisruptionBudget: false
 
 # The least severe level that the operator and the server log.
@@ -135,7 +195,7 @@ resources:
   limits:
     memory: 512Mi
 
-# Further environment variables for the operator, such as HTTPS_PROXY and NO_PROXY.
+# Further environment variables for the operator. HTTPS_PROXY, HTTP_PROXY and NO_PROXY also apply to the dashboard's login.
 extraEnv: []
 
 # Further volumes for the operator's pods.

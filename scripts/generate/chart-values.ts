@@ -33,6 +33,69 @@ const channel = z.strictObject({
   namespaces: names.describe("The namespaces whose jobs may use it. Without a list, all may.").optional(),
 });
 
+const oidc = z.strictObject({
+  issuer: z.string().describe("Required: the provider's issuer, an https URL.").default(""),
+  clientId: z
+    .string()
+    .describe("Required: the client whose redirect URI is dashboard.url and `/callback`.")
+    .default(""),
+  existingSecret: z
+    .string()
+    .describe("Required: a Secret in the release's namespace with the key `clientSecret`.")
+    .default(""),
+  usernameClaim: z
+    .string()
+    .min(1)
+    .describe("The ID token's claim that names the user. An `email` must be verified.")
+    .default("email"),
+  usernamePrefix: z
+    .string()
+    .describe("Required: what comes before a user's name in RoleBindings, such as `oidc:`.")
+    .default(""),
+  groupsClaim: z.string().min(1).describe("The ID token's claim that lists the user's groups.").default("groups"),
+  groupsPrefix: z
+    .string()
+    .describe("Required: what comes before a group's name in RoleBindings, such as `oidc:`.")
+    .default(""),
+  scopes: z
+    .array(z.string().regex(/^\S+$/))
+    .describe("The scopes to ask for. Some providers send groups only with the scope `groups`.")
+    .default(["openid", "email", "profile"]),
+});
+
+const dashboard = z.strictObject({
+  enabled: z.boolean().describe("Has cronward-server serve it, and notifications link to it.").default(false),
+  url: z
+    .string()
+    .describe("Required: where people open it, with no path. It is https, or http for localhost and 127.0.0.1.")
+    .default(""),
+  actions: z
+    .boolean()
+    .describe("Adds buttons to run, rerun, stop, silence and pause. It needs Kubernetes 1.30.")
+    .default(false),
+  oidc: oidc.describe("The OpenID Connect provider that people log in at.").optional(),
+  ingress: z
+    .strictObject({
+      enabled: z.boolean().describe("Adds it.").default(false),
+      className: z.string().describe("Its class. Empty means the cluster's default.").default(""),
+      annotations: strings.describe("Further annotations for it.").default({}),
+      tlsSecret: z
+        .string()
+        .describe("The Secret with the host's certificate. Empty leaves TLS to the controller or a load balancer.")
+        .default(""),
+    })
+    .describe("An Ingress for the host of dashboard.url.")
+    .optional(),
+  httpRoute: z
+    .strictObject({
+      enabled: z.boolean().describe("Adds it.").default(false),
+      parentRefs: z.array(passedOn).describe("Required: the Gateways that it attaches to.").default([]),
+      annotations: strings.describe("Annotations for it.").default({}),
+    })
+    .describe("An HTTPRoute for the host of dashboard.url. It needs Gateway API 1.2.")
+    .optional(),
+});
+
 // A group that a release adds is optional, since `helm upgrade --reuse-values` does not bring in its defaults.
 export const chartValuesSchema = z.strictObject({
   global: passedOn
@@ -114,7 +177,9 @@ export const chartValuesSchema = z.strictObject({
     .optional(),
   privateCa: z
     .string()
-    .describe("PEM certificates that mail, channels and the archive trust, beside the public authorities.")
+    .describe(
+      "PEM certificates that mail, channels, the archive and the dashboard's login trust, beside the public authorities.",
+    )
     .default(""),
   notifications: z
     .strictObject({
@@ -184,6 +249,21 @@ export const chartValuesSchema = z.strictObject({
     })
     .describe("Keeps every verdict, log and action in PostgreSQL, and adds cronward-server. It needs clusterName.")
     .optional(),
+  dashboard: dashboard.describe("One dashboard for everybody, behind a login.").optional(),
+  server: z
+    .strictObject({
+      replicas: z
+        .int()
+        .min(0)
+        .max(100)
+        .describe("Its pods. More than one are spread over nodes, and get a PodDisruptionBudget.")
+        .default(1),
+      resources: passedOn
+        .describe("Its container's requests and limits.")
+        .default({ requests: { cpu: "10m", memory: "96Mi" }, limits: { memory: "512Mi" } }),
+    })
+    .describe("cronward-server, which exists with the archive or the dashboard.")
+    .optional(),
   watchNamespaces: names
     .describe("Watch only these namespaces, with a Role in each. They must exist. Empty watches all.")
     .default([]),
@@ -218,13 +298,16 @@ export const chartValuesSchema = z.strictObject({
       egress: z
         .array(passedOn)
         .describe(
-          "The egress rules of both. Without any, they may reach the ports 53, 5353, 443, 6443, smtp.port and, with an archive, 5432.",
+          "The egress rules of both. Without any, they may reach the ports 53, 5353, 443, 6443, smtp.port, 5432 with an archive, and the port of dashboard.oidc.issuer.",
         )
         .default([]),
     })
     .describe("Limits on the traffic of the operator and the server."),
   replicas: z.int().min(0).max(100).describe("Operator pods. One leads, and the others stand by.").default(1),
-  podDisruptionBudget: z.boolean().describe("Lets a drain evict only one replica at a time.").default(false),
+  podDisruptionBudget: z
+    .boolean()
+    .describe("Lets a drain evict only one of the operator's pods at a time.")
+    .default(false),
   logLevel: z
     .enum(["trace", "debug", "info", "warn", "error"])
     .describe("The least severe level that the operator and the server log.")
@@ -234,7 +317,9 @@ export const chartValuesSchema = z.strictObject({
     .default({ requests: { cpu: "50m", memory: "192Mi" }, limits: { memory: "512Mi" } }),
   extraEnv: z
     .array(passedOn)
-    .describe("Further environment variables for the operator, such as HTTPS_PROXY and NO_PROXY.")
+    .describe(
+      "Further environment variables for the operator. HTTPS_PROXY, HTTP_PROXY and NO_PROXY also apply to the dashboard's login.",
+    )
     .default([]),
   extraVolumes: z.array(passedOn).describe("Further volumes for the operator's pods.").default([]),
   extraVolumeMounts: z.array(passedOn).describe("Further mounts for the operator's container.").default([]),

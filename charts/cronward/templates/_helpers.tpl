@@ -52,6 +52,14 @@ labels:
 {{- if (.Values.archive).existingSecret }}true{{ end }}
 {{- end }}
 
+{{- define "cronward.hasDashboard" -}}
+{{- if (.Values.dashboard).enabled }}true{{ end }}
+{{- end }}
+
+{{- define "cronward.hasServer" -}}
+{{- or (include "cronward.hasArchive" .) (include "cronward.hasDashboard" .) }}
+{{- end }}
+
 {{- define "cronward.secretsPath" -}}
 /var/run/secrets/cronward
 {{- end }}

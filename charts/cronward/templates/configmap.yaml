@@ -45,6 +45,9 @@ data:
   ARCHIVE_LOG_DAYS: {{ dig "logDays" 30 .Values.archive | int | quote }}
   ARCHIVE_LOG_BYTES: {{ dig "logBytes" 1048576 .Values.archive | int | quote }}
   {{- end }}
+  {{- if include "cronward.hasDashboard" . }}
+  CRONWARD_DASHBOARD_URL: {{ include "cronward.dashboard.url" . | quote }}
+  {{- end }}
   LOG_LEVEL: {{ .Values.logLevel | quote }}
   {{- with .Values.smtp }}
   {{- if and .host (not .from) }}

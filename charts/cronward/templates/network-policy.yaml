@@ -38,7 +38,7 @@ spec:
   {{- end }}
   egress:
     {{- include "cronward.egress" . | nindent 4 }}
-{{- if include "cronward.hasArchive" . }}
+{{- if include "cronward.hasServer" . }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -49,11 +49,25 @@ spec:
     matchLabels:
       {{- include "cronward.server.selectorLabels" . | nindent 6 }}
   policyTypes: [Ingress, Egress]
-  # From anywhere, since no selector can name the API server, whose proxy brings the requests.
   ingress:
     - ports:
+        {{- if include "cronward.hasArchive" . }}
+        # From anywhere, since no selector can name the API server, whose proxy brings the requests.
         - port: http
+        {{- end }}
+        {{- if include "cronward.hasDashboard" . }}
+        # From anywhere, since it has a login.
+        - port: dashboard
+        {{- end }}
   egress:
     {{- include "cronward.egress" . | nindent 4 }}
+    {{- if and (include "cronward.hasDashboard" .) (not .Values.networkPolicy.egress) }}
+    {{- $issuer := (include "cronward.dashboard.oidc" . | fromJson).issuer | urlParse }}
+    {{- with regexFind `:\d+$` $issuer.host | trimPrefix ":" }}
+    # The provider's own port.
+    - ports:
+        - port: {{ . }}
+    {{- end }}
+    {{- end }}
 {{- end }}
 {{- end }}

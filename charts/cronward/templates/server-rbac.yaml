@@ -1,12 +1,17 @@
-{{- define "cronward.rules.reviews" -}}
-# Who is asking, and whether they may.
+{{- define "cronward.rules.server.cluster" -}}
+{{- $hasArchive := include "cronward.hasArchive" . }}
+{{- if $hasArchive -}}
+# Whose token the CLI has sent.
 - apiGroups: [authentication.k8s.io]
   resources: [tokenreviews]
   verbs: [create]
+{{ end -}}
+# Whether they may.
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
   verbs: [create]
-# A namespace's UID tells its rows from those of an earlier one with that name.
+{{- if or $hasArchive .Values.watchNamespaces }}
+# A namespace's UID tells its rows from those of an earlier one with that name, and it can carry the toggle.
 - apiGroups: [""]
   resources: [namespaces]
   {{- with .Values.watchNamespaces }}
@@ -14,12 +19,58 @@
   {{- end }}
   verbs: [get]
 {{- end }}
+{{- if and (include "cronward.hasDashboard" .) (not .Values.watchNamespaces) }}
+# The dashboard shows which are paused.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list]
+{{- end }}
+{{- end }}
 
-{{- define "cronward.rules.selectors" -}}
+{{- define "cronward.rules.server.jobs" -}}
+{{- if include "cronward.hasDashboard" . -}}
+- apiGroups: [cronward.dev]
+  resources: [scheduledjobs]
+  verbs: [get, list, watch]
+{{- if .Values.dashboard.actions }}
+# The policy cronward-actions narrows this to the actions' annotations.
+- apiGroups: [cronward.dev]
+  resources: [scheduledjobs]
+  verbs: [patch]
+{{- end }}
+# From a run to its log.
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [list]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list]
+- apiGroups: [""]
+  resources: [pods/log]
+  verbs: [get]
+{{- else -}}
 # The jobs that a label selector chooses.
 - apiGroups: [cronward.dev]
   resources: [scheduledjobs]
   verbs: [list]
+{{- end }}
+{{- end }}
+
+{{- define "cronward.rules.server.installation" -}}
+# The cluster-wide toggle, and whether the operator runs.
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [cronward]
+  verbs: [get]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [cronward]
+  verbs: [get]
+# What the replicas share: the key that seals cookies, and who has signed out.
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [cronward-sessions]
+  verbs: [get, list, watch, patch]
 {{- end }}
 
 {{- define "cronward.rules.reader" -}}
@@ -39,11 +90,24 @@
   verbs: [get]
 {{- end }}
 
-{{- if include "cronward.hasArchive" . }}
+{{- /* An empty namespace stands for all. */}}
+{{- $namespaces := uniq .Values.watchNamespaces | default (list "") }}
+{{- if include "cronward.hasServer" . }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   {{- include "cronward.server.metadata" . | nindent 2 }}
+{{- include "cronward.grant" (dict "root" . "account" "cronward-server" "name" "cronward-server" "rules" (include "cronward.rules.server.cluster" .)) }}
+{{- range $namespaces }}
+{{- include "cronward.grant" (dict "root" $ "account" "cronward-server" "name" "cronward-server-jobs" "namespace" . "rules" (include "cronward.rules.server.jobs" $)) }}
+{{- end }}
+{{- end }}
+
+{{- if include "cronward.hasDashboard" . }}
+{{- include "cronward.grant" (dict "root" . "account" "cronward-server" "name" "cronward-server" "namespace" .Release.Namespace "rules" (include "cronward.rules.server.installation" .)) }}
+{{- end }}
+
+{{- if include "cronward.hasArchive" . }}
 ---
 # No pod runs as it. The CLI asks for its token, which the chart allows nobody to do.
 apiVersion: v1
@@ -54,10 +118,7 @@ metadata:
   labels:
     {{- include "cronward.labels" . | nindent 4 }}
 automountServiceAccountToken: false
-{{- include "cronward.grant" (dict "root" $ "account" "cronward-server" "name" "cronward-server" "rules" (include "cronward.rules.reviews" .)) }}
-{{- /* An empty namespace stands for all. */}}
-{{- range uniq .Values.watchNamespaces | default (list "") }}
-{{- include "cronward.grant" (dict "root" $ "account" "cronward-server" "name" "cronward-server-jobs" "namespace" . "rules" (include "cronward.rules.selectors" $)) }}
+{{- range $namespaces }}
 {{- include "cronward.grant" (dict "root" $ "account" "cronward-reader" "name" "cronward-reader" "namespace" . "rules" (include "cronward.rules.reader" $)) }}
 {{- end }}
 {{- include "cronward.grant" (dict "root" . "group" "system:authenticated" "name" "cronward-server-proxy" "namespace" .Release.Namespace "rules" (include "cronward.rules.proxy" .)) }}
