@@ -1,6 +1,6 @@
 // What the archive gets through outages, quotas and changes of mind, and that its oracle can fail.
 import { describe, expect, test } from "vitest";
-import { decide } from "../../core/decision/decide.js";
+import { seeing, storing } from "./distortions.js";
 import type { Json } from "./journal.js";
 import type { Decide } from "./operator/process.js";
 import { play, type Scenario } from "./scenario.js";
@@ -214,30 +214,14 @@ describe("the oracle", () => {
     past("12:03"),
   ];
 
-  const seeing =
-    (distort: (observation: Json) => Json): Decide =>
-    (observation, now) =>
-      decide({ ...observation, ...distort(observation) }, now);
-
-  const storing =
-    (distort: (archive: Json) => Json): Decide =>
-    (observation, now) => {
-      const plan = decide(observation, now);
-      if (plan.write?.kind !== "writeStatus") return plan;
-      const { status } = plan.write;
-      const archive = { ...status.archive, ...distort(status.archive) };
-      return { ...plan, write: { ...plan.write, status: { ...status, archive } } };
-    };
-
-  const owing = (distort: (entry: Json) => Json) => storing(({ owed }) => ({ owed: owed?.map(distort) }));
+  const withoutAuthor = (entry: Json) =>
+    entry.action ? { ...entry, action: { ...entry.action, by: undefined } } : entry;
+  const owing = (distort: (owed: Json[]) => Json[]) =>
+    storing(({ archive }) => ({ archive: { ...archive, owed: archive?.owed && distort(archive.owed) } }));
 
   test.for<[string, Decide, string]>([
-    ["owes only the last entry", storing(({ owed }) => ({ owed: owed?.slice(-1) })), "verdicts are missing"],
-    [
-      "forgets who asked",
-      owing((entry) => (entry.action ? { ...entry, action: { ...entry.action, by: undefined } } : entry)),
-      "too many actions",
-    ],
+    ["owes only the last entry", owing((owed) => owed.slice(-1)), "verdicts are missing"],
+    ["forgets who asked", owing((owed) => owed.map(withoutAuthor)), "too many actions"],
     ["keeps no Job", seeing(() => ({ isQuotaTight: true })), "the operator removed its jobs before a log was stored"],
     [
       "hides a failure",

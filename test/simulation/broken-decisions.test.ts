@@ -1,28 +1,12 @@
 // The search has to find each of these faults by itself, in a history that the real decision gets through.
 import { expect, test } from "vitest";
 import { decide } from "../../core/decision/decide.js";
+import { seeing, specified, storing, writing } from "./distortions.js";
 import type { Json } from "./journal.js";
 import type { Decide } from "./operator/process.js";
 import { replay, search } from "./search/search.js";
 import type { ThemeName } from "./search/themes.js";
 import { stamp } from "./time.js";
-
-function seeing(distort: (observation: Json) => Json): Decide {
-  return (observation, now) => decide({ ...observation, ...distort(observation) }, now);
-}
-
-function writing(kind: string, distort: (write: Json, observation: Json) => Json): Decide {
-  return (observation, now) => {
-    const plan = decide(observation, now);
-    return plan.write?.kind === kind
-      ? { ...plan, write: { ...plan.write, ...distort(plan.write, observation) } }
-      : plan;
-  };
-}
-
-function storing(distort: (status: Json) => Json): Decide {
-  return writing("writeStatus", ({ status }) => ({ status: { ...status, ...distort(status) } }));
-}
 
 const forgetsSkips = storing(({ runs }) => ({ runs: runs?.filter(({ verdict }) => verdict !== "Skipped") }));
 
@@ -131,13 +115,6 @@ const pollsForEver: Decide = (observation, now) => {
   if (now % 60_000 > 0) return { wakeAt: Math.min(plan.wakeAt ?? Infinity, now - (now % 60_000) + 60_000) };
   return { write: { kind: "writeStatus", status, events: [], verdicts: [] } };
 };
-
-/** Sees the job's own spec changed. */
-function specified(distort: (spec: Json) => Json): Decide {
-  return seeing(({ scheduledJob: { spec, ...rest } }) => ({
-    scheduledJob: { ...rest, spec: { ...spec, ...distort(spec) } },
-  }));
-}
 
 /** Sees the statuses of the jobs above it changed. */
 function lookingUp(distort: (status: Json) => Json): Decide {

@@ -1,6 +1,7 @@
 // Random histories of an observed job: the real decision gets through them, and a broken one does not.
 import { expect, test } from "vitest";
 import { decide } from "../../core/decision/decide.js";
+import { specified, storing } from "./distortions.js";
 import type { Json } from "./journal.js";
 import type { Decide } from "./operator/process.js";
 import { describeFailure, minimize, replay, search, USUALLY_ARCHIVED } from "./search/search.js";
@@ -17,14 +18,6 @@ test("the first histories of a seed show no violation", async () => {
   }
 });
 
-function storing(distort: (status: Json) => Json): Decide {
-  return (observation, now) => {
-    const plan = decide(observation, now);
-    if (plan.write?.kind !== "writeStatus") return plan;
-    return { ...plan, write: { ...plan.write, status: { ...plan.write.status, ...distort(plan.write.status) } } };
-  };
-}
-
 function recording(distort: (run: Json) => Json | Json[]): Decide {
   return storing(({ runs }) => ({ runs: runs?.flatMap(distort) }));
 }
@@ -37,10 +30,7 @@ const skipsWhatRan = storing(({ runs }) => ({
   runs: runs?.length === 1 ? [...runs, { ...runs[0], verdict: "Skipped", jobName: undefined }] : runs,
 }));
 
-const forgetsTheRecipients: Decide = ({ scheduledJob, ...rest }, now) => {
-  const spec = { ...scheduledJob.spec, emailOnFailure: [] };
-  return decide({ ...rest, scheduledJob: { ...scheduledJob, spec } }, now);
-};
+const forgetsTheRecipients = specified(() => ({ emailOnFailure: [] }));
 
 const limitsEachJob: Decide = (observation, now) => {
   const job = observation.jobs.find(({ spec, status }) => status?.active && !spec.activeDeadlineSeconds);

@@ -44,7 +44,7 @@ export function* trueVerdicts(facts: Facts): Generator<Violation> {
 }
 
 /** The Jobs that were made for an entry's run or, if it stands for several, for its first and its last. */
-export function jobsFor({ run }: Verdict, job: JobRecord): KubeJob[] {
+function jobsFor({ run }: Verdict, job: JobRecord): KubeJob[] {
   const { from, to } = spanOf(run);
   return job.kubeJobs.filter((kubeJob) => {
     const { origin, time } = runOf(kubeJob);
