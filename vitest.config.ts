@@ -26,7 +26,7 @@ const onCluster = {
 
 export default defineConfig({
   test: {
-    globalSetup: ["test/support/build-programs.ts"],
+    globalSetup: ["test/support/global-setup.ts"],
     sequence: { sequencer: LongestFirst },
     projects: [
       {

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
-import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { ROOT } from "../harness/paths.js";
+import { newFolder } from "./folders.js";
 
 export const CLI = join(ROOT, "dist/cli.cjs");
 
@@ -16,7 +16,11 @@ export function run([program, ...args], { input = "", ...options } = {}) {
   });
 }
 
-export const cronward = (args: string[], options?) => run([process.execPath, CLI, ...args], options);
+/** With NODE_EXTRA_CA_CERTS, which no test needs of its machine, Node takes twice as long to start. */
+export const inheritedEnvironment = () => ({ ...process.env, NODE_EXTRA_CA_CERTS: undefined });
+
+export const cronward = (args: string[], options?) =>
+  run([process.execPath, CLI, ...args], { env: inheritedEnvironment(), ...options });
 
 export async function writeFiles(folder: string, files: Record<string, string | Buffer>) {
   for (const [path, content] of Object.entries(files)) {
@@ -26,7 +30,7 @@ export async function writeFiles(folder: string, files: Record<string, string | 
   return folder;
 }
 
-export const folderWith = async (files) => writeFiles(await mkdtemp(join(tmpdir(), "cronward-test-")), files);
+export const folderWith = (files) => writeFiles(newFolder(), files);
 
 /** The source of a job that needs no import. */
 export const jobSource = (name: string, configuration: string, body = "") =>

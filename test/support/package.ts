@@ -1,22 +1,18 @@
 // Installs the working tree as a user would install a release.
 import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { cp, mkdir, mkdtemp, readFile, symlink, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { cp, mkdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { afterAll } from "vitest";
 import { ROOT } from "../harness/paths.js";
+import { newFolder } from "./folders.js";
+import { copyWorkingTree } from "./working-tree.js";
 
 export interface Installation {
   /** `built` is a tarball of the checkout's dist/ as it is, which spares a crowded machine the build. */
   from: "tarball" | "built" | "git";
   type: "module" | "commonjs";
 }
-
-const scratch = mkdtempSync(join(tmpdir(), "cronward-package-"));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }), 60_000);
 
 /** `npm test` and Git hooks export settings that would point npm and Git back at the checkout. */
 const env = Object.fromEntries(
@@ -27,28 +23,20 @@ async function run(cwd: string, program: string, ...args: string[]): Promise<str
   return (await promisify(execFile)(program, args, { cwd, env })).stdout;
 }
 
-/** Packing builds, so it happens in a copy: other tests are running the checkout's dist/. */
-async function copyWorkingTree(): Promise<string> {
-  const copy = await mkdtemp(join(scratch, "source-"));
-  const listing = await run(ROOT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
-  const files = listing.split("\0").filter((file) => file !== "" && existsSync(join(ROOT, file)));
-  for (const file of files) await cp(join(ROOT, file), join(copy, file));
-  return copy;
-}
-
 async function pack(copy: string): Promise<string> {
   const output = await run(copy, "npm", "pack", "--silent");
   return join(copy, output.trim().split("\n").at(-1)!);
 }
 
+/** Packing builds, so it happens in a copy: other tests are running the checkout's dist/. */
 async function makeTarball(): Promise<string> {
-  const copy = await copyWorkingTree();
+  const copy = await copyWorkingTree(newFolder());
   await symlink(join(ROOT, "node_modules"), join(copy, "node_modules"));
   return pack(copy);
 }
 
 async function packBuilt(): Promise<string> {
-  const copy = await copyWorkingTree();
+  const copy = await copyWorkingTree(newFolder());
   await cp(join(ROOT, "dist"), join(copy, "dist"), { recursive: true });
   // npm 10 runs `prepare` even with --ignore-scripts.
   const manifest = JSON.parse(await readFile(join(copy, "package.json"), "utf8"));
@@ -57,7 +45,7 @@ async function packBuilt(): Promise<string> {
 }
 
 async function makeRepository(): Promise<string> {
-  const copy = await copyWorkingTree();
+  const copy = await copyWorkingTree(newFolder());
   const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
   await run(copy, "git", "init", "--quiet");
   await run(copy, "git", "add", ".");
@@ -77,10 +65,10 @@ async function offerCachedVersions(project: string): Promise<void> {
 
 const SOURCES = { tarball: makeTarball, built: packBuilt, git: makeRepository };
 
-/** An empty project named `my-jobs`, outside the checkout. It is removed after the test file. */
+/** An empty project named `my-jobs`, outside the checkout. */
 export async function installPackage({ from, type }: Installation): Promise<string> {
   const source = await SOURCES[from]();
-  const project = join(await mkdtemp(join(scratch, "project-")), "my-jobs");
+  const project = join(newFolder(), "my-jobs");
   await mkdir(project);
   await writeFile(join(project, "package.json"), JSON.stringify({ name: "my-jobs", private: true, type }));
   await offerCachedVersions(project);

@@ -1,6 +1,6 @@
 /**
  * How long a cluster test waits for something whose time it does not test. Nothing shorter may span the run of a
- * program: while the side-by-side tests crowd the machine, the CLI can take a minute to start.
+ * program: while the side-by-side tests crowd the machine, the CLI can take half a minute to start.
  */
 export const PATIENCE_MS = 240_000;
 

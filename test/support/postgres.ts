@@ -3,14 +3,14 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
-import { appendFile, mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { appendFile, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { run } from "../harness/commands.js";
 import { postgresPrograms } from "../harness/tools.js";
 import { certificateFor } from "./certificate.js";
+import { newFolder } from "./folders.js";
 import { freePort } from "./ports.js";
 
 export interface PostgresOptions {
@@ -74,7 +74,7 @@ export async function preparePostgres(
 
 export async function startPostgres(options: PostgresOptions = {}): Promise<Postgres> {
   const { host = "127.0.0.1", port = await freePort(host) } = options;
-  const folder = options.folder ?? (await mkdtemp(join(tmpdir(), "cronward-postgres-")));
+  const folder = options.folder ?? newFolder();
   const { command, certificate } = await preparePostgres({ ...options, host, port, folder });
   const server = new Postgres(command, host, port, folder, certificate);
   await server.start();

@@ -1,7 +1,6 @@
 // The demo where no cluster can be had.
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { chmod, copyFile, cp, mkdir, mkdtemp, readdir, rm, symlink } from "node:fs/promises";
+import { chmod, copyFile, mkdir, mkdtemp, readdir, rm, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -9,6 +8,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { run as succeed } from "../harness/commands.js";
 import { ROOT } from "../harness/paths.js";
 import { run } from "../support/cli.js";
+import { copyWorkingTree } from "../support/working-tree.js";
 
 const NOBODY = 65_534;
 const isRoot = process.getuid() === 0;
@@ -16,12 +16,10 @@ const user = isRoot ? { uid: NOBODY, gid: NOBODY } : {};
 
 /** A home with an unbuilt checkout and with Node. Root's own may both lie where no other user can go. */
 async function furnishHome(): Promise<string> {
+  // No other user may enter the run's own folder.
   const home = await mkdtemp(join(tmpdir(), "cronward-home-"));
   onTestFinished(() => rm(home, { recursive: true, force: true }), 60_000);
-  const listing = await succeed(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: ROOT });
-  for (const file of listing.split("\0").filter((file) => file !== "" && existsSync(join(ROOT, file)))) {
-    await cp(join(ROOT, file), join(home, "cronward", file));
-  }
+  await copyWorkingTree(join(home, "cronward"));
   for (const folder of ["bin", "tmp"]) await mkdir(join(home, folder));
   if (isRoot) await succeed(["chown", "-R", `${NOBODY}:${NOBODY}`, home]);
 

@@ -1,13 +1,13 @@
 import { spawn, type ChildProcess, type StdioOptions } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { API_VERSION, KIND } from "../../../core/names.js";
+import { CLI, inheritedEnvironment } from "../../support/cli.js";
+import { newFolder } from "../../support/folders.js";
 import { startSmtpServer, type TestSmtpServer } from "../../support/smtp.js";
 import { Chains } from "../../../local/rules/chains.js";
 import { firstRecord } from "../../../local/rules/claim.js";
@@ -15,8 +15,6 @@ import { localJobOfManifest } from "../../../local/rules/job.js";
 import { linkJobs } from "../../../local/rules/link.js";
 import { emptyState, type State } from "../../../local/rules/state.js";
 import { floorTo, MINUTE } from "../../../core/time.js";
-
-const CLI = fileURLToPath(new URL("../../../dist/cli.cjs", import.meta.url));
 
 export const PATIENCE = { timeout: 30_000 };
 
@@ -38,7 +36,7 @@ export interface TestJob {
 
 /** A folder with a jobs file. Each job has one occurrence that is due, and no other for an hour. */
 export class Project {
-  readonly path = mkdtempSync(join(tmpdir(), "cronward-local-"));
+  readonly path = newFolder();
   /** Already past. A scheduler treats the current minute differently, and that may end at any moment of a test. */
   readonly minute = floorTo(MINUTE, Date.now()) - MINUTE;
   readonly schedule = `${new Date(this.minute).getUTCMinutes()} * * * *`;
@@ -47,6 +45,7 @@ export class Project {
   cli = CLI;
 
   constructor(jobs: Record<string, TestJob>) {
+    // This also ends a job that still waits for `hold` to go.
     onTestFinished(() => rmSync(this.path, { recursive: true, force: true }));
     const entries = Object.entries(jobs).map(
       ([name, { configure = "", execute = "" }]) => `{
@@ -142,7 +141,7 @@ export class Project {
   }
 
   spawn(args: string[], stdio: StdioOptions = "pipe"): ChildProcess {
-    const env = { ...process.env, SMTP_URL: "", ...this.environment };
+    const env = { ...inheritedEnvironment(), SMTP_URL: "", ...this.environment };
     const child = spawn(process.execPath, [this.cli, "local", ...args], { cwd: this.path, env, stdio });
     // It may write as it ends, so the folder is removed only afterwards.
     onTestFinished(async () => {

@@ -1,9 +1,10 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmdirSync, rmSync, statfsSync, writeFileSync } from "node:fs";
+import { rmSync, statfsSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { newFolder } from "../../support/folders.js";
 
 const UNSHARE = ["--map-root-user", "--mount"];
 
@@ -11,7 +12,7 @@ export const canMount = () => spawnSync("unshare", [...UNSHARE, "mount", "-t", "
 
 /** A real file system of 4 MB. It is mounted only for a shell of ours, and reached through that shell's /proc entry. */
 export async function smallDisk() {
-  const mountPoint = mkdtempSync(join(tmpdir(), "cronward-disk-"));
+  const mountPoint = newFolder();
   const shell = spawn("unshare", [...UNSHARE, "sh", "-e"], { stdio: ["pipe", "pipe", "inherit"] });
   const mount = async (options: string) => {
     shell.stdin.write(`mount -t tmpfs -o ${options} tmpfs '${mountPoint}'; echo\n`);
@@ -20,7 +21,6 @@ export async function smallDisk() {
   onTestFinished(async () => {
     shell.stdin.end();
     await once(shell, "exit");
-    rmdirSync(mountPoint);
   });
   await mount("size=4m");
 

@@ -1,18 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 import { readCgroupMemory } from "../../../runner/cgroup.js";
-
-function rootWith(files: Record<string, string>): string {
-  const root = mkdtempSync(join(tmpdir(), "cgroup-"));
-  onTestFinished(() => rmSync(root, { recursive: true }));
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), content);
-  }
-  return root;
-}
+import { folderWith } from "../../support/cli.js";
 
 it.each<[string, Record<string, string>, object]>([
   [
@@ -43,6 +31,6 @@ it.each<[string, Record<string, string>, object]>([
     { oomKills: 1, peakBytes: 8192 },
   ],
   ["a system without cgroups", {}, {}],
-])("reads the memory counters of %s", (_name, files, counters) => {
-  expect(readCgroupMemory(rootWith(files))).toEqual(counters);
+])("reads the memory counters of %s", async (_name, files, counters) => {
+  expect(readCgroupMemory(await folderWith(files))).toEqual(counters);
 });

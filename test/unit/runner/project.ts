@@ -1,14 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { afterAll, beforeAll, vi } from "vitest";
+import { beforeAll, vi } from "vitest";
 import { BUNDLE_KEY } from "../../../core/runner-contract.js";
 import { buildBundle } from "../../../runner/jobs-file/bundle.js";
 import { runJobPath } from "../../../runner/jobs-file/run-job-path.js";
+import { folderOfTheRun, newFolder } from "../../support/folders.js";
 
 vi.mock("../../../runner/jobs-file/run-job-path.js");
 
@@ -20,7 +20,7 @@ export const job = (name: string, body = "", options = "") =>
 
 /** Installs the present sources as `cronward` for one test file, and returns a maker of projects that can import it. */
 export function useProjects() {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "projects-")));
+  const root = newFolder();
   const installed = join(root, "node_modules/cronward");
   const runJob = join(installed, "run-job.cjs");
 
@@ -49,7 +49,6 @@ export function useProjects() {
       symlinkSync(inRepository(`node_modules/${name}`), join(installed, "..", name));
     vi.mocked(runJobPath).mockReturnValue(runJob);
   });
-  afterAll(() => rmSync(root, { recursive: true }));
 
   return function project(files: Record<string, string | Buffer>) {
     const directory = mkdtempSync(join(root, "project-"));
@@ -64,7 +63,8 @@ export function useProjects() {
     function start(args: string[], env: NodeJS.ProcessEnv = {}) {
       const child = spawn(process.execPath, [runJob, ...args], {
         cwd: directory,
-        env: { PATH: process.env.PATH, CRONWARD_SUMMARY_FILE: "summary.json", ...env },
+        // A run-job that is killed leaves its own temporary folder behind.
+        env: { PATH: process.env.PATH, TMPDIR: folderOfTheRun(), CRONWARD_SUMMARY_FILE: "summary.json", ...env },
       });
       const output = { stdout: "", stderr: "" };
       child.stdout.on("data", (chunk) => (output.stdout += chunk));

@@ -1,17 +1,16 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { afterAll, beforeAll } from "vitest";
+import { beforeAll } from "vitest";
 import { TERMINATION_MESSAGE_PATH } from "../../../core/runner-contract.js";
+import { newFolder } from "../../support/folders.js";
 
 /** Bundles run-job for one test file, with its termination message moved into a temporary directory. */
 export function useRunJob() {
-  const directory = mkdtempSync(join(tmpdir(), "run-job-"));
+  const directory = newFolder();
   const bundle = join(directory, "run-job.cjs");
   const terminationMessagePath = join(directory, "termination-log");
 
@@ -28,7 +27,6 @@ export function useRunJob() {
     const code = await readFile(bundle, "utf8");
     await writeFile(bundle, code.replace(TERMINATION_MESSAGE_PATH, terminationMessagePath));
   });
-  afterAll(() => rmSync(directory, { recursive: true }));
 
   function start(args: string[], env: NodeJS.ProcessEnv = {}) {
     const child = spawn(process.execPath, [bundle, ...args], { env: { PATH: process.env.PATH, ...env } });
