@@ -1,40 +1,17 @@
-import { destination, pino } from "pino";
 import { messageOf } from "../core/errors.js";
 import { ANNOTATIONS, MANAGER } from "../core/names.js";
 import { Client } from "../kube/client.js";
 import { Connection } from "../kube/connection.js";
 import { Election } from "../kube/leader.js";
 import { inClusterAccess } from "../kube/login/in-cluster.js";
+import { log, runUntil } from "../pod/process.js";
 import { openArchive, startControlLoop, type ControlLoop } from "./control-loop.js";
 import { serveHttp } from "./http.js";
 import { Metrics } from "./metrics.js";
 import { readSettings } from "./settings.js";
 
-/** Within the pod's 30 s of grace. */
-const SHUTDOWN_MS = 25_000;
-
-const log = pino(
-  {
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (level) => ({ level }) },
-    base: null,
-  },
-  // Otherwise the last lines before an exit can overtake each other.
-  destination({ sync: true }),
-);
-
-/** Works until the signal aborts, and then ends the process. */
 export function runOperator(stopping: AbortSignal): void {
-  const announceStop = (): void => {
-    log.info({ signal: messageOf(stopping.reason) }, "Stopping");
-    setTimeout(() => fail(new Error("Could not finish the work in hand in time")), SHUTDOWN_MS);
-  };
-  if (stopping.aborted) announceStop();
-  else stopping.addEventListener("abort", announceStop);
-  (stopping.aborted ? Promise.resolve() : operate(stopping)).then(() => {
-    log.info("Stopped");
-    process.exit(0);
-  }, fail);
+  runUntil(stopping, operate);
 }
 
 async function operate(stopping: AbortSignal): Promise<void> {
@@ -71,9 +48,4 @@ async function operate(stopping: AbortSignal): Promise<void> {
     await holding;
   }
   await election.release();
-}
-
-function fail(error: unknown): never {
-  log.fatal(messageOf(error));
-  process.exit(1);
 }
