@@ -1,14 +1,14 @@
 // The server's side of the archive. It changes nothing, so a standby or a user who may only read will do.
 import type { ArchivedAction, ArchivedGap, ArchivedRun } from "../core/archive/reading.js";
 import type { HistoryQuery, LogQuery, Page } from "../core/archive/reading.js";
-import { InputError } from "../core/errors.js";
 import type { Query } from "./connection.js";
 import { logOfRun, newestLog, type FoundLog } from "./logs.js";
 import { Paging } from "./paging.js";
 import { Pool, TIME_LIMIT_MS } from "./pool.js";
-import { ACTION_COLUMNS, GAP_COLUMNS, itemOf, readInstant, VERDICT_COLUMNS, type Row } from "./rows.js";
+import { rangeOf } from "./range.js";
+import { ACTION_COLUMNS, GAP_COLUMNS, itemOf, VERDICT_COLUMNS, type Row } from "./rows.js";
 import { requireSchema } from "./schema.js";
-import { allOf, inScope, Values, verdictBranches, type Range, type Scope } from "./selection.js";
+import { allOf, inScope, Values, verdictBranches, type Scope } from "./selection.js";
 
 export { QueryTimeout } from "./failures.js";
 
@@ -97,16 +97,4 @@ export class ArchiveReader {
     const { timeLimitMs = TIME_LIMIT_MS } = this.settings;
     return this.pool.transact(timeLimitMs, (query) => requireSchema(query).then(() => work(query)));
   }
-}
-
-function rangeOf(filter: Range): Range {
-  const [since, until] = (["since", "until"] as const).map((field) => {
-    const text = filter[field];
-    if (text === undefined) return undefined;
-    const time = new Date(readInstant(text) ?? NaN).toJSON() as string | null;
-    if (time && /^(?!0000)\d{4}/.test(time)) return time;
-    throw new InputError(`${field}: Give a time in RFC 3339, such as 2027-01-31T08:00:00Z.`);
-  });
-  if (since && until && since > until) throw new InputError("since is later than until. Swap them.");
-  return { since, until };
 }

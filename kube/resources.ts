@@ -35,6 +35,7 @@ export const PATHS = {
   namespaces: pathsOf("v1", "namespaces"),
   pods: pathsOf("v1", "pods"),
   resourceQuotas: pathsOf("v1", "resourcequotas"),
+  secrets: pathsOf("v1", "secrets"),
   serviceAccounts: pathsOf("v1", "serviceaccounts"),
 };
 

@@ -4,11 +4,11 @@ FROM ${BASE}
 
 # The chart runs cronward-server from this image too, with the command: node /app/server.mjs
 COPY dist/operator.mjs dist/operator-main.mjs dist/operator-archive.mjs dist/archive-contract.mjs \
-  dist/server.mjs dist/server-main.mjs /app/
+  dist/server.mjs dist/server-main.mjs dist/dashboard.js dist/dashboard.css /app/
 
 # Numeric, so that the kubelet can verify runAsNonRoot.
 USER 1000:1000
-EXPOSE 8080
+EXPOSE 8080 8081
 # On a busy node the scavenger's threads mostly wait for each other, and a memory limit would make it run too often.
 # Left alone, the heap grows to as much as four times what is in use before it is collected.
 # The work comes in bursts, in which TurboFan's compiling costs more than it saves. Maglev still optimises.

@@ -1,16 +1,19 @@
 // May they? The API server says, by a SubjectAccessReview, whether they could see the same with kubectl.
-import type { V1ResourceAttributes, V1SubjectAccessReview } from "@kubernetes/client-node";
+import type { V1ResourceAttributes, V1SubjectAccessReview, V1UserInfo } from "@kubernetes/client-node";
 import { Refusal } from "../net/refusal.js";
 import { GROUP, PLURAL } from "../core/names.js";
+import type { Right } from "../dashboard/viewer.js";
 import type { Client } from "../kube/client.js";
 import { PATHS, pathsOf, type KubeObject } from "../kube/resources.js";
-import type { User } from "./identity.js";
 import { isWatched } from "./watched.js";
 
+export type User = V1UserInfo & { username: string };
+
 export const RIGHTS = {
-  history: { verb: "list", group: GROUP, resource: PLURAL },
+  list: { verb: "list", group: GROUP, resource: PLURAL },
   logs: { verb: "get", group: "", resource: "pods", subresource: "log" },
-} satisfies Record<string, V1ResourceAttributes>;
+  patch: { verb: "patch", group: GROUP, resource: PLURAL },
+} satisfies Record<Right, V1ResourceAttributes>;
 
 /** The rows that a user may see. Without UIDs, also those of earlier namespaces with the name. */
 export interface Scope {
@@ -48,7 +51,7 @@ export class Access {
     return namespaceUids.length > 0 ? { namespaceUids } : undefined;
   }
 
-  private async allows(user: User, resourceAttributes: V1ResourceAttributes): Promise<boolean> {
+  async allows(user: User, resourceAttributes: V1ResourceAttributes): Promise<boolean> {
     const { username, uid, groups, extra } = user;
     const spec = { user: username, uid, groups, extra, resourceAttributes };
     const { status } = await this.client.create<V1SubjectAccessReview>(ACCESS_REVIEWS, { spec });

@@ -1,48 +1,44 @@
 import { once } from "node:events";
-import { destination, pino } from "pino";
+import type { Server } from "node:http";
 import { ArchiveReader } from "../archive/reader.js";
 import { SERVER } from "../core/archive/reading.js";
-import { messageOf } from "../core/errors.js";
 import { Client } from "../kube/client.js";
 import { Connection } from "../kube/connection.js";
 import { inClusterAccess } from "../kube/login/in-cluster.js";
-import { serve } from "./http.js";
-import { routesOf } from "./routes.js";
+import { fail, log, runUntil } from "../pod/process.js";
+import { GuardedArchive } from "./archive/guarded.js";
+import { serve } from "./archive/http.js";
+import { routesOf } from "./archive/routes.js";
+import { SharedDashboard } from "./dashboard/shared.js";
 import { readSettings } from "./settings.js";
 
-const PORT = 8080;
-/** Within the pod's 30 s of grace. */
-const SHUTDOWN_MS = 25_000;
+/** Two, so that an Ingress never exposes the archive's routes, and the API server's proxy never reaches the dashboard. */
+const PORTS = { http: 8080, dashboard: 8081 };
 
-const log = pino(
-  { timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) }, base: null },
-  destination({ sync: true }),
-);
-
-/** Serves until the signal aborts, finishes the answers that it has begun, and then ends the process. */
 export function runServer(stopping: AbortSignal): void {
-  (stopping.aborted ? Promise.resolve() : serveUntil(stopping)).then(() => {
-    log.info("Stopped");
-    process.exit(0);
-  }, fail);
+  runUntil(stopping, serveUntil);
 }
 
 async function serveUntil(stopping: AbortSignal): Promise<void> {
-  const { logLevel, watchNamespaces, archive } = readSettings(process.env);
+  const { logLevel, watchNamespaces, ...features } = readSettings(process.env);
   log.level = logLevel;
   const client = new Client(new Connection(inClusterAccess(process.env)), SERVER.name);
-  const reader = new ArchiveReader(archive);
-  const server = serve(routesOf({ client, reader, watchNamespaces, log }), log);
-  server.on("error", fail).listen(PORT, () => log.info({ port: PORT }, "Listening"));
+  const reader = features.archive && new ArchiveReader(features.archive);
+  const archive = reader && new GuardedArchive({ client, reader, watchNamespaces, log });
+  const dashboard =
+    features.dashboard && new SharedDashboard(features.dashboard, { client, archive, watchNamespaces, log });
+  const server = serve(routesOf(client, archive), log);
+  if (dashboard) {
+    dashboard.run().catch(fail);
+    listen(dashboard.server, PORTS.dashboard);
+  }
+  listen(server, PORTS.http);
 
   await once(stopping, "abort");
-  log.info({ signal: messageOf(stopping.reason) }, "Stopping");
-  setTimeout(() => fail(new Error("Could not finish the answers in hand in time")), SHUTDOWN_MS);
-  await once(server.close(), "close");
-  await reader.close();
+  await Promise.all([once(server.close(), "close"), dashboard?.close()]);
+  await reader?.close();
 }
 
-function fail(error: unknown): never {
-  log.fatal(messageOf(error));
-  process.exit(1);
+function listen(server: Server, port: number): void {
+  server.on("error", fail).listen(port, () => log.info({ port }, "Listening"));
 }

@@ -111,9 +111,9 @@ test.for<[HistoryFilter, string]>([
   [{ after: cursor("2027-01-01T00:00:00.000Z 1") }, "after:"],
   [{ limit: 0 }, "limit:"],
   [{ limit: 1001 }, "limit:"],
-  [{ since: "yesterday" }, "since:"],
-  [{ until: "2027-01-01T00:00" }, "until:"],
-  [{ since: at(2), until: at(1) }, "later than until"],
+  [{ since: "yesterday" }, "since must be a time"],
+  [{ until: "2027-01-01T00:00" }, "until must be a time"],
+  [{ since: at(2), until: at(1) }, "The range is reversed"],
 ])("%j is bad input", async ([filter, words]) => {
   const { reader } = await openCluster();
   for (const kind of ["verdicts", "actions", "gaps"]) {

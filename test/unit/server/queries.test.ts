@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { InputError } from "../../../core/errors.js";
-import { historyQueryOf, logQueryOf } from "../../../server/queries.js";
+import { historyQueryOf, logQueryOf } from "../../../server/archive/queries.js";
 
 const history = (text: string) => historyQueryOf(new URLSearchParams(text));
 const log = (text: string) => logQueryOf(new URLSearchParams(text));

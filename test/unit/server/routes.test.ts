@@ -7,8 +7,9 @@ import { QueryTimeout } from "../../../archive/reader.js";
 import { ROUTES, SERVER } from "../../../core/archive/reading.js";
 import { ArchiveError } from "../../../core/archive/writing.js";
 import { ApiError } from "../../../kube/api-error.js";
-import { serve } from "../../../server/http.js";
-import { routesOf } from "../../../server/routes.js";
+import { GuardedArchive } from "../../../server/archive/guarded.js";
+import { serve } from "../../../server/archive/http.js";
+import { routesOf } from "../../../server/archive/routes.js";
 
 const OUTAGE = new ArchiveError('password authentication failed for user "keeper" at db.internal');
 
@@ -29,7 +30,7 @@ async function start({ watchNamespaces = [], audiences = [SERVER.audience] } = {
   const reader = { verdicts: vi.fn(async () => ({ items: ["row"] })), log: vi.fn(), check: vi.fn() };
   const lines: string[] = [];
   const log = pino({ level: "trace" }, { write: (line) => lines.push(line) });
-  const server = serve(routesOf({ client, reader, watchNamespaces, log }), log);
+  const server = serve(routesOf(client, new GuardedArchive({ client, reader, watchNamespaces, log })), log);
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close().closeAllConnections());
 

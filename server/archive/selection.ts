@@ -1,9 +1,9 @@
-import { scheduledJobPaths } from "../client/paths.js";
-import { InputError } from "../core/errors.js";
-import type { ScheduledJob } from "../core/resource/scheduled-job.js";
-import { hasCode } from "../kube/api-error.js";
-import { ONLY_METADATA, type Client } from "../kube/client.js";
-import { isWatched } from "./watched.js";
+import { scheduledJobPaths } from "../../client/paths.js";
+import { InputError } from "../../core/errors.js";
+import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { hasCode } from "../../kube/api-error.js";
+import { ONLY_METADATA, type Client } from "../../kube/client.js";
+import { isWatched } from "../watched.js";
 
 /** The jobs that have these labels now. It lists with the server's own rights, so check the user's first. */
 export async function selectedJobs(

@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
-import { SERVER, type ArchiveHealth } from "../core/archive/reading.js";
-import { messageOf } from "../core/errors.js";
-import { SECOND } from "../core/time.js";
+import { SERVER, type ArchiveHealth } from "../../core/archive/reading.js";
+import { messageOf } from "../../core/errors.js";
+import { SECOND } from "../../core/time.js";
 
 /** The cause can name the database's host and user, so a caller gets only this. */
 export const UNREADABLE = `The database cannot be read. The log of ${SERVER.name} says why.`;

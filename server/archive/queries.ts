@@ -1,17 +1,14 @@
 // From a URL's parameters to a query, or to a complaint about them.
 import { z } from "zod";
-import { PAGE_LIMIT, type HistoryQuery, type LogQuery } from "../core/archive/reading.js";
-import { InputError } from "../core/errors.js";
-import { isValidName } from "../core/job-options.js";
-import { verdictSchema } from "../core/resource/run.js";
+import { rangeOf } from "../../archive/range.js";
+import { PAGE_LIMIT, type HistoryQuery, type LogQuery } from "../../core/archive/reading.js";
+import { InputError } from "../../core/errors.js";
+import { isValidName } from "../../core/job-options.js";
+import { verdictSchema } from "../../core/resource/run.js";
 
 const name = z.string("is required").refine(isValidName, "must be a Kubernetes name, such as nightly-backup");
 
-const time = z.iso
-  .datetime({ offset: true, abort: true, error: "must be a time such as 2027-01-31T08:00:00Z, with any + as %2B" })
-  // PostgreSQL has no year 0 and fewer offsets than RFC 3339, so it gets a time that it can read.
-  .transform((text) => new Date(text).toISOString())
-  .refine((text) => /^(?!0000)\d{4}-/.test(text), "must be in the years 1 to 9999");
+const time = z.iso.datetime({ offset: true, error: "must be a time such as 2027-01-31T08:00:00Z, with any + as %2B" });
 
 const verdict = z.enum(verdictSchema.options, {
   error: ({ input }) => `has ${JSON.stringify(input)}, which is none of ${verdictSchema.options.join(", ")}`,
@@ -40,11 +37,7 @@ const logSchema = z.object({ namespace: name, name, run: name.optional() });
 
 export function historyQueryOf(parameters: URLSearchParams): HistoryQuery {
   const query = read(historySchema, parameters);
-  const { since, until } = query;
-  if (since && until && since > until) {
-    throw new InputError(`The range is reversed: since (${since}) is after until (${until}). Swap them.`);
-  }
-  return query;
+  return { ...query, ...rangeOf(query) };
 }
 
 export function logQueryOf(parameters: URLSearchParams): LogQuery {

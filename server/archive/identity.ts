@@ -1,15 +1,14 @@
 // Who is this? The API server says, by a TokenReview.
 import { createHash } from "node:crypto";
-import type { V1TokenReview, V1UserInfo } from "@kubernetes/client-node";
+import type { V1TokenReview } from "@kubernetes/client-node";
 import { LRUCache } from "lru-cache";
-import { Refusal } from "../net/refusal.js";
-import { SERVER } from "../core/archive/reading.js";
-import { SECOND } from "../core/time.js";
-import type { Client } from "../kube/client.js";
-import { pathsOf } from "../kube/resources.js";
-import { Capacity } from "./capacity.js";
-
-export type User = V1UserInfo & { username: string };
+import { Refusal } from "../../net/refusal.js";
+import { SERVER } from "../../core/archive/reading.js";
+import { SECOND } from "../../core/time.js";
+import type { Client } from "../../kube/client.js";
+import { pathsOf } from "../../kube/resources.js";
+import type { User } from "../access.js";
+import { Capacity } from "../capacity.js";
 
 const TOKEN_REVIEWS = pathsOf("authentication.k8s.io/v1", "tokenreviews")();
 
@@ -48,9 +47,4 @@ export class Tokens {
         `Get one with: kubectl create token ACCOUNT --audience ${SERVER.audience}`,
     );
   }
-}
-
-/** Whose share of the server a user takes. A tenant can make any number of service accounts, so those count by namespace. */
-export function callerOf({ username }: User): string {
-  return /^system:serviceaccount:[^:]+:/.exec(username)?.[0] ?? username;
 }

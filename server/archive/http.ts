@@ -4,13 +4,12 @@ import {
   type IncomingMessage,
   type OutgoingHttpHeaders,
   type Server,
-  type ServerResponse,
 } from "node:http";
 import type { Logger } from "pino";
-import { Refusal } from "../net/refusal.js";
-import { SERVER } from "../core/archive/reading.js";
-import { InputError, messageOf } from "../core/errors.js";
-import { MINUTE } from "../core/time.js";
+import { Refusal } from "../../net/refusal.js";
+import { SERVER } from "../../core/archive/reading.js";
+import { InputError, messageOf } from "../../core/errors.js";
+import { endOf, SILENCE_MS } from "../connections.js";
 
 export interface Request {
   headers: IncomingHttpHeaders;
@@ -23,9 +22,6 @@ export interface Request {
 export type Answer = object;
 
 export type Route = (request: Request) => Promise<Answer>;
-
-/** A caller who stops reading must not keep a place for ever. */
-const SILENCE_MS = MINUTE;
 
 const HEADERS_BY_CODE: Record<number, OutgoingHttpHeaders> = { 405: { allow: "GET" }, 429: { "retry-after": "1" } };
 
@@ -73,17 +69,4 @@ export function serve(routes: Record<string, Route>, log: Logger): Server {
     });
   });
   return server.setTimeout(SILENCE_MS);
-}
-
-/** An answer that waits in line behind another never closes if the connection breaks, so that is watched too. */
-function endOf(response: ServerResponse): Promise<void> {
-  const { socket } = response.req;
-  return new Promise((resolve) => {
-    const end = (): void => {
-      socket.off("close", end);
-      resolve();
-    };
-    socket.once("close", end);
-    response.once("close", end);
-  });
 }
