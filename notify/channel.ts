@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import type { Delivery, Sender } from "./delivery.js";
+import { pageOf } from "./facts.js";
 import { composeMessage, ownWordsOf, summaryOf, type Report } from "./message.js";
 import { PAGERDUTY_URL, renderPagerDuty } from "./pagerduty.js";
 import { postOnceMade, type Answer, type Post } from "./post.js";
@@ -79,6 +80,7 @@ function webhookPost(url: string, signingKey: string, report: Report): Post {
     observed: isObserved || undefined,
     timeZone,
     runbook,
+    pageUrl: pageOf(report),
     run,
     standing,
     recovery,
@@ -103,7 +105,7 @@ function heartbeatPost(template: string, report: Report): ChannelPost {
   const signal = changesNothing ? "/log" : run.verdict === "Succeeded" ? undefined : "/fail";
   return {
     url: signal ? url.replace(/\/?(?=\?|$)/, signal) : url,
-    body: ownWordsOf(composeMessage(report)),
+    body: [ownWordsOf(composeMessage(report)), pageOf(report)].filter(Boolean).join("\n"),
     isJobsOwn: url !== template,
   };
 }

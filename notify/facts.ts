@@ -1,6 +1,7 @@
 // What a message says of its run and its job, as a table.
 import { zoneOf } from "../core/calendar/zone.js";
 import { counted } from "../core/counted.js";
+import { pageUrl } from "../core/page-url.js";
 import { plainLine } from "../core/plain-text.js";
 import { describeDuration } from "../core/resource/runs.js";
 import type { Notification } from "../core/resource/status.js";
@@ -11,7 +12,7 @@ import type { Report } from "./message.js";
 export interface Fact {
   label: string;
   value: string;
-  /** The value is an https URL. */
+  /** The value is an https URL, or one of the dashboard. */
   isLink?: boolean;
 }
 
@@ -35,8 +36,25 @@ export function factsOf(report: Report): Fact[] {
   const needsRunbook = notification.run.verdict !== "Succeeded" || notification.notice || notification.digest;
   return [
     ...listFacts({ Cluster: clusterName, ...table, Observed: isObserved ? OBSERVED : undefined }),
+    ...linkToPage("Dashboard", pageOf(report)),
     ...linkTo("Runbook", needsRunbook ? runbook : undefined),
   ];
+}
+
+/** The run's page in the shared dashboard, or else the job's. */
+export function pageOf({ dashboardUrl, job, notification }: Report): string | undefined {
+  if (!dashboardUrl || !job.namespace) return undefined;
+  return pageUrl(
+    dashboardUrl,
+    job.namespace,
+    job.name,
+    namesBlocker(notification) ? undefined : notification.run.jobName,
+  );
+}
+
+/** The Job that it names is in the way, and may be another job's. */
+function namesBlocker({ notice }: Notification): boolean {
+  return notice === "NoSuccess" || notice === "Overrun";
 }
 
 export function listFacts(table: Table): Fact[] {
@@ -45,6 +63,11 @@ export function listFacts(table: Table): Fact[] {
 
 export function linkTo(label: string, url: string | undefined): Fact[] {
   return url ? [{ label, value: plainLine(url), isLink: url.startsWith("https://") }] : [];
+}
+
+/** An administrator chose this URL, so it is a link also with the plain http of a port-forward. */
+export function linkToPage(label: string, url: string | undefined): Fact[] {
+  return url ? [{ label, value: url, isLink: true }] : [];
 }
 
 /** Puts each UTC time in a text into the job's zone. */
@@ -69,11 +92,12 @@ function ofEnd(run: Notification["run"]): Table {
   };
 }
 
-function ofRun({ run, notice }: Notification, show: Show): Table {
+function ofRun(notification: Notification, show: Show): Table {
+  const { run, notice } = notification;
   // These have no run of their own: their trigger and time only fill the fields.
   if (notice === "CalendarEnding") return {};
   if (notice === "CronJobGone") return { "Was due": show(run.scheduledTime) };
-  if (notice === "NoSuccess" || notice === "Overrun") return { "Blocked by": run.jobName };
+  if (namesBlocker(notification)) return { "Blocked by": run.jobName };
   return {
     Run: run.jobName,
     Trigger: run.by ? `${run.trigger}, by ${run.by}` : run.trigger,

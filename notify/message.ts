@@ -2,12 +2,22 @@ import { zoneOf } from "../core/calendar/zone.js";
 import { counted } from "../core/counted.js";
 import type { Outgoing } from "../core/decision/report/test-alert.js";
 import { LogText } from "../core/log-text.js";
+import { pageUrl } from "../core/page-url.js";
 import { plainLine } from "../core/plain-text.js";
 import { tally } from "../core/policy/outbox.js";
 import { verdictSchema, type Notification } from "../core/resource/status.js";
 import { causeOf } from "./cause.js";
 import { commandsFor, commandsForDigest, type Commands, type Prospects } from "./commands.js";
-import { describeVerdict, factsOf, linkTo, listFacts, standsForSeveral, timesShownFor, type Fact } from "./facts.js";
+import {
+  describeVerdict,
+  factsOf,
+  linkTo,
+  linkToPage,
+  listFacts,
+  standsForSeveral,
+  timesShownFor,
+  type Fact,
+} from "./facts.js";
 import { describeCut, type LogTail } from "./log-tail.js";
 import { explainLostLog } from "./lost-log.js";
 
@@ -23,6 +33,8 @@ export interface Report {
   /** The job's alerts.runbook. */
   runbook?: string;
   clusterName?: string;
+  /** The shared dashboard's origin, if there is one. */
+  dashboardUrl?: string;
   /** Local mode's --jobs and --state-dir, as absolute paths, for the commands that a message suggests. */
   local?: { jobsFile?: string; stateDir: string };
   /** What decides which commands it suggests. */
@@ -37,6 +49,7 @@ export interface Report {
 export interface Excess {
   namespace: string;
   clusterName?: string;
+  dashboardUrl?: string;
   to: string[];
   notifications: { name: string; runbook?: string; notification: Notification }[];
 }
@@ -104,7 +117,7 @@ const SAMPLE_PREFACE =
 /** A digest names this many jobs. Those with trouble come first. */
 const DIGEST_JOBS = 100;
 
-export function composeDigest({ namespace, clusterName, notifications }: Excess): Message {
+export function composeDigest({ namespace, clusterName, dashboardUrl, notifications }: Excess): Message {
   const [total, byJob] = [{}, new Map<string, { verdicts: Digest["verdicts"]; runbook?: string }>()];
   for (const { name, runbook, notification } of notifications) {
     byJob.set(name, { verdicts: tally(byJob.get(name)?.verdicts ?? {}, notification), runbook });
@@ -112,11 +125,15 @@ export function composeDigest({ namespace, clusterName, notifications }: Excess)
   }
   const isFine = ({ verdicts }: Pick<Digest, "verdicts">): boolean => Object.keys(verdicts).join() === "Succeeded";
   const jobs = [...byJob].sort(([, a], [, b]) => Number(isFine(a)) - Number(isFine(b)));
+  const linksOf = (name: string, runbook?: string): Fact[] => [
+    ...linkToPage("Its page", dashboardUrl && pageUrl(dashboardUrl, namespace, name)),
+    ...linkTo("Its runbook", runbook),
+  ];
   const facts = jobs
     .slice(0, DIGEST_JOBS)
     .flatMap(([label, job]) => [
       { label, value: countVerdicts(job) },
-      ...linkTo("Its runbook", isFine(job) ? undefined : job.runbook),
+      ...(isFine(job) ? [] : linksOf(label, job.runbook)),
     ]);
   if (jobs.length > DIGEST_JOBS) facts.push({ label: "Further jobs", value: String(jobs.length - DIGEST_JOBS) });
   return {
@@ -124,7 +141,7 @@ export function composeDigest({ namespace, clusterName, notifications }: Excess)
     clusterName,
     allSucceeded: isFine({ verdicts: total }),
     preface: `The namespace ${namespace} was over its mail rate, so this digest stands for the mails that were held back.`,
-    facts: [...listFacts({ Cluster: clusterName }), ...facts],
+    facts: [...listFacts({ Cluster: clusterName }), ...linkToPage("Dashboard", dashboardUrl), ...facts],
     commands: commandsForDigest(namespace, jobs[0]?.[0] ?? ""),
   };
 }

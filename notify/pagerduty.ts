@@ -1,6 +1,7 @@
 // PagerDuty's Events API v2. Each job has one incident, which its alerts open and its next success resolves.
 import { hostname } from "node:os";
 import { shortHash, truncate } from "../core/text.js";
+import { pageOf } from "./facts.js";
 import { composeMessage, headingOf, summaryOf, type Message, type Report } from "./message.js";
 
 export const PAGERDUTY_URL = "https://events.pagerduty.com/v2/enqueue";
@@ -21,6 +22,7 @@ export function renderPagerDuty(report: Report, routingKey: string): string {
     ...incident,
     event_action: "trigger",
     client: "cronward",
+    client_url: pageOf(report),
     payload: {
       summary: truncate(summaryOf(message), SUMMARY_LENGTH),
       source: placeOf(report) ?? "kubernetes",

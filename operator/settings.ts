@@ -23,6 +23,8 @@ export interface Settings {
   watchNamespaces: string[];
   installation: Installation;
   clusterName?: string;
+  /** The shared dashboard's origin, which notifications link to. */
+  dashboardUrl?: string;
   includeLogs: boolean;
   mailRate?: MailRateLimit;
   perJobMetrics: boolean;
@@ -53,6 +55,7 @@ const environmentSchema = z.object({
   CRONWARD_NAMES_VERIFIED: z.stringbool().default(false),
   CRONWARD_OBSERVE: z.stringbool().default(false),
   CRONWARD_CLUSTER_NAME: z.string().optional(),
+  CRONWARD_DASHBOARD_URL: z.string().optional(),
   CRONWARD_INCLUDE_LOGS: z.stringbool().default(true),
   CRONWARD_MAIL_RATE: json(z.object({ mails: z.int(), seconds: z.int() })).optional(),
   CRONWARD_PER_JOB_METRICS: z.stringbool().default(true),
@@ -86,6 +89,7 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     logLevel: env.LOG_LEVEL,
     watchNamespaces: env.CRONWARD_WATCH_NAMESPACES,
     clusterName: env.CRONWARD_CLUSTER_NAME,
+    dashboardUrl: env.CRONWARD_DASHBOARD_URL,
     includeLogs: env.CRONWARD_INCLUDE_LOGS,
     mailRate: env.CRONWARD_MAIL_RATE?.mails ? env.CRONWARD_MAIL_RATE : undefined,
     perJobMetrics: env.CRONWARD_PER_JOB_METRICS,

@@ -21,7 +21,7 @@ export interface CourierParts {
   client: Client;
   caches: Caches;
   parcels: Parcels;
-  settings: Pick<Settings, "includeLogs" | "mailRate" | "clusterName">;
+  settings: Pick<Settings, "includeLogs" | "mailRate" | "clusterName" | "dashboardUrl">;
   log: Logger;
   mail: MailSender;
   channels: Map<string, Sender>;
@@ -56,7 +56,7 @@ export class Courier {
     if (!settings.mailRate) return;
     const sender = new Digests(settings.mailRate, parcels, (excess) => {
       assertLeading();
-      return mail.sendDigest({ ...excess, clusterName: settings.clusterName });
+      return mail.sendDigest({ ...excess, clusterName: settings.clusterName, dashboardUrl: settings.dashboardUrl });
     });
     this.digests = { sender, queue: this.startQueue((namespace) => sender.send(namespace, Date.now())) };
   }
@@ -173,6 +173,7 @@ export class Courier {
       timeZone: timeZoneOf(scheduledJob),
       runbook: scheduledJob.spec.alerts?.runbook,
       clusterName: this.parts.settings.clusterName,
+      dashboardUrl: this.parts.settings.dashboardUrl,
       prospects: prospectsOf(this.parts.caches, parcel, Date.now()),
       ...(withoutLog ? { withoutLog } : fetched),
     });

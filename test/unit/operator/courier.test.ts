@@ -50,7 +50,7 @@ async function startCourier(onTestFinished, smtpOptions = {}, hookOptions = {}) 
     client: logs.client,
     caches,
     parcels,
-    settings: { includeLogs: true },
+    settings: { includeLogs: true, dashboardUrl: "https://jobs.example.com" },
     log: pino({ enabled: false }),
     mail: new Mailer({ host: smtp.host, port: smtp.port, tls: "none", from: "cronward@example.com" }),
     channels: new Map([
@@ -100,6 +100,13 @@ async function startCourier(onTestFinished, smtpOptions = {}, hookOptions = {}) 
   }
   return { caches, courier, parcels, testAlert, logs, smtp, hook, fail };
 }
+
+test("a notification links to its run's page", async ({ expect, onTestFinished }) => {
+  const { hook, fail } = await startCourier(onTestFinished);
+  fail("backup", LIVE_NODE, { channel: "hook" });
+  const { body } = await eventually(() => hook.posts[0]);
+  expect(JSON.parse(body).pageUrl).toBe("https://jobs.example.com/?job=shop/backup&run=backup-0");
+});
 
 describe.concurrent("forty failures on a dead node", () => {
   test.for([
