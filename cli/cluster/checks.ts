@@ -22,6 +22,7 @@ import type { ClusterOptions, InstallationOptions } from "../options.js";
 import { describeOverdue, describeRefusedStatus } from "../views/hindrances.js";
 import { checkArchive } from "./archive-check.js";
 import type { Cluster } from "./cluster.js";
+import { checkDashboard } from "./dashboard-check.js";
 import { ok, problem, warning, type Finding } from "./finding.js";
 import { findSettings, isWatched, mayObserve, type Settings } from "./installation.js";
 import { whyNobodyIsTold } from "./reach.js";
@@ -65,6 +66,7 @@ export function checksOf(cluster: Cluster, options: InstallationOptions): Record
     pools: async () => checkPools(await jobs().catch(() => [])),
     archive: async () =>
       checkArchive(cluster, options, await settings().catch(() => undefined), await jobs().catch(() => undefined)),
+    dashboard: async () => checkDashboard(cluster, await settings().catch(() => undefined)),
   };
 }
 

@@ -127,13 +127,13 @@ function proxyPath(namespace: string, route: string): string {
   return `${pathsOf("v1", "services")(namespace)}/${SERVER.name}:${SERVER.port}/proxy${route}`;
 }
 
-/** The Role that opens the proxy to everybody comes with the Service, so without them a tenant is forbidden. */
+/** Without one, a server for the dashboard lacks the routes, and a tenant lacks the Role that opens the proxy. */
 function meansNoArchive({ code, isStatus }: ApiError): boolean {
   return code === 404 || (code === 403 && isStatus);
 }
 
 function noArchiveIn(namespace: string): ArchiveTrouble {
-  return new ArchiveTrouble("NoArchive", `There is no archive: the namespace ${namespace} offers no ${SERVER.name}.`);
+  return new ArchiveTrouble("NoArchive", `There is no archive in the namespace ${namespace}.`);
 }
 
 function serverDown(namespace: string, { message }: ApiError): ArchiveTrouble {

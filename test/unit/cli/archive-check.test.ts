@@ -27,6 +27,10 @@ describe("whether the archive is reachable", () => {
     expect(await checkArchive(answering(FORBIDDEN), {}, undefined, [])).toEqual([]);
   });
 
+  test("is not told where the server has only the dashboard", async () => {
+    expect(await checkArchive(answering(new ApiError(404, "No such route.", false)), {}, undefined, [])).toEqual([]);
+  });
+
   test.for([
     [{ isReachable: true }, /^ok: cronward-server reaches the database/],
     [
