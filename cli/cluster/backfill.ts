@@ -7,6 +7,7 @@ import { zoneOfJob } from "../../core/job-timing.js";
 import { ANNOTATIONS } from "../../core/names.js";
 import { backfillTimes, runRequestId } from "../../core/requests.js";
 import { formatTime } from "../../core/time.js";
+import { whyNotReady } from "../../core/waits.js";
 import { instantOf, rangeEndOf, type WrittenTime } from "../../core/written-time.js";
 import type { ClusterOptions, InstallationOptions } from "../options.js";
 import { print, tell } from "../output.js";
@@ -15,7 +16,6 @@ import { Cluster } from "./cluster.js";
 import { Commentary } from "./commentary.js";
 import { headOf } from "./relatives.js";
 import { request } from "./requests.js";
-import { whyNotReady } from "./waits.js";
 
 export interface BackfillOptions extends InstallationOptions {
   from: WrittenTime;

@@ -14,6 +14,7 @@ import { specSchema } from "../../core/resource/spec.js";
 import { describeSilence } from "../../core/silence.js";
 import { withMessageIn } from "../../core/times-in-text.js";
 import { describePause, pausesIn, pausesOn } from "../../core/toggle.js";
+import { poolsAmong, whyNotReady } from "../../core/waits.js";
 import { ignoring } from "../../kube/api-error.js";
 import type { Lease } from "../../kube/lease.js";
 import { keyOf, PATHS, pathsOf } from "../../kube/resources.js";
@@ -29,7 +30,6 @@ import { whyNobodyIsTold } from "./reach.js";
 import { statusRefusals } from "./refusals.js";
 import { describePassedBy } from "./toggle-scope.js";
 import { describeUnobserved, observingCommand, unobservedCronJobs } from "./unobserved.js";
-import { poolsAmong, whyNotReady } from "./waits.js";
 
 /** Allows for this machine's clock being a little off. */
 

@@ -1,12 +1,12 @@
+import { describeWait } from "../../core/open-run-view.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
 import { plainLine } from "../../core/plain-text.js";
+import { isInLine, waitsAmong } from "../../core/waits.js";
 import { tell } from "../output.js";
 import { describeRefusedStatus } from "../views/hindrances.js";
-import { describeWait } from "../views/open-runs.js";
 import type { Cluster } from "./cluster.js";
 import { statusRefusals } from "./refusals.js";
-import { isInLine, waitsAmong } from "./waits.js";
 
 /** Says why a run waits, each time that changes. Unlike progress, it also shows where there is no terminal. */
 export class Commentary {

@@ -1,23 +1,23 @@
 import { inWords } from "../../core/calendar/describe.js";
 import { calendarOf } from "../../core/calendar/spread.js";
+import { chainViewOf } from "../../core/chain-view.js";
 import { InputError } from "../../core/errors.js";
 import { zoneOfJob } from "../../core/job-timing.js";
 import { isObserved } from "../../core/observing.js";
 import { namesNobody, recipientsOf } from "../../core/policy/recipients.js";
 import { poolJobOf, poolViewOf } from "../../core/pool-view.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { waitsAmong } from "../../core/waits.js";
 import type { WrittenTime } from "../../core/written-time.js";
 import { ignoring } from "../../kube/api-error.js";
 import type { ClusterOptions, OutputOptions } from "../options.js";
 import { printData } from "../output.js";
-import { chainViewOf } from "../views/chain-view.js";
 import { printDescription } from "../views/description.js";
 import type { JobDescription } from "../views/job-view.js";
 import { Cluster } from "./cluster.js";
 import { viewOf, type Surroundings } from "./job-view.js";
 import { statusRefusals } from "./refusals.js";
 import { neighboursOf } from "./relatives.js";
-import { waitsAmong } from "./waits.js";
 
 export interface DescribeOptions extends ClusterOptions, OutputOptions {
   at?: WrittenTime;

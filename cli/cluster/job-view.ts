@@ -1,14 +1,13 @@
 // A ScheduledJob as the tables see it. It goes by the status, so it takes no right beyond the job's namespace.
 import { scheduleOf, timeZoneOf, zoneOfJob } from "../../core/job-timing.js";
 import { isObserved } from "../../core/observing.js";
-import { isRunning } from "../../core/resource/runs.js";
+import { openRunView } from "../../core/open-run-view.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
-import type { OpenRun } from "../../core/resource/status.js";
 import { describePause, pausesIn } from "../../core/toggle.js";
+import { hasLock, hasRunInLine, waitsAmong, type WaitingRun } from "../../core/waits.js";
 import { ignoring } from "../../kube/api-error.js";
-import type { JobView, OpenRunView } from "../views/job-view.js";
+import type { JobView } from "../views/job-view.js";
 import type { Cluster } from "./cluster.js";
-import { hasLock, hasRunInLine, waitsAmong, type WaitingRun } from "./waits.js";
 
 /** What a job's own status cannot say. */
 export interface Surroundings {
@@ -50,14 +49,6 @@ export function viewOf(job: ScheduledJob, { waitsOf, refusalOf }: Surroundings):
     active: (status.active ?? []).map((run) => openRunView(run, waits.get(run.jobName))),
     runs: status.runs ?? [],
   };
-}
-
-function openRunView(run: OpenRun, { heldBy, position }: Partial<WaitingRun> = {}): OpenRunView {
-  const { scheduledTime, trigger, movedFrom, origin, jobName, by, startTime, isSlow, stopping, waiting, withdrawn } =
-    run;
-  const state = stopping ? "Stopping" : isRunning(run) ? "Running" : "Waiting";
-  const identity = { scheduledTime, movedFrom, trigger, origin, jobName };
-  return { ...identity, state, by, startTime, isSlow, stopping, waiting, withdrawn, heldBy, position };
 }
 
 /** For some of a namespace's jobs: whom they wait for may be among the rest, which are read only if one is in line. */

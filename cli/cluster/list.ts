@@ -1,4 +1,5 @@
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { waitsAmong } from "../../core/waits.js";
 import { ignoring } from "../../kube/api-error.js";
 import type { ClusterOptions, OutputOptions, SelectorOptions } from "../options.js";
 import { printData, printTable, tell } from "../output.js";
@@ -10,7 +11,6 @@ import { describeEmptyList, listingOf } from "./listing.js";
 import { statusRefusals } from "./refusals.js";
 import { selectedJobs, type Selection } from "./selection.js";
 import { remarkOnUnobserved } from "./unobserved.js";
-import { waitsAmong } from "./waits.js";
 
 export interface ListOptions extends ClusterOptions, SelectorOptions {
   output?: OutputOptions["output"] | "wide";

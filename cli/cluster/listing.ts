@@ -1,8 +1,8 @@
 // What `list` says beside its table, with or without --watch.
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { whyNotReady } from "../../core/waits.js";
 import { viewOf, type Surroundings } from "./job-view.js";
 import { describeNoJobs, type Selection } from "./selection.js";
-import { whyNotReady } from "./waits.js";
 
 const unlessEmpty = <T>(items: T[] = []): T[] | undefined => (items.length > 0 ? items : undefined);
 

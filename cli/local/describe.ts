@@ -1,4 +1,5 @@
 import { inWords } from "../../core/calendar/describe.js";
+import { chainViewOf } from "../../core/chain-view.js";
 import { recipientsOf } from "../../core/policy/recipients.js";
 import type { WrittenTime } from "../../core/written-time.js";
 import type { LocalOptions } from "../../local/options.js";
@@ -6,7 +7,6 @@ import { recordOf } from "../../local/rules/state.js";
 import { StateDirectory } from "../../local/store/state-directory.js";
 import type { OutputOptions } from "../options.js";
 import { printData } from "../output.js";
-import { chainViewOf } from "../views/chain-view.js";
 import { printDescription } from "../views/description.js";
 import type { JobDescription } from "../views/job-view.js";
 import { Viewer } from "./job-view.js";

@@ -1,5 +1,6 @@
 // What a command shows of the runs that it has asked for, and of the steps that follow from them.
 import { InputError } from "../../core/errors.js";
+import { describeHoldUp } from "../../core/open-run-view.js";
 import { describeEnd } from "../../core/resource/runs.js";
 import type { Run } from "../../core/resource/status.js";
 import type { LocalJob } from "../../local/rules/job.js";
@@ -12,7 +13,6 @@ import { identityOf } from "../../local/rules/verdicts.js";
 import type { StateDirectory } from "../../local/store/state-directory.js";
 import { tell } from "../output.js";
 import { exitCodeOf, exitCodeOfStep } from "../verdicts.js";
-import { describeHoldUp } from "../views/open-runs.js";
 import { Viewer } from "./job-view.js";
 import { LogPrinter } from "./logs.js";
 

@@ -1,5 +1,6 @@
 // The state directory as `list`, `history` and `describe` see it.
 import { scheduleOf } from "../../core/job-timing.js";
+import type { OpenRunView } from "../../core/open-run-view.js";
 import { addToHistory } from "../../core/policy/history.js";
 import { pauseOf, stateOf } from "../../core/policy/state.js";
 import { poolViewOf, type PoolJob, type PoolView } from "../../core/pool-view.js";
@@ -27,7 +28,7 @@ import { peekAt } from "../../local/store/owner.js";
 import { RunFolder } from "../../local/store/run-folder.js";
 import type { StateDirectory } from "../../local/store/state-directory.js";
 import type { JobHistory } from "../views/history.js";
-import type { JobView, OpenRunView, PauseView } from "../views/job-view.js";
+import type { JobView, PauseView } from "../views/job-view.js";
 
 export class Viewer {
   readonly now = Date.now();

@@ -1,6 +1,6 @@
 // What `history` prints of a range: verdicts, actions or days. The rows come over time, so no column depends on them.
 import type { DayRow } from "../../core/archive/by-day.js";
-import type { ActionRow, GapRow, JobOfRow, VerdictRow } from "../../core/archive/rows.js";
+import type { ActionRow, JobOfRow, VerdictRow } from "../../core/archive/rows.js";
 import { zoneOf } from "../../core/calendar/zone.js";
 import { counted } from "../../core/counted.js";
 import { describeDuration } from "../../core/resource/runs.js";
@@ -91,16 +91,4 @@ function noteOn({ hasSuccess, hasGap, isToday }: DayRow): Cell {
   if (hasSuccess) return hasGap ? { text: "gap in the record", color: "yellow" } : "";
   if (hasGap) return { text: "NO SUCCESS known: gap in the record", color: "red" };
   return isToday ? { text: "NO SUCCESS yet", color: "yellow" } : { text: "NO SUCCESS", color: "red" };
-}
-
-/** @param label How the job is called. */
-export function describeGap(gap: GapRow, label: string): string {
-  const { cause, from, to, verdicts, actions } = gap;
-  const { show } = zoneOf(gap);
-  const lost = [verdicts && counted(verdicts, "verdict"), actions && counted(actions, "action")].filter(Boolean);
-  const why =
-    cause === "Overflow"
-      ? `The archive could not be written for so long that it lost ${lost.join(" and ") || "some of it"}.`
-      : "Its status had forgotten those verdicts when archiving began.";
-  return `The history of ${label} has a gap from ${show(from)} to ${show(to)}. ${why}`;
 }

@@ -1,14 +1,15 @@
 // The drawing of a chain: a tree in which each step stands below all of its parents, and hangs from the last of them.
 import type { Zone } from "../../core/calendar/zone.js";
+import type { ChainView, StepView } from "../../core/chain-view.js";
 import { groupBy } from "../../core/group-by.js";
+import { describeHoldUp } from "../../core/open-run-view.js";
 import { describeDuration } from "../../core/resource/runs.js";
 import { someOf, truncate } from "../../core/text.js";
 import { withMessageIn } from "../../core/times-in-text.js";
 import type { Cell } from "../output.js";
 import { verdictCell } from "../verdicts.js";
-import type { ChainView, StepView } from "./chain-view.js";
 import { tableOf, type Table } from "./columns.js";
-import { describeHoldUp, runningTime } from "./open-runs.js";
+import { runningTime } from "./open-runs.js";
 
 /** In a longer chain, steps that stand side by side and fared alike share a row. */
 const STEPS_SHOWN_SINGLY = 10;

@@ -1,17 +1,18 @@
 // The screen of `describe`: facts under their labels, the job's chain, and then the latest runs.
 import { zoneOf } from "../../core/calendar/zone.js";
+import type { ChainView } from "../../core/chain-view.js";
 import { counted } from "../../core/counted.js";
+import type { OpenRunView } from "../../core/open-run-view.js";
 import { alertsOf } from "../../core/policy/alerts.js";
 import { describeEnd, formatDuration } from "../../core/resource/runs.js";
 import { describeSilence } from "../../core/silence.js";
 import { SECOND } from "../../core/time.js";
 import { withMessageIn } from "../../core/times-in-text.js";
 import { print, printColumns, printTable, type Cell } from "../output.js";
-import type { ChainView } from "./chain-view.js";
 import { chainTable } from "./chain.js";
 import { describeOverdue, describeRefusedStatus } from "./hindrances.js";
 import { historyTable, type HistoryLayout } from "./history.js";
-import type { JobDescription, OpenRunView } from "./job-view.js";
+import type { JobDescription } from "./job-view.js";
 import { stateCell } from "./list.js";
 import { timeSince } from "./open-runs.js";
 import { observedFacts, sharingFacts, timingFacts, type Fact } from "./timing-facts.js";

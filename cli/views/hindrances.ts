@@ -1,11 +1,11 @@
 // What keeps a job from running, or its alerts from going out.
 import { zoneOf } from "../../core/calendar/zone.js";
+import { describeHoldUp } from "../../core/open-run-view.js";
 import { isObstacle } from "../../core/resource/runs.js";
 import type { Status } from "../../core/resource/status.js";
 import { describeSilence } from "../../core/silence.js";
 import { asSentence } from "../../core/text.js";
 import type { JobView, PauseView } from "./job-view.js";
-import { describeHoldUp } from "./open-runs.js";
 
 export function describeRefusedStatus(message: string): string {
   return `Its status is out of date. ${message}`;

@@ -1,13 +1,14 @@
 // The table of `history`: the open runs, and then the verdicts.
 import { zoneOf } from "../../core/calendar/zone.js";
+import { type OpenRunView, describeHoldUp } from "../../core/open-run-view.js";
 import { describeDuration } from "../../core/resource/runs.js";
 import type { Run } from "../../core/resource/status.js";
 import { withMessageIn } from "../../core/times-in-text.js";
 import type { Cell } from "../output.js";
 import { verdictCell } from "../verdicts.js";
 import { tableOf, type Table } from "./columns.js";
-import type { JobView, OpenRunView } from "./job-view.js";
-import { describeHoldUp, runningTime, signOfHanging } from "./open-runs.js";
+import type { JobView } from "./job-view.js";
+import { runningTime, signOfHanging } from "./open-runs.js";
 
 export type JobHistory = Pick<JobView, "name" | "timeZone" | "active" | "runs">;
 

@@ -1,22 +1,11 @@
 // A job as `list`, `history` and `describe` see it, whether it is in a cluster or in local mode. It is plain data, with
 // times in UTC, and holds no payload, command or environment.
+import type { ChainView } from "../../core/chain-view.js";
+import type { OpenRunView } from "../../core/open-run-view.js";
 import type { Recipients } from "../../core/policy/recipients.js";
 import type { PoolView } from "../../core/pool-view.js";
 import type { Spec } from "../../core/resource/spec.js";
-import type { Condition, DefaultRecipients, OpenRun, Pause, Run, Status } from "../../core/resource/status.js";
-import type { ChainView } from "./chain-view.js";
-
-type Identity = Pick<OpenRun, "jobName" | "scheduledTime" | "trigger" | "by" | "movedFrom" | "origin">;
-
-/** A run that has no verdict yet. */
-export interface OpenRunView
-  extends Identity, Pick<OpenRun, "startTime" | "isSlow" | "stopping" | "waiting" | "withdrawn"> {
-  state: "Running" | "Waiting" | "Stopping";
-  /** For a wait for a lock: the runs that hold it, if any is known. */
-  heldBy?: string[];
-  /** For a wait for a pool: its place in the line, from 1, if that is known. */
-  position?: number;
-}
+import type { Condition, DefaultRecipients, Pause, Run, Status } from "../../core/resource/status.js";
 
 export interface PauseView extends Partial<Pause> {
   /** All of it as a sentence, with its end in the job's zone. */

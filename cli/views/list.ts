@@ -1,10 +1,11 @@
 // The table of `list`.
 import { zoneOf } from "../../core/calendar/zone.js";
+import type { OpenRunView } from "../../core/open-run-view.js";
 import type { Cell } from "../output.js";
 import { verdictCell } from "../verdicts.js";
 import { tableOf, type Table } from "./columns.js";
 import { describeHindrances } from "./hindrances.js";
-import type { JobView, OpenRunView } from "./job-view.js";
+import type { JobView } from "./job-view.js";
 import { runningTime, signOfHanging, timeSince } from "./open-runs.js";
 
 export interface ListLayout {

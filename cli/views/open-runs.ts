@@ -1,10 +1,9 @@
-// What is said of a run that has no verdict yet.
+// For how long a run has been going, and whether that is unusual.
 import prettyMilliseconds from "pretty-ms";
-import { byWhom } from "../../core/authors.js";
+import type { OpenRunView } from "../../core/open-run-view.js";
 import { medianOfSuccesses } from "../../core/policy/slow.js";
-import type { Run, Wait } from "../../core/resource/status.js";
+import type { Run } from "../../core/resource/status.js";
 import { floorTo, MINUTE, SECOND } from "../../core/time.js";
-import type { OpenRunView } from "./job-view.js";
 
 /** A run stands out from this many times its usual duration on, also where no alert is set for it. */
 const UNUSUAL_FACTOR = 3;
@@ -32,22 +31,4 @@ export function signOfHanging(run: OpenRunView, history: Run[], now: number): st
   const isUnusual = usual !== undefined && now - Date.parse(run.startTime) > UNUSUAL_FACTOR * usual + START_ALLOWANCE;
   if (isUnusual) return `usually ${roughly(usual)}`;
   return run.isSlow ? "slow" : undefined;
-}
-
-export function describeWait({
-  reason,
-  message,
-  heldBy,
-  position,
-}: Wait & Pick<OpenRunView, "heldBy" | "position">): string {
-  const place = position ? ` It is number ${position} in line.` : "";
-  return `Waiting (${reason}): ${message}${heldBy ? ` It is held by ${heldBy.join(", ")}.` : ""}${place}`;
-}
-
-/** Why it is not simply running. */
-export function describeHoldUp({ stopping, withdrawn, waiting, heldBy, position }: OpenRunView): string | undefined {
-  if (stopping?.replacedBy) return "It is being stopped, since a later occurrence replaces it.";
-  if (stopping) return `It is being stopped${byWhom(stopping.by)}.`;
-  if (withdrawn) return `It will not start. ${withdrawn}`;
-  return waiting && describeWait({ ...waiting, heldBy, position });
 }

@@ -1,4 +1,6 @@
 // A job's history as it is listed, whether it comes from the archive or from a status.
+import { zoneOf } from "../calendar/zone.js";
+import { counted } from "../counted.js";
 import { timeZoneOf } from "../job-timing.js";
 import type { Gap } from "../resource/archive.js";
 import type { Run } from "../resource/status.js";
@@ -41,4 +43,16 @@ export function rangeOfAction({ time }: ActionRow): Range {
 
 export function rangeOfGap({ from, to }: Pick<Gap, "from" | "to">): Range {
   return { from: Date.parse(from), to: Date.parse(to) };
+}
+
+/** @param label How the job is called. */
+export function describeGap(gap: GapRow, label: string): string {
+  const { cause, from, to, verdicts, actions } = gap;
+  const { show } = zoneOf(gap);
+  const lost = [verdicts && counted(verdicts, "verdict"), actions && counted(actions, "action")].filter(Boolean);
+  const why =
+    cause === "Overflow"
+      ? `The archive could not be written for so long that it lost ${lost.join(" and ") || "some of it"}.`
+      : "Its status had forgotten those verdicts when archiving began.";
+  return `The history of ${label} has a gap from ${show(from)} to ${show(to)}. ${why}`;
 }

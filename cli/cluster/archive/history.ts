@@ -1,6 +1,13 @@
 // `history` for a range, for several jobs, or for one that is gone.
 import { dependsOnZone, type WrittenRange } from "../../../core/archive/range.js";
-import { jobOfRows, rangeOfAction, rangeOfGap, rangeOfVerdict, type GapRow } from "../../../core/archive/rows.js";
+import {
+  describeGap,
+  jobOfRows,
+  rangeOfAction,
+  rangeOfGap,
+  rangeOfVerdict,
+  type GapRow,
+} from "../../../core/archive/rows.js";
 import { zoneOf } from "../../../core/calendar/zone.js";
 import { counted } from "../../../core/counted.js";
 import { isValidName, resourceNameOf } from "../../../core/job-options.js";
@@ -10,7 +17,7 @@ import { MINUTE } from "../../../core/time.js";
 import type { ArchiveOptions, SelectorOptions } from "../../options.js";
 import { tell } from "../../output.js";
 import { printPages, type PagedFormat } from "../../paged-output.js";
-import { actionLayout, dayLayout, describeGap, verdictLayout } from "../../views/archive.js";
+import { actionLayout, dayLayout, verdictLayout } from "../../views/archive.js";
 import type { Cluster } from "../cluster.js";
 import { selectedJobs } from "../selection.js";
 import { dayPages } from "./days.js";

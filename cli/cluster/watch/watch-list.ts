@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { scheduledJobPaths } from "../../../client/paths.js";
 import type { ScheduledJob } from "../../../core/resource/scheduled-job.js";
+import { hasRunInLine, waitsAmong } from "../../../core/waits.js";
 import { hasCode, ignoring } from "../../../kube/api-error.js";
 import { keyOf } from "../../../kube/resources.js";
 import { Store } from "../../../kube/store.js";
@@ -14,7 +15,6 @@ import type { ListOptions } from "../list.js";
 import { statusRefusals } from "../refusals.js";
 import { blameSelector, type Selection } from "../selection.js";
 import { remarkOnUnobserved } from "../unobserved.js";
-import { hasRunInLine, waitsAmong } from "../waits.js";
 import type { Display, Subject } from "./display.js";
 import { Screen } from "./screen.js";
 import { Stream } from "./stream.js";

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { waitsAmong } from "../../../core/waits.js";
 import { checkAlerts, checkAnnotations, checkToggle } from "../../../cli/cluster/checks.js";
 import { descriptionOf } from "../../../cli/cluster/describe.js";
 import { viewOf } from "../../../cli/cluster/job-view.js";
-import { waitsAmong } from "../../../cli/cluster/waits.js";
 import { factRows } from "../../../cli/views/description.js";
 import { historyTable } from "../../../cli/views/history.js";
 import { isFailing, listTable, stateCell } from "../../../cli/views/list.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { waitsAmong } from "../../../core/waits.js";
 import { statusRefusals } from "../../../cli/cluster/refusals.js";
-import { waitsAmong } from "../../../cli/cluster/waits.js";
 import { scheduledJob } from "../../support/objects.js";
 
 const LOCKED_OUT = { waiting: { reason: "Lock", message: "The lock is held." } };

@@ -1,17 +1,22 @@
-// A job's chain, with what each step made of one occurrence. Like a JobView, it is plain data for both modes.
-import type { Zone } from "../../core/calendar/zone.js";
-import { InputError } from "../../core/errors.js";
-import { groupBy } from "../../core/group-by.js";
-import { verdictAt } from "../../core/policy/chain/member.js";
-import { parentsOf } from "../../core/policy/chain/shape.js";
-import type { Spec } from "../../core/resource/spec.js";
-import type { Run } from "../../core/resource/status.js";
-import { floorTo, formatTime, SECOND } from "../../core/time.js";
-import { endOf, instantOf, type WrittenTime } from "../../core/written-time.js";
-import type { JobView, OpenRunView } from "./job-view.js";
+// A job's chain, with what each step made of one occurrence. It is plain data for both modes, and for the dashboard.
+import type { Zone } from "./calendar/zone.js";
+import { InputError } from "./errors.js";
+import { groupBy } from "./group-by.js";
+import type { OpenRunView } from "./open-run-view.js";
+import { verdictAt } from "./policy/chain/member.js";
+import { parentsOf } from "./policy/chain/shape.js";
+import type { Spec } from "./resource/spec.js";
+import type { Run } from "./resource/status.js";
+import { floorTo, formatTime, SECOND } from "./time.js";
+import { endOf, instantOf, type WrittenTime } from "./written-time.js";
 
-/** The name is the one that `parentsOf` gives. */
-export type ChainJob = Pick<JobView, "name" | "after" | "runIf" | "active" | "runs">;
+export interface ChainJob extends Pick<Spec, "after" | "runIf"> {
+  /** As `parentsOf` gives it. */
+  name: string;
+  active: OpenRunView[];
+  /** Newest first. */
+  runs: Run[];
+}
 
 export interface StepView extends Pick<Spec, "runIf"> {
   name: string;
@@ -38,22 +43,26 @@ export function chainViewOf(name: string, jobs: ChainJob[], zone: Zone, at?: Wri
     if (!at) return undefined;
     throw new InputError(`--at chooses the occurrence of a chain, and ${name} is in none. Its history has its runs.`);
   }
-  const entries = members.flatMap(({ active, runs }): Entry[] => [...active, ...runs]);
-  const time = at ? timeMeantBy(at, entries, zone) : timesOf(entries).at(-1);
+  const time = at ? timeMeantBy(at, entriesOf(members), zone) : timesOf(entriesOf(members)).at(-1);
+  return { scheduledTime: time, steps: stepsAt(members, time) };
+}
+
+export function stepsAt(members: ChainJob[], time: string | undefined): StepView[] {
   // The time of a trigger may lie inside an entry for several occurrences, and is none of them.
-  const isTriggered = entries.some(({ scheduledTime, trigger }) => scheduledTime === time && trigger === "Manual");
-  const steps = members.map(({ name, after, runIf, active, runs }) => ({
+  const isTriggered = entriesOf(members).some(
+    ({ scheduledTime, trigger }) => scheduledTime === time && trigger === "Manual",
+  );
+  return members.map(({ name, after, runIf, active, runs }) => ({
     name,
     after: parentsOf({ after }),
     runIf,
     open: active.find(({ scheduledTime }) => scheduledTime === time),
     run: time ? verdictAt(isTriggered ? runs.filter(({ count }) => !count) : runs, time) : undefined,
   }));
-  return { scheduledTime: time, steps };
 }
 
 /** The jobs that `after` joins to this one, in either direction. */
-function linkedTo(name: string, jobs: ChainJob[]): ChainJob[] {
+export function linkedTo<Job extends Pick<ChainJob, "name" | "after">>(name: string, jobs: Job[]): Job[] {
   const links = jobs.flatMap((job) =>
     parentsOf(job).flatMap((parent) => [
       { from: job.name, to: parent },
@@ -68,8 +77,12 @@ function linkedTo(name: string, jobs: ChainJob[]): ChainJob[] {
 
 type Entry = Pick<Run, "scheduledTime" | "firstScheduledTime" | "movedFrom" | "trigger">;
 
+export function entriesOf(members: ChainJob[]): Entry[] {
+  return members.flatMap(({ active, runs }) => [...active, ...runs]);
+}
+
 /** Oldest first. */
-function timesOf(entries: Entry[]): string[] {
+export function timesOf(entries: Entry[]): string[] {
   return [
     ...new Set(entries.flatMap(({ scheduledTime: last, firstScheduledTime = last }) => [firstScheduledTime, last])),
   ].sort();

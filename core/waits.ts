@@ -1,10 +1,10 @@
-// Why a job does not run, as `list`, `doctor` and `trigger` tell it.
-import { groupBy } from "../../core/group-by.js";
-import { lockKeyOf } from "../../core/job-options.js";
-import { isObserved } from "../../core/observing.js";
-import { poolJobOf, poolViewOf, type PoolView } from "../../core/pool-view.js";
-import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
-import type { Condition, OpenRun, Wait } from "../../core/resource/status.js";
+// Why a job does not run, as the commands and the dashboard tell it.
+import { groupBy } from "./group-by.js";
+import { lockKeyOf } from "./job-options.js";
+import { isObserved } from "./observing.js";
+import { poolJobOf, poolViewOf, type PoolView } from "./pool-view.js";
+import type { ScheduledJob } from "./resource/scheduled-job.js";
+import type { Condition, OpenRun, Wait } from "./resource/status.js";
 
 export interface WaitingRun extends Wait, Pick<OpenRun, "jobName" | "scheduledTime"> {
   /** For a wait for a lock: the Jobs that hold it, if any is known. */
@@ -21,6 +21,10 @@ export function hasLock(job: ScheduledJob): boolean {
 function lockOf(job: ScheduledJob): string | undefined {
   const { metadata, spec } = job;
   return hasLock(job) ? `${metadata.namespace}/${lockKeyOf(metadata.name, spec)}` : undefined;
+}
+
+export function holdsLock({ admitted, bypassedGate, waiting }: OpenRun): boolean {
+  return Boolean(admitted || bypassedGate) && waiting?.reason !== "Lock";
 }
 
 /** Each pool among the jobs, which may be of several namespaces. */
@@ -49,9 +53,8 @@ export function waitsAmong(jobs: ScheduledJob[], areAll = true): (job: Scheduled
   );
   const holders = new Map<string | undefined, string[]>();
   for (const job of jobs.filter(lockOf)) {
-    for (const { jobName, admitted, bypassedGate, waiting } of job.status?.active ?? []) {
-      const isHolding = (admitted || bypassedGate) && waiting?.reason !== "Lock";
-      if (isHolding) holders.set(lockOf(job), [...(holders.get(lockOf(job)) ?? []), jobName]);
+    for (const { jobName } of job.status?.active?.filter(holdsLock) ?? []) {
+      holders.set(lockOf(job), [...(holders.get(lockOf(job)) ?? []), jobName]);
     }
   }
   return (job) =>
