@@ -4,7 +4,7 @@ omitStages: [RequestReceived]
 rules:
   # The operator's writes, so that a test can prove that it made none.
   - level: Metadata
-    userGroups: ["system:serviceaccounts:cronward"]
+    users: ["system:serviceaccount:cronward:cronward"]
     verbs: [create, update, patch, delete, deletecollection]
   # Who a client has logged in as.
   - level: Metadata

@@ -3,9 +3,11 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { CHANNEL_PORT, CHANNELS, SIGNING_KEY, UNSET_CHANNEL } from "./channels.js";
 import { report, run } from "./commands.js";
+import { dashboardValues, newOidcKeys, OIDC_SECRET, type OidcKeys } from "./dashboard.js";
 import { provideDatabase } from "./database.js";
 import { CHART, CHART_VALUES, PLAIN_CHART_VALUES, ROOT, STATE } from "./paths.js";
 import { buildImage, capture, current, imageName, REGISTRY } from "./running.js";
+import { StateFile } from "./state.js";
 
 const NAMESPACE = "cronward";
 
@@ -13,7 +15,9 @@ const NAMESPACE = "cronward";
 export const ARCHIVE = { clusterName: "test", archive: { existingSecret: "archive" } };
 
 /** The chart's values that turn on every optional feature. */
-const OPTIONAL_FEATURES = { observe: true, ...ARCHIVE };
+const optionalFeatures = () => ({ observe: true, ...ARCHIVE, ...dashboard(), server: { replicas: 2 } });
+
+const oidcKeysFile = new StateFile<OidcKeys>("oidc");
 
 const kubectl = (...args: string[]) => capture(["kubectl", "--namespace", NAMESPACE, ...args]);
 
@@ -41,7 +45,7 @@ export async function install(full: boolean): Promise<void> {
       `--from-literal=signingKey=${SIGNING_KEY}`,
     );
   }
-  const steps = [buildImages(), ...(full ? [provideArchive()] : [])];
+  const steps = [buildImages(), ...(full ? [provideArchive(), provideDashboard()] : [])];
   // If one fails, the other must not start a process after `down` has looked for them.
   await Promise.allSettled(steps);
   await Promise.all(steps);
@@ -51,11 +55,26 @@ export async function install(full: boolean): Promise<void> {
 
 /** Has PostgreSQL running, and the Secret that reaches it in place. */
 export async function provideArchive(): Promise<void> {
-  const [file, metadata] = [join(STATE, "archive-secret.json"), { name: ARCHIVE.archive.existingSecret }];
-  await writeFile(
-    file,
-    JSON.stringify({ apiVersion: "v1", kind: "Secret", metadata, stringData: await provideDatabase() }),
-  );
+  await applySecret(ARCHIVE.archive.existingSecret, await provideDatabase());
+}
+
+/** Has the Secret for its login in place, and gives the chart's values that turn on the dashboard. */
+export async function provideDashboard(): Promise<object> {
+  await applySecret(OIDC_SECRET, oidcKeys());
+  return dashboard();
+}
+
+const dashboard = () => dashboardValues(current().addresses.testHost, oidcKeys());
+
+/** Made once for each cluster, since a new authority would restart the pods. */
+function oidcKeys(): OidcKeys {
+  if (!oidcKeysFile.read()) oidcKeysFile.write(newOidcKeys(current().addresses.testHost));
+  return oidcKeysFile.read()!;
+}
+
+async function applySecret(name: string, stringData: object): Promise<void> {
+  const file = join(STATE, `${name}-secret.json`);
+  await writeFile(file, JSON.stringify({ apiVersion: "v1", kind: "Secret", metadata: { name }, stringData }));
   await kubectl("apply", "--server-side", "--filename", file);
 }
 
@@ -71,6 +90,7 @@ export async function deploy(): Promise<void> {
 /** Turns on every optional feature of a running cluster, unless they are on. */
 export async function makeFull(): Promise<void> {
   await provideArchive();
+  await provideDashboard();
   const values = await valuesFor(true);
   if (values === (await readFile(CHART_VALUES, "utf8"))) return;
   report("Turning on the optional features");
@@ -90,7 +110,7 @@ export const operatorPods = (): Promise<string> => kubectl("get", "pods", "--req
 
 async function valuesFor(full: boolean): Promise<string> {
   const plain = JSON.parse(await readFile(PLAIN_CHART_VALUES, "utf8")) as object;
-  return JSON.stringify(full ? { ...plain, ...OPTIONAL_FEATURES } : plain);
+  return JSON.stringify(full ? { ...plain, ...optionalFeatures() } : plain);
 }
 
 async function buildImages(): Promise<void> {
