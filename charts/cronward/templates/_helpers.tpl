@@ -47,7 +47,7 @@ labels:
   {{- include "cronward.server.labels" . | nindent 2 }}
 {{- end }}
 
-{{/* Empty without one. Values that are reused from an earlier release lack the whole group. */}}
+{{/* Each `has…` is "true" or empty. Values that are reused from an earlier release lack the whole group. */}}
 {{- define "cronward.hasArchive" -}}
 {{- if (.Values.archive).existingSecret }}true{{ end }}
 {{- end }}
@@ -60,56 +60,27 @@ labels:
 {{- or (include "cronward.hasArchive" .) (include "cronward.hasDashboard" .) }}
 {{- end }}
 
-{{- define "cronward.secretsPath" -}}
-/var/run/secrets/cronward
-{{- end }}
-
-{{/*
-A Secret's keys, as files in a `folder`. Takes that, the Secret's `name` and its `keys`.
-What is missing shows where it is needed, stops nothing else, and is picked up once it is there.
-*/}}
-{{- define "cronward.secretSource" -}}
-- secret:
-    name: {{ quote .name }}
-    optional: true
-    items:
-      {{- range .keys }}
-      - { key: {{ . }}, path: {{ printf "%s/%s" $.folder . | quote }} }
-      {{- end }}
-{{- end }}
-
-{{/* Optional as well: no run waits for the archive, so the operator must start without its Secret. */}}
-{{- define "cronward.archiveSources" -}}
-{{- with .Values.archive -}}
-- secret:
-    name: {{ quote .existingSecret }}
-    optional: true
-    items:
-      - { key: {{ .key | default "url" | quote }}, path: "archive/url" }
-{{ include "cronward.secretSource" (dict "folder" "archive" "name" (.caSecret | default .existingSecret) "keys" (list "ca.crt")) }}
-{{- end }}
-{{- end }}
-
-{{- define "cronward.secretSources" -}}
-{{- if include "cronward.hasArchive" . }}
-{{- include "cronward.archiveSources" . | nindent 0 }}
-{{- end }}
-{{- with .Values.smtp.existingSecret }}
-{{- $keys := list "username" "password" "tenantId" "clientId" "clientSecret" "serviceAccountKey" }}
-{{- include "cronward.secretSource" (dict "folder" "smtp" "name" . "keys" $keys) | nindent 0 }}
-{{- end }}
-{{- with .Values.heartbeat.existingSecret }}
-{{- include "cronward.secretSource" (dict "folder" "heartbeat" "name" . "keys" (list "url")) | nindent 0 }}
-{{- end }}
-{{- range $name, $channel := .Values.channels }}
-{{- $source := dict "folder" (print "channels/" $name) "name" $channel.existingSecret "keys" (list "url" "signingKey" "routingKey") }}
-{{- include "cronward.secretSource" $source | nindent 0 }}
-{{- end }}
-{{- end }}
-
 {{/* Empty on Kubernetes 1.29, which has none. */}}
 {{- define "cronward.hasAdmissionPolicies" -}}
 {{- if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}true{{ end }}
+{{- end }}
+
+{{/* The metadata of an object that belongs to no namespace. Takes `root` and `name`. */}}
+{{- define "cronward.clusterMetadata" -}}
+name: {{ .name }}
+labels:
+  {{- include "cronward.labels" .root | nindent 2 }}
+{{- end }}
+
+{{/* What puts an admission policy in force. Takes `root` and the policy's `name`. */}}
+{{- define "cronward.policyBinding" -}}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  {{- include "cronward.clusterMetadata" . | nindent 2 }}
+spec:
+  policyName: {{ .name }}
+  validationActions: [Deny]
 {{- end }}
 
 {{/*
@@ -118,7 +89,7 @@ It is for the operator, unless there is another service `account` or a `group`.
 */}}
 {{- define "cronward.grant" -}}
 {{- $kind := ternary "ClusterRole" "Role" (empty .namespace) -}}
-{{- $metadata := dict "name" .name "labels" (include "cronward.labels" .root | fromYaml) -}}
+{{- $metadata := include "cronward.clusterMetadata" . | fromYaml -}}
 {{- with .namespace }}{{ $_ := set $metadata "namespace" . }}{{ end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -6,12 +6,11 @@ choose what runs. This leaves it the annotations of dashboard/deeds.ts.
 {{- if not (include "cronward.hasAdmissionPolicies" .) }}
 {{- fail (printf "dashboard.actions needs the admission policies of Kubernetes 1.30, which keep the server from changing what a job runs, and this is %s: upgrade the cluster, or pass --set dashboard.actions=false" .Capabilities.KubeVersion.Version) }}
 {{- end }}
+{{- $policy := dict "root" . "name" "cronward-actions" }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: cronward-actions
-  labels:
-    {{- include "cronward.labels" . | nindent 4 }}
+  {{- include "cronward.clusterMetadata" $policy | nindent 2 }}
 spec:
   matchConstraints:
     resourceRules:
@@ -53,13 +52,5 @@ spec:
       reason: Forbidden
       message: cronward-server may change only the annotations that run, rerun, stop, silence and pause a job
 ---
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: cronward-actions
-  labels:
-    {{- include "cronward.labels" . | nindent 4 }}
-spec:
-  policyName: cronward-actions
-  validationActions: [Deny]
+{{ include "cronward.policyBinding" $policy }}
 {{- end }}

@@ -1,11 +1,10 @@
 {{- /* Adopting rewrites a CronJob, so it takes the right to do that. */ -}}
 {{- if include "cronward.hasAdmissionPolicies" . }}
+{{- $policy := dict "root" . "name" "cronward-adoption" }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: cronward-adoption
-  labels:
-    {{- include "cronward.labels" . | nindent 4 }}
+  {{- include "cronward.clusterMetadata" $policy | nindent 2 }}
 spec:
   matchConstraints:
     resourceRules:
@@ -27,13 +26,5 @@ spec:
       reason: Forbidden
       message: cronward.dev/adopt takes over a CronJob, so it needs the right to update CronJobs in this namespace
 ---
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: cronward-adoption
-  labels:
-    {{- include "cronward.labels" . | nindent 4 }}
-spec:
-  policyName: cronward-adoption
-  validationActions: [Deny]
+{{ include "cronward.policyBinding" $policy }}
 {{- end }}

@@ -3,12 +3,11 @@ Beside an action's annotation, ACTION-by holds NAME@uid:UID=VALUE, and counts on
 This lets nobody make them match under another's name. A new object has no UID yet, so creating one needs no check.
 */ -}}
 {{- if include "cronward.hasAdmissionPolicies" . }}
+{{- $policy := dict "root" . "name" "cronward-authors" }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: cronward-authors
-  labels:
-    {{- include "cronward.labels" . | nindent 4 }}
+  {{- include "cronward.clusterMetadata" $policy | nindent 2 }}
 spec:
   matchConstraints:
     resourceRules:
@@ -60,13 +59,5 @@ spec:
         variables.forged[0] + '-by names someone other than you, ' + request.userInfo.username +
         '. Remove it in the same update, as kubectl annotate does with ' + variables.forged[0] + '-by-'
 ---
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: cronward-authors
-  labels:
-    {{- include "cronward.labels" . | nindent 4 }}
-spec:
-  policyName: cronward-authors
-  validationActions: [Deny]
+{{ include "cronward.policyBinding" $policy }}
 {{- end }}

@@ -1,3 +1,20 @@
+{{- define "cronward.operatorSources" -}}
+{{- if include "cronward.hasArchive" . }}
+{{- include "cronward.archiveSources" . | nindent 0 }}
+{{- end }}
+{{- with .Values.smtp.existingSecret }}
+{{- $keys := list "username" "password" "tenantId" "clientId" "clientSecret" "serviceAccountKey" }}
+{{- include "cronward.secretSource" (dict "folder" "smtp" "name" . "keys" $keys) | nindent 0 }}
+{{- end }}
+{{- with .Values.heartbeat.existingSecret }}
+{{- include "cronward.secretSource" (dict "folder" "heartbeat" "name" . "keys" (list "url")) | nindent 0 }}
+{{- end }}
+{{- range $name, $channel := .Values.channels }}
+{{- $source := dict "folder" (print "channels/" $name) "name" $channel.existingSecret "keys" (list "url" "signingKey" "routingKey") }}
+{{- include "cronward.secretSource" $source | nindent 0 }}
+{{- end }}
+{{- end -}}
+
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -19,16 +36,10 @@ spec:
         {{- end }}
     spec:
       serviceAccountName: cronward
-      enableServiceLinks: false
-      terminationGracePeriodSeconds: 30
-      securityContext:
-        runAsNonRoot: true
-        seccompProfile:
-          type: RuntimeDefault
+      {{- include "cronward.pod" . | nindent 6 }}
       containers:
         - name: operator
-          image: {{ include "cronward.image" (dict "root" . "name" "cronward-operator") | quote }}
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- include "cronward.container" . | nindent 10 }}
           envFrom:
             - configMapRef:
                 name: cronward
@@ -49,45 +60,19 @@ spec:
             {{- toYaml . | nindent 12 }}
             {{- end }}
           volumeMounts:
-            - name: secrets
-              mountPath: {{ include "cronward.secretsPath" . }}
-              readOnly: true
-            {{- if .Values.privateCa }}
-            - name: private-ca
-              mountPath: /etc/cronward
-              readOnly: true
-            {{- end }}
+            {{- include "cronward.volumeMounts" . | nindent 12 }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
           ports:
             - name: http
               containerPort: 8080
-          startupProbe:
-            httpGet:
-              path: /healthz
-              port: http
-            periodSeconds: 1
-            timeoutSeconds: 5
-            failureThreshold: 120
-          livenessProbe:
-            httpGet:
-              path: /healthz
-              port: http
-            timeoutSeconds: 5
-            failureThreshold: 6
           readinessProbe:
             httpGet:
               path: /readyz
               port: http
             periodSeconds: 3
             timeoutSeconds: 3
-          terminationMessagePolicy: FallbackToLogsOnError
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
           {{- with .Values.resources }}
           resources:
             {{- toYaml . | nindent 12 }}
@@ -97,7 +82,7 @@ spec:
         - name: secrets
           projected:
             sources:
-              {{- include "cronward.secretSources" . | trim | default "[]" | nindent 14 }}
+              {{- include "cronward.operatorSources" . | trim | default "[]" | nindent 14 }}
         {{- if .Values.privateCa }}
         - name: private-ca
           configMap:
@@ -106,14 +91,9 @@ spec:
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
-      {{- with .Values.image.pullSecrets }}
-      imagePullSecrets:
-        {{- range . }}
-        - name: {{ quote . }}
-        {{- end }}
+      {{- with .Values.affinity }}
+      affinity: {{ toJson . }}
       {{- end }}
-      {{- range $field, $value := pick .Values "priorityClassName" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" }}
-      {{- if $value }}
-      {{- dict $field $value | toYaml | nindent 6 }}
-      {{- end }}
+      {{- with .Values.topologySpreadConstraints }}
+      topologySpreadConstraints: {{ toJson . }}
       {{- end }}

@@ -3,12 +3,11 @@ Observing can mail the log of someone else's pod, so it takes the right to read 
 the value `observe` says, or a job could be planted before it is turned on.
 */ -}}
 {{- if include "cronward.hasAdmissionPolicies" . }}
+{{- $policy := dict "root" . "name" "cronward-observing" }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: cronward-observing
-  labels:
-    {{- include "cronward.labels" . | nindent 4 }}
+  {{- include "cronward.clusterMetadata" $policy | nindent 2 }}
 spec:
   matchConstraints:
     resourceRules:
@@ -29,13 +28,5 @@ spec:
       reason: Forbidden
       message: a job with observe can mail the logs of its CronJob, so writing its spec needs the right to get pods/log in this namespace
 ---
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: cronward-observing
-  labels:
-    {{- include "cronward.labels" . | nindent 4 }}
-spec:
-  policyName: cronward-observing
-  validationActions: [Deny]
+{{ include "cronward.policyBinding" $policy }}
 {{- end }}

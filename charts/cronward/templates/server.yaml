@@ -43,16 +43,10 @@ spec:
       {{- end }}
     spec:
       serviceAccountName: cronward-server
-      enableServiceLinks: false
-      terminationGracePeriodSeconds: 30
-      securityContext:
-        runAsNonRoot: true
-        seccompProfile:
-          type: RuntimeDefault
+      {{- include "cronward.pod" . | nindent 6 }}
       containers:
         - name: server
-          image: {{ include "cronward.image" (dict "root" . "name" "cronward-operator") | quote }}
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- include "cronward.container" . | nindent 10 }}
           command: [node, /app/server.mjs]
           env:
             - name: CRONWARD_CLUSTER_NAME
@@ -86,14 +80,7 @@ spec:
               value: /etc/cronward/ca.crt
             {{- end }}
           volumeMounts:
-            - name: secrets
-              mountPath: {{ include "cronward.secretsPath" . }}
-              readOnly: true
-            {{- if .Values.privateCa }}
-            - name: private-ca
-              mountPath: /etc/cronward
-              readOnly: true
-            {{- end }}
+            {{- include "cronward.volumeMounts" . | nindent 12 }}
           ports:
             - name: http
               containerPort: 8080
@@ -102,30 +89,11 @@ spec:
               containerPort: 8081
             {{- end }}
           {{- /* No probe asks the database or the provider: while one is down, the server must be there to say so. */}}
-          startupProbe:
-            httpGet:
-              path: /healthz
-              port: http
-            periodSeconds: 1
-            timeoutSeconds: 5
-            failureThreshold: 120
-          livenessProbe:
-            httpGet:
-              path: /healthz
-              port: http
-            timeoutSeconds: 5
-            failureThreshold: 6
           readinessProbe:
             httpGet:
               path: /healthz
               port: http
             timeoutSeconds: 5
-          terminationMessagePolicy: FallbackToLogsOnError
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
           resources:
             {{- toYaml $resources | nindent 12 }}
       volumes:
@@ -144,19 +112,10 @@ spec:
           configMap:
             name: cronward-ca
         {{- end }}
-      {{- with .Values.image.pullSecrets }}
-      imagePullSecrets:
-        {{- range . }}
-        - name: {{ quote . }}
-        {{- end }}
-      {{- end }}
       {{- /* What keeps the operator's replicas apart could leave no node for this pod. */}}
-      {{- $scheduling := pick .Values "priorityClassName" "nodeSelector" "tolerations" }}
-      {{- $_ := set $scheduling "affinity" (pick (.Values.affinity | default dict) "nodeAffinity") }}
-      {{- range $field, $value := $scheduling }}
-      {{- if $value }}
-      {{- dict $field $value | toYaml | nindent 6 }}
-      {{- end }}
+      {{- with (.Values.affinity).nodeAffinity }}
+      affinity:
+        nodeAffinity: {{ toJson . }}
       {{- end }}
       {{- if gt $replicas 1 }}
       topologySpreadConstraints:
