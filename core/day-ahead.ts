@@ -7,9 +7,6 @@ import { isObserved } from "./observing.js";
 import type { ScheduledJob } from "./resource/scheduled-job.js";
 import { DAY, floorTo, MINUTE } from "./time.js";
 
-const PILES = 8;
-const JOBS_NAMED = 50;
-
 export interface DayAhead {
   /** The first minute. */
   from: number;
@@ -19,54 +16,42 @@ export interface DayAhead {
   spreadable: number[];
   /** The busiest minute's starts if every such job used H. */
   peakWithH: number;
-  /** The busiest minutes. Those with the same jobs count as one. */
+  /** Largest first. Each job that shares a minute with another is in just one of them. */
   piles: Pile[];
 }
 
+/** Jobs that start together, and equally often. So those that run hourly do not crowd every pile of the day. */
 export interface Pile {
+  /** When all of them start. */
   times: number[];
-  size: number;
-  spreadable: number;
-  /** The first few, beginning with those that H would move. */
+  /** The busiest of those minutes, and its starts with those of other piles. */
+  busiest: { time: number; starts: number };
+  /** Beginning with those that H would move. */
   jobs: { namespace: string; name: string; schedule: string; withH?: string; isObserved?: boolean }[];
 }
 
 /** Jobs with one agenda, which is worked out once for all of them. */
 interface Group {
   jobs: Pile["jobs"];
-  outlook: Outlook;
+  /** Counted from the first. */
+  minutes: number[];
 }
 
 export function dayAhead(scheduledJobs: ScheduledJob[], now: number): DayAhead {
   const from = floorTo(MINUTE, now) + MINUTE;
   const due = scheduledJobs.filter(({ spec, status }) => !spec.suspend && !status?.disabled).flatMap(asItRuns);
-  const minutes = groupsByMinute(due, from);
   const spread = due.map((job) => ({
     ...job,
     spec: { ...job.spec, schedule: spreadScheduleOf(job) ?? job.spec.schedule },
   }));
-  const movable = new Map(
-    [...new Set(minutes.flat())].map((group) => [group, group.jobs.filter((job) => job.withH).length]),
-  );
-  const starts = minutes.map(sizeOf);
-  const spreadable = minutes.map((groups) => groups.reduce((sum, group) => sum + (movable.get(group) ?? 0), 0));
-
-  const piles: (Pile & { groups: Group[] })[] = [];
-  for (const [minute, size] of [...starts.entries()].filter(([, size]) => size > 1).sort(([, a], [, b]) => b - a)) {
-    const [groups = [], time] = [minutes[minute], from + minute * MINUTE];
-    const same = piles.find(
-      (pile) => pile.size === size && groups.every((group, index) => group === pile.groups[index]),
-    );
-    if (same) same.times.push(time);
-    else if (piles.length < PILES)
-      piles.push({ groups, times: [time], size, spreadable: spreadable[minute] ?? 0, jobs: [] });
-  }
+  const groups = groupsOf(due, from);
+  const starts = startsOf(groups);
   return {
     from,
     starts,
-    spreadable,
-    peakWithH: Math.max(...groupsByMinute(spread, from).map(sizeOf)),
-    piles: piles.map(({ groups, ...pile }) => ({ ...pile, jobs: firstJobsOf(groups) })),
+    spreadable: startsOf(groups.map(({ jobs, minutes }) => ({ jobs: jobs.filter((job) => job.withH), minutes }))),
+    peakWithH: Math.max(...startsOf(groupsOf(spread, from))),
+    piles: pilesOf(groups, starts, from),
   };
 }
 
@@ -85,14 +70,14 @@ function asItRuns(job: ScheduledJob): ScheduledJob[] {
   return era ? [{ ...job, spec: { ...job.spec, schedule: era.schedule, timeZone: era.timeZone } }] : [];
 }
 
-function groupsByMinute(scheduledJobs: ScheduledJob[], from: number): Group[][] {
+function groupsOf(scheduledJobs: ScheduledJob[], from: number): Group[] {
   const groups = new Map<object, Group>();
   for (const job of scheduledJobs) {
     const outlook = outlookOf(job, from - 1);
     if (!outlook) continue;
     const key = outlook.moves ? outlook : outlook.agenda;
     const [{ namespace, name }, schedule] = [job.metadata, scheduleOf(job.spec, job.status)];
-    const group = groups.get(key) ?? { outlook, jobs: [] };
+    const group = groups.get(key) ?? { jobs: [], minutes: minutesOf(outlook, from) };
     group.jobs.push({
       namespace,
       name,
@@ -102,24 +87,43 @@ function groupsByMinute(scheduledJobs: ScheduledJob[], from: number): Group[][] 
     });
     groups.set(key, group);
   }
-  const minutes = Array.from({ length: DAY / MINUTE }, (): Group[] => []);
-  for (const group of groups.values()) {
-    for (const time of comingRuns(group.outlook, from - 1, from + DAY - 1)) {
-      // With @every, a tick can be at any second, and Kubernetes makes at most one Job a minute.
-      const minute = minutes[Math.floor((time - from) / MINUTE)];
-      if (minute?.at(-1) !== group) minute?.push(group);
-    }
+  return [...groups.values()];
+}
+
+/** With @every, a tick can be at any second, and Kubernetes makes at most one Job a minute. */
+function minutesOf(outlook: Outlook, from: number): number[] {
+  const times = [...comingRuns(outlook, from - 1, from + DAY - 1)];
+  return [...new Set(times.map((time) => Math.floor((time - from) / MINUTE)))];
+}
+
+function startsOf(groups: Group[]): number[] {
+  const starts = new Array<number>(DAY / MINUTE).fill(0);
+  for (const { jobs, minutes } of groups) {
+    for (const minute of minutes) starts[minute] = (starts[minute] ?? 0) + jobs.length;
   }
-  return minutes;
+  return starts;
 }
 
-function sizeOf(groups: Group[]): number {
-  return groups.reduce((sum, { jobs }) => sum + jobs.length, 0);
-}
-
-function firstJobsOf(groups: Group[]): Pile["jobs"] {
-  return groups
-    .flatMap(({ jobs }) => jobs)
-    .sort((a, b) => Number(!a.withH) - Number(!b.withH))
-    .slice(0, JOBS_NAMED);
+function pilesOf(groups: Group[], starts: number[], from: number): Pile[] {
+  const startsAt = (minute: number): number => starts[minute] ?? 0;
+  const piles = new Map<string, Group & { busiest: number }>();
+  for (const { jobs, minutes } of groups.filter(({ minutes }) => minutes.some((minute) => startsAt(minute) > 1))) {
+    const busiest = minutes.reduce((best, minute) => (startsAt(minute) > startsAt(best) ? minute : best));
+    const key = `${busiest} ${minutes.length}`;
+    const pile = piles.get(key) ?? { jobs: [], minutes, busiest };
+    const own = new Set(minutes);
+    piles.set(key, {
+      busiest,
+      jobs: pile.jobs.concat(jobs),
+      minutes: pile.minutes.filter((minute) => own.has(minute)),
+    });
+  }
+  const timeOf = (minute: number): number => from + minute * MINUTE;
+  return [...piles.values()]
+    .sort((a, b) => b.jobs.length - a.jobs.length || startsAt(b.busiest) - startsAt(a.busiest) || a.busiest - b.busiest)
+    .map(({ jobs, minutes, busiest }) => ({
+      times: minutes.map(timeOf),
+      busiest: { time: timeOf(busiest), starts: startsAt(busiest) },
+      jobs: jobs.sort((a, b) => Number(!a.withH) - Number(!b.withH)),
+    }));
 }

@@ -5,7 +5,7 @@ import { isObserved } from "../core/observing.js";
 import { parentsOf } from "../core/policy/chain/shape.js";
 import { durationOf, isObstacle, isRunning, runningSince } from "../core/resource/runs.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
-import type { Run } from "../core/resource/status.js";
+import type { OpenRun, Run } from "../core/resource/status.js";
 import { describeSilence } from "../core/silence.js";
 import { describePause, describeReason, pausesIn } from "../core/toggle.js";
 import type { JobSummary, Mark } from "./views.js";
@@ -21,12 +21,13 @@ export function summaryOf(job: ScheduledJob): JobSummary {
     namespace: metadata.namespace,
     name: metadata.name,
     schedule: scheduleOf(spec, job.status).trim(),
-    isObserved: isObserved(job),
+    isObserved: isObserved(job) || undefined,
     after: spec.after && parentsOf(spec),
     inWords: scheduleInWords(job),
     timeZone: timeZoneOf(job),
-    waitsForPool: active.some(({ waiting }) => waiting?.reason === "Pool") ? spec.pool?.name : undefined,
+    waits: ordinaryWaitsOf(active),
     state: status.state,
+    isSuspended: spec.suspend || status.state === "Suspended" || undefined,
     pauses: pausesIn(status.disabled).map((pause) => ({
       ...pause,
       reason: describeReason(pause.reason),
@@ -34,11 +35,12 @@ export function summaryOf(job: ScheduledJob): JobSummary {
     })),
     silenced: status.silenced && { ...status.silenced, inWords: describeSilence(status.silenced) },
     nextRunTime: status.nextRunTime,
+    overdue: status.overdue,
     verdicts: runs.slice(0, VERDICTS_SHOWN).map(markOf),
     lastDurationMs: runs.map(durationOf).find((duration) => duration !== undefined),
-    isRunning: active.some(isRunning),
+    isRunning: active.some(isRunning) || undefined,
     runningSince: runningSince(status),
-    isSlow: active.some((run) => run.isSlow && !run.stopping),
+    isSlow: active.some((run) => run.isSlow && !run.stopping) || undefined,
     consecutiveFailures: status.consecutiveFailures ?? 0,
     lastFailure: status.lastFailure,
     blocked: whyBlocked(job),
@@ -59,6 +61,14 @@ function scheduleInWords(job: ScheduledJob): string | undefined {
 
 export function markOf({ verdict, reason }: Run): Mark {
   return reason === "Stopped" ? reason : verdict;
+}
+
+/** Every run passes through `Starting`, within seconds. */
+function ordinaryWaitsOf(active: OpenRun[]): string[] | undefined {
+  const messages = active.flatMap(({ waiting }) =>
+    waiting && !isObstacle(waiting) && waiting.reason !== "Starting" ? waiting.message : [],
+  );
+  return messages.length > 0 ? [...new Set(messages)] : undefined;
 }
 
 function whyBlocked(job: ScheduledJob): string | undefined {

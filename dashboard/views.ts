@@ -12,28 +12,31 @@ export interface JobName {
   name: string;
 }
 
-export interface JobSummary extends JobName, Pick<Status, "state" | "nextRunTime"> {
+/** Thousands are sent at once, so a flag that is false is left out. */
+export interface JobSummary extends JobName, Pick<Status, "state" | "nextRunTime" | "overdue"> {
   /** Widest first. */
   pauses: (Pause & { inWords: string })[];
+  /** Its state does not say so while it is also not ready, or has ended. */
+  isSuspended?: true;
   silenced?: Silence & { inWords: string };
   /** For a step of a chain, such as `after extract`. */
   schedule: string;
   /** It only observes its CronJob, whose schedule and zone it has. While that cannot be read, the schedule is empty. */
-  isObserved: boolean;
+  isObserved?: true;
   /** Its parents. */
   after?: string[];
-  /** The pool, if a run waits for one of its slots. */
-  waitsForPool?: string;
+  /** Why its runs wait, where that needs no mending: for a lock, a pool or a parent. */
+  waits?: string[];
   inWords?: string;
   timeZone: string;
   /** Newest first. */
   verdicts: Mark[];
   lastDurationMs?: number;
-  isRunning: boolean;
+  isRunning?: true;
   /** When the oldest run that goes on started. */
   runningSince?: string;
   /** A run that goes on has been warned of as slow. */
-  isSlow: boolean;
+  isSlow?: true;
   consecutiveFailures: number;
   lastFailure?: Run;
   /** Why a run cannot start, or why its runs are being skipped. */

@@ -1,83 +1,115 @@
+// What holds for more than one job, above and below each view.
 import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
 import { counted } from "../../core/counted.js";
-import type { JobSummary } from "../views.js";
-import type { Live } from "./data.js";
-import { keyOf } from "./location.js";
-import { CLOCK } from "./marks.js";
+import { CutList } from "./cut-list.js";
+import type { Live } from "./live.js";
+import { IS_SHARED, type Place } from "./location.js";
+import { describeExtent, describeSubjects, pausesInView } from "./pauses.js";
 import { showTime } from "./times.js";
 
-const PLACES_NAMED = 5;
+const PAUSES_AT_FIRST = 10;
 
-export function Banners({
-  live: { jobs, scope, trouble, isLoaded, isOrphaned, staleSince },
-}: {
-  live: Live;
-}): JSX.Element {
-  const age = isLoaded && `What you see is from ${CLOCK.format(staleSince)}.`;
-  const disabled = disabledPlaces([...jobs.values()]);
-  const passedBy = observedAmidPauses([...jobs.values()]).length;
+export function Banners({ live, place }: { live: Live; place: Place }): JSX.Element {
+  const { operatorDown } = live;
   return (
-    <div aria-live="polite">
-      {isOrphaned ? (
+    <>
+      <Staleness live={live} />
+      {operatorDown && (
         <p class="banner bad" role="alert">
-          <b>The dashboard has stopped.</b> {age} Run <code>cronward dashboard</code> again, and open its new URL.
-        </p>
-      ) : (
-        trouble &&
-        isLoaded && (
-          <p class="banner bad" role="alert">
-            <b>Lost the cluster, and trying again.</b> {age} {trouble.message}
-          </p>
-        )
-      )}
-      {disabled.slice(0, PLACES_NAMED).map(([place, reason]) => (
-        <p class="banner warn">
-          <b>Scheduling is disabled for {place}:</b> {reason}
-        </p>
-      ))}
-      {disabled.length > PLACES_NAMED && (
-        <p class="banner warn">It is disabled in {disabled.length - PLACES_NAMED} more places.</p>
-      )}
-      {passedBy > 0 && (
-        <p class="banner warn">
-          <b>A pause does not stop observed jobs.</b> Kubernetes still runs {counted(passedBy, "observed CronJob")}{" "}
-          there.
+          <b>The operator is down{operatorDown.since && `, and was last seen ${showTime(operatorDown.since)}`}.</b>{" "}
+          Until it is back, no verdict is recorded, nobody is notified, and the states here stand still. See{" "}
+          <code>cronward doctor</code>.
         </p>
       )}
+      <Pauses live={live} place={place} />
+    </>
+  );
+}
+
+function Staleness({ live: { connection, trouble, staleSince } }: { live: Live }): JSX.Element | null {
+  const age = staleSince && `What you see is from ${showTime(staleSince)}.`;
+  if (connection.state === "lost") {
+    return (
+      <p class="banner bad" role="alert">
+        <b>Lost the dashboard, and trying again.</b> {age} {connection.why} <RestartHint />
+      </p>
+    );
+  }
+  if (!trouble) return null;
+  return (
+    <p class="banner bad" role="alert">
+      <b>{trouble.kind === "lost" ? "Lost the cluster" : "Refused by the cluster"}, and trying again.</b> {age}{" "}
+      {trouble.message}
+    </p>
+  );
+}
+
+export function RestartHint(): JSX.Element | null {
+  return IS_SHARED ? null : (
+    <>
+      If <code>cronward dashboard</code> has stopped, run it again and open its new URL.
+    </>
+  );
+}
+
+function Pauses({ live, place }: { live: Live; place: Place }): JSX.Element | null {
+  const { pauses, observed } = useMemo(
+    () => pausesInView(live, place),
+    [live.jobs, JSON.stringify(live.pauses), place.job, place.namespace],
+  );
+  const [first, second] = pauses;
+  if (!first) return null;
+  const passedBy =
+    observed > 0 &&
+    ` A pause does not stop observed jobs: Kubernetes still runs ${counted(observed, "observed CronJob")} there.`;
+  if (!second) {
+    return (
+      <div class="banner warn">
+        <b>Scheduling is disabled for {describeExtent(first)}:</b> {first.reason}
+        {passedBy && <p>{passedBy}</p>}
+      </div>
+    );
+  }
+  return (
+    <details class="banner warn">
+      <summary>
+        <b>Scheduling is disabled for {describeSubjects(pauses)}.</b>
+        {passedBy}
+      </summary>
+      <CutList name="pauses" noun="pause" items={pauses} atFirst={PAUSES_AT_FIRST}>
+        {(shown) => (
+          <ul>
+            {shown.map((pause) => (
+              <li data-item tabIndex={-1}>
+                For {describeExtent(pause)}: {pause.reason}
+              </li>
+            ))}
+          </ul>
+        )}
+      </CutList>
+    </details>
+  );
+}
+
+/** What the page does not show. */
+export function Limits({ live: { scope, isPartial, blindSpots } }: { live: Live }): JSX.Element {
+  return (
+    <footer class="quiet">
       {scope && (
-        <p class="quiet">
+        <p>
           Only the namespace {scope.namespace} is shown{scope.isForced && ", since you may not watch them all"}.
         </p>
       )}
-    </div>
+      {isPartial && !scope && <p>You see only the namespaces whose ScheduledJobs you may list.</p>}
+      {blindSpots.length > 0 && (
+        <details>
+          <summary>What this page cannot tell</summary>
+          {blindSpots.map((blindSpot) => (
+            <p>{blindSpot}</p>
+          ))}
+        </details>
+      )}
+    </footer>
   );
-}
-
-/** An observed job has no pauses of its own, so those of its neighbours tell. */
-function observedAmidPauses(jobs: JobSummary[]): JobSummary[] {
-  const pausedAt = (level: string): JobSummary[] =>
-    jobs.filter(({ pauses }) => pauses.some((pause) => pause.level === level));
-  const isClusterPaused = pausedAt("cluster").length > 0;
-  const namespaces = new Set(pausedAt("namespace").map(({ namespace }) => namespace));
-  return jobs.filter((job) => job.isObserved && job.nextRunTime && (isClusterPaused || namespaces.has(job.namespace)));
-}
-
-/** Each place, with its pause's end and author, and its reason, the widest first. */
-function disabledPlaces(jobs: JobSummary[]): [string, string][] {
-  const names = {
-    cluster: (): string => "the whole cluster",
-    namespace: (job: JobSummary): string => `the namespace ${job.namespace}`,
-    job: (job: JobSummary): string => `the job ${keyOf(job)}`,
-  };
-  const places = Object.entries(names).flatMap(([level, nameOf]) =>
-    jobs.flatMap((job) =>
-      job.pauses
-        .filter((pause) => pause.level === level)
-        .map(({ until, by, reason }): [string, string] => [
-          `${nameOf(job)}${until ? ` until ${showTime(until)}` : ""}${by ? ` by ${by}` : ""}`,
-          reason,
-        ]),
-    ),
-  );
-  return [...new Map(places)];
 }

@@ -1,31 +1,29 @@
+// How the views get at the server.
 import { useEffect, useState } from "preact/hooks";
-import { CSRF_HEADER, type JobSummary, type Session, type Update } from "../views.js";
-import { keyOf, urlOf } from "./location.js";
+import { CSRF_HEADER, type Session } from "../views.js";
+import { NOTHING_YET, withBreak, withUpdate, type Live } from "./live.js";
+import { urlOf } from "./location.js";
+import { ask, Refused } from "./requests.js";
+import { followUpdates, type Listener } from "./stream.js";
 
-export interface Live extends Partial<Pick<Update, "context" | "scope" | "trouble" | "isLoaded">> {
-  jobs: Map<string, JobSummary>;
-  /** The `cronward dashboard` process does not answer. */
-  isOrphaned?: boolean;
-  /** Since when what is shown may be out of date. */
-  staleSince?: number;
-}
+export type { Live };
+
+const ASK_AGAIN_MS = 10_000;
 
 export function useLive(): Live {
-  const [live, setLive] = useState<Live>({ jobs: new Map() });
+  const [live, setLive] = useState(NOTHING_YET);
   useEffect(() => {
-    let updates: EventSource | undefined;
-    let hiddenAt: number | undefined;
+    const listener: Listener = {
+      onUpdate: (update) => setLive((live) => withUpdate(live, update)),
+      onBreak: (connection) => setLive((live) => withBreak(live, connection)),
+    };
+    let following: AbortController | undefined;
     // A browser allows six connections to a host, so tabs in the background give theirs up.
     function followWhileVisible(): void {
-      updates?.close();
-      if (document.hidden) return void (hiddenAt ??= Date.now());
-      updates = new EventSource(urlOf("/api/updates"));
-      updates.onmessage = ({ data }: MessageEvent<string>) => {
-        hiddenAt = undefined;
-        setLive((live) => applied(live, JSON.parse(data) as Update));
-      };
-      updates.onerror = () =>
-        setLive((live) => ({ ...live, isOrphaned: true, staleSince: live.staleSince ?? hiddenAt ?? Date.now() }));
+      following?.abort();
+      if (document.hidden) return listener.onBreak({ state: "connecting" });
+      following = new AbortController();
+      void followUpdates(urlOf("/api/updates"), listener, following.signal);
     }
     document.addEventListener("visibilitychange", followWhileVisible);
     followWhileVisible();
@@ -33,47 +31,40 @@ export function useLive(): Live {
   return live;
 }
 
-function applied(live: Live, { isWhole, changed, removed, ...state }: Update): Live {
-  const jobs = new Map(isWhole ? [] : live.jobs);
-  for (const job of changed) jobs.set(keyOf(job), job);
-  for (const job of removed) jobs.delete(keyOf(job));
-  return { ...state, jobs, staleSince: state.trouble?.since };
-}
-
-/** Asks again whenever `version` changes, and keeps the last answer meanwhile. One request is under way at a time. */
+/**
+ * Asks again whenever `version` changes, and after a failure that may pass. It keeps the last answer meanwhile.
+ * One request is under way at a time.
+ */
 export function useAnswer<T>(url: string, version: unknown): { data?: T; error?: string } {
   const [answer, setAnswer] = useState<{ url?: string; version?: unknown; data?: T; error?: string }>({});
-  const [isAsking, setAsking] = useState(false);
+  const [retried, setRetried] = useState<object>();
+  const isDue = answer.url !== url || answer.version !== version || answer === retried;
   useEffect(() => {
-    if (isAsking || (answer.url === url && answer.version === version)) return;
-    setAsking(true);
-    void ask<T>(url)
-      .then((data) => setAnswer({ url, version, data }))
-      .catch(({ message }: Error) => setAnswer({ ...(answer.url === url && answer), url, version, error: message }))
-      .finally(() => setAsking(false));
-  }, [url, version, isAsking]);
+    if (!isDue) return;
+    const asking = new AbortController();
+    askFor<T>(url, { signal: asking.signal }).then(
+      (data) => setAnswer({ url, version, data }),
+      (error: Error) => {
+        if (asking.signal.aborted) return;
+        if (error instanceof Refused) return setAnswer({ url, version, error: error.message });
+        const failed = { url, version, data: answer.url === url ? answer.data : undefined, error: error.message };
+        setAnswer(failed);
+        setTimeout(() => setRetried(failed), ASK_AGAIN_MS);
+      },
+    );
+    return () => asking.abort();
+  }, [url, answer, isDue]);
   return answer.url === url ? answer : {};
 }
 
 /** Rejects with the server's message. */
 export async function post<T>(url: string, body: unknown): Promise<T> {
-  const { csrfToken } = await ask<Session>(urlOf("/api/session"));
+  const { csrfToken } = await askFor<Session>(urlOf("/api/session"));
   const headers = { "content-type": "application/json", [CSRF_HEADER]: csrfToken };
-  return ask<T>(url, { method: "POST", headers, body: JSON.stringify(body) });
+  return askFor<T>(url, { method: "POST", headers, body: JSON.stringify(body) });
 }
 
-async function ask<T>(url: string, options?: RequestInit): Promise<T> {
-  const response = await fetch(url, options);
-  if (!response.ok) throw new Error(await response.text());
-  return (await response.json()) as T;
-}
-
-/** The time, which moves on in steps. */
-export function useNow(stepMs: number): number {
-  const [now, setNow] = useState(Date.now());
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), stepMs);
-    return () => clearInterval(timer);
-  }, [stepMs]);
-  return now;
+async function askFor<T>(url: string, options?: RequestInit): Promise<T> {
+  const text = await (await ask(url, options)).text();
+  return (text ? JSON.parse(text) : undefined) as T;
 }

@@ -1,16 +1,26 @@
 import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
 import { counted } from "../../core/counted.js";
-import { HOUR, MINUTE } from "../../core/time.js";
+import { floorTo, HOUR, MINUTE } from "../../core/time.js";
 import type { DayAhead, Pile } from "../views.js";
+import { CutList } from "./cut-list.js";
 import { useAnswer } from "./data.js";
+import { keyOf, type Live } from "./live.js";
 import { JobLink, urlOf } from "./location.js";
-import { CLOCK, Empty, Heading, ObservedTag } from "./marks.js";
+import { Empty, Heading, ObservedTag } from "./marks.js";
+import { BROWSER_ZONE, CLOCK, roughly, showTime } from "./times.js";
 
 const BAR_MINUTES = 15;
 const TIMES_NAMED = 3;
+const PILES_AT_FIRST = 8;
+const JOBS_AT_FIRST = 20;
+/** With thousands of jobs, the day is much work for the server. */
+const REFRESH_MS = 5 * MINUTE;
 
-export function Day({ now }: { now: number }): JSX.Element {
-  const { data: day, error } = useAnswer<DayAhead>(urlOf("/api/day"), now);
+export function Day({ live: { jobs, now } }: { live: Live }): JSX.Element {
+  // A namespace that the viewer may no longer see goes at once.
+  const namespaces = useMemo(() => new Set([...jobs.values()].map(({ namespace }) => namespace)).size, [jobs]);
+  const { data: day, error } = useAnswer<DayAhead>(urlOf("/api/day"), `${floorTo(REFRESH_MS, now)} ${namespaces}`);
   if (!day) return <Empty title={error ?? "Working out the day…"} />;
   const [total, peak] = [day.starts.reduce((sum, starts) => sum + starts), Math.max(...day.starts)];
   return (
@@ -24,11 +34,15 @@ export function Day({ now }: { now: number }): JSX.Element {
           </>
         )}
       </p>
+      <p class="quiet">
+        From {showTime(day.from)}. Times are in {BROWSER_ZONE}, and each schedule is in its job's own zone.
+      </p>
+      {error && <p class="banner bad">It could not be worked out anew. {error}</p>}
       {total > 0 && <Timeline day={day} peak={peak} />}
       {day.piles.length > 0 && <h2>Where jobs pile up</h2>}
-      {day.piles.map((pile, index) => (
-        <PileOfJobs pile={pile} isOpen={index === 0} />
-      ))}
+      <CutList name="piles" noun="pile" items={day.piles} atFirst={PILES_AT_FIRST}>
+        {(piles) => piles.map((pile, index) => <PileOfJobs key={nameOf(pile)} pile={pile} isOpen={index === 0} />)}
+      </CutList>
     </>
   );
 }
@@ -74,38 +88,72 @@ function Timeline({ day: { from, starts, spreadable }, peak }: { day: DayAhead; 
   );
 }
 
-function PileOfJobs({ pile: { times, size, spreadable, jobs }, isOpen }: { pile: Pile; isOpen: boolean }): JSX.Element {
-  const further = times.length - TIMES_NAMED;
+/** No job is in two piles. */
+function nameOf({ jobs: [first] }: Pile): string {
+  return first ? keyOf(first) : "";
+}
+
+function PileOfJobs({ pile, isOpen }: { pile: Pile; isOpen: boolean }): JSX.Element {
+  const { times, busiest, jobs } = pile;
+  const [spreadable, others] = [jobs.filter((job) => job.withH).length, busiest.starts - jobs.length];
+  const isCut = times.length > TIMES_NAMED && !stepOf(times);
   return (
-    <details open={isOpen}>
+    <details open={isOpen} data-item>
       <summary>
-        <b>{counted(size, "job")}</b> at{" "}
-        {times
-          .slice(0, TIMES_NAMED)
-          .map((time) => CLOCK.format(time))
-          .join(", ")}
-        {further > 0 && ` and ${counted(further, "more time")}`}{" "}
-        {spreadable > 0 && <span class="quiet">· H would spread {spreadable}</span>}
+        <b>{counted(jobs.length, "job")}</b> {describeTimes(times)}
+        <span class="quiet">
+          {others > 0 && ` · with ${counted(others, "other")}`}
+          {others > 0 && times.length > 1 && ` at ${CLOCK.format(busiest.time)}`}
+          {spreadable > 0 && ` · H would spread ${spreadable}`}
+        </span>
       </summary>
-      <ul class="pile">
-        {jobs.map((job) => (
-          <li>
-            <span>
-              <JobLink {...job} /> <ObservedTag {...job} />
-            </span>
-            <span>
-              <code>{job.schedule}</code>
-              {job.withH && (
-                <>
-                  {" "}
-                  could be <code>{job.withH}</code>
-                </>
-              )}
-            </span>
-          </li>
-        ))}
-        {size > jobs.length && <li class="quiet">And {counted(size - jobs.length, "other")}.</li>}
-      </ul>
+      {isCut && <p class="quiet">At {listed(times)}</p>}
+      <CutList name={nameOf(pile)} noun="job" items={jobs} atFirst={JOBS_AT_FIRST}>
+        {(shown) => (
+          <ul class="pile">
+            {shown.map((job) => (
+              <PiledJob key={keyOf(job)} job={job} />
+            ))}
+          </ul>
+        )}
+      </CutList>
     </details>
   );
+}
+
+function PiledJob({ job }: { job: Pile["jobs"][number] }): JSX.Element {
+  return (
+    <li data-item>
+      <span>
+        <JobLink {...job} /> <ObservedTag {...job} />
+      </span>
+      <span>
+        <code>{job.schedule}</code>
+        {job.withH && (
+          <>
+            {" "}
+            could be <code>{job.withH}</code>
+          </>
+        )}
+      </span>
+    </li>
+  );
+}
+
+export function describeTimes(times: number[]): string {
+  if (times.length <= TIMES_NAMED) return `at ${listed(times)}`;
+  const step = stepOf(times);
+  return step
+    ? `every ${roughly(step)} from ${CLOCK.format(times[0])}, ${counted(times.length, "time")}`
+    : `at ${listed(times.slice(0, TIMES_NAMED))} and ${counted(times.length - TIMES_NAMED, "more time")}`;
+}
+
+function listed(times: number[]): string {
+  return times.map((time) => CLOCK.format(time)).join(", ");
+}
+
+/** The time from each to the next, if that is always the same. */
+function stepOf(times: number[]): number | undefined {
+  const [step, another] = new Set(times.slice(1).map((time, index) => time - (times[index] ?? 0)));
+  return another === undefined ? step : undefined;
 }

@@ -1,11 +1,13 @@
 // The small things that every view shows in the same way.
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
-import prettyMilliseconds from "pretty-ms";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { formatDuration } from "../../core/resource/runs.js";
 import type { JobSummary, Mark } from "../views.js";
-import { HEALTHS, type Diagnosis, type Health } from "./health.js";
-import { showTime } from "./times.js";
+import { HEALTHS, type Diagnosis, type Finding, type Health } from "./health.js";
+import { returnToSpot } from "./spot.js";
+import { distanceTo, roughly, showTime } from "./times.js";
+
+type Scheduled = Pick<JobSummary, "schedule" | "timeZone" | "after">;
 
 export const VERDICTS: Record<Mark, { sign: string; tone: string }> = {
   Succeeded: { sign: "✓", tone: "good" },
@@ -42,8 +44,14 @@ export function Strip({ verdicts }: { verdicts: Mark[] }): JSX.Element {
   );
 }
 
-export function Zone({ schedule, timeZone }: Pick<JobSummary, "schedule" | "timeZone">): JSX.Element | null {
-  return !schedule || schedule === "manual" ? null : <span class="quiet">{timeZone}</span>;
+/** The zone in which a schedule is read, if it names any times. */
+export function zoneShown({ schedule, timeZone, after }: Scheduled): string | undefined {
+  return !schedule || schedule === "manual" || after ? undefined : timeZone;
+}
+
+export function Zone(job: Scheduled): JSX.Element | null {
+  const zone = zoneShown(job);
+  return zone ? <span class="quiet">{zone} time</span> : null;
 }
 
 export function ObservedTag({ isObserved }: { isObserved?: boolean }): JSX.Element | null {
@@ -54,48 +62,42 @@ export function ObservedTag({ isObserved }: { isObserved?: boolean }): JSX.Eleme
   ) : null;
 }
 
-export const CLOCK = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-
-function roughly(milliseconds: number): string {
-  return milliseconds < 60_000 ? "<1m" : prettyMilliseconds(milliseconds, { compact: true });
-}
-
 export function elapsedSince(time: string, now: number): string {
   return roughly(now - Date.parse(time));
 }
 
 /** In the browser's zone, and with `now` also how far off it is. */
 export function Time({ at, now }: { at: string; now?: number }): JSX.Element {
-  const offset = Date.parse(at) - (now ?? 0);
-  const distance = roughly(Math.abs(offset));
   return (
     <time dateTime={at} title={at}>
-      {showTime(at)}
-      {now !== undefined && <span class="quiet"> ({offset > 0 ? `in ${distance}` : `${distance} ago`})</span>}
+      <span>{showTime(at)}</span>
+      {now !== undefined && (
+        <>
+          {" "}
+          <span class="quiet">({distanceTo(at, now)})</span>
+        </>
+      )}
     </time>
   );
 }
 
-export function Cause({
-  diagnosis: { cause, time, further },
-  now,
-}: {
-  diagnosis: Diagnosis;
-  now: number;
-}): JSX.Element {
+/** The worst finding's badge is the caller's to place. Each further one has its badge before it. */
+export function Cause({ diagnosis, now }: { diagnosis: Diagnosis; now: number }): JSX.Element {
+  const inWords = ({ cause, time }: Finding): JSX.Element => (
+    <>
+      {time && <Time at={time} now={now} />}
+      {time && cause && " · "}
+      {cause}
+    </>
+  );
   return (
     <>
-      {cause && (
+      {diagnosis.cause && <p class="cause">{inWords(diagnosis)}</p>}
+      {diagnosis.further.map((finding) => (
         <p class="cause">
-          {time && (
-            <>
-              <Time at={time} now={now} /> ·{" "}
-            </>
-          )}
-          {cause}
+          {finding.health !== diagnosis.health && <HealthBadge health={finding.health} />} {inWords(finding)}
         </p>
-      )}
-      {further && <p class="cause">{further}</p>}
+      ))}
     </>
   );
 }
@@ -104,14 +106,18 @@ export function durationText(milliseconds: number | undefined): string {
   return milliseconds === undefined ? "–" : formatDuration(milliseconds);
 }
 
-/** A view's heading. It takes the focus when the view opens, as a new page would. */
+/** A view's heading. A view opens as a page would: at its top, or after Back or a reload where it was left. */
 export function Heading({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
   const heading = useRef<HTMLHeadingElement>(null);
-  useEffect(() => {
-    const isFirstView = document.title === "cronward";
-    document.title = `${title} · cronward`;
-    if (!isFirstView) heading.current?.focus();
-  }, [title]);
+  const shownTitle = useRef<string>(undefined);
+  useLayoutEffect(() => {
+    const [isNewView, isFirstView] = [shownTitle.current !== title, document.title === "cronward"];
+    if (isNewView) document.title = `${title} · cronward`;
+    shownTitle.current = title;
+    if (returnToSpot(heading.current) || !isNewView || isFirstView) return;
+    heading.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  });
   return (
     <h1 ref={heading} tabIndex={-1}>
       {children}

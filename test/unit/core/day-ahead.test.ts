@@ -22,7 +22,7 @@ test.for([
   ),
 ])("with H, %j becomes %j", ([schedule, spread]) => expect(withH(schedule)).toBe(spread));
 
-test("the day counts each start once, leaves paused jobs out, and lists like minutes as one pile", () => {
+test("the day counts each start once, leaves paused jobs out, and each job in one pile", () => {
   const day = dayAhead(
     [
       job("minutely", "0,1 * * * *"),
@@ -41,15 +41,13 @@ test("the day counts each start once, leaves paused jobs out, and lists like min
     NOW,
   );
   expect(day.starts.reduce((sum, starts) => sum + starts)).toBe(48 + 24 + 1);
+  const busiest = { time: Date.parse("2027-03-02T03:00:00Z"), starts: 3 };
   expect(day.piles).toMatchObject([
-    {
-      size: 3,
-      spreadable: 2,
-      times: [Date.parse("2027-03-02T03:00:00Z")],
-      jobs: [{ name: "hourly" }, { name: "berlin" }, { name: "minutely" }],
-    },
-    { size: 2, spreadable: 1, times: { length: 23 } },
+    { busiest, times: { length: 48 }, jobs: [{ name: "minutely", withH: undefined }] },
+    { busiest, times: { length: 24 }, jobs: [{ name: "hourly", withH: "H * * * *" }] },
+    { busiest, times: [busiest.time], jobs: [{ name: "berlin" }] },
   ]);
+  expect(Math.max(...day.spreadable)).toBe(2);
   expect(day.peakWithH).toBe(1);
 });
 
@@ -67,11 +65,37 @@ test("the day has an observed CronJob's own ticks, at most one a minute, and off
   );
   expect(day.starts.reduce((sum, starts) => sum + starts)).toBe(24 + 16 + 1440);
   expect(day.peakWithH).toBe(3);
-  expect(day.piles[0]).toMatchObject({
-    spreadable: 0,
-    times: { 0: Date.parse("2027-03-01T14:00:00Z"), length: 8 },
-    jobs: ["0 * * * *", "@every 90m", "@every 20s"].map((schedule) => ({ schedule, isObserved: true })),
-  });
+  expect(day.piles).toMatchObject(
+    ["0 * * * *", "@every 90m", "@every 20s"].map((schedule) => ({
+      busiest: { time: Date.parse("2027-03-01T14:00:00Z"), starts: 3 },
+      jobs: [{ schedule, isObserved: true, withH: undefined }],
+    })),
+  );
+});
+
+const times = (length: number, make: (index: number) => object) => Array.from({ length }, (_, index) => make(index));
+const at = (clock: string) => Date.parse(`2027-03-02T${clock}:00Z`);
+
+test("hourly jobs are one pile whatever joins them, and do not hide the backups", () => {
+  const { piles } = dayAhead(
+    [
+      ...times(10, (index) => job(`hourly-${index}`, index % 2 ? "@hourly" : "0 */1 * * *")),
+      ...times(10, (index) => job(`report-${index}`, `0 ${index} * * *`)),
+      ...times(10, (index) => job(`backup-${index}`, "30 3 * * *")),
+      job("alone", "17 3 * * *"),
+    ],
+    NOW,
+  );
+  expect(piles).toMatchObject([
+    { jobs: { length: 10 }, times: { length: 24 }, busiest: { starts: 11 } },
+    { jobs: times(10, (index) => ({ name: `backup-${index}` })), times: [at("03:30")], busiest: { starts: 10 } },
+    ...times(10, (index) => ({ jobs: [{ name: `report-${index}` }], times: [at(`0${index}:00`)] })),
+  ]);
+});
+
+test("a pile has only the times that all its jobs share", () => {
+  const { piles } = dayAhead([job("a", "0 1,2,3 * * *"), job("b", "0 2,3,4 * * *")], NOW);
+  expect(piles).toMatchObject([{ jobs: { length: 2 }, times: [at("02:00"), at("03:00")] }]);
 });
 
 test("an observed job has no lock to collide on", () => {

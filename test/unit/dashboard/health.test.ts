@@ -1,15 +1,16 @@
 import { expect, test } from "vitest";
-import { diagnosisOf } from "../../../dashboard/page/health.js";
-import { diamond, step } from "../../support/chains.js";
+import { diagnosisOf, HEALTHS, healthsIn } from "../../../dashboard/page/health.js";
+import { showTime } from "../../../dashboard/page/times.js";
+import { diamond } from "../../support/chains.js";
 import { incidentAt } from "../../support/incident.js";
 import { summaryOf } from "../../../dashboard/summary.js";
 
 const NOW = Date.parse("2027-03-01T08:00:00Z");
 const ago = (minutes: number) => new Date(NOW - minutes * 60_000).toISOString();
 const failedAt = (minutes: number) => ({ verdict: "Missed", reason: "DeadlinePassed", scheduledTime: ago(minutes) });
-const jobWith = (status: object) => ({
+const jobWith = (status: object, spec = {}) => ({
   metadata: { name: "work", namespace: "shop" },
-  spec: { schedule: "@daily", timeZone: "UTC" },
+  spec: { schedule: "@daily", timeZone: "UTC", ...spec },
   status: { state: "Active", ...status },
 });
 
@@ -20,7 +21,8 @@ test.for([
   ["active", { nextRunTime: ago(1) }],
   ["blocked", { runs: [{ verdict: "Skipped", reason: "LockHeld" }], ledger: { blocked: { holder: "work-1" } } }],
   ["active", { runs: [{ verdict: "Skipped", reason: "LockHeld" }] }],
-  ["overdue", { nextRunTime: ago(3) }],
+  ["overdue", { nextRunTime: ago(2) }],
+  ["overdue", { nextRunTime: ago(-60), overdue: { scheduledTime: ago(1), message: "No Job" } }],
   ["undelivered", { conditions: [{ type: "Notified", status: "False", message: "Refused" }] }],
   ["slow", { active: [{ admitted: true, isSlow: true }] }],
   ["bad-annotation", { conditions: [{ type: "AnnotationsValid", status: "False", message: "No time" }] }],
@@ -37,7 +39,7 @@ test.for([
 });
 
 test.for([
-  ...["Lock", "Queue", "Paused", "Starting"].map((reason) => [reason, "active"]),
+  ...["Lock", "Pool", "Upstream", "Queue", "Paused", "Starting"].map((reason) => [reason, "active"]),
   ...["GateOpen", "NoCronJob", "Refused", "Pending", "JobSuspended"].map((reason) => [reason, "blocked"]),
 ])("a run that waits with the reason %s says why, and its job is %s", ([reason, health]) => {
   const waiting = { reason, message: 'secret "db" not found' };
@@ -45,8 +47,12 @@ test.for([
   expect(diagnosisOf(summaryOf(job), NOW)).toEqual({
     health,
     cause: health === "blocked" ? waiting.message : undefined,
+    further: [],
   });
-  expect(summaryOf(job).isRunning).toBe(false);
+  expect(summaryOf(job)).toMatchObject({
+    isRunning: undefined,
+    waits: health === "active" && reason !== "Starting" ? [waiting.message] : undefined,
+  });
 });
 
 test("an ordinary wait does not hide another run's obstacle", () => {
@@ -65,8 +71,55 @@ test("a step is shown with its parents and its head's zone, and is not overdue w
   expect(diagnosisOf(job, NOW).health).toBe("active");
 });
 
-test("a job says which pool it waits for", () => {
-  const spec = { pool: { name: "tenants", size: 1 } };
-  const waiter = step("b", [], { active: [{ jobName: "b-1", waiting: { reason: "Pool" } }] }, spec);
-  expect(summaryOf(waiter).waitsForPool).toBe("tenants");
+const complaint = (type: string, message: string) => ({ type, status: "False", message });
+
+test("no state hides another", () => {
+  const status = {
+    state: "NotReady",
+    consecutiveFailures: 1,
+    lastFailure: failedAt(5),
+    nextRunTime: ago(3),
+    conditions: ["Ready", "Notified", "AnnotationsValid"].map((type) => complaint(type, `Not ${type}`)),
+    active: [{ isSlow: true }, { waiting: { reason: "Refused", message: "exceeded quota" } }],
+    disabled: { level: "namespace", reason: "migration", others: [{ level: "job", reason: "true" }] },
+  };
+  const diagnosis = diagnosisOf(summaryOf(jobWith(status, { suspend: true })), NOW);
+  const impossible = ["recovered", "unseen", "ended", "active"];
+  expect(healthsIn(diagnosis)).toEqual(Object.keys(HEALTHS).filter((health) => !impossible.includes(health)));
+  expect(diagnosis.further.filter(({ health }) => health === "paused").map(({ cause }) => cause)).toEqual([
+    "Scheduling is disabled for the namespace: migration",
+    "Scheduling is disabled for this job: no reason given",
+    "spec.suspend is true.",
+  ]);
+});
+
+test("a job that has ended is also recovered and paused", () => {
+  const job = summaryOf(jobWith({ state: "Ended", lastFailure: failedAt(5) }, { suspend: true }));
+  expect(healthsIn(diagnosisOf(job, NOW))).toEqual(["recovered", "ended", "paused"]);
+});
+
+test("one obstacle behind two states is told once", () => {
+  const status = { conditions: [complaint("Ready", "quota")], overdue: { scheduledTime: ago(1), message: "quota" } };
+  expect(diagnosisOf(summaryOf(jobWith(status)), NOW)).toEqual({
+    health: "not-ready",
+    cause: "quota",
+    further: [{ health: "overdue", time: ago(1) }],
+  });
+});
+
+test("a time in cronward's own words is shown like any other, and one in the user's stays", () => {
+  const time = "2027-03-01T07:00:00Z";
+  const causeOf = (status: object) => diagnosisOf(summaryOf(jobWith(status)), NOW).cause;
+  const failure = (verdict: string) => ({
+    consecutiveFailures: 1,
+    lastFailure: { verdict, reason: "Any", message: time, scheduledTime: time },
+  });
+  expect(causeOf({ ledger: { blocked: { holder: "work-1", since: time, warned: true } } })).toContain(showTime(time));
+  expect(causeOf({ conditions: [complaint("Notified", time)] })).toBe(showTime(time));
+  expect(causeOf(failure("Missed"))).toBe(`Missed (Any). ${showTime(time)}`);
+  expect(causeOf(failure("Failed"))).toBe(`Failed (Any). ${time}`);
+  expect(causeOf({ conditions: [complaint("Ready", time)] })).toBe(time);
+  expect(causeOf({ disabled: { level: "job", until: time, reason: time } })).toBe(
+    `Scheduling is disabled for this job until ${showTime(time)}: ${time}`,
+  );
 });
