@@ -42,9 +42,6 @@
 {{- fail (printf "dashboard.oidc.%s is %q, but names that begin with system: are Kubernetes' own: pass --set dashboard.oidc.%s=oidc:" . $prefix .) }}
 {{- end }}
 {{- end }}
-{{- if not (has "openid" $oidc.scopes) }}
-{{- fail "dashboard.oidc.scopes lacks openid, without which the provider names nobody: add it" }}
-{{- end }}
 {{- omit $oidc "existingSecret" | toJson }}
 {{- end }}
 

@@ -38,7 +38,11 @@
   resources: [scheduledjobs]
   verbs: [patch]
 {{- end }}
-# From a run to its log.
+# The days that a job excepts.
+- apiGroups: [cronward.dev]
+  resources: [calendars]
+  verbs: [get]
+# From a run to its log, and who holds a lock.
 - apiGroups: [batch]
   resources: [jobs]
   verbs: [list]
@@ -65,6 +69,10 @@
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   resourceNames: [cronward]
+  verbs: [get]
+# The Calendars that every namespace can name.
+- apiGroups: [cronward.dev]
+  resources: [calendars]
   verbs: [get]
 # What the replicas share: the key that seals cookies, and who has signed out.
 - apiGroups: [""]
