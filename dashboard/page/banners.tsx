@@ -11,7 +11,7 @@ import { showTime } from "./times.js";
 const PAUSES_AT_FIRST = 10;
 
 export function Banners({ live, place }: { live: Live; place: Place }): JSX.Element {
-  const { operatorDown } = live;
+  const { operatorDown, scope } = live;
   return (
     <>
       <Staleness live={live} />
@@ -23,6 +23,11 @@ export function Banners({ live, place }: { live: Live; place: Place }): JSX.Elem
         </p>
       )}
       <Pauses live={live} place={place} />
+      {scope && !place.job && (
+        <p class="quiet">
+          Only the namespace {scope.namespace} is shown{scope.isForced && ", since you may not watch them all"}.
+        </p>
+      )}
     </>
   );
 }
@@ -93,15 +98,10 @@ function Pauses({ live, place }: { live: Live; place: Place }): JSX.Element | nu
 }
 
 /** What the page does not show. */
-export function Limits({ live: { scope, isPartial, blindSpots } }: { live: Live }): JSX.Element {
+export function Limits({ live: { jobs, isPartial, blindSpots } }: { live: Live }): JSX.Element {
   return (
     <footer class="quiet">
-      {scope && (
-        <p>
-          Only the namespace {scope.namespace} is shown{scope.isForced && ", since you may not watch them all"}.
-        </p>
-      )}
-      {isPartial && !scope && <p>You see only the namespaces whose ScheduledJobs you may list.</p>}
+      {isPartial && jobs.size > 0 && <p>You see only the namespaces whose ScheduledJobs you may list.</p>}
       {blindSpots.length > 0 && (
         <details>
           <summary>What this page cannot tell</summary>

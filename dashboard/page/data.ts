@@ -33,14 +33,14 @@ export function useLive(): Live {
 
 /**
  * Asks again whenever `version` changes, and after a failure that may pass. It keeps the last answer meanwhile.
- * One request is under way at a time.
+ * One request is under way at a time. Without a URL, it asks nothing.
  */
-export function useAnswer<T>(url: string, version: unknown): { data?: T; error?: string } {
+export function useAnswer<T>(url: string | undefined, version: unknown): { data?: T; error?: string } {
   const [answer, setAnswer] = useState<{ url?: string; version?: unknown; data?: T; error?: string }>({});
   const [retried, setRetried] = useState<object>();
   const isDue = answer.url !== url || answer.version !== version || answer === retried;
   useEffect(() => {
-    if (!isDue) return;
+    if (!url || !isDue) return;
     const asking = new AbortController();
     askFor<T>(url, { signal: asking.signal }).then(
       (data) => setAnswer({ url, version, data }),
@@ -65,6 +65,5 @@ export async function post<T>(url: string, body: unknown): Promise<T> {
 }
 
 async function askFor<T>(url: string, options?: RequestInit): Promise<T> {
-  const text = await (await ask(url, options)).text();
-  return (text ? JSON.parse(text) : undefined) as T;
+  return (await (await ask(url, options)).json()) as T;
 }

@@ -51,7 +51,7 @@ export function zoneShown({ schedule, timeZone, after }: Scheduled): string | un
 
 export function Zone(job: Scheduled): JSX.Element | null {
   const zone = zoneShown(job);
-  return zone ? <span class="quiet">{zone} time</span> : null;
+  return zone ? <span class="quiet zone">{zone === "UTC" ? zone : `${zone} time`}</span> : null;
 }
 
 export function ObservedTag({ isObserved }: { isObserved?: boolean }): JSX.Element | null {

@@ -69,7 +69,7 @@ function Filters(props: { namespaces: string[]; selection: Selection; place: Pla
   return (
     <div class="filters" role="search">
       <label>
-        Search <input type="search" placeholder="Name, cause, schedule…" {...field("q")} />
+        Search <input type="search" placeholder="Anything in a row" {...field("q")} />
       </label>
       <label>
         Namespace

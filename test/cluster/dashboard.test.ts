@@ -70,7 +70,7 @@ describe.concurrent("the dashboard", () => {
     await tenant.trigger("archive");
     await tenant.patchNamespace({ annotations: { "cronward.dev/scheduling-disabled": HOSTILE } });
     await shows(page, `Scheduling is disabled for the namespace ${tenant.namespace}: ${HOSTILE}`);
-    await shows(page, /day 29 of the month.* UTC time$/);
+    await shows(page, /day 29 of the month.* UTC$/);
     await expectUsable(page, "overview");
 
     // It is failing too.
@@ -187,7 +187,7 @@ describe.concurrent("the dashboard", () => {
     await page.goto(`${relay.origin}/${new URL(url).search}`);
     const liveness = (label: string) => page.locator("header").getByText(new RegExp(` ${label}$`));
     const expectOnTime = async () =>
-      expect(await page.locator("tbody").innerText()).toMatch(/^✓ Active.*UTC time.*GMT\+9 \(in [456]h/s);
+      expect(await page.locator("tbody").innerText()).toMatch(/^✓ Active.*UTC.*GMT\+9 \(in [456]h/s);
     await liveness("Live").waitFor();
     await expectOnTime();
 
