@@ -18,12 +18,6 @@ function plainKeyIn(annotations: Annotations): string | undefined {
   return PLAIN_KEYS.find((key) => !/^(false|no|off|0)$/i.test(annotations?.[key]?.trim() ?? "false"));
 }
 
-/** Why these annotations disable scheduling with no end, if they do. */
-export function disabledReason(annotations: Annotations): string | undefined {
-  const key = plainKeyIn(annotations);
-  return key && annotations?.[key];
-}
-
 /** The value of the annotation that pauses with no end. */
 export function asPlainPause(reason = "true"): string {
   if (plainKeyIn({ [ANNOTATIONS.disabled]: reason })) return reason;

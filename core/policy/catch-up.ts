@@ -6,8 +6,8 @@ export const CATCH_UP_LIMIT = 100;
 
 export type Fate = Pick<Run, "verdict" | "reason">;
 
-export const MISSED: Fate = { verdict: "Missed", reason: "DeadlinePassed" };
-export const COALESCED: Fate = { verdict: "Skipped", reason: "Coalesced" };
+const MISSED: Fate = { verdict: "Missed", reason: "DeadlinePassed" };
+const COALESCED: Fate = { verdict: "Skipped", reason: "Coalesced" };
 
 /**
  * What becomes of occurrences that were kept from starting: the newest `runs` of them run, oldest first, and the

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { runSchema } from "./run.js";
 import { time } from "./time.js";
 
-export const actionSchema = z.object({
+const actionSchema = z.object({
   action: z
     .enum([
       "Trigger",
@@ -23,7 +23,7 @@ export const actionSchema = z.object({
   message: z.string().describe("What came of it, in words."),
 });
 
-export const gapSchema = z.object({
+const gapSchema = z.object({
   cause: z
     .enum(["Overflow", "BeforeArchive"])
     .describe("Overflow: the status had no room for more. BeforeArchive: it had forgotten them when archiving began."),

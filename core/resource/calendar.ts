@@ -4,7 +4,7 @@ import type { StoredMeta } from "../kubernetes.js";
 
 export const DAYS_LIMIT = 2000;
 
-export const date = (description: string): z.ZodString => z.string().max(10).meta({ description, format: "date" });
+const date = (description: string): z.ZodString => z.string().max(10).meta({ description, format: "date" });
 
 /** A day or a range of days, as a Calendar and a job's `except` both write it. */
 export const dayFields = {

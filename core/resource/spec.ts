@@ -11,8 +11,8 @@ export const MAX_RETRIES = 100;
 // The API server checks this too, so it keeps to what RE2 and JavaScript read alike.
 const ADDRESS = /^[A-Za-z0-9_%+'=/&#!$*?^~-]+(\.[A-Za-z0-9_%+'=/&#!$*?^~-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$/;
 
-export const PARENT_LIMIT = 10;
-export const EXCEPT_LIMIT = 50;
+const PARENT_LIMIT = 10;
+const EXCEPT_LIMIT = 50;
 export const ADDRESS_LIMIT = 50;
 export const CHANNEL_LIMIT = 5;
 /** The most verdicts, and the most finished Jobs of each kind, that a job can keep. */

@@ -20,7 +20,7 @@ export function deadlineOf(
 }
 
 /** A job with parents catches up what they have, whatever its own policy. */
-export function catchUpOf({ trigger }: WaitingRun, { catchUp, hasParents }: Limits): CatchUp {
+function catchUpOf({ trigger }: WaitingRun, { catchUp, hasParents }: Limits): CatchUp {
   return catchUp === "None" && hasParents && trigger === "CatchUp" ? "All" : catchUp;
 }
 

@@ -69,7 +69,7 @@ export function shareOf(input: PoolInput, waiting: WaitingRun[]): Share | undefi
 }
 
 /** A run that started before its job joined the pool is not of it. */
-export function holdersOfPool(input: HoldersInput, { jobs, pods }: PoolObservation): Holders {
+function holdersOfPool(input: HoldersInput, { jobs, pods }: PoolObservation): Holders {
   return holdersOf({ ...input, jobs: [], pods: [] }, { peers: [], jobs, pods });
 }
 

@@ -2,21 +2,22 @@ import { expect, test } from "vitest";
 import { authorOf, signature } from "../../../core/authors.js";
 import { Zone } from "../../../core/calendar/zone.js";
 import { findSilence } from "../../../core/silence.js";
-import { disabledReason, findDisabled, resumptionOf } from "../../../core/toggle.js";
+import { findDisabled, resumptionOf } from "../../../core/toggle.js";
 import { NOON } from "../../support/objects.js";
 
 const KEY = "cronward.dev/scheduling-disabled";
 const [UNTIL, SILENCED] = [`${KEY}-until`, "cronward.dev/silenced-until"];
 const reading = { zone: Zone.named("Europe/Berlin"), now: NOON, areNamesVerified: true };
 const object = (annotations: object) => ({ uid: "1", annotations });
+const reasonOf = (annotations: object) => findDisabled({ job: object(annotations) }, reading).disabled?.reason;
 
 test.for(["false", "No", "OFF", "0", " false\n"])("%j does not disable", (value) => {
-  expect(disabledReason({ [KEY]: value })).toBeUndefined();
+  expect(reasonOf({ [KEY]: value })).toBeUndefined();
 });
 
 test.for(["true", "", "not now"])("%j disables, under either key", (value) => {
-  expect(disabledReason({ [KEY]: value })).toBe(value);
-  expect(disabledReason({ [KEY]: "false", "scheduling-disabled": value })).toBe(value);
+  expect(reasonOf({ [KEY]: value })).toBe(value);
+  expect(reasonOf({ [KEY]: "false", "scheduling-disabled": value })).toBe(value);
 });
 
 test("a narrower level cannot enable what a wider one disables", () => {
