@@ -82,8 +82,7 @@ function without(run: StoredRun, held: Held, calendar?: Calendar): StoredRun | u
 
 /** If the schedule has been edited since, the occurrences are taken to be evenly spaced. */
 function timesOf(first: number, last: number, count: number, calendar?: Calendar): number[] {
-  const hasEnds = calendar && [first, last].every((end) => calendar.next(end - 1) === end);
-  if (hasEnds) return [...calendar.occurrences(first - 1, last)];
+  if (calendar?.has(first) && calendar.has(last)) return [...calendar.occurrences(first - 1, last)];
   const steps = Math.max(1, Math.min(count - 1, (last - first) / SECOND));
   return Array.from({ length: steps + 1 }, (_, step) => first + ((last - first) * step) / steps);
 }

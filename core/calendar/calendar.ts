@@ -120,6 +120,11 @@ export class Calendar {
     return this.lastAnswer.next;
   }
 
+  /** Whether an occurrence falls at exactly this time. */
+  has(time: number): boolean {
+    return this.next(time - 1) === time;
+  }
+
   /** The occurrences later than `after`, up to and including `until`, oldest first. */
   *occurrences(after: number, until = Infinity): Generator<number> {
     for (let time = this.next(after); time <= until && time < Infinity; time = this.next(time)) yield time;

@@ -92,8 +92,7 @@ export function retract(history: Run[], time: string, calendar?: Calendar): Run[
 /** The schedule may have been edited since an entry was made. Its occurrences are then taken to be evenly spaced. */
 function timesBetween(first: number, last: number, count: number, calendar?: Calendar): number[] {
   if (count <= 2) return [];
-  const hasEnds = calendar && [first, last].every((end) => calendar.next(end - 1) === end);
-  const times = hasEnds ? [...calendar.occurrences(first, last - 1)] : [];
+  const times = calendar?.has(first) && calendar.has(last) ? [...calendar.occurrences(first, last - 1)] : [];
   if (times.length === count - 2) return times;
   const step = (last - first) / (count - 1);
   const isEven = step % MINUTE === 0;

@@ -49,7 +49,7 @@ export function occurrenceToRerun(past: Past, at?: WrittenTime): string {
     );
   }
 
-  if (calendar.next(time - 1) !== time) {
+  if (!calendar.has(time)) {
     const next = calendar.next(time);
     const hint = next < Infinity ? ` The next one after it is ${calendar.zone.show(next)}.` : "";
     throw new InputError(`${shown} is no occurrence of ${name}, nor the time of a run in its history.${hint}`);
@@ -77,7 +77,7 @@ function timeMeantBy(at: WrittenTime, calendar: Calendar): number {
 
 function covers({ scheduledTime, firstScheduledTime = scheduledTime }: Run, time: number, calendar: Calendar): boolean {
   const [first, last] = [Date.parse(firstScheduledTime), Date.parse(scheduledTime)];
-  return time === first || time === last || (first < time && time < last && calendar.next(time - 1) === time);
+  return time === first || time === last || (first < time && time < last && calendar.has(time));
 }
 
 /** A run whose end is Unknown may have done its work, so it is rerun only by its time. */

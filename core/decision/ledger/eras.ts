@@ -72,7 +72,7 @@ export function isShiftedTick(tick: number, cronJob: CronJob | undefined, { eras
     if (era.observed) return false;
     const calendar = Calendar.of(era);
     const isZoneForced = cronJob !== undefined && cronJob.spec.timeZone !== (calendar.native ?? era).timeZone;
-    return isZoneForced && calendar.next(tick - 1) !== tick;
+    return isZoneForced && !calendar.has(tick);
   };
   return eras.length > 0 && eras.every(isShiftedIn);
 }

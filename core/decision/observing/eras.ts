@@ -34,7 +34,7 @@ export function withObservedEra(input: ErasInput, ledger: Ledger): Ledger {
   if (!current) return begin(ledger, era, Math.max(createdAt(cronJob), Date.parse(ledger.observedSince ?? "")));
   const isUnedited = isSameEra(current, era) && current.observed?.forbids === forbids;
   if (!isUnedited) return begin(ledger, era, timeOfEdit(input, cronJob, current));
-  if (!interval || anchor === undefined || Calendar.of(current).next(anchor - 1) === anchor) return ledger;
+  if (!interval || anchor === undefined || Calendar.of(current).has(anchor)) return ledger;
   // A late start can shift `@every`. Its tick then takes the place of the one before it, and is no further occurrence.
   return begin(ledger, era, Math.max(anchor - interval, createdAt(cronJob)));
 }

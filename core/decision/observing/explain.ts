@@ -112,7 +112,7 @@ function suspicionOf(cronJob: CronJob | undefined, era: Era, lastFired: number):
   const [interval, deadline] = [intervalOf(era), allowedDelayOf(cronJob.spec)];
   if (interval < Infinity && deadline < interval)
     return "With @every, it never fires while startingDeadlineSeconds is less than the interval. Raise or remove that.";
-  const hasFiredAtOtherTime = lastFired > Date.parse(era.since) && Calendar.of(era).next(lastFired - 1) !== lastFired;
+  const hasFiredAtOtherTime = lastFired > Date.parse(era.since) && !Calendar.of(era).has(lastFired);
   return hasFiredAtOtherTime && !cronJob.spec.timeZone
     ? "It has fired at another time, so the controller manager may not run in UTC. Give the CronJob a timeZone."
     : "";

@@ -130,7 +130,7 @@ export class Day {
 
   isScheduled(time: number): boolean {
     const isNearChange = Math.abs(time - this.offsets.at) <= 2 * HOUR;
-    return isNearChange ? this.days.calendar.next(time - 1) === time : this.namesClock(this.clockAt(time));
+    return isNearChange ? this.days.calendar.has(time) : this.namesClock(this.clockAt(time));
   }
 
   /** The time of day that an occurrence stands for. When the clocks skip 02:30, that is 02:30, though it runs at 03:30. */
