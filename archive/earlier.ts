@@ -3,7 +3,7 @@
 import { rangeOfVerdict } from "../core/archive/rows.js";
 import type { Calendar } from "../core/calendar/calendar.js";
 import type { Entry, Gap } from "../core/resource/archive.js";
-import { isRepeat } from "../core/resource/runs.js";
+import { firstTimeOf, isRepeat } from "../core/resource/runs.js";
 import { runSchema } from "../core/resource/status.js";
 import { formatTime, SECOND } from "../core/time.js";
 import type { Query } from "./connection.js";
@@ -24,7 +24,7 @@ export async function lackingRun(
   entry: Entry,
   run: StoredRun,
 ): Promise<StoredRun | undefined> {
-  const range = { since: run.firstScheduledTime ?? run.scheduledTime, until: run.scheduledTime };
+  const range = { since: firstTimeOf(run), until: run.scheduledTime };
   const triggers = runSchema.shape.trigger.options.filter((trigger) => isRepeat({ trigger }) === isRepeat(run));
   const values = new Values();
   const [held] = await query<{ count: number | null; first: Date; last: Date; isRepeated: boolean }>(

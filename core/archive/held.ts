@@ -1,6 +1,6 @@
 // The history that a status holds, for where no archive can be read.
 import { keepOf } from "../policy/keep.js";
-import { isRepeat } from "../resource/runs.js";
+import { firstTimeOf, isRepeat } from "../resource/runs.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
 import type { OpenRun, Run, Status } from "../resource/status.js";
 import { describeSilence } from "../silence.js";
@@ -31,7 +31,7 @@ export function forgottenTimeOf(job: ScheduledJob): Pick<GapRow, "from" | "to"> 
   if (runs.length < keepOf(job.spec).verdicts) return undefined;
   // A backfill of last year says nothing of the time since.
   const oldest = runs.findLast((run) => !isRepeat(run));
-  const to = oldest ? (oldest.firstScheduledTime ?? oldest.scheduledTime) : runs.at(-1)?.endTime;
+  const to = oldest ? firstTimeOf(oldest) : runs.at(-1)?.endTime;
   const from = job.metadata.creationTimestamp;
   return to && from < to ? { from, to } : undefined;
 }

@@ -1,6 +1,7 @@
 // What a job owes to the archive.
 import { storedSize } from "../json.js";
 import type { Entry, Gap } from "../resource/archive.js";
+import { firstTimeOf } from "../resource/runs.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
 
 /** For verdicts and for actions each, so that a job's skips never crowd out who paused it. */
@@ -51,7 +52,7 @@ function countInGap(owed: Entry[], entry: Entry): Entry[] {
 }
 
 function widen(gap: Gap | undefined, { run, time }: Entry): Gap {
-  const ends = run ? [run.firstScheduledTime ?? run.scheduledTime, run.scheduledTime] : [time];
+  const ends = run ? [firstTimeOf(run), run.scheduledTime] : [time];
   const times = [...ends, ...(gap ? [gap.from, gap.to] : [])].sort();
   return {
     cause: "Overflow",

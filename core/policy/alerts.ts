@@ -1,5 +1,5 @@
 // Which verdicts are told, and which of them are an alert.
-import { isFailure, isRepeat } from "../resource/runs.js";
+import { firstTimeOf, isFailure, isRepeat } from "../resource/runs.js";
 import { alertsSchema, type Spec } from "../resource/spec.js";
 import type { Notification, Run } from "../resource/status.js";
 import { formatTime, SECOND } from "../time.js";
@@ -74,9 +74,7 @@ export function countVerdict(streak: Streak, run: Run, circumstances: Circumstan
   if (hasSucceeded)
     return countSuccess(isOlder ? { ...streak, backfillFailures: undefined } : counted, run, circumstances);
   const { failures, isAlert } = addFailure(streak, run, circumstances);
-  const failingSince = streak.consecutiveFailures
-    ? streak.failingSince
-    : (run.endTime ?? run.firstScheduledTime ?? run.scheduledTime);
+  const failingSince = streak.consecutiveFailures ? streak.failingSince : (run.endTime ?? firstTimeOf(run));
   const failing = {
     ...counted,
     ...failures,

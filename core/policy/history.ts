@@ -1,6 +1,6 @@
 // A job's last verdicts, newest first.
 import type { Calendar } from "../calendar/calendar.js";
-import { isRepeat } from "../resource/runs.js";
+import { firstTimeOf, isRepeat, isScheduled } from "../resource/runs.js";
 import type { Run } from "../resource/status.js";
 import { formatTime, MINUTE } from "../time.js";
 
@@ -22,9 +22,7 @@ function areAlike(a: Run, b: Run): boolean {
 function foldInto(newestFirst: Run[], run: Run): Run[] {
   const [last, ...earlier] = newestFirst;
   if (!last || !areAlike(last, run)) return [run, ...newestFirst];
-  const times = [last, run]
-    .flatMap(({ scheduledTime, firstScheduledTime }) => [scheduledTime, firstScheduledTime ?? scheduledTime])
-    .sort();
+  const times = [last, run].flatMap((entry) => [firstTimeOf(entry), entry.scheduledTime]).sort();
   const count = (last.count ?? 1) + (run.count ?? 1);
   // An entry that an earlier release of local mode counted does not say where it begins.
   const isFirstKnown = [last, run].every(({ count = 1, firstScheduledTime }) => count === 1 || firstScheduledTime);
@@ -68,15 +66,13 @@ export function withoutVerdictOf(
       run.jobName === jobName &&
       (run.verdict === "Missed" || run.reason === "NeverStarted" || run.reason === "Stopped"),
   );
-  if (own || (trigger !== "Schedule" && trigger !== "CatchUp")) return history.filter((run) => run !== own);
+  if (own || !isScheduled({ trigger })) return history.filter((run) => run !== own);
   return retract(history, scheduledTime, calendar);
 }
 
 /** Takes back the conclusion that an occurrence did not run. The calendar gives an entry that loses an end its new one. */
 export function retract(history: Run[], time: string, calendar?: Calendar): Run[] {
-  const entry = history.find(
-    (run) => isUnstarted(run) && (run.firstScheduledTime ?? run.scheduledTime) <= time && time <= run.scheduledTime,
-  );
+  const entry = history.find((run) => isUnstarted(run) && firstTimeOf(run) <= time && time <= run.scheduledTime);
   if (!entry) return history;
   const { count = 1, scheduledTime: last, firstScheduledTime: first = last } = entry;
   if (count === 1) return history.filter((run) => run !== entry);

@@ -1,4 +1,5 @@
 // The notifications that are owed.
+import { firstTimeOf } from "../resource/runs.js";
 import type { Notification } from "../resource/status.js";
 import { shortHash } from "../text.js";
 import { mayMail } from "./recipients.js";
@@ -21,7 +22,7 @@ export function owe(outbox: Notification[], notification: Notification): Notific
 }
 
 export function fold(older: Notification, newer: Notification): Notification {
-  const since = older.digest?.since ?? older.run.firstScheduledTime ?? older.run.scheduledTime;
+  const since = older.digest?.since ?? firstTimeOf(older.run);
   const verdicts = tally(tally({}, older), newer);
   return {
     ...newer,

@@ -1,6 +1,7 @@
 // Which occurrence a rerun is of, and whether it may run again.
 import type { Calendar } from "../calendar/calendar.js";
 import { InputError } from "../errors.js";
+import { needsRerun } from "../resource/runs.js";
 import type { Run } from "../resource/status.js";
 import { floorTo, formatTime, SECOND } from "../time.js";
 import { endOf, instantOf, type WrittenTime } from "../written-time.js";
@@ -80,11 +81,11 @@ function covers({ scheduledTime, firstScheduledTime = scheduledTime }: Run, time
   return time === first || time === last || (first < time && time < last && calendar.has(time));
 }
 
-/** A run whose end is Unknown may have done its work, so it is rerun only by its time. */
+/** The latest time that needs a rerun, and has no newer verdict. */
 function latestFailureOf({ name, calendar, runs, lastFailure, consecutiveFailures }: Past): number {
   const entries = consecutiveFailures && lastFailure ? [...runs, lastFailure] : runs;
   const failed = entries.flatMap((entry, index) => {
-    if (entry.verdict !== "Failed" && entry.verdict !== "Missed") return [];
+    if (!needsRerun(entry)) return [];
     const newer = entries.slice(0, index);
     return timesOf(entry, calendar).findLast((time) => !newer.some((run) => covers(run, time, calendar))) ?? [];
   });

@@ -6,6 +6,21 @@ export function isFailure({ verdict, reason }: Pick<Run, "verdict" | "reason">):
   return verdict !== "Succeeded" && verdict !== "Skipped" && reason !== "Stopped";
 }
 
+/** A verdict that a rerun with no time picks. An Unknown run may have done its work, so it has to be named. */
+export function needsRerun({ verdict }: Pick<Run, "verdict">): boolean {
+  return verdict === "Failed" || verdict === "Missed";
+}
+
+/** A run of an occurrence, on time or caught up, as opposed to one that a user has asked for. */
+export function isScheduled({ trigger }: Pick<Run, "trigger">): boolean {
+  return trigger === "Schedule" || trigger === "CatchUp";
+}
+
+/** The first of the occurrences that an entry stands for. Its `scheduledTime` is the last. */
+export function firstTimeOf(run: Pick<Run, "scheduledTime" | "firstScheduledTime">): string {
+  return run.firstScheduledTime ?? run.scheduledTime;
+}
+
 /** A run that a user has asked for with the time of an earlier one. */
 export function isRepeat({ trigger }: Pick<Run, "trigger">): boolean {
   return trigger === "Backfill" || trigger === "Rerun";

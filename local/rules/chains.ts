@@ -1,10 +1,11 @@
 // Carries waves down the chains of a jobs file. The rules are those of the cluster.
-import { isScheduled, keyOf, waveOf, wavesAt, type Member, type Step } from "../../core/policy/chain/member.js";
+import { keyOf, waveOf, wavesAt, type Member, type Step } from "../../core/policy/chain/member.js";
 import type { EndedStep } from "../../core/policy/chain/owed.js";
 import { parentsOf, placeInChain, type Place } from "../../core/policy/chain/shape.js";
 import { takeUpWaves, turnsOf } from "../../core/policy/chain/waves.js";
 import { asEntries } from "../../core/policy/history.js";
 import type { PauseReason } from "../../core/policy/state.js";
+import { isScheduled } from "../../core/resource/runs.js";
 import type { Run } from "../../core/resource/status.js";
 import type { Wave } from "../../core/resource/wave.js";
 import { formatTime } from "../../core/time.js";

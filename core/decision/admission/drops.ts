@@ -3,13 +3,13 @@ import type { CatchUp } from "../../job-options.js";
 import { catchUpRule } from "../../policy/catch-up.js";
 import { COALESCED, lockHeld, missed, neverStarted, paused, replaced, type Outcome } from "../../policy/outcomes.js";
 import { poolFull } from "../../policy/pool.js";
-import { haltsDeadline, isObstacle, isRepeat } from "../../resource/runs.js";
+import { haltsDeadline, isObstacle, isRepeat, isScheduled } from "../../resource/runs.js";
 import type { Wait } from "../../resource/status.js";
 import type { Applicant, Limits, WaitingRun } from "./admit.js";
 
 /** An occurrence that has not been admitted, as opposed to a run that a user asked for. */
-export function isAutomatic({ state, trigger }: WaitingRun): boolean {
-  return state !== "admitted" && (trigger === "Schedule" || trigger === "CatchUp");
+export function isAutomatic(run: WaitingRun): boolean {
+  return run.state !== "admitted" && isScheduled(run);
 }
 
 export function deadlineOf(

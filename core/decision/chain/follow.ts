@@ -2,11 +2,12 @@
 import { hasSchedule } from "../../chain-members.js";
 import { runJobName } from "../../names.js";
 import { readMoves } from "../../policy/agenda/moves.js";
-import { isScheduled, keyOf, seenBy, type Member } from "../../policy/chain/member.js";
+import { keyOf, seenBy, type Member } from "../../policy/chain/member.js";
 import type { EndedStep } from "../../policy/chain/owed.js";
 import { parentsOf } from "../../policy/chain/shape.js";
 import { takeUpWaves, turnsOf, type Turn } from "../../policy/chain/waves.js";
 import type { Ledger } from "../../resource/ledger.js";
+import { isScheduled } from "../../resource/runs.js";
 import type { Wave, WavesSeen } from "../../resource/wave.js";
 import { truncate } from "../../text.js";
 import { formatTime } from "../../time.js";

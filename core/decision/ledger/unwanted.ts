@@ -3,6 +3,7 @@
 import { timesOf } from "../../policy/agenda/agenda.js";
 import { readMoves, writeMoves } from "../../policy/agenda/moves.js";
 import type { Ledger } from "../../resource/ledger.js";
+import { isScheduled } from "../../resource/runs.js";
 import { formatTime } from "../../time.js";
 import { transition, type RunState } from "../runs/run.js";
 import type { Situation } from "../situation.js";
@@ -48,7 +49,7 @@ export function unlessExceptedSince(
 ): RunState {
   const era = currentEra(ledger);
   const isWaiting = run.state === "queued" || run.state === "atGate";
-  if (!era?.agenda || !isWaiting || (run.trigger !== "Schedule" && run.trigger !== "CatchUp")) return run;
+  if (!era?.agenda || !isWaiting || !isScheduled(run)) return run;
   const outcome = agendaOf(era, presentAgenda(input, era)).objectionTo(Date.parse(run.scheduledTime));
   return outcome ? transition(run, { type: "drop", outcome }) : run;
 }

@@ -1,5 +1,6 @@
 // A job as the rest of its chain sees it, in either mode.
 import type { Move } from "../../resource/agenda.js";
+import { isScheduled } from "../../resource/runs.js";
 import type { Spec } from "../../resource/spec.js";
 import type { Run } from "../../resource/status.js";
 import type { OwedVerdict, Wave, WavesSeen } from "../../resource/wave.js";
@@ -37,10 +38,6 @@ export function settledUpTo(watermark: number, moves: Move[] = []): number {
     (time, { from, to }) => (from < to ? Math.min(time, Date.parse(from) - SECOND) : time),
     watermark,
   );
-}
-
-export function isScheduled({ trigger }: Pick<Wave, "trigger">): boolean {
-  return trigger === "Schedule" || trigger === "CatchUp";
 }
 
 /** The wave that a run is part of. A run that a user asked for begins one. */

@@ -1,9 +1,10 @@
 // A verdict is stored as owed to a job's children until each has used it, so no outage or short history loses a step.
+import { firstTimeOf, isScheduled } from "../../resource/runs.js";
 import type { Run } from "../../resource/status.js";
 import type { OwedVerdict } from "../../resource/wave.js";
 import { formatTime } from "../../time.js";
 import { CATCH_UP_LIMIT } from "../catch-up.js";
-import { isNewTo, isScheduled, keyOf, waveOf, type Member, type Step } from "./member.js";
+import { isNewTo, keyOf, waveOf, type Member, type Step } from "./member.js";
 
 /** Only a child that cannot be stored lets this many pile up. */
 export const OWED_LIMIT = 500;
@@ -57,7 +58,7 @@ function withOldestFolded(ended: EndedStep[], open: Step[]): EndedStep[] {
     const fold = folds.get(fate);
     const span = fold && {
       count: (fold.count ?? 1) + (step.count ?? 1),
-      firstScheduledTime: fold.firstScheduledTime ?? fold.scheduledTime,
+      firstScheduledTime: firstTimeOf(fold),
       movedFrom: undefined,
     };
     folds.set(fate, { ...step, ...span });

@@ -1,6 +1,7 @@
 // A rerun in a chain rests on earlier verdicts, which must still be known.
 import { InputError } from "../../errors.js";
-import { isNewTo, isScheduled, verdictAt, type Member } from "./member.js";
+import { isScheduled } from "../../resource/runs.js";
+import { isNewTo, verdictAt, type Member } from "./member.js";
 import { ruleOut } from "./run-if.js";
 import { parentsOf, type Find } from "./shape.js";
 

@@ -1,6 +1,7 @@
 // Where a rerun that names no time takes a chain up again.
 import type { Calendar } from "../../calendar/calendar.js";
 import { groupBy } from "../../group-by.js";
+import { needsRerun } from "../../resource/runs.js";
 import type { Run } from "../../resource/status.js";
 import { someOf } from "../../text.js";
 import { formatTime } from "../../time.js";
@@ -42,11 +43,6 @@ export function describeResumption(name: string, { steps }: Resumption<Pick<Job,
   const names = steps.map((step) => step.name);
   if (names.join() === name) return undefined;
   return `Resuming the chain of ${name} at ${someOf(names)}, where it did not succeed.`;
-}
-
-/** A run whose end is Unknown may have done its work, so it is rerun only by its time. */
-function needsRerun({ verdict }: Run): boolean {
-  return verdict === "Failed" || verdict === "Missed";
 }
 
 function hasFailedAt(runs: Run[], time: string): boolean {

@@ -1,12 +1,13 @@
 // A job with parents takes up each wave as soon as one of them has it, waits until none can add to it, and then
 // runs or gets its verdict.
+import { firstTimeOf, isScheduled } from "../../resource/runs.js";
 import type { Run } from "../../resource/status.js";
 import type { OwedVerdict, Wave, WavesSeen } from "../../resource/wave.js";
 import { formatTime } from "../../time.js";
 import { catchUpRule, mayCatchUp } from "../catch-up.js";
 import { paused, type Outcome } from "../outcomes.js";
 import type { PauseReason } from "../state.js";
-import { isNewTo, isScheduled, keyOf, seenBy, verdictAt, waveOf, wavesAt, type Member, type Step } from "./member.js";
+import { isNewTo, keyOf, seenBy, verdictAt, waveOf, wavesAt, type Member, type Step } from "./member.js";
 import { ruleOut } from "./run-if.js";
 import { parentsOf, type Place } from "./shape.js";
 
@@ -65,7 +66,7 @@ function hasHad(member: Member, { origin }: Wave): boolean {
 }
 
 function isWhollyAfter(run: Run, { watermark }: WavesSeen): boolean {
-  return isScheduled(run) && (run.firstScheduledTime ?? run.scheduledTime) > watermark;
+  return isScheduled(run) && firstTimeOf(run) > watermark;
 }
 
 function unlessEmpty(list: string[]): string[] | undefined {
