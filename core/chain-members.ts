@@ -2,7 +2,7 @@ import { MANUAL } from "./calendar/calendar.js";
 import { createdAt } from "./kubernetes.js";
 import { settledUpTo, type Member } from "./policy/chain/member.js";
 import type { Era } from "./resource/ledger.js";
-import type { ScheduledJob } from "./resource/scheduled-job.js";
+import { ownStatusOf, type ScheduledJob } from "./resource/scheduled-job.js";
 
 export function hasSchedule({ schedule }: Era): boolean {
   return schedule.trim().toLowerCase() !== MANUAL;
@@ -11,8 +11,7 @@ export function hasSchedule({ schedule }: Era): boolean {
 /** A ScheduledJob as the rules of chains see it. */
 export function memberOf(scheduledJob: ScheduledJob): Member & { scheduledJob: ScheduledJob } {
   const { metadata, spec, status } = scheduledJob;
-  // A ledger with another UID came from a backup.
-  const { ledger, active = [] } = status?.ledger?.uid === metadata.uid ? status : {};
+  const { ledger, active = [] } = ownStatusOf(scheduledJob) ?? {};
   return {
     scheduledJob,
     name: metadata.name,

@@ -6,6 +6,7 @@ import { isObserved } from "../observing.js";
 import { recipientsOf, type Recipients } from "../policy/recipients.js";
 import { pauseOf, type PauseReason } from "../policy/state.js";
 import type { Ledger } from "../resource/ledger.js";
+import { ownStatusOf } from "../resource/scheduled-job.js";
 import type { Spec } from "../resource/spec.js";
 import type { DefaultRecipients, Disabled, Silence, Status } from "../resource/status.js";
 import { findSilence } from "../silence.js";
@@ -107,8 +108,10 @@ function readAnnotations(
 }
 
 function storedStatusOf({ scheduledJob }: Observation, now: number): Situation["stored"] {
+  const own = ownStatusOf(scheduledJob);
+  // A copy, so that the runs, which the cache holds packed, are unpacked once.
+  if (own) return { ...own };
   const { metadata, status = {} } = scheduledJob;
-  if (status.ledger?.uid === metadata.uid) return { ...status, ledger: status.ledger };
   // A ledger with another UID came from a backup. What happened since is unknown, so we start from now.
   const watermark = formatTime(status.ledger ? now : createdAt(scheduledJob));
   return {

@@ -1,7 +1,7 @@
 import type { Receipt } from "../../core/decision/observation.js";
 import { reachedBy, stillOwed } from "../../core/policy/outbox.js";
 import { samplesOf, type Outgoing } from "../../core/decision/report/test-alert.js";
-import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { ownStatusOf, type ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Store } from "../../kube/store.js";
 
 /** One notification of one job, addressed to those who still lack it. */
@@ -47,7 +47,8 @@ export class Parcels {
   /** With the samples of a test alert. */
   outboxOf(key: string): Outgoing[] {
     const job = this.scheduledJobs.get(key);
-    return job && job.status?.ledger?.uid === job.metadata.uid ? [...(job.status.outbox ?? []), ...samplesOf(job)] : [];
+    const status = job && ownStatusOf(job);
+    return job && status ? [...(status.outbox ?? []), ...samplesOf(job)] : [];
   }
 
   /** `undefined` once nobody is owed it. */

@@ -1,7 +1,7 @@
 // The line for a pool's slots: first come, first served.
 import { alertsOf } from "../../policy/alerts.js";
 import { rankInPool } from "../../policy/pool.js";
-import type { ScheduledJob } from "../../resource/scheduled-job.js";
+import { ownStatusOf, type ScheduledJob } from "../../resource/scheduled-job.js";
 import type { OpenRun } from "../../resource/status.js";
 import { formatTime, SECOND } from "../../time.js";
 import type { Effects } from "../effects.js";
@@ -59,11 +59,9 @@ function withEarliestUsed(answered: Answered[]): Answered[] {
 }
 
 /** The ranks of a job's runs that wait for nothing but a slot. With a lock, it can use only one. */
-export function claimsOf(
-  { metadata, spec, status }: ScheduledJob,
-  lessees: ReadonlySet<unknown> = new Set(),
-): string[] {
-  const active = status?.ledger?.uid === metadata.uid ? (status.active ?? []) : [];
+export function claimsOf(scheduledJob: ScheduledJob, lessees: ReadonlySet<unknown> = new Set()): string[] {
+  const { metadata, spec } = scheduledJob;
+  const active = ownStatusOf(scheduledJob)?.active ?? [];
   const hasSlot = ({ jobUid }: OpenRun): boolean => lessees.has(jobUid);
   if (spec.lock && active.some(hasSlot)) return [];
   const ranks = active

@@ -2,6 +2,7 @@ import { authorOf } from "../../authors.js";
 import { requestHash, requestOn } from "../../requests.js";
 import type { Action } from "../../resource/archive.js";
 import type { Ledger } from "../../resource/ledger.js";
+import { ownStatusOf } from "../../resource/scheduled-job.js";
 import { truncate } from "../../text.js";
 import type { Announcement } from "../plan.js";
 import type { Situation } from "../situation.js";
@@ -18,10 +19,11 @@ export interface Request {
 
 /** A request, the first time that we see it. */
 export function takeRequest(
-  { scheduledJob: { metadata, status }, installation }: TakeInput,
+  { scheduledJob, installation }: TakeInput,
   ledger: Ledger,
   key: string,
 ): { ledger: Ledger; request?: Request } {
+  const { metadata, status } = scheduledJob;
   const value = requestOn(metadata, key);
   if (value === undefined || ledger.requests?.includes(requestHash(key, value))) return { ledger };
   // The other annotations may still be there, so their hashes must not be pushed out.
@@ -29,7 +31,8 @@ export function takeRequest(
   const requests = [requestHash(key, value), ...(ledger.requests ?? [])].filter(
     (hash, index) => index < REMEMBERED_REQUESTS || present.includes(hash),
   );
-  const isRestored = status?.ledger !== undefined && status.ledger.uid !== metadata.uid;
+  // A request that came back with a backup is only noted: it was made before the restore.
+  const isRestored = status?.ledger !== undefined && !ownStatusOf(scheduledJob);
   const request = { value, by: authorOf(metadata, key, installation.areNamesVerified) };
   return { ledger: { ...ledger, requests }, request: isRestored ? undefined : request };
 }
