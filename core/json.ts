@@ -2,6 +2,11 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** For a list or a map that is left out of what is stored while it has nothing in it. */
+export function unlessEmpty<T extends object>(items: T | undefined): T | undefined {
+  return items && Object.keys(items).length > 0 ? items : undefined;
+}
+
 /** The bytes that a value takes in etcd, where each of <, > and & is written as six. */
 export function storedSize(value: unknown): number {
   const json = JSON.stringify(value) ?? "";

@@ -1,5 +1,6 @@
 import { authorKeyOf, authorOf, reasonAndAuthor, type Annotated } from "./authors.js";
 import { InputError } from "./errors.js";
+import { unlessEmpty } from "./json.js";
 import { ANNOTATIONS } from "./names.js";
 import type { Disabled, Pause } from "./resource/status.js";
 import { truncate } from "./text.js";
@@ -49,7 +50,7 @@ export function findDisabled(toggles: Toggles, reading: Reading): { disabled?: D
       if (complaint) complaints.push(`${complaint} Until then, ${subjectOf(pause)} stays paused.`);
       return pause;
     });
-  return { disabled: widest && { ...widest, others: others.length > 0 ? others : undefined }, complaints };
+  return { disabled: widest && { ...widest, others: unlessEmpty(others) }, complaints };
 }
 
 export function pausesIn(disabled: Disabled | undefined): Pause[] {

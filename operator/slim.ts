@@ -3,6 +3,7 @@ import { ending, hasStopped } from "../core/cronjob/jobs.js";
 import { BUNDLE_VOLUME } from "../core/cronjob/pod.js";
 import { RECIPIENT_KEYS } from "../core/decision/report/recipients.js";
 import { attempt } from "../core/errors.js";
+import { unlessEmpty } from "../core/json.js";
 import type { Container, ContainerStatus, CronJob, Job, Lease, Pod, StoredMeta } from "../core/kubernetes.js";
 import { ANNOTATIONS, LABELS } from "../core/names.js";
 import { REQUEST_KEYS } from "../core/requests.js";
@@ -87,7 +88,7 @@ export function runMetadata(metadata: StoredMeta, labels: string[], annotations:
     creationTimestamp,
     deletionTimestamp,
     labels: only(labels, metadata.labels),
-    annotations: Object.keys(keptAnnotations).length > 0 ? keptAnnotations : undefined,
+    annotations: unlessEmpty(keptAnnotations),
     ownerReferences: metadata.ownerReferences?.map(({ apiVersion, kind, name, uid, controller }) => ({
       apiVersion,
       kind,
@@ -168,7 +169,7 @@ function podStatus(whole: NonNullable<Pod["status"]>): Pod["status"] {
     reason,
     message,
     startTime,
-    conditions: obstacles?.length ? obstacles : undefined,
+    conditions: unlessEmpty(obstacles),
     containerStatuses: whole.containerStatuses?.map(nameAndState),
     initContainerStatuses: whole.initContainerStatuses?.map(nameAndState),
   };

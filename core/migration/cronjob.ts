@@ -1,6 +1,7 @@
 // A CronJob as a ScheduledJob with the same pod. Whatever will behave differently is a warning that names the field.
 import { z } from "zod";
 import { splitInlineZone } from "../calendar/ticks.js";
+import { unlessEmpty } from "../json.js";
 import { describeKeptJobs } from "../policy/keep.js";
 import { hasSidecars, MAIN_CONTAINER } from "../cronjob/pod.js";
 import { InputError } from "../errors.js";
@@ -147,10 +148,6 @@ function metadataOf(metadata: Source["metadata"], adopt: boolean, warn: Warn): S
   delete annotations[LAST_APPLIED];
   if (adopt) annotations[ANNOTATIONS.adopt] = "true";
   return { name, namespace: metadata.namespace, labels: unlessEmpty(labels), annotations: unlessEmpty(annotations) };
-}
-
-function unlessEmpty(entries: Record<string, string>): Record<string, string> | undefined {
-  return Object.keys(entries).length > 0 ? entries : undefined;
 }
 
 function importedTiming(

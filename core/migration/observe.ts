@@ -1,6 +1,7 @@
 // A ScheduledJob that observes a CronJob, and what of it outlasts a later import.
 import { z } from "zod";
 import { InputError } from "../errors.js";
+import { unlessEmpty } from "../json.js";
 import type { ScheduledJobManifest } from "../manifest.js";
 import { ANNOTATIONS, API_VERSION, KIND } from "../names.js";
 import { DEFAULT_KEEP } from "../policy/keep.js";
@@ -70,8 +71,8 @@ export function lastingFields({
   const keep = { ...(verdicts !== DEFAULT_KEEP.verdicts && { verdicts }), ...(archiveLog === false && { archiveLog }) };
   return {
     email,
-    emailOnFailure: emailOnFailure.length > 0 ? emailOnFailure : undefined,
+    emailOnFailure: unlessEmpty(emailOnFailure),
     alerts,
-    keep: Object.keys(keep).length > 0 ? keep : undefined,
+    keep: unlessEmpty(keep),
   };
 }

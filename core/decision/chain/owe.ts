@@ -1,5 +1,6 @@
 // What a job owes to those that run after it.
 import { counted } from "../../counted.js";
+import { unlessEmpty } from "../../json.js";
 import { isNewTo, type Step } from "../../policy/chain/member.js";
 import { OWED_LIMIT, oweVerdicts, type EndedStep } from "../../policy/chain/owed.js";
 import { descendantsOf } from "../../policy/chain/shape.js";
@@ -22,7 +23,7 @@ export function oweChildren(
   const { owed, lost } = oweVerdicts(chain.self, ended, children, now);
   const message = `Dropped ${counted(lost, "verdict")} that a job after this one has not taken, as ${OWED_LIMIT} are waiting. See the status of those jobs.`;
   return {
-    ledger: { ...ledger, owed: owed.length > 0 ? owed : undefined },
+    ledger: { ...ledger, owed: unlessEmpty(owed) },
     events: lost > 0 ? [{ type: "Warning", reason: "VerdictsDropped", message }] : [],
   };
 }

@@ -1,7 +1,7 @@
 // An occurrence is accounted for once it has a run or a verdict. The watermark is the time up to which all are.
 // Jobs can come out of order, so `ledger.ahead` lists the later occurrences that are accounted for too.
 import { isSameTiming } from "../../calendar/calendar.js";
-import { isSameJson } from "../../json.js";
+import { isSameJson, unlessEmpty } from "../../json.js";
 import type { Agenda, Occurrence as AgendaOccurrence } from "../../policy/agenda/agenda.js";
 import type { Era, Ledger } from "../../resource/ledger.js";
 import { formatTime } from "../../time.js";
@@ -69,7 +69,7 @@ export function withWatermark(ledger: Ledger, watermark: number): Ledger {
     if (!leg.later[0] || !isUneventful(leg) || lateMovesOf(leg).length > 0) break;
     firstOpen++;
   }
-  return { ...moved, ahead: ahead?.length ? ahead : undefined, eras: ledger.eras?.slice(firstOpen) };
+  return { ...moved, ahead: unlessEmpty(ahead), eras: ledger.eras?.slice(firstOpen) };
 }
 
 function isUneventful({ agenda, after, until, moves }: Leg): boolean {

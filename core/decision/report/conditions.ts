@@ -1,3 +1,4 @@
+import { unlessEmpty } from "../../json.js";
 import { addressesFor, mayMail } from "../../policy/recipients.js";
 import type { Condition } from "../../resource/status.js";
 import { truncate } from "../../text.js";
@@ -39,7 +40,7 @@ export function updateConditions(
   const conditions = [ready, notified, unreadable]
     .filter((assessment) => assessment !== undefined)
     .reduce((all, assessment) => setCondition(all, assessment, input.now), stillTrue);
-  return { conditions: conditions.length > 0 ? conditions : undefined, events: announceConditions(before, conditions) };
+  return { conditions: unlessEmpty(conditions), events: announceConditions(before, conditions) };
 }
 
 export function readiness(input: ConditionsInput, problem?: Problem, hasEnded = false): Assessment {

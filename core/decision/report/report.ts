@@ -1,6 +1,7 @@
 // The status that all the phases come to. A verdict and the notifications that it owes are in one status, so one
 // write stores both or neither.
 import { zoneOfHead } from "../../job-timing.js";
+import { unlessEmpty } from "../../json.js";
 import type { Agenda } from "../../policy/agenda/agenda.js";
 import { stateOf } from "../../policy/state.js";
 import type { Ledger } from "../../resource/ledger.js";
@@ -116,7 +117,7 @@ export function report(input: Input, results: Results): Report {
     lastSuccessTime,
     conditions,
     overdue: overdue && overdueInStatus(overdue),
-    active: active.length > 0 ? active : undefined,
+    active: unlessEmpty(active),
     runs: recorded.history,
     outbox: fitted.outbox,
     testAlert,

@@ -1,5 +1,6 @@
 // The Jobs that need no run, because they have their verdict or are not to have one.
 import { isAtGate } from "../../cronjob/jobs.js";
+import { unlessEmpty } from "../../json.js";
 import type { Job } from "../../kubernetes.js";
 import type { Ledger } from "../../resource/ledger.js";
 
@@ -20,5 +21,5 @@ export function withoutRecord(ledger: Ledger, jobUid: string): Ledger {
 
 export function keepRecords(ledger: Ledger, isKept: (jobUid: string) => boolean): Ledger {
   const dropped = ledger.dropped?.filter(isKept);
-  return { ...ledger, recorded: ledger.recorded?.filter(isKept), dropped: dropped?.length ? dropped : undefined };
+  return { ...ledger, recorded: ledger.recorded?.filter(isKept), dropped: unlessEmpty(dropped) };
 }

@@ -1,6 +1,7 @@
 // The entries of one crontab as ScheduledJobs, for pods or for local mode.
 import { MAIN_CONTAINER } from "../../cronjob/pod.js";
 import { InputError } from "../../errors.js";
+import { unlessEmpty } from "../../json.js";
 import { checkedManifest, type ScheduledJobManifest } from "../../manifest.js";
 import { distinct } from "../../policy/recipients.js";
 import type { SpecInput } from "../../resource/spec.js";
@@ -80,7 +81,7 @@ export class CrontabImport {
       image,
       command,
       lock: isSingle(entry) || commands.some(({ programs }) => programs.some((program) => LOCKERS.test(program))),
-      env: env.length > 0 ? env : undefined,
+      env: unlessEmpty(env),
       podTemplate: workingDir ? { spec: { containers: [{ name: MAIN_CONTAINER, workingDir }] } } : undefined,
     };
   }
@@ -118,7 +119,7 @@ export class CrontabImport {
         "Note",
       );
     if (emailOnFailure.length > 0) return distinct([...addresses, ...emailOnFailure]);
-    return addresses.length > 0 ? addresses : undefined;
+    return unlessEmpty(addresses);
   }
 
   private uniqueName(name: string): string {

@@ -1,4 +1,5 @@
 // A Calendar that runs out lets its jobs run on next year's holidays, so its last day is announced.
+import { unlessEmpty } from "../../json.js";
 import type { Notification } from "../../resource/status.js";
 import { DAY, formatTime } from "../../time.js";
 import { instantOf } from "../../written-time.js";
@@ -36,7 +37,7 @@ export function warnOfEndings(agenda: Agenda, before: string[] | undefined, now:
       tidings.push({ notice: "CalendarEnding", run: runOf(calendar, lastDate, now), isAlert: true });
     }
   }
-  return { tidings, warned: warned.length > 0 ? warned : undefined, wakeTime };
+  return { tidings, warned: unlessEmpty(warned), wakeTime };
 }
 
 function runOf(calendar: string, lastDate: number, now: number): Notification["run"] {

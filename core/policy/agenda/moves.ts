@@ -1,5 +1,6 @@
 // The moves that are half done: the original time or the new one has passed, and the other has not.
 // A move to its own time stands for an occurrence that has had its turn. `forgetMoves` says how long each is kept.
+import { unlessEmpty } from "../../json.js";
 import type { Move } from "../../resource/agenda.js";
 import { formatTime, MINUTE } from "../../time.js";
 
@@ -30,5 +31,5 @@ export function writeMoves(moved: Moved): Move[] | undefined {
     to: formatTime(to),
     ...(count > 1 && { count, everyMinutes: step / MINUTE }),
   }));
-  return moves.length > 0 ? moves : undefined;
+  return unlessEmpty(moves);
 }

@@ -1,5 +1,6 @@
 // A job with parents takes up each wave as soon as one of them has it, waits until none can add to it, and then
 // runs or gets its verdict.
+import { unlessEmpty } from "../../json.js";
 import { firstTimeOf, isScheduled } from "../../resource/runs.js";
 import type { Run } from "../../resource/status.js";
 import type { OwedVerdict, Wave, WavesSeen } from "../../resource/wave.js";
@@ -67,10 +68,6 @@ function hasHad(member: Member, { origin }: Wave): boolean {
 
 function isWhollyAfter(run: Run, { watermark }: WavesSeen): boolean {
   return isScheduled(run) && firstTimeOf(run) > watermark;
-}
-
-function unlessEmpty(list: string[]): string[] | undefined {
-  return list.length > 0 ? list : undefined;
 }
 
 function watermarkOf(member: Member): number {
