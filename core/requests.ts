@@ -1,5 +1,6 @@
 // What a user asks for by annotation. The CLI and the dashboard write these, and the operator reads them.
 import { z } from "zod";
+import type { Range } from "./archive/range.js";
 import { authorKeyOf } from "./authors.js";
 import { InputError } from "./errors.js";
 import type { StoredMeta } from "./kubernetes.js";
@@ -77,11 +78,6 @@ export function triggerPayload(trigger: string, annotation: string | undefined, 
 
 const instant = z.iso.datetime({ offset: true }).transform(Date.parse);
 const backfillSchema = z.object({ from: instant, to: instant });
-
-export interface Range {
-  from: number;
-  to: number;
-}
 
 export function backfillRange(annotation: string): Range {
   return readJson(annotation, backfillSchema, '{"from": TIME, "to": TIME}, with RFC 3339 times');

@@ -16,6 +16,11 @@ export function essentialStatusesOf(job: Job, pod: Pod): (ContainerStatus | unde
   return essential.map((name) => pod.status?.containerStatuses?.find((status) => status.name === name));
 }
 
+/** Those of the init containers, and then the others. */
+export function allStatusesOf({ status }: Pod): ContainerStatus[] {
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+}
+
 export function hasSucceeded(job: Job, pod: Pod): boolean {
   return essentialStatusesOf(job, pod).every((status) => status?.state?.terminated?.exitCode === 0);
 }

@@ -1,5 +1,6 @@
 // With restartPolicy: OnFailure, which only an observed CronJob has, the attempts of a run share one pod.
 import type { ContainerStatus, Pod } from "../kubernetes.js";
+import { allStatusesOf } from "./containers.js";
 
 /** A container that waits to restart counts as its last attempt, whose log the kubelet still serves. */
 export function asOfLastAttempts(pod: Pod): Pod {
@@ -25,9 +26,8 @@ export interface Attempt {
 }
 
 /** Those whose logs the kubelet has: the latest, after the one before it. */
-export function attemptsOf({ status }: Pod, name: string | undefined): Attempt[] {
-  const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
-  const { restartCount = 0, lastState } = containers.find((container) => container.name === name) ?? {};
+export function attemptsOf(pod: Pod, name: string | undefined): Attempt[] {
+  const { restartCount = 0, lastState } = allStatusesOf(pod).find((container) => container.name === name) ?? {};
   const latest = { number: restartCount + 1 };
   return restartCount > 0 && lastState?.terminated ? [{ number: restartCount, previous: true }, latest] : [latest];
 }

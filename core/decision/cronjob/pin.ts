@@ -5,6 +5,7 @@ import { nativeTicking, PIN_REACH, pinnedTicking, type Ticking } from "../../cro
 import type { Occurrence } from "../../policy/agenda/agenda.js";
 import type { Era, Ledger } from "../../resource/ledger.js";
 import { DAY, HOUR } from "../../time.js";
+import { currentEra, withEra } from "../ledger/eras.js";
 import { agendaOf, movesAt } from "../ledger/legs.js";
 import { interruptionOf, isAccountedFor, occurrencesAfterWatermark } from "../ledger/watermark.js";
 
@@ -34,7 +35,7 @@ export function aim(
   isSetTo: (timing: Timing) => boolean,
   now: number,
 ): Aim {
-  const ledger = era === before.eras?.at(-1) ? before : { ...before, eras: [...(before.eras ?? []), era] };
+  const ledger = era === currentEra(before) ? before : withEra(before, era);
   const agenda = agendaOf(era);
   const { calendar } = agenda;
   const opensAt = agenda.terms.notBefore - PIN_LEAD;

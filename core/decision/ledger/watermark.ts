@@ -5,6 +5,7 @@ import { isSameJson, unlessEmpty } from "../../json.js";
 import type { Agenda, Occurrence as AgendaOccurrence } from "../../policy/agenda/agenda.js";
 import type { Era, Ledger } from "../../resource/ledger.js";
 import { formatTime } from "../../time.js";
+import { currentEra } from "./eras.js";
 import { agendaOf, lateMovesOf, legsOf, mayHaveMoves, movesAt, type Leg } from "./legs.js";
 
 export type Occurrence = AgendaOccurrence & Pick<Leg, "era" | "later">;
@@ -54,7 +55,7 @@ export function firstUnaccounted(ledger: Ledger, until: number): Occurrence | un
  */
 export function pastMoves(ledger: Ledger, watermark: number, clearUntil: number): number {
   if (!mayHaveMoves(ledger)) return watermark;
-  const current = ledger.eras?.at(-1);
+  const current = currentEra(ledger);
   const time = Math.min(clearUntil, current?.pause ? Date.parse(current.since) : Infinity);
   return time > watermark && !isSameJson(movesAt(ledger, watermark), movesAt(ledger, time)) ? time : watermark;
 }

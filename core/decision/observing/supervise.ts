@@ -1,5 +1,5 @@
 // Says why an observed CronJob's Job is not running, and leaves it so.
-import { lingeringSidecarOf, restartedContainerOf } from "../../cronjob/containers.js";
+import { allStatusesOf, lingeringSidecarOf, restartedContainerOf } from "../../cronjob/containers.js";
 import { hasStopped, releasedAt } from "../../cronjob/jobs.js";
 import { STALLED_AFTER } from "../../cronjob/lag.js";
 import type { Job, Pod } from "../../kubernetes.js";
@@ -27,9 +27,8 @@ export function superviseObserved(input: PendingInput, job: Job, attempts: Pod[]
 
 /** That ends by itself, at the Job's backoffLimit. */
 function isBetweenRestarts(job: Job, pod: Pod): boolean {
-  const { containerStatuses = [], initContainerStatuses = [] } = pod.status ?? {};
   const name = restartedContainerOf(job, pod)?.name;
-  const restarted = [...containerStatuses, ...initContainerStatuses].find((status) => status.name === name);
+  const restarted = allStatusesOf(pod).find((status) => status.name === name);
   return restarted !== undefined && (restarted.state?.waiting?.reason ?? "CrashLoopBackOff") === "CrashLoopBackOff";
 }
 

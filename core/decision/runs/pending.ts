@@ -1,5 +1,6 @@
 // A run whose containers do not start: says why, and fails it after pendingTimeoutSeconds.
 import {
+  allStatusesOf,
   essentialStatusesOf,
   finishedAt,
   initStatusesOf,
@@ -92,11 +93,11 @@ function podMissingSince({ watchingSince }: PendingInput, job: Job, attempts: Po
   return endedAt < Infinity ? endedAt : Math.max(watchingSince, releasedAt(job));
 }
 
-export function causeOn({ status }: Pod): string | undefined {
-  const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
-  const unscheduled = status?.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");
-  const { reason, message } =
-    containers.map(({ state }) => state?.waiting).find((waiting) => waiting?.message) ?? unscheduled ?? {};
+/** Why a pod does not start, where the pod itself says so. */
+export function causeOn(pod: Pod): string | undefined {
+  const waiting = allStatusesOf(pod).find(({ state }) => state?.waiting?.message)?.state?.waiting;
+  const unscheduled = pod.status?.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");
+  const { reason, message } = waiting ?? unscheduled ?? {};
   return message ? `${reason}: ${message}` : undefined;
 }
 
