@@ -1,19 +1,15 @@
 // What the cluster still has of a notification's run, and so which commands will work for it.
-import { memberOf } from "../../core/chain-members.js";
 import { startOfWork, tellingContainerOf, tellingPodOf } from "../../core/cronjob/containers.js";
 import { isAtGate, isBeingDeleted, podsOf } from "../../core/cronjob/jobs.js";
 import { lockIdOf } from "../../core/cronjob/labels.js";
 import { chainOf } from "../../core/decision/chain/relatives.js";
+import { timeToRerun } from "../../core/decision/requests/rerun.js";
 import { jobsBeyondKeep } from "../../core/decision/runs/prune.js";
 import { attempt, InputError } from "../../core/errors.js";
 import { isObserved } from "../../core/observing.js";
-import type { Member } from "../../core/policy/chain/member.js";
-import { checkRerunInChain } from "../../core/policy/chain/rerun.js";
-import { descendantsOf } from "../../core/policy/chain/shape.js";
 import { isFailure } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { OpenRun, Status } from "../../core/resource/status.js";
-import { findOccurrenceToRerun } from "../../core/stops-and-reruns.js";
 import { readTime } from "../../core/written-time.js";
 import type { Prospects } from "../../notify/commands.js";
 import type { Caches } from "../caches.js";
@@ -66,11 +62,7 @@ function mayRerun(caches: Caches, { scheduledJob, notification: { run } }: Parce
   if (isObserved(scheduledJob)) return mayCreateJob(status, run.scheduledTime);
   const newest = status?.runs?.find(({ scheduledTime }) => scheduledTime === run.scheduledTime);
   const chain = chainOf({ scheduledJob, neighbours: caches.chains.neighboursIn(scheduledJob.metadata.namespace) });
-  const refusal = attempt(() => {
-    const time = findOccurrenceToRerun(scheduledJob, status, readTime(run.scheduledTime), chain.head);
-    const member: Member = memberOf(scheduledJob);
-    checkRerunInChain(member, time, descendantsOf(member, chain.childrenOf), chain.find);
-  });
+  const refusal = attempt(() => timeToRerun(scheduledJob, chain, readTime(run.scheduledTime)));
   return newest?.verdict !== "Succeeded" && !(refusal instanceof InputError);
 }
 

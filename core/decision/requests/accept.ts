@@ -1,16 +1,12 @@
 // Carries out what users ask for by annotation, each request once.
 import { byWhom } from "../../authors.js";
-import { memberOf } from "../../chain-members.js";
 import { isFinished } from "../../cronjob/jobs.js";
 import { attempt, InputError } from "../../errors.js";
 import { ANNOTATIONS, runJobName } from "../../names.js";
-import type { Member } from "../../policy/chain/member.js";
-import { checkRerunInChain } from "../../policy/chain/rerun.js";
-import { descendantsOf } from "../../policy/chain/shape.js";
 import { isOnly, refusalOfTrigger, requestOn } from "../../requests.js";
 import type { Action } from "../../resource/archive.js";
 import type { Ledger } from "../../resource/ledger.js";
-import { findOccurrenceToRerun, findRunToStop, jobNamedIn, timeNamedIn } from "../../stops-and-reruns.js";
+import { findRunToStop, jobNamedIn, timeNamedIn } from "../../stops-and-reruns.js";
 import { SECOND } from "../../time.js";
 import { isBackfillBelow } from "../chain/owe.js";
 import type { Effects } from "../effects.js";
@@ -21,6 +17,7 @@ import { transition, type RunState } from "../runs/run.js";
 import { activeAmong } from "../runs/stored.js";
 import type { Situation } from "../situation.js";
 import { beginBackfill, cancelIfWithdrawn, queueBackfill } from "./backfill.js";
+import { timeToRerun } from "./rerun.js";
 import { actionOf, announceRefusal, takeRequest, type Request, type TakeInput } from "./take.js";
 import { awaitedAmong, manualRun } from "./trigger.js";
 
@@ -104,12 +101,7 @@ function trigger(input: Input, request: Request, runs: RunState[]): Answer {
 function rerun({ scheduledJob, stored, chain }: Input, { value, by }: Request, runs: RunState[]): Answer {
   const status = { ...stored, runs: withVerdictsOf(runs, stored.runs), active: activeAmong(runs) };
   const only = isOnly(value) || undefined;
-  const scheduledTime = attempt(() => {
-    const time = findOccurrenceToRerun(scheduledJob, status, timeNamedIn(value), chain.head);
-    const member = memberOf({ ...scheduledJob, status });
-    checkRerunInChain(member, time, only ? [] : descendantsOf<Member>(member, chain.childrenOf), chain.find);
-    return time;
-  });
+  const scheduledTime = attempt(() => timeToRerun({ ...scheduledJob, status }, chain, timeNamedIn(value), only));
   if (scheduledTime instanceof InputError) return { runs, event: announceRefusal("Rerun", scheduledTime) };
   const refusal = refusalOfTrigger(awaitedAmong(runs).length);
   if (refusal) return { runs, event: announceRefusal("Rerun", { message: refusal }) };
