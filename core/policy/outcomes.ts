@@ -10,6 +10,11 @@ export function missed(message: string): Outcome {
   return { verdict: "Missed", reason: "DeadlinePassed", message };
 }
 
+/** @param cause What is known of why, in sentences. */
+export function noJobInTime(cause = ""): Outcome {
+  return missed(`Kubernetes made no Job for it in time. ${cause}`.trim());
+}
+
 export function neverStarted(message: string): Outcome {
   return { verdict: "Failed", reason: "NeverStarted", message };
 }
