@@ -15,7 +15,7 @@ import type { Blocking } from "../report/overrun.js";
 import type { RunState } from "../runs/run.js";
 import type { Situation } from "../situation.js";
 import { currentEra } from "./eras.js";
-import { explain, type Explanation } from "./explain.js";
+import { explain, type Evidence, type Explanation } from "./explain.js";
 import { holdsOf } from "./holds.js";
 import { agendaOf, presentAgenda } from "./legs.js";
 import { findOverdue, obstacleOfEarlierTick, type Overdue } from "./overdue.js";
@@ -57,38 +57,16 @@ export function accountForOccurrences(
 ): Accounted {
   const { now } = input;
   const holds = holdsOf(input);
-  const cause = findOverdue(input, before, holds, problem);
-  const obstacle = cause.overdue?.obstacle ?? obstacleOfEarlierTick(input, holds);
+  const found = findOverdue(input, before, holds, problem);
+  const obstacle = found.overdue?.obstacle ?? obstacleOfEarlierTick(input, holds);
   const present = presentAgenda(input, currentEra(before));
   const evidence = { ledger: before, holds, obstacle, present };
 
-  const until = Math.min(now, unrecordedFrom - 1);
-  const jobless: Jobless[] = [];
-  let watermark = Date.parse(before.watermark);
-  let clearUntil = floorTo(SECOND, until - CONTROLLER_LAG);
-  let certainAt = Infinity;
-  const delayed: Jobless[] = [];
-  for (const occurrence of occurrencesAfterWatermark(before, until, { present })) {
-    const { time, movedFrom, outcome } = occurrence;
-    // A move that was undone may share its time with another occurrence. The two are accounted for together.
-    if ((movedFrom && outcome) || !isAccountedFor(before, time)) {
-      const explanation = (occurrence.era.observed ? explainTick : explain)(input, occurrence, evidence);
-      certainAt = explanation.certainAt;
-      if (now < certainAt || jobless.length >= OCCURRENCES_PER_PASS) {
-        // Nobody skips a held tick of an observed CronJob, so its verdict may be a day away. Its overrun is not.
-        if (occurrence.era.observed) delayed.push({ ...explanation, occurrence });
-        while (jobless.at(-1)?.occurrence.time === time) jobless.pop();
-        [watermark, clearUntil] = [Math.min(watermark, time - SECOND), Math.min(clearUntil, time - SECOND)];
-        break;
-      }
-      jobless.push({ ...explanation, occurrence });
-    }
-    watermark = time;
-  }
-
-  const ledger = withWatermark(before, pastMoves(before, watermark, clearUntil));
-  const { overdue, ...late } = jobless.length > 0 ? findOverdue(input, ledger, holds, problem) : cause;
-  const checks = { lookups: cause.lookups, wakeTimes: [certainAt, ...timesWithoutTick(ledger, now)] };
+  const { jobless, delayed, watermark, certainAt } = walk(input, evidence, Math.min(now, unrecordedFrom - 1));
+  const ledger = withWatermark(before, watermark);
+  // Once the watermark has passed some ticks, a later one may be the overdue one.
+  const { overdue, ...late } = jobless.length > 0 ? findOverdue(input, ledger, holds, problem) : found;
+  const checks = { lookups: found.lookups, wakeTimes: [certainAt, ...timesWithoutTick(ledger, now)] };
   const steering = input.isObserving ? {} : steerController(input, ledger, holds);
   return {
     ...combine(confirmAbsence(input, jobless), checks, late, steering),
@@ -97,6 +75,46 @@ export function accountForOccurrences(
     blockings: [...jobless, ...delayed].flatMap(blockingOf),
     overdue: unrecordedFrom < Infinity ? undefined : overdue,
   };
+}
+
+interface Walked {
+  /** The occurrences that are sure to get no Job. */
+  jobless: Jobless[];
+  /** The tick of an observed CronJob at which the walk stopped, if it did. */
+  delayed: Jobless[];
+  watermark: number;
+  /** When we can be sure of the last occurrence that was looked at. */
+  certainAt: number;
+}
+
+/** Goes from the watermark towards `until`, and stops at the first occurrence that may still get a Job. */
+function walk(input: Input, evidence: Evidence, until: number): Walked {
+  const { ledger, present } = evidence;
+  const jobless: Jobless[] = [];
+  const delayed: Jobless[] = [];
+  let watermark = Date.parse(ledger.watermark);
+  let clearUntil = floorTo(SECOND, until - CONTROLLER_LAG);
+  let certainAt = Infinity;
+  for (const occurrence of occurrencesAfterWatermark(ledger, until, { present })) {
+    const { time, era, movedFrom, outcome } = occurrence;
+    // A move that was undone may share its time with another occurrence. The two are accounted for together.
+    const isUndoneMove = movedFrom && outcome;
+    if (isUndoneMove || !isAccountedFor(ledger, time)) {
+      const explanation = (era.observed ? explainTick : explain)(input, occurrence, evidence);
+      certainAt = explanation.certainAt;
+      if (input.now < certainAt || jobless.length >= OCCURRENCES_PER_PASS) {
+        // A held tick of an observed CronJob may wait a day for its verdict. The overrun warning must not wait too.
+        if (era.observed) delayed.push({ ...explanation, occurrence });
+        while (jobless.at(-1)?.occurrence.time === time) jobless.pop();
+        watermark = Math.min(watermark, time - SECOND);
+        clearUntil = Math.min(clearUntil, time - SECOND);
+        break;
+      }
+      jobless.push({ ...explanation, occurrence });
+    }
+    watermark = time;
+  }
+  return { jobless, delayed, watermark: pastMoves(ledger, watermark, clearUntil), certainAt };
 }
 
 /** A cache can lag. The Jobs that it would lack are the newest, or that of a tick which raced with a pause. */
