@@ -1,13 +1,11 @@
 // The alerts that no verdict brings, each once: an overrun, a slow run, a silence that ends on a failing job, too
 // long a time with no success, and a Calendar that runs out.
-import { startOfWork } from "../../cronjob/containers.js";
-import { endedAt, ending, podsOf } from "../../cronjob/jobs.js";
+import { ending } from "../../cronjob/jobs.js";
 import { isSameJson } from "../../json.js";
 import { createdAt } from "../../kubernetes.js";
 import type { Agenda } from "../../policy/agenda/agenda.js";
 import { warnOfEndings } from "../../policy/agenda/endings.js";
 import type { Counted, Streak, Tidings } from "../../policy/alerts.js";
-import { slownessOf } from "../../policy/slow.js";
 import {
   explainNoSuccess,
   noSuccessTimeOf,
@@ -18,14 +16,12 @@ import {
 } from "../../policy/warnings.js";
 import type { OpenRun } from "../../resource/status.js";
 import { describeSilence } from "../../silence.js";
-import { formatTime } from "../../time.js";
 import { describePause } from "../../toggle.js";
 import type { Effects } from "../effects.js";
-import { isEarlierJob } from "../observing/earlier.js";
-import type { Announcement, Lookup } from "../plan.js";
+import type { Announcement } from "../plan.js";
 import type { Problem } from "../problems.js";
-import { isAboutToEnd } from "../runs/attempts.js";
 import type { Situation } from "../situation.js";
+import { watchForSlowRuns } from "./slow-runs.js";
 import type { Recorded } from "./verdicts.js";
 
 export type WarningsInput = Pick<
@@ -76,7 +72,7 @@ export function raiseWarnings(input: WarningsInput, findings: Findings): Warned 
   const isFailureTold = recorded.tidings.some(({ isAlert, standing }) => isAlert && standing);
   if (stored.silenced && !isFailureTold)
     raise(warnIfStillFailing(streak, spec, now, Date.parse(stored.silenced.until)));
-  const { active, warnings, lookups, wakeTimes } = watchForSlowRuns(input, findings);
+  const { active, warnings, lookups, wakeTimes } = watchForSlowRuns(input, findings.active, recorded.history);
   for (const warning of [...findings.warnings, ...warnings]) raise(warn(streak, warning));
   const noSuccessAt = agenda?.hasEnded(now)
     ? Infinity
@@ -99,32 +95,6 @@ export function raiseWarnings(input: WarningsInput, findings: Findings): Warned 
 /** The verdict of a Job that is complete waits a moment for a pod that we cannot see. */
 function isAboutToSucceed({ jobs }: WarningsInput, { jobUid }: OpenRun): boolean {
   return jobs.some((job) => job.metadata.uid === jobUid && ending(job)?.type === "Complete");
-}
-
-/** The time counts from when a container began, as that of the successes which it is compared with does. */
-function watchForSlowRuns(
-  { spec, observedSince, jobs, pods, lookedUp, now }: WarningsInput,
-  { active, recorded }: Findings,
-): { active: OpenRun[]; warnings: Warning[]; lookups: Lookup[]; wakeTimes: number[] } {
-  const slowness = active.length > 0 ? slownessOf(spec, recorded.history ?? []) : undefined;
-  const [warnings, lookups, wakeTimes]: [Warning[], Lookup[], number[]] = [[], [], []];
-  const watched = active.map((run) => {
-    const job = slowness && !run.isSlow && !run.stopping && jobs.find(({ metadata }) => metadata.uid === run.jobUid);
-    const attempts = job ? podsOf(job, pods) : [];
-    if (!job || endedAt(job) < Infinity || isAboutToEnd(job, attempts) || isEarlierJob(job, { observedSince }))
-      return run;
-    const start = Math.min(...attempts.map((pod) => startOfWork(job, pod)));
-    wakeTimes.push(start + slowness.after);
-    if (now < start + slowness.after) return run;
-    // It may only seem to go on, because our cache lags.
-    if (!lookedUp.podsOf.has(job.metadata.uid)) lookups.push({ kind: "pods", job });
-    if (lookedUp.vanishedPods.has(attempts.at(-1)?.metadata.uid ?? "")) return run;
-    const { scheduledTime, trigger, jobName, by } = run;
-    const slow = { scheduledTime, trigger, jobName, by, startTime: formatTime(start), message: slowness.message };
-    warnings.push({ run: slow, notice: "Slow" });
-    return { ...run, isSlow: true };
-  });
-  return { active: watched, warnings, lookups, wakeTimes };
 }
 
 function whyNoSuccess(input: WarningsInput, { problem, active: [open], recorded }: Findings): string {
