@@ -4,12 +4,13 @@ import { leaseNameOf, lockIdOf } from "../core/cronjob/labels.js";
 import { serviceAccountOf } from "../core/cronjob/pod.js";
 import { lineOf } from "../core/decision/admission/line.js";
 import type { LockObservation, Observation } from "../core/decision/observation.js";
+import { calendarsNamedIn } from "../core/job-options.js";
 import type { CronJob, Job, Lease, Pod } from "../core/kubernetes.js";
-import { API_VERSION, CALENDAR_PLURAL, cronJobName, LABELS, PLURAL } from "../core/names.js";
+import { cronJobName, LABELS } from "../core/names.js";
 import type { CalendarResource, CalendarSpec } from "../core/resource/calendar.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { findDisabled } from "../core/toggle.js";
-import { keyOf, pathsOf, type KubeObject } from "../kube/resources.js";
+import { keyOf, type KubeObject } from "../kube/resources.js";
 import { Store } from "../kube/store.js";
 import { Quotas } from "./archiving/quotas.js";
 import { Chains } from "./chains.js";
@@ -143,55 +144,73 @@ export class Caches {
   /** Calls `wake` for each ScheduledJob that a change may concern. */
   onChange(wake: Wake): void {
     this.wake = wake;
-    const follow = <T extends KubeObject>(
-      store: Store<T>,
-      ownersOf: (object: T) => ScheduledJob[],
-      lockOf: (object: T) => string | undefined = labelledLockOf,
-    ): void =>
-      store.onChange((...versions) => {
-        const objects = versions.filter((object) => object !== undefined);
-        this.wakeAll(objects.flatMap(ownersOf), PRIORITY.event);
-        for (const group of new Set(objects.map(lockOf))) this.sharerWakes.wake(group);
-      });
-    const followToggle = (store: Store<KubeObject>, concerns: (job: ScheduledJob, name?: string) => boolean): void =>
-      store.onChange((current, previous) => {
-        // The archive's rows need the UID of a namespace, which a job may have come before.
-        const isAwaited = !previous && this.settings.installation?.archive;
-        const isSame = isDeepStrictEqual(current?.metadata.annotations ?? {}, previous?.metadata.annotations ?? {});
-        if (isSame && !isAwaited) return;
-        this.wakeAll(
-          this.scheduledJobs.all().filter((job) => concerns(job, (current ?? previous)?.metadata.name)),
-          PRIORITY.sweep,
-        );
-      });
-
     const byLabels = (object: KubeObject): ScheduledJob[] => this.scheduledJobsIn(labelledFamilyOf(object));
+    this.followEditsAndChains();
+    this.follow(this.scheduledJobs, (job) => [job], wantedLockOf);
+    this.follow(this.cronJobs, (cronJob) => this.scheduledJobsIn(keyOf(cronJob.metadata)));
+    this.follow(this.jobs, byLabels);
+    this.follow(this.pods, byLabels);
+    this.follow(this.leases, byLabels);
+    this.followPullSecrets();
+    this.followCalendars(this.calendars, (job, namespace) => job.metadata.namespace === namespace);
+    this.followCalendars(this.sharedCalendars, () => true);
+    this.followToggle(this.namespaces, (job, namespace) => job.metadata.namespace === namespace);
+    this.followToggle(this.configMaps, () => true);
+  }
+
+  /** A change wakes the object's owners, and the jobs that share its lock. */
+  private follow<T extends KubeObject>(
+    store: Store<T>,
+    ownersOf: (object: T) => ScheduledJob[],
+    lockOf: (object: T) => string | undefined = labelledLockOf,
+  ): void {
+    store.onChange((...versions) => {
+      const objects = versions.filter((object) => object !== undefined);
+      this.wakeAll(objects.flatMap(ownersOf), PRIORITY.event);
+      for (const group of new Set(objects.map(lockOf))) this.sharerWakes.wake(group);
+    });
+  }
+
+  private followEditsAndChains(): void {
     this.scheduledJobs.onChange((current, previous) => {
       if (current && previous && wasEdited(current, previous)) this.wakeAll([current], PRIORITY.edit);
       const job = current ?? previous;
       if (job) this.chains.wakeBelow(job);
     });
-    follow(this.scheduledJobs, (job) => [job], wantedLockOf);
-    follow(this.cronJobs, (cronJob) => this.scheduledJobsIn(keyOf(cronJob.metadata)));
-    follow(this.jobs, byLabels);
-    follow(this.pods, byLabels);
-    follow(this.leases, byLabels);
+  }
+
+  private followPullSecrets(): void {
     this.serviceAccounts.onChange((current, previous) => {
       const account = current ?? previous;
       if (!account || isDeepStrictEqual(current?.pullSecrets, previous?.pullSecrets)) return;
       this.wakeAll(this.scheduledJobsRunningAs(keyOf(account.metadata)), PRIORITY.sweep);
     });
-    for (const store of [this.calendars, this.sharedCalendars]) {
-      store.onChange((current, previous) => {
-        const { name, namespace } = (current ?? previous)?.metadata ?? {};
-        const mayMeanIt = ({ metadata, spec }: ScheduledJob): boolean =>
-          (store === this.sharedCalendars || metadata.namespace === namespace) &&
-          (spec.except?.some(({ calendar }) => calendar === name) ?? false);
-        this.wakeAll(this.scheduledJobs.all().filter(mayMeanIt), PRIORITY.edit);
-      });
-    }
-    followToggle(this.namespaces, (job, namespace) => job.metadata.namespace === namespace);
-    followToggle(this.configMaps, () => true);
+  }
+
+  private followCalendars(
+    store: Store<CalendarResource>,
+    mayUse: (job: ScheduledJob, namespace: string) => boolean,
+  ): void {
+    store.onChange((current, previous) => {
+      const calendar = (current ?? previous)?.metadata;
+      if (!calendar) return;
+      const mayMeanIt = (job: ScheduledJob): boolean =>
+        mayUse(job, calendar.namespace) && calendarsNamedIn(job.spec).includes(calendar.name);
+      this.wakeAll(this.scheduledJobs.all().filter(mayMeanIt), PRIORITY.edit);
+    });
+  }
+
+  private followToggle(store: Store<KubeObject>, concerns: (job: ScheduledJob, name?: string) => boolean): void {
+    store.onChange((current, previous) => {
+      // The archive's rows need the namespace's UID, so a job that we heard of before its namespace waits for this.
+      const isAwaited = !previous && this.settings.installation?.archive;
+      const isSame = isDeepStrictEqual(current?.metadata.annotations ?? {}, previous?.metadata.annotations ?? {});
+      if (isSame && !isAwaited) return;
+      this.wakeAll(
+        this.scheduledJobs.all().filter((job) => concerns(job, (current ?? previous)?.metadata.name)),
+        PRIORITY.sweep,
+      );
+    });
   }
 
   childrenOf(scheduledJob: ScheduledJob): Pick<Observation, "cronJob" | "jobs" | "pods" | "leases"> {
