@@ -48,7 +48,12 @@ export class Connection {
   private constructor(private readonly address: Address) {
     const { host, port, user, password, database, options, applicationName, tls } = address;
     this.client = new pg.Client({
-      ...{ host, port, user, database, options, application_name: applicationName },
+      host,
+      port,
+      user,
+      database,
+      options,
+      application_name: applicationName,
       // Without a function, pg would look for a missing password in PGPASSWORD and ~/.pgpass.
       password: () => password || Promise.reject(new Error("it asks for a password, and the URL has none")),
       ssl: tls,

@@ -60,7 +60,14 @@ export function rowOf<Item>(owner: Owner, { id, time }: Entry, columns: Columns<
   const { cluster, namespace, namespaceUid, name, uid, timeZone } = owner;
   return {
     ...Object.fromEntries(Object.entries(item).map(([field, value]) => [columns[field as keyof Item], value])),
-    ...{ cluster, id, namespace, namespace_uid: namespaceUid, name, uid, time_zone: timeZone, recorded_at: time },
+    cluster,
+    id,
+    namespace,
+    namespace_uid: namespaceUid,
+    name,
+    uid,
+    time_zone: timeZone,
+    recorded_at: time,
   };
 }
 

@@ -21,8 +21,9 @@ export class Values {
 
   /** Gives its placeholder. */
   add(value: string | number | string[] | Buffer): string {
-    const safe = Array.isArray(value) ? value.map(storable) : typeof value === "string" ? storable(value) : value;
-    return `$${this.all.push(safe)}`;
+    if (Array.isArray(value)) this.all.push(value.map(storable));
+    else this.all.push(typeof value === "string" ? storable(value) : value);
+    return `$${this.all.length}`;
   }
 
   /** A condition, or none without a value. */

@@ -17,7 +17,8 @@ export function readTime(text: string): WrittenTime {
   if (!new Date(day).toJSON()?.startsWith(day)) throw new InputError(`There is no day ${day}.`);
   const asUtc = Date.parse(`${day}T${clock ?? "00:00"}${offset?.toUpperCase() ?? "Z"}`);
   if (Number.isNaN(asUtc)) throw new InputError(`There is no time ${clock}${offset ?? ""}.`);
-  return { form: offset ? "instant" : clock ? "wallTime" : "date", asUtc };
+  if (offset) return { form: "instant", asUtc };
+  return { form: clock ? "wallTime" : "date", asUtc };
 }
 
 /** A date stands for the start of its day. */

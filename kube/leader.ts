@@ -46,7 +46,11 @@ export class Election {
 
   /** Returns once we no longer lead, or the signal aborts. */
   async hold(signal: AbortSignal): Promise<void> {
-    for (await pause(signal); this.leading && !signal.aborted; await pause(signal)) await this.tryToHold();
+    await pause(signal);
+    while (this.leading && !signal.aborted) {
+      await this.tryToHold();
+      await pause(signal);
+    }
   }
 
   /** Lets a standby take over at once. */

@@ -51,7 +51,7 @@ interface Grant {
   username: string;
   url: string;
   form: () => Record<string, string>;
-  /** What the form is made from. A token is kept only while this stays the same. */
+  /** What the form is made from. It goes into the hash of the grant, so that a changed Secret gets a new token. */
   basis: unknown;
 }
 
@@ -104,25 +104,35 @@ function parseKeyFile(text: string): z.infer<typeof keyFileSchema> {
 /** So that no token expires on its way to the server. */
 const RENEW_EARLY_SECONDS = 60;
 
+/** One request for a token. Mails that come while it is under way wait for the same answer. */
+class KeptToken {
+  readonly token: Promise<string>;
+  expiresAt = Infinity;
+
+  constructor(
+    readonly id: string,
+    { url, form }: Grant,
+  ) {
+    this.token = requestToken(new URL(url), form()).then(({ access_token, expires_in = 0 }) => {
+      if (!access_token) throw new Error("the token endpoint gave no access_token");
+      this.expiresAt = Date.now() + (expires_in - RENEW_EARLY_SECONDS) * SECOND;
+      return access_token;
+    });
+    // Those who wait for it get the error, and the next mail asks again.
+    this.token.catch(() => (this.expiresAt = 0));
+  }
+}
+
 /** Keeps a token until it expires, is turned down, or its Secret changes. */
 class TokenLogin implements SmtpLogin {
-  #kept?: { id: string; expiresAt: number; token: Promise<string> };
+  #kept?: KeptToken;
 
   constructor(private readonly readGrant: () => Promise<Grant>) {}
 
   async credentials(): Promise<Credentials> {
     const grant = await this.readGrant();
     const id = shortHash(grant);
-    if (this.#kept?.id !== id || Date.now() >= this.#kept.expiresAt) {
-      const token = requestToken(new URL(grant.url), grant.form()).then(({ access_token, expires_in = 0 }) => {
-        if (!access_token) throw new Error("the token endpoint gave no access_token");
-        kept.expiresAt = Date.now() + (expires_in - RENEW_EARLY_SECONDS) * SECOND;
-        return access_token;
-      });
-      // Mails that come meanwhile wait for the same token.
-      const kept = (this.#kept = { id, expiresAt: Infinity, token });
-      token.catch(() => (kept.expiresAt = 0));
-    }
+    if (this.#kept?.id !== id || Date.now() >= this.#kept.expiresAt) this.#kept = new KeptToken(id, grant);
     return { username: grant.username, accessToken: await this.#kept.token };
   }
 

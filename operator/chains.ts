@@ -27,7 +27,10 @@ export class Chains {
   neighboursIn(namespace: string): Neighbours {
     const isAlive = ({ metadata }: ScheduledJob): boolean => !metadata.deletionTimestamp;
     return {
-      named: (name) => [this.store.get(keyOf({ namespace, name }))].find((job) => job && isAlive(job)),
+      named: (name) => {
+        const job = this.store.get(keyOf({ namespace, name }));
+        return job && isAlive(job) ? job : undefined;
+      },
       after: (name) => this.naming(keyOf({ namespace, name })).filter(isAlive),
     };
   }

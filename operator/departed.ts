@@ -13,7 +13,9 @@ export class Departed<T extends KubeObject & { goneAt?: number }> {
       for (const group of groupsOf(object).filter((group) => group !== undefined)) {
         const members = this.groups.get(group) ?? new Set();
         this.groups.set(group, members.add(departed));
-        setTimeout(() => members.delete(departed) && members.size === 0 && this.groups.delete(group), KEPT_MS).unref();
+        setTimeout(() => {
+          if (members.delete(departed) && members.size === 0) this.groups.delete(group);
+        }, KEPT_MS).unref();
       }
     });
   }

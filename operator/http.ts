@@ -9,7 +9,8 @@ export function serveHttp(registry: Registry, checks: Record<string, () => boole
   return createServer(({ url = "" }, response) => {
     const [path = ""] = url.split("?");
     const check = byPath.get(path);
-    if (path !== "/metrics") return void response.writeHead(check ? (check() ? 200 : 503) : 404).end();
+    if (check) return void response.writeHead(check() ? 200 : 503).end();
+    if (path !== "/metrics") return void response.writeHead(404).end();
     registry.metrics().then(
       (text) => response.writeHead(200, { "content-type": registry.contentType }).end(text),
       () => response.writeHead(500).end(),

@@ -101,7 +101,7 @@ export class Metrics {
 
   countRuns(job: ScheduledJob, runs: Run[]): void {
     for (const { count = 1, ...run } of runs) {
-      const verdict = run.reason === "Stopped" ? run.reason : run.verdict;
+      const verdict = run.reason === "Stopped" ? "Stopped" : run.verdict;
       this.runs.inc({ verdict }, count);
       if (this.perJob) this.jobRuns.inc({ ...labelsOf(job), verdict }, count);
     }

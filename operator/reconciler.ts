@@ -149,8 +149,10 @@ export class Reconciler {
   private noteFailure(write: Write, scheduledJob: ScheduledJob, error: unknown, visit: Visit): "conflict" | undefined {
     if (!(error instanceof ApiError)) throw error;
     if (write.kind === "writeStatus" && isStale(error)) return "conflict";
-    if (write.kind === "createCronJob" && error.code === 409 && !visit.isNameTaken)
-      return void (visit.isNameTaken = true);
+    if (write.kind === "createCronJob" && error.code === 409 && !visit.isNameTaken) {
+      visit.isNameTaken = true;
+      return undefined;
+    }
     if (this.parts.setbacks.failed(scheduledJob, write, error)) return undefined;
     if (error.code === 404 || error.code === 409) return "conflict";
     throw error;

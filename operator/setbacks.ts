@@ -55,7 +55,7 @@ export class Setbacks {
     if (!troubles || standing.length === 0) return void this.byJob.delete(key);
     troubles.refusals = standing;
     for (const id of troubles.failures.keys()) {
-      if (!standing.some(({ kind, target }) => id === `${kind} ${target}`)) troubles.failures.delete(id);
+      if (!standing.some((refusal) => id === idOfTarget(refusal))) troubles.failures.delete(id);
     }
   }
 
@@ -157,7 +157,11 @@ export class Setbacks {
 }
 
 function idOf(write: Write): string {
-  return `${write.kind} ${targetOf(write)}`;
+  return idOfTarget({ kind: write.kind, target: targetOf(write) });
+}
+
+function idOfTarget({ kind, target }: Pick<Refusal, "kind" | "target">): string {
+  return `${kind} ${target}`;
 }
 
 function mayPass({ code, message }: ApiError): boolean {

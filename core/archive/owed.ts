@@ -28,7 +28,8 @@ export function versionOf({ id, gap }: Entry): string {
  * already, and then the gap would not be true.
  */
 export function oweEntry(owed: Entry[], entry: Entry): Entry[] {
-  const alike = owed.filter(({ run, gap, isEarlier }) => !gap && !isEarlier && !run === !entry.run);
+  const isVerdict = ({ run }: Entry): boolean => run !== undefined;
+  const alike = owed.filter((other) => !other.gap && !other.isEarlier && isVerdict(other) === isVerdict(entry));
   return alike.length < OWED_LIMIT ? [...owed, entry] : countInGap(owed, entry);
 }
 
@@ -38,11 +39,15 @@ export function fitOwed(owed: Entry[], rest: Pick<ScheduledJob, "spec" | "status
   if (bytes <= LEAST_BYTES) return owed;
   let room = Math.max(JOB_BYTES - storedSize(rest), LEAST_BYTES);
   if (bytes <= room) return owed;
-  const excess = owed.filter((entry) => !entry.gap && (room -= storedSize(entry) + 1) < GAP_BYTES);
-  return excess.reduce(
-    countInGap,
-    owed.filter((entry) => !excess.includes(entry)),
-  );
+  const kept: Entry[] = [];
+  const excess: Entry[] = [];
+  for (const entry of owed) {
+    // One byte more for its comma.
+    if (!entry.gap) room -= storedSize(entry) + 1;
+    if (entry.gap || room >= GAP_BYTES) kept.push(entry);
+    else excess.push(entry);
+  }
+  return excess.reduce(countInGap, kept);
 }
 
 function countInGap(owed: Entry[], entry: Entry): Entry[] {

@@ -24,10 +24,8 @@ const WIDEST_OFFSET = 14 * HOUR;
 export function rangeIn(zone: Zone, { since, until }: WrittenRange, now: number): Range {
   const timeOf = (bound: Bound): number =>
     floorTo(SECOND, bound.form === "ago" ? now - bound.duration : instantOf(bound, zone));
-  return {
-    from: since ? timeOf(since) : -Infinity,
-    to: until ? (until.form === "date" ? endOf(until, zone) - SECOND : timeOf(until)) : Infinity,
-  };
+  const lastTimeOf = (bound: Bound): number => (bound.form === "date" ? endOf(bound, zone) - SECOND : timeOf(bound));
+  return { from: since ? timeOf(since) : -Infinity, to: until ? lastTimeOf(until) : Infinity };
 }
 
 export function dependsOnZone(bound: Bound | undefined): boolean {

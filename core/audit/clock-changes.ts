@@ -1,6 +1,7 @@
 // Where Kubernetes' ticks differ from cronward's calendar, which runs a time of day once whatever the clocks do.
 import { Calendar } from "../calendar/calendar.js";
 import type { Expression } from "../calendar/expression.js";
+import { listed } from "../calendar/field.js";
 import type { Offsets, Zone } from "../calendar/zone.js";
 import { counted } from "../counted.js";
 import { groupBy } from "../group-by.js";
@@ -36,7 +37,7 @@ export function checkClockChanges(timing: CronJobTiming, now: number): Finding[]
 
 /** A CronJob's schedule may be of any length, and a calendar's may not. */
 function listedFields({ minutes, hours, days, months, weekdays }: Expression): string[] {
-  return [minutes, hours, days, months, weekdays].map(({ star, values }) => (star ? "*" : values.join()));
+  return [minutes, hours, days, months, weekdays].map(listed);
 }
 
 function mishapsOf(fields: string[], zone: Zone, now: number): Mishap[] {

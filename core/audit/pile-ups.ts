@@ -19,8 +19,11 @@ export function findPileUps(all: Timed[], now: number): Map<AuditedCronJob, Find
   const byMinute = new Map<number, Timed[][]>();
   const movable = all.filter(({ timing }) => spreadable(timing));
   for (const [ticks, group] of groupBy(movable, ({ timing }) => timing.ticks)) {
-    for (const time of ticks.occurrences(now, now + DAY))
-      if (!byMinute.get(time)?.push(group)) byMinute.set(time, [group]);
+    for (const time of ticks.occurrences(now, now + DAY)) {
+      const groups = byMinute.get(time) ?? [];
+      groups.push(group);
+      byMinute.set(time, groups);
+    }
   }
   const sizeOf = (groups: Timed[][]): number => groups.reduce((sum, { length }) => sum + length, 0);
   const findings = new Map<AuditedCronJob, Finding>();

@@ -46,6 +46,11 @@ export function parseField(text: string, kind: FieldKind): Field {
   };
 }
 
+/** A field as any cron program reads it: * or its values. */
+export function listed({ star, values }: Field): string {
+  return star ? "*" : values.join();
+}
+
 export function ascending(values: number[]): number[] {
   return [...new Set(values)].sort((a, b) => a - b);
 }
@@ -61,7 +66,9 @@ function parseTerm(term: string, kind: FieldKind): Field {
     throw new InputError(`the step in the ${kind.name} "${term}" is out of range. Use 1 to ${kind.max}.`);
   }
   const from = first ? parseValue(first, kind) : kind.min;
-  const to = last ? parseValue(last, kind) : any || step ? Math.max(from, kind.max) : from;
+  // Like *, a step after one value goes on to the end of the field.
+  const impliedEnd = any || step ? Math.max(from, kind.max) : from;
+  const to = last ? parseValue(last, kind) : impliedEnd;
   const size = kind.max - kind.min + 1;
 
   const values: number[] = [];
@@ -73,7 +80,8 @@ function parseTerm(term: string, kind: FieldKind): Field {
 
 export function parseValue(text: string, { name, min, max, names = [], wraps }: FieldKind): number {
   const index = names.indexOf(text.toLowerCase());
-  const value = index >= 0 ? min + index : /^\d+$/.test(text) ? Number(text) : NaN;
+  if (index >= 0) return min + index;
+  const value = /^\d+$/.test(text) ? Number(text) : NaN;
   if (value >= min && value <= (wraps ? max + 1 : max)) return value;
   const byName = names.length > 0 ? ` or ${names[0]} to ${names.at(-1)}` : "";
   throw new InputError(`${name} ${text} does not exist. Use ${min} to ${max}${byName}.`);

@@ -1,7 +1,7 @@
 // The one expression, if there is one, that gives Kubernetes the same wall times as ours.
 import { LONGEST_MONTHS } from "./days.js";
 import { parseExpression, type Expression } from "./expression.js";
-import { ascending, type Field } from "./field.js";
+import { ascending, listed, type Field } from "./field.js";
 
 export function nativeExpression(expressions: Expression[]): Expression | undefined {
   if (!expressions.every(({ isPlain }) => isPlain)) return undefined;
@@ -14,11 +14,7 @@ function respell(expression: Expression): Expression {
   const { minutes, hours, days, months, weekdays, fields } = expression;
   const parsed = [minutes, hours, days, months, weekdays];
   if (parsed.every(({ isNative }) => isNative)) return expression;
-  return parseExpression(
-    parsed
-      .map(({ isNative, star, values }, index) => (isNative ? fields[index] : star ? "*" : values.join()))
-      .join(" "),
-  );
+  return parseExpression(parsed.map((field, index) => (field.isNative ? fields[index] : listed(field))).join(" "));
 }
 
 /** If one expression will do, it has each field's values together, or else runs on every day. */

@@ -60,7 +60,8 @@ function spreadTerm(term: string, kind: FieldKind, hash: number): string {
   const match = HASHED.exec(term);
   if (!match) return term;
   const [, range, step] = match;
-  const { values } = range ? parseField(range, kind.name === DAYS.name ? DAYS : kind) : parseField("*", kind);
+  // A range that is written out may go beyond the 28th.
+  const { values } = parseField(range ?? "*", range && kind.name === DAYS.name ? DAYS : kind);
   const stride = Number(step ?? values.length);
   if (stride < 1 || stride > values.length) {
     throw new InputError(`the step in the ${kind.name} "${term}" is out of range. Use 1 to ${values.length}.`);

@@ -108,7 +108,8 @@ function countOlderFailure(streak: Streak, run: Run, circumstances: Circumstance
 
 /** Without a lock, runs end in any order. A time that a wrong clock dated ahead must not stay. */
 function latestSuccess({ lastSuccessTime: known = "" }: Streak, { endTime }: Run, now: number): string | undefined {
-  return known > (endTime ?? known) && Date.parse(known) <= now ? known : endTime;
+  const isKnownLater = endTime !== undefined && known > endTime && Date.parse(known) <= now;
+  return isKnownLater ? known : endTime;
 }
 
 /** For a streak that was stored without `countedUpTo`. */

@@ -87,7 +87,8 @@ export class Archivist {
       // The namespace's own event, which its watch is about to bring, wakes the job.
       const namespaceUid = caches.namespaces.get(namespace)?.metadata.uid;
       if (!namespaceUid || !caches.isWholeFor(scheduledJob)) return;
-      this.accounts.set(uid, (account = new Account(scheduledJob, namespaceUid)));
+      account = new Account(scheduledJob, namespaceUid);
+      this.accounts.set(uid, account);
     }
     this.countOverflow(account.scheduledJob, scheduledJob);
     account.update(scheduledJob);

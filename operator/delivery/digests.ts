@@ -60,7 +60,9 @@ export class Digests {
       if (delivery?.outage) break;
     }
     if (error) throw new Error(error);
-    return this.rate.held(namespace).length > 0 ? round.nextAt - now : void this.rounds.delete(namespace);
+    if (this.rate.held(namespace).length > 0) return round.nextAt - now;
+    this.rounds.delete(namespace);
+    return undefined;
   }
 
   private async deliver(namespace: string, digest: Digest): Promise<Delivery | undefined> {

@@ -66,8 +66,8 @@ export function admit<T extends Applicant>(applicants: T[], limits: Limits, now:
   let ownAhead = 0;
 
   const drops = new Map(applicants.map((applicant) => [applicant, reasonToDrop(applicant, limits, backlog, now)]));
-  const newest = ordered.findLast(({ applicant }) => isAutomatic(applicant.run) && !drops.get(applicant))?.applicant
-    .run;
+  const staying = ordered.filter(({ applicant }) => !drops.get(applicant)).map(({ applicant }) => applicant.run);
+  const newest = staying.findLast(isAutomatic);
 
   const answerTo = (applicant: T): Answer => {
     const { run } = applicant;

@@ -86,8 +86,9 @@ function inPlaceOf(replaced: RunState[], replacements: RunState[], runs: RunStat
 }
 
 function blockingsOf(applicants: Applicant[]): Blocking[] {
-  const { run, holders: [holder] = [] } = applicants.find(({ run, holders }) => isAutomatic(run) && holders[0]) ?? {};
-  return run && holder ? [{ holder, time: Date.parse(run.scheduledTime) }] : [];
+  const blocked = applicants.find(({ run, holders }) => isAutomatic(run) && holders[0]);
+  const holder = blocked?.holders[0];
+  return blocked && holder ? [{ holder, time: Date.parse(blocked.run.scheduledTime) }] : [];
 }
 
 /** Deletes the Jobs of withdrawn runs, and gives up the Leases of runs that have ended or are not next. */

@@ -52,10 +52,13 @@ function withEarliestUsed(answered: Answered[]): Answered[] {
     .filter((one) => one.answer.type === "wait" && !isNext(one))
     .sort((a, b) => placeOf(a).localeCompare(placeOf(b)));
   if (!winner || !first || placeOf(winner) <= placeOf(first)) return answered;
-  return answered.map((one) => {
-    const other = one === winner ? first : one === first ? winner : one;
-    return { ...one, run: { ...one.run, inLineSince: other.run.inLineSince } };
+  const inPlaceOf = (one: Answered, { run: { inLineSince } }: Answered): Answered => ({
+    ...one,
+    run: { ...one.run, inLineSince },
   });
+  return answered
+    .with(answered.indexOf(winner), inPlaceOf(winner, first))
+    .with(answered.indexOf(first), inPlaceOf(first, winner));
 }
 
 /** The ranks of a job's runs that wait for nothing but a slot. With a lock, it can use only one. */

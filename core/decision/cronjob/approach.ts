@@ -40,7 +40,10 @@ export function approach(input: ApproachInput, ledger: Ledger, { rhythm, lockId,
   // So the same write closes the gate, which stays closed until the tick is accounted for.
   const willWrite = cronJob && write && mayTry(write, refusals, now);
   const mayBeFiring = willWrite && lockId !== undefined && firstUnaccounted(ledger, now) !== undefined;
-  if (mayBeFiring) write = writeFor((switches = switchesFor(input, ledger, rhythm, true)));
+  if (mayBeFiring) {
+    switches = switchesFor(input, ledger, rhythm, true);
+    write = writeFor(switches);
+  }
 
   const result = (...steps: (Write | undefined)[]): Approach => ({
     switches,

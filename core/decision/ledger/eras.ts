@@ -99,7 +99,9 @@ const noteSchema = eraSchema.omit({ observed: true });
 function readNote(note: string): Era | undefined {
   try {
     const era = noteSchema.parse(JSON.parse(note));
-    return agendaOf(era) && Date.parse(era.since) && Date.parse(era.until ?? era.since) ? era : undefined;
+    // This throws for a schedule, a zone or exceptions that cannot be read.
+    agendaOf(era);
+    return Date.parse(era.since) && Date.parse(era.until ?? era.since) ? era : undefined;
   } catch {
     return undefined;
   }

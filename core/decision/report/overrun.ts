@@ -65,10 +65,15 @@ function contestedBy({ spec, lock, poolOf }: OverrunInput, holder: string): Lock
   return { ...pool, peers: pool.peers.map((scheduledJob) => ({ scheduledJob })) };
 }
 
-function begin({ jobs, now }: OverrunInput, lock: LockObservation, { holder, time }: Blocking): Ledger["blocked"] {
-  const job = [...jobs, ...lock.jobs].find(({ metadata }) => metadata.name === holder);
+function begin(input: OverrunInput, lock: LockObservation, { holder, time }: Blocking): Ledger["blocked"] {
   // Count from when the holder started: a queued occurrence may be days older.
-  const pod = job ? undefined : lock.pods.find((other) => jobNameOf(other) === holder);
-  const start = job && !isAtGate(job) ? releasedAt(job) : pod ? createdAt(pod) : now;
-  return { holder, since: formatTime(Math.max(time, start)) };
+  return { holder, since: formatTime(Math.max(time, startOf(input, lock, holder))) };
+}
+
+function startOf({ jobs, now }: OverrunInput, lock: LockObservation, holder: string): number {
+  const job = [...jobs, ...lock.jobs].find(({ metadata }) => metadata.name === holder);
+  if (job) return isAtGate(job) ? now : releasedAt(job);
+  // A pod may outlast its Job.
+  const pod = lock.pods.find((other) => jobNameOf(other) === holder);
+  return pod ? createdAt(pod) : now;
 }

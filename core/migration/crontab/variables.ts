@@ -51,7 +51,9 @@ export function filledIn(command: string, variables: Variables): string {
   let room = FILLED_IN_LIMIT;
   return command.replace(/\$\{?(\w+)\}?/g, (reference, name: string) => {
     const value = variables.get(name);
-    return value !== undefined && (room -= value.length) >= 0 ? value : reference;
+    if (value === undefined) return reference;
+    room -= value.length;
+    return room >= 0 ? value : reference;
   });
 }
 
