@@ -27,7 +27,8 @@ export function findCollisions(jobs: ScheduledJob[], now: number): { job: Schedu
 function alwaysMeets(job: ScheduledJob, other: ScheduledJob, now: number): boolean {
   if (job.spec.after) return areDueTogether(job.spec, other.spec);
   const [nextOwn, nextOfOther] = [runFinder(job, now), runFinder(other, now)];
-  for (let [met, after] = [0, now]; met < OCCURRENCES_COMPARED; met++) {
+  let after = now;
+  for (let met = 0; met < OCCURRENCES_COMPARED; met++) {
     const time = nextOwn(after);
     if (time === undefined) return met > 0;
     if (nextOfOther(time - 1) !== time) return false;

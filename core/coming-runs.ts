@@ -31,9 +31,11 @@ export function* comingRuns({ agenda, moves }: Outlook, now: number, until: numb
 /** Finds the job's first run after a time. Each time that it is given must be later than the one before. */
 export function runFinder(job: ScheduledJob, now: number): (after: number) => number | undefined {
   const outlook = outlookOf(job, now);
-  let [moves, asOf] = [outlook?.moves, now];
+  let moves = outlook?.moves;
+  let asOf = now;
   return (after) => {
-    [moves, asOf] = [outlook?.agenda.movesAfter(asOf, after, moves), after];
+    moves = outlook?.agenda.movesAfter(asOf, after, moves);
+    asOf = after;
     return outlook?.agenda.nextRun(after, moves)?.time;
   };
 }

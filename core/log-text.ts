@@ -48,8 +48,10 @@ export class LogText {
   }
 
   private finishLine(end: string): string {
-    const [line, isWhole] = [this.held + end, !this.isMidLine];
-    [this.held, this.isMidLine] = ["", false];
+    const line = this.held + end;
+    const isWhole = !this.isMidLine;
+    this.held = "";
+    this.isMidLine = false;
     const record = isWhole && recordAt(line, 0);
     if (record) return this.show(record);
     const start = line.lastIndexOf(RUNNERS_START);

@@ -92,7 +92,8 @@ export class Store<T extends KubeObject> {
     this.deletionsMeanwhile.add(deleted);
     const found = await find().finally(() => this.deletionsMeanwhile.delete(deleted));
     for (const object of found.filter((object) => this.isWanted(object) && !deleted.has(object.metadata.uid))) {
-      const [key, previous] = [keyOf(object.metadata), this.get(keyOf(object.metadata))];
+      const key = keyOf(object.metadata);
+      const previous = this.get(key);
       if (!this.isBehind(key, object.metadata.resourceVersion)) continue;
       this.put(key, this.slim(object, previous));
       this.announce(this.get(key), previous);
@@ -120,7 +121,8 @@ export class Store<T extends KubeObject> {
     const key = keyOf(object.metadata);
     if (type === "BOOKMARK" || !this.isBehind(key, version)) return;
     if (type === "DELETED") for (const deleted of this.deletionsMeanwhile) deleted.add(object.metadata.uid);
-    const [previous, isWanted] = [this.get(key), this.isWanted(object)];
+    const previous = this.get(key);
+    const isWanted = this.isWanted(object);
     if (!isWanted && !previous) return;
     const current = type === "DELETED" || !isWanted ? undefined : this.slim(object, previous);
     this.put(key, current);

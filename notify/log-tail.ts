@@ -32,7 +32,8 @@ export function describeCut({ cutBy }: LogTail): string | undefined {
 async function readLastBytes(chunks: AsyncIterable<Uint8Array>): Promise<{ bytes: Buffer; total: number }> {
   // With twice the room needed, the window slides once per LOG_TAIL_BYTES instead of once per chunk.
   const window = Buffer.alloc(2 * LOG_TAIL_BYTES);
-  let [length, total] = [0, 0];
+  let length = 0;
+  let total = 0;
   for await (const chunk of chunks) {
     const end = chunk.subarray(-LOG_TAIL_BYTES);
     if (length + end.length > window.length) {

@@ -98,7 +98,8 @@ export class Lookups {
       fieldSelector: "type=Warning",
     })) {
       for (const { involvedObject, reason = "", message = "", lastTimestamp, eventTime } of items) {
-        const [uid = "", time] = [involvedObject.uid, Date.parse(lastTimestamp ?? eventTime ?? "") || 0];
+        const { uid = "" } = involvedObject;
+        const time = Date.parse(lastTimestamp ?? eventTime ?? "") || 0;
         // The controller says this of a Job that it failed to list. It is no cause of anything.
         if (reason === "UnexpectedJob" || time < (newest.get(uid)?.time ?? 0)) continue;
         newest.set(uid, { reason, message: truncate(message), time });

@@ -61,7 +61,8 @@ export class Observed {
 
   /** A pod can come before its Job does, and then only the Job's name tells. */
   private observerOfPod(pod: Pod, previous: Pod | undefined): string | undefined {
-    const [{ namespace }, name = ""] = [pod.metadata, ownerOf(pod, "Job")];
+    const { namespace } = pod.metadata;
+    const name = ownerOf(pod, "Job") ?? "";
     const job = this.caches.jobs.get(keyOf({ namespace, name }));
     const ofJob = job?.isObserved ? job.metadata.labels?.[LABELS.scheduledJob] : undefined;
     return earlierFilingOf(pod, previous) ?? ofJob ?? this.ifObserving(namespace, cronJobNamedIn(name, createdAt(pod)));

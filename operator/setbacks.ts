@@ -75,7 +75,8 @@ export class Setbacks {
   holdsBack(job: ScheduledJob, write: Write): boolean {
     if (write.kind !== "patchCronJob" && write.kind !== "replaceCronJob" && write.kind !== "patchJob") return false;
     const { generation } = (write.kind === "patchJob" ? write.job : write.cronJob).metadata;
-    const [id, now] = [idOf(write), Date.now()];
+    const id = idOf(write);
+    const now = Date.now();
     const last = this.repeats.get(job.metadata.uid);
     const isRepeat = last?.id === id && now < last.at + FIGHT.within;
     // With the same generation, the last attempt was never stored.

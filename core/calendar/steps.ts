@@ -46,7 +46,8 @@ export function describeStep({ kind, unit, whole, step, values }: UnevenStep): s
 function uneven(term: string, cycle: Cycle): UnevenStep | undefined {
   const [, first, last, stride] = /^(?:[*?]|(\w+)(?:-(\w+))?)\/(\d+)$/.exec(term) ?? [];
   const { kind } = cycle;
-  const [step, size] = [Number(stride ?? 1), kind.max - kind.min + 1];
+  const step = Number(stride ?? 1);
+  const size = kind.max - kind.min + 1;
   if (step === 1) return undefined;
   const { values } = parseField(term, kind);
   // Months differ in length, so no step divides them all.

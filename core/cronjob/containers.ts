@@ -88,7 +88,8 @@ export function tellingPodOf(job: Job, attempts: Pod[]): Pod | undefined {
 
 /** The container whose log explains an attempt: the one that failed, or was cut short, or else the main one. */
 export function tellingContainerOf(job: Job, pod: Pod): string | undefined {
-  const [inits, essentials] = [initStatusesOf(pod).filter(hasLog), essentialStatusesOf(job, pod).filter(hasLog)];
+  const inits = initStatusesOf(pod).filter(hasLog);
+  const essentials = essentialStatusesOf(job, pod).filter(hasLog);
   // A container that is told to stop may well exit with 0.
   const cutShort =
     pod.status?.reason === "DeadlineExceeded"

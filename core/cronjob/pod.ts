@@ -164,10 +164,8 @@ function environment(name: string, spec: Spec, container: Container): EnvVar[] {
 
 /** A variable that is set again keeps its place, since later ones may refer to it. */
 function overlay(base: EnvVar[], top: EnvVar[]): EnvVar[] {
-  const [inBase, onTop] = [
-    new Set(base.map(({ name }) => name)),
-    new Map(top.map((variable) => [variable.name, variable])),
-  ];
+  const inBase = new Set(base.map(({ name }) => name));
+  const onTop = new Map(top.map((variable) => [variable.name, variable]));
   return [
     ...base.map((variable) => onTop.get(variable.name) ?? variable),
     ...top.filter(({ name }) => !inBase.has(name)),

@@ -37,7 +37,8 @@ const cronJobSchema = z.object({
 export function observeCronJob(object: object, options: ObserveOptions, warn: Warn): ScheduledJobManifest {
   const { data, error } = cronJobSchema.safeParse(object, { reportInput: true });
   if (!data) throw new InputError(describeIssues(error));
-  const [name, { namespace }] = [importedName(data.metadata.name, warn), data.metadata];
+  const name = importedName(data.metadata.name, warn);
+  const { namespace } = data.metadata;
   if (name !== data.metadata.name) warn("metadata.name", "give the CronJob the new name too, or it is not found.");
   const { labels, dropped } = withoutOwnershipMarks({ labels: data.metadata.labels ?? {} });
   if (dropped.length > 0) {

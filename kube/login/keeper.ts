@@ -27,7 +27,8 @@ export class LoginKeeper {
   }
 
   private async attempt(): Promise<Login> {
-    [this.valid, this.retryAt] = [undefined, Infinity];
+    this.valid = undefined;
+    this.retryAt = Infinity;
     try {
       this.valid = await this.logIn();
       this.retryAt = 0;

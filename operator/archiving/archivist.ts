@@ -132,7 +132,8 @@ export class Archivist {
   }
 
   private async fetchLog(account: Account, entry: Entry): Promise<RunLog> {
-    const [{ settings, wake }, { scheduledJob }] = [this.parts, account];
+    const { settings, wake } = this.parts;
+    const { scheduledJob } = account;
     if (!mayArchiveLog(scheduledJob.spec, settings)) return { state: "Withheld" };
     try {
       return await fetchRunLog({ ...this.parts, logBytes: settings.logBytes }, scheduledJob, entry);
@@ -148,7 +149,8 @@ export class Archivist {
   /** A failure goes to the status, and the account begins again after a pause. */
   private async write(account: Account, call: (writer: ArchiveWriter) => Promise<void>): Promise<void> {
     const { writer, log, wake, assertLeading } = this.parts;
-    const [key, errorBefore] = [keyOf(account.scheduledJob.metadata), account.receipts?.error];
+    const key = keyOf(account.scheduledJob.metadata);
+    const errorBefore = account.receipts?.error;
     assertLeading();
     try {
       await this.link.use(() => call(writer));

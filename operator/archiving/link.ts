@@ -35,6 +35,7 @@ export class Link {
     if (outage && outage.message !== this.outage?.message)
       this.log.warn({ error: outage.message }, "The archive cannot be written, and will be tried again");
     if (this.outage && !outage) this.log.info("The archive can be written again");
-    [this.outage, this.hasAnswered] = [outage, true];
+    this.outage = outage;
+    this.hasAnswered = true;
   }
 }

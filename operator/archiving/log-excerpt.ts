@@ -6,7 +6,8 @@ export async function readExcerpt(
   const half = Math.floor(limit / 2);
   let start: Buffer | undefined;
   let held: Buffer[] = [];
-  let [heldBytes, bytes] = [0, 0];
+  let heldBytes = 0;
+  let bytes = 0;
   for await (const chunk of chunks) {
     held.push(chunk);
     heldBytes += chunk.length;
@@ -14,7 +15,8 @@ export async function readExcerpt(
     if (heldBytes <= limit) continue;
     const all = Buffer.concat(held);
     start ??= Buffer.from(all.subarray(0, half));
-    [held, heldBytes] = [[all.subarray(-half)], half];
+    held = [all.subarray(-half)];
+    heldBytes = half;
   }
   const rest = Buffer.concat(held);
   if (!start) return { content: rest, bytes };

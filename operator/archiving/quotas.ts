@@ -66,7 +66,8 @@ export class Quotas {
     this.store.onChange((quota, previous) => {
       if (!quota || (quota.room === previous?.room && quota.limitsStorage === previous?.limitsStorage)) return;
       const { namespace = "" } = quota.metadata;
-      const [quotas, jobs] = [this.quotasIn(namespace), this.jobsIn(namespace)];
+      const quotas = this.quotasIn(namespace);
+      const jobs = this.jobsIn(namespace);
       wake(
         jobs.filter((job) => owedBy(job).length > 0 && isTight(quotas, job, jobs.length)),
         PRIORITY.event,

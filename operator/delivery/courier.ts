@@ -70,7 +70,8 @@ export class Courier {
       // A monitor takes the last message for the job's state, so a channel gets them in order.
       const { channel, isSample } = notification;
       if (channel && !isSample && outbox.find((entry) => entry.channel === channel) !== notification) continue;
-      const [{ queue, slowLine }, label] = [this.laneOf(channel), labelOf(key, notification)];
+      const { queue, slowLine } = this.laneOf(channel);
+      const label = labelOf(key, notification);
       if (!queue.has(label) && !slowLine.has(label)) queue.add(label);
     }
   }

@@ -27,7 +27,8 @@ function slotNumberOf({ metadata: { name, labels } }: Lease): number | undefined
 
 export function slotsTakenIn({ leases }: PoolObservation): Slot[] {
   return leases.flatMap(({ lease, owner }) => {
-    const [number, job] = [slotNumberOf(lease), lesseeOf({ lease, jobs: owner ? [owner] : [] })];
+    const number = slotNumberOf(lease);
+    const job = lesseeOf({ lease, jobs: owner ? [owner] : [] });
     return number !== undefined && job ? { number, lease, job } : [];
   });
 }

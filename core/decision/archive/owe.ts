@@ -32,7 +32,8 @@ export function oweArchive(
 ): Archived {
   const { scheduledJob, stored, archiveReceipts: receipts, installation } = input;
   if (!installation.archive) return {};
-  const [before, time] = [stored.archive, formatTime(input.now)];
+  const before = stored.archive;
+  const time = formatTime(input.now);
   const contents: Content[] = [
     ...(before ? [] : earlierContents(input)),
     ...retracted.map(({ scheduledTime, trigger, jobName }) => ({ retraction: { scheduledTime, trigger, jobName } })),

@@ -69,7 +69,8 @@ function nextToFire(era: Era, ledger: Ledger, tooLate: number, now: number): Occ
   const { eras = [] } = ledger;
   // Opening or closing the gate begins an era too, and overtakes no occurrence. Nor does a change of exceptions.
   const last = eras.findLastIndex((other) => other.pause || !isSameTiming(other, era));
-  const [{ since } = era, before] = [eras[last + 1], eras[last]];
+  const { since } = eras[last + 1] ?? era;
+  const before = eras[last];
   // We resume a moment after a pause's stated end, and an occurrence at that very time is to run.
   const pauseEnd =
     before?.until && isSameTiming(before, era)

@@ -35,7 +35,8 @@ export function presentAgenda(
 
 export function* legsOf({ watermark, eras = [], moves }: Ledger, from: number, to: number): Generator<Leg> {
   for (const [index, era] of eras.entries()) {
-    const [agenda, later] = [agendaOf(era), eras.slice(index + 1)];
+    const agenda = agendaOf(era);
+    const later = eras.slice(index + 1);
     const start = Math.max(Date.parse(watermark), Date.parse(era.since));
     const until = Math.min(to, later[0] ? Date.parse(later[0].since) : Infinity);
     moves = agenda.movesAfter(start, Math.min(from, until), moves);

@@ -152,7 +152,8 @@ function intervalOf({ schedule }: Era): number {
 /** What in the CronJob itself may be the cause, since Kubernetes tells of none of these. */
 function suspicionOf(cronJob: CronJob | undefined, era: Era, lastFired: number): string {
   if (!cronJob) return "";
-  const [interval, deadline] = [intervalOf(era), allowedDelayOf(cronJob.spec)];
+  const interval = intervalOf(era);
+  const deadline = allowedDelayOf(cronJob.spec);
   if (interval < Infinity && deadline < interval)
     return "With @every, it never fires while startingDeadlineSeconds is less than the interval. Raise or remove that.";
   const hasFiredAtOtherTime = lastFired > Date.parse(era.since) && !Calendar.of(era).has(lastFired);

@@ -62,7 +62,8 @@ function causeOf(input: VerdictInput, job: Job, { attempts, wait }: Remains, pod
 
 /** Under `Replace`, the controller deletes a Job that still runs when the next tick comes. */
 function replacingTickOf({ cronJob, stored }: VerdictInput, job: Job): string | undefined {
-  const [era, tick] = [currentEra(stored.ledger), tickOf(job)];
+  const era = currentEra(stored.ledger);
+  const tick = tickOf(job);
   const mayReplace = cronJob?.spec.concurrencyPolicy === "Replace" && !cronJob.spec.suspend && isOwnedBy(job, cronJob);
   if (!mayReplace || !era || tick === undefined) return undefined;
   const newest = [...Calendar.of(era).occurrences(tick, endedAt(job) + CONTROLLER_LAG)].at(-1);

@@ -32,7 +32,9 @@ export function updateConditions(
   ready: Assessment | undefined,
 ): { conditions?: Condition[]; events: Announcement[] } {
   const before = input.stored.conditions ?? [];
-  const [forbidden, delivery, unreadable] = [forbiddenRecipients(input), deliveryHealth(input), badAnnotations(input)];
+  const forbidden = forbiddenRecipients(input);
+  const delivery = deliveryHealth(input);
+  const unreadable = badAnnotations(input);
   const stillTrue = before.filter(
     ({ type, reason }) => (reason !== NOT_ALLOWED || forbidden) && (type !== "AnnotationsValid" || unreadable),
   );

@@ -46,7 +46,8 @@ function readList(
   { limit, isValid, kind }: { limit: number; isValid: (entry: string) => boolean; kind: string },
 ): { entries: string[]; complaints: string[] } {
   const all = distinct(annotations[key]?.match(/[^\s,;]+/g) ?? []);
-  const [considered, complaints] = [all.slice(0, limit), [] as string[]];
+  const considered = all.slice(0, limit);
+  const complaints: string[] = [];
   const invalid = considered.find((entry) => !isValid(entry));
   if (invalid) complaints.push(`The namespace's ${key}: "${truncate(invalid, 60)}" is not ${kind}. Correct it.`);
   if (all.length > limit) complaints.push(`The namespace's ${key}: only the first ${limit} count. Shorten the list.`);

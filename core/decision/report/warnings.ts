@@ -98,7 +98,8 @@ function isAboutToSucceed({ jobs }: WarningsInput, { jobUid }: OpenRun): boolean
 }
 
 function whyNoSuccess(input: WarningsInput, { problem, active: [open], recorded }: Findings): string {
-  const [pause, last] = [input.disabled && describePause(input.disabled), recorded.history?.[0]];
+  const pause = input.disabled && describePause(input.disabled);
+  const last = recorded.history?.[0];
   return explainNoSuccess({ isSuspended: input.pause === "Suspended", pause, problem: problem?.message, open, last });
 }
 

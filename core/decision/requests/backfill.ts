@@ -63,7 +63,8 @@ export function queueBackfill(
   if (agenda instanceof InputError || agenda.missing) return { progress, queued: [] };
   const [next] = agenda.runsBetween(Date.parse(progress.after), Date.parse(progress.to));
   if (!next) return { progress: undefined, queued: [] };
-  const [{ time }, { scheduledTime, movedFrom }] = [next, timesOf(next)];
+  const { time } = next;
+  const { scheduledTime, movedFrom } = timesOf(next);
   const jobName = runJobName(input.scheduledJob.metadata, "Backfill", [progress.request, time]);
   return {
     progress: time < Date.parse(progress.to) ? { ...progress, after: scheduledTime } : undefined,

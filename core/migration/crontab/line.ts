@@ -98,7 +98,8 @@ function entryOf(line: string, hasUserColumn: boolean): Entry {
     throw new InputError(`this is neither NAME=value nor a job. Write five time fields${user} and a command.`);
   }
   const words = line.split(/\s+/, timeFields + 1);
-  const [fields, next = ""] = [words.slice(0, timeFields), words[timeFields]];
+  const fields = words.slice(0, timeFields);
+  const next = words[timeFields] ?? "";
   checkNoFurtherField(fields, next);
   const options = /^(?:-[nqs]+\s+)*/.exec(line.slice(head.length))?.[0] ?? "";
   return {

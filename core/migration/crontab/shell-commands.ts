@@ -50,13 +50,18 @@ export function commandsIn(text: string, shell: string, depth = 0): SimpleComman
   const commands: SimpleCommand[] = [];
   const scripts: [text: string, shell: string][] = [];
   let background: SimpleCommand["background"];
-  let [words, reads, writes]: [string[], string[], string[]] = [[], [], []];
+  let words: string[] = [];
+  let reads: string[] = [];
+  let writes: string[] = [];
   let parentheses = 0;
   const endCommand = (separator = ""): void => {
     const isNested = depth > 0 || parentheses > 0;
     if (separator === "&") background = "&";
     commands.push({ ...programOf(words), reads, writes, background, isNested });
-    [words, reads, writes, background] = [[], [], [], undefined];
+    words = [];
+    reads = [];
+    writes = [];
+    background = undefined;
     parentheses += Number(separator.endsWith("(")) - Number(separator === ")");
   };
 

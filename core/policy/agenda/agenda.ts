@@ -63,7 +63,8 @@ export class Agenda {
   /** Throws an InputError that names the field at fault. For a Calendar that is missing or invalid, see `missing`. */
   static of(timing: Timing, fields: AgendaFields, findCalendar: FindCalendar): Agenda {
     if (!hasTerms(fields)) return Agenda.noted(timing, undefined);
-    const [calendar, { except }] = [Calendar.of(timing), fields];
+    const calendar = Calendar.of(timing);
+    const { except } = fields;
     const sources = [calendar, ...(except ?? []).map((entry) => entry.calendar && findCalendar(entry.calendar))];
     const known = Agenda.bySpec.get(fields);
     if (known?.sources.every((source, index) => source === sources[index])) return known.agenda;

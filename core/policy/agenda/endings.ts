@@ -22,12 +22,14 @@ export interface Endings {
 export function warnOfEndings(agenda: Agenda, before: string[] | undefined, now: number): Endings {
   if (agenda.missing || agenda.hasEnded(now)) return { tidings: [], warned: before, wakeTime: Infinity };
   const startOf = (date: number): number => instantOf({ form: "date", asUtc: date }, agenda.calendar.zone);
-  const [tidings, warned]: [Tidings[], string[]] = [[], []];
+  const tidings: Tidings[] = [];
+  const warned: string[] = [];
   let wakeTime = Infinity;
   for (const { calendar, ranges } of agenda.terms.days) {
     if (calendar === undefined || ranges.length === 0) continue;
     const lastDate = ranges.reduce((latest, { last }) => Math.max(latest, last), -Infinity);
-    const [key, dueAt] = [`${calendar}/${formatDate(lastDate)}`, startOf(lastDate - NOTICE_PERIOD)];
+    const key = `${calendar}/${formatDate(lastDate)}`;
+    const dueAt = startOf(lastDate - NOTICE_PERIOD);
     if (warned.includes(key)) continue;
     if (before?.includes(key)) warned.push(key);
     else if (agenda.terms.notAfter < startOf(lastDate + DAY)) continue;

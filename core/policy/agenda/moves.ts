@@ -10,7 +10,9 @@ export type Moved = Map<number, number>;
 export function readMoves(moves: Move[] = []): Moved {
   const moved: Moved = new Map();
   for (const { from, to, count = 1, everyMinutes = 0 } of moves) {
-    const [original, time, step] = [Date.parse(from), Date.parse(to), everyMinutes * MINUTE];
+    const original = Date.parse(from);
+    const time = Date.parse(to);
+    const step = everyMinutes * MINUTE;
     for (let index = 0; index < count; index++) moved.set(original + index * step, time + index * step);
   }
   return moved;

@@ -74,7 +74,8 @@ function joined(ranges: DateRange[], from: number, to: number): DateRange[] {
   const result: DateRange[] = [];
   const within = ranges.filter(({ first, last }) => first <= to && last >= from).sort((a, b) => a.first - b.first);
   for (const range of within) {
-    const [previous, last] = [result.at(-1), Math.min(range.last, to)];
+    const previous = result.at(-1);
+    const last = Math.min(range.last, to);
     if (previous && range.first <= previous.last + DAY) previous.last = Math.max(previous.last, last);
     else result.push({ first: Math.max(range.first, from), last });
   }

@@ -146,12 +146,14 @@ class DayWalk {
     if (isUniform && moved.size === 0 && this.unknownAt(after) === this.unknownAt(until))
       return yield* stretch(times, this.fateOf(times.at(0)));
 
-    let [alike, shared]: [number[], Fate] = [[], "moved"];
+    let alike: number[] = [];
+    let shared: Fate = "moved";
     for (const time of times.slice(0)) {
       const fate = this.fateOf(time);
       if (fate !== shared) {
         yield* stretch(Series.of(alike), shared);
-        [alike, shared] = [[], fate];
+        alike = [];
+        shared = fate;
       }
       alike.push(time);
     }
@@ -161,7 +163,8 @@ class DayWalk {
   private fateOf(time: number): Fate {
     const { days, day, moved } = this;
     if (moved.has(time)) return "moved";
-    const [unknown, exception] = [this.unknownAt(time), day.exceptionAt(time)];
+    const unknown = this.unknownAt(time);
+    const exception = day.exceptionAt(time);
     if (unknown || !exception) return unknown ?? "runs";
     const { whenExcepted } = days.terms;
     if (!whenExcepted) return this.outcome(exception);

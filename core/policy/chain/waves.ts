@@ -13,7 +13,8 @@ import { ruleOut } from "./run-if.js";
 import { parentsOf, type Place } from "./shape.js";
 
 /** An edit of `after` may bring a job a wave that it has had, from another parent. */
-const [REMEMBERED_ORIGINS, REMEMBERED_TIMES] = [10, 100];
+const REMEMBERED_ORIGINS = 10;
+const REMEMBERED_TIMES = 100;
 
 export type Turn =
   | { type: "wait" }
@@ -33,7 +34,8 @@ export function takeUpWaves(
   room: number,
   now: number,
 ): { waves: Wave[]; seen: WavesSeen } {
-  const [before, names] = [seenBy(member), parentsOf(member.spec)];
+  const before = seenBy(member);
+  const names = parentsOf(member.spec);
   const seen = before.parents.join() === names.join() ? before : { ...before, parents: names, since: formatTime(now) };
   // A parent owes nothing to a job of which the operator has not heard yet, so a new job reads the history too.
   const unowed = member.seen ? [] : parents.flatMap(({ runs }) => runs.filter((run) => isWhollyAfter(run, seen)));
