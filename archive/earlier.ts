@@ -56,7 +56,10 @@ export async function lackingGap(query: Query, owner: Owner, entry: Entry, gap: 
   return from > gap.to ? undefined : { cause: gap.cause, from, to: gap.to };
 }
 
-/** Entries are written in order, so this one has been. To compare it again would bring back what was taken. */
+/**
+ * Entries are written in order, so a later retraction shows that this entry has been written before. Writing what the
+ * archive lacks of it would bring back the verdict that was retracted.
+ */
 function hasLaterRetraction(values: Values, owner: Owner, { time }: Entry, { since, until }: Range): string {
   const conditions = allOf(
     inScope(values, owner),

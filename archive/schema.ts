@@ -30,7 +30,7 @@ export async function migrate(query: Query): Promise<void> {
   }
 }
 
-/** Refuses that of a later release. */
+/** Takes the lock, and gives the tables' version. Throws if they are of a later release. */
 async function versionOf(query: Query, lock: string): Promise<number> {
   const [table] = await query<{ isThere: boolean }>(`
     SELECT ${lock}(${LOCKS.schema}, 0);

@@ -102,7 +102,10 @@ export function tickJobName(name: string, tick: number): string {
   return `${cronJobName(name)}-${Math.floor(tick / MINUTE)}`;
 }
 
-/** The CronJob whose tick a Job's name stands for. A date, as in backup-20270601, is decades from `createdAt` as a minute. */
+/**
+ * The CronJob in the name of a tick's Job, which ends in the tick's epoch minute. A name such as backup-20270601 is not
+ * taken for one: read as a minute, that number is decades from `createdAt`.
+ */
 export function cronJobNamedIn(jobName: string, createdAt: number): string | undefined {
   const [, stem, minute] = /^(.*)-(\d{8})$/.exec(jobName) ?? [];
   return Math.abs(createdAt - Number(minute) * MINUTE) < 366 * DAY ? stem : undefined;

@@ -43,7 +43,7 @@ export class Chains {
 
     const linksAfter = (parent: string): JobLink[] =>
       after(parent).map((job) => ({ name: job.metadata.name, spec: job.spec, job }));
-    // Those further down are woken by their own parents, unless one of those is no part of a wave.
+    // Those further down are usually woken by their own parents. This is for when a parent is no part of the wave.
     this.later.wake(keyOf(metadata), () =>
       descendantsOf<JobLink>({ name: metadata.name, spec: {} }, linksAfter).flatMap(({ job }) => job ?? []),
     );

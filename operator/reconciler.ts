@@ -52,7 +52,7 @@ interface Visit extends LookedUp {
 /** Observes, decides and writes, until the decision is to wait. */
 export class Reconciler {
   private readonly postponedSince = new Map<string, number>();
-  /** Where a status is stored only in part, we go on from the whole of it, or its verdicts would be given again. */
+  /** If a webhook or an old CRD drops a part of a status, we go on from what we sent, or its verdicts would come again. */
   private readonly alteredStatuses = new Map<string, { sent: Status; stored?: Status }>();
 
   constructor(private readonly parts: ReconcilerParts) {}

@@ -107,7 +107,7 @@ export class Setbacks {
     if (mayPass(error)) {
       const { failures } = this.troublesOf(job);
       const { code } = error;
-      // Patience with one error is not renewed for each other write that meets it.
+      // If another write already fails with this code, count from when that began, and not afresh for each write.
       const alike =
         failures.get(idOf(write)) ?? [...failures.values()].find((other) => other.code === code && code !== 409);
       const { since = Date.now(), count = 0 } = alike ?? {};

@@ -139,7 +139,7 @@ export function slimPod(pod: Pod, previous?: Pod): Pod {
     deletionTimestamp && previous?.metadata.uid === metadata.uid
       ? previous.status?.containerStatuses?.filter(({ state }) => state?.terminated).map(({ name }) => name)
       : undefined;
-  // The name of its Job says who holds a lock. Without it, the pods of one job have the same labels.
+  // A pod that runs may hold a lock, so it keeps its Job's name. Without that, stopped pods can share one set of labels.
   const labels = hasStopped(pod) ? OUR_LABELS : [...OUR_LABELS, LABELS.jobName];
   const slim: Pod = {
     metadata: {

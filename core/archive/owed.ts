@@ -13,7 +13,7 @@ const LEAST_BYTES = 16 * 1024;
 /** Enough for a gap of each cause. */
 const GAP_BYTES = 512;
 
-/** Unlike the rest of a status that came from a backup, this still holds: writing an entry again changes nothing. */
+/** It counts also in a status that came from a backup, since writing an entry a second time changes nothing. */
 export function owedBy({ status }: ScheduledJob): Entry[] {
   return status?.archive?.owed ?? [];
 }

@@ -6,5 +6,5 @@ import { SECOND } from "../time.js";
  */
 export const CONTROLLER_LAG = 5 * SECOND;
 
-/** In a crowded minute Kubernetes is late with no cause. A step that takes it this long is a fault all the same. */
+/** When many jobs are due at once, Kubernetes is slow with nothing wrong. A step that takes longer than this is a fault. */
 export const STALLED_AFTER = 45 * SECOND;

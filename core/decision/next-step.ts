@@ -13,7 +13,10 @@ const POSTPONEMENT = 5 * SECOND;
 
 type Input = Pick<Situation, "scheduledJob" | "stored" | "refusals" | "postponedSince" | "now">;
 
-/** A write to the CronJob goes first, unless it would overwrite what the ledger has copied and not stored. */
+/**
+ * A write to the CronJob goes before all else. But it may overwrite the CronJob's era or its last tick, so if the ledger
+ * has only just copied those, the status is stored first.
+ */
 export function stepBeforeAccounting({ stored }: Input, { lookups, write, ledger }: Upkeep): Plan | undefined {
   if (lookups?.[0]) return { lookup: lookups[0] };
   if (!write || ledger.eras !== stored.ledger.eras) return undefined;
@@ -33,7 +36,8 @@ export function nextStep(input: Input, { status, verdicts }: Report, effects: Re
     change === "major" ||
     (change === "minor" && now >= postponedSince + POSTPONEMENT) ||
     losesLastFired(writes[0], status.ledger?.lastFired, stored);
-  // Only a further try shows that a refusal has ended. An altered status is stored in part, so its news need not wait.
+  // A refused status is tried again even with nothing new, since only that shows that the refusal has ended.
+  // An altered one is still stored in part, so a change to it does not wait for the retry.
   const shouldWriteStatus = refusal
     ? now >= refusal.retryAt || (isStatusDue && refusal.cause === "altered")
     : isStatusDue;

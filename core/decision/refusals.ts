@@ -52,7 +52,7 @@ export function refusalOf(write: Write, refusals: readonly Refusal[]): Refusal |
   return refusals.find(({ kind, target }) => kind === write.kind && target === targetOf(write));
 }
 
-/** A write like one that was refused is taken to be refused too, until it has been tried. */
+/** The refusal of this write, or else of another of its kind: that one is likely to meet the same answer. */
 export function likelyRefusalOf(write: Write, refusals: readonly Refusal[]): Refusal | undefined {
   return refusalOf(write, refusals) ?? refusals.find(({ kind }) => kind === write.kind);
 }

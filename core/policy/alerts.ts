@@ -106,7 +106,7 @@ function countOlderFailure(streak: Streak, run: Run, circumstances: Circumstance
   };
 }
 
-/** Without a lock, runs end in any order. A time that a wrong clock dated ahead must not stay. */
+/** The later of the two, since without a lock runs end in any order. A stored time in the future is dropped as wrong. */
 function latestSuccess({ lastSuccessTime: known = "" }: Streak, { endTime }: Run, now: number): string | undefined {
   const isKnownLater = endTime !== undefined && known > endTime && Date.parse(known) <= now;
   return isKnownLater ? known : endTime;

@@ -40,8 +40,9 @@ export function asEntries(verdicts: Run[]): Run[] {
 }
 
 /**
- * The first entry is the job's last verdict, so an older occurrence goes behind it, and no further: a backfill of
- * last year is still to be seen. Only a slow run, or its rerun, goes before the skips that it caused.
+ * People read the first entry as the job's last verdict. So a verdict of an older occurrence goes second, and not to its
+ * place in time, where a backfill of last year would drop out at once. A slow run, or its rerun, does go first if
+ * all that is newer are skips.
  */
 export function addToHistory(history: Run[] = [], run: Run, limit: number): Run[] {
   const [last, ...earlier] = history;

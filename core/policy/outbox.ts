@@ -69,6 +69,6 @@ export function withoutDelivered(
   const owed = outbox
     .map((notification) => ({ ...notification, to: recipients(notification) }))
     .filter(({ to }) => to.length > 0);
-  // Entries that only a failing recipient still lacks have become alike only now.
+  // With the other recipients gone, more entries may now be for the same ones, and fold into a digest.
   return owed.reduce(owe, []);
 }

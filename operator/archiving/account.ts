@@ -71,7 +71,7 @@ export class Account {
     this.receipts = { settled: this.settled };
   }
 
-  /** If the archive has taken the entry since it last failed, it is no longer what holds that up. */
+  /** Once the entry is written, it waits only for its log, so the status should stop showing the archive's last error. */
   noteUnreadable(entry: Entry): void {
     if (!this.unreadableSince.has(entry.id)) this.unreadableSince.set(entry.id, performance.now());
     if (this.written.has(versionOf(entry))) this.receipts = { settled: this.settled };

@@ -25,7 +25,7 @@ export interface Applicant {
 export interface Limits {
   /** How many runs may go at once: 1 for a lock, and Infinity without one. */
   capacity: number;
-  /** The wait of a run that finds no room. It names no holder, so a handover changes no other run's status. */
+  /** The wait of a run that finds no room. If it named the holder, each handover would cost every waiter a write. */
   full: Wait;
   /** `room` is how many of the runs may have one of its slots. */
   pool?: { name: string; room: number };
@@ -45,7 +45,7 @@ export interface Limits {
 
 export type Answer =
   | { type: "admit" }
-  /** With `isNext`, it is to get what it lacks meanwhile. */
+  /** With `isNext`, its turn has come, so what it lacks (its Job, or a Lease) is to be made now. */
   | { type: "wait"; wait: Wait; isNext?: boolean }
   | { type: "drop"; outcome: Outcome };
 

@@ -15,7 +15,7 @@ import { stepTowardsStart, type Step, type StepsInput } from "./steps.js";
 
 export type ApplicationInput = StepsInput & Pick<Situation, "spec" | "stored" | "jobs" | "watchingSince">;
 
-/** Its step is taken if it is next. */
+/** A waiting run, and its next step towards a start. That step is taken only if `admit` says that the run is next. */
 export interface Application extends Applicant, Step {
   wakeTimes: number[];
 }
@@ -57,6 +57,7 @@ export function applicationOf(input: ApplicationInput, waiting: WaitingRun, queu
   return { run, holders, holderObstacle, isReplacing: replacing && !isCatchUp, rivalsAhead, wakeTimes, ...step };
 }
 
+/** How many other jobs are to have the free lock first, and until when it is left to them. */
 function giveWay(
   { scheduledJob, lock, watchingSince, now }: ApplicationInput,
   run: WaitingRun,

@@ -16,6 +16,7 @@ export interface Sharer {
   ledger?: Ledger;
 }
 
+/** The wait of a run, while any CronJob with its lock could still make a Job that starts by itself. */
 export function awaitClosedGates(
   { id, peers }: Lock,
   self: Sharer,

@@ -19,7 +19,7 @@ export function deadlineOf(
   return haltsDeadline(waiting) ? Infinity : Date.parse(dueTime) + startingDeadline;
 }
 
-/** A job with parents catches up what they have, whatever its own policy. */
+/** If its parents have caught an occurrence up, so does a job that runs after them, even with `catchUp: None`. */
 function catchUpOf({ trigger }: WaitingRun, { catchUp, hasParents }: Limits): CatchUp {
   return catchUp === "None" && hasParents && trigger === "CatchUp" ? "All" : catchUp;
 }
@@ -105,13 +105,13 @@ function skipped(
   if (!pause && (holders.length < capacity || isReplacing)) return undefined;
   // If the run ahead has got the lock after all, it would have kept this one out anyway.
   const waitedInVain = run.waiting?.reason === "Lock" && !holders.some((holder) => holder === backlog.metBy);
-  // A skip tells nobody, and it is the obstacle that cost this run: its own, or that of the run it has waited behind.
+  // A skip notifies nobody. So a run that met an obstacle, or waited behind one that did, is Missed instead.
   const obstacle = obstacleBefore(run) ?? (waitedInVain ? backlog.obstacle?.message : undefined);
   if (obstacle) return missed(`It could not start. ${obstacle}`);
   return pause ? paused(pause) : lockHeld(`the Job ${holders[0]}`);
 }
 
-/** Coalescing is what the user asked for only while nothing is wrong. Else the job could stand still in silence. */
+/** For an occurrence that a later one pushes out of the queue. Behind an obstacle it is Missed, so that somebody hears. */
 function displaced(catchUp: CatchUp, obstacle: Wait | undefined): Outcome {
   if (obstacle) return missed(`It had not started when a later occurrence took its place. ${obstacle.message}`);
   const { runs, rest } = catchUpRule(catchUp);

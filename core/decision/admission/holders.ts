@@ -69,7 +69,7 @@ export function jobNameOf({ metadata }: Pod): string {
   return metadata.labels?.[LABELS.jobName] ?? metadata.name;
 }
 
-/** Why a holder is not running, if that is a fault. */
+/** What keeps a holder from running, if it is something that somebody has to mend. */
 export function obstacleOf(holder: string, ownRuns: OpenRun[], { peers }: LockObservation): string | undefined {
   for (const runs of [ownRuns, ...peers.map(({ scheduledJob }) => scheduledJob.status?.active)]) {
     const waiting = runs?.find(({ jobName }) => jobName === holder)?.waiting;

@@ -10,7 +10,10 @@ import type { Limits } from "./admit.js";
 import { awaitClosedGates } from "./closure.js";
 import type { Share } from "./pool.js";
 
-/** A run that was waiting for the lock, a slot or a write does not give way to a tick as fresh as this, or the lock would stand idle. */
+/**
+ * The catch-up queue usually stands still while a due tick has no Job. For a tick younger than this, a run that was
+ * already waiting for the lock, a slot or a write goes ahead, or the lock would stand idle.
+ */
 const FRESH_TICK = 10 * SECOND;
 
 export type LimitsInput = Pick<Situation, "scheduledJob" | "spec" | "cronJob" | "lock" | "pause" | "refusals" | "now">;
@@ -54,7 +57,7 @@ export function limitsOf(
 
 function barrierOf({ refusals }: LimitsInput, isCronJobChanging: boolean): Wait | undefined {
   if (isCronJobChanging) return { reason: "Starting", message: "The CronJob is being updated." };
-  // Its admission could not be stored, so it must not keep the Lease from other jobs.
+  // While the status is refused, no admission can be stored. So take no Lease, which would only block other jobs.
   const isUnrecordable = refusals.some(({ kind, cause }) => kind === "writeStatus" && cause !== "altered");
   return isUnrecordable ? { reason: "Starting", message: "The job's status has to be stored first." } : undefined;
 }

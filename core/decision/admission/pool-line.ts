@@ -16,7 +16,7 @@ interface Answered {
   answer: Answer;
 }
 
-/** The Jobs of one tick arrive a moment apart, and that should not decide their order. */
+/** Gives a run its place. An occurrence counts from when it was due: the Jobs of one tick arrive in any order. */
 export function inLine(run: WaitingRun, now: number): WaitingRun {
   const arrival = run.trigger === "Schedule" ? (run.dueTime ?? run.scheduledTime) : formatTime(now);
   return run.inLineSince ? run : { ...run, inLineSince: arrival };
@@ -39,8 +39,8 @@ function withPlaceInherited(answered: Answered[]): Answered[] {
 }
 
 /**
- * It is the job's earliest place that earns it a slot, whichever of its runs goes first. So the two change places, or
- * one run that keeps being passed over would put all the job's later ones at the front of the line.
+ * Say that a job's older run has the best place, and a newer one, such as a trigger, takes the slot which that earned.
+ * The two then swap places. Otherwise the older run would keep its place, and win slot after slot for the newer ones.
  */
 function withEarliestUsed(answered: Answered[]): Answered[] {
   const placeOf = ({ run }: Answered): string => run.inLineSince ?? "";

@@ -60,7 +60,7 @@ export function shareOf(input: PoolInput, waiting: WaitingRun[]): Share | undefi
     name,
     room: Math.max(inTurn, Math.min(own.length, vacant)),
     taken,
-    // Those ahead take the lower ones, so nobody races for a slot.
+    // The jobs ahead in the line take the free slots with lower numbers, so no two race for the same Lease.
     free: freeSlotIn(pool, taken, vacant > 0 ? rivalsAhead(places[0]) : 0),
     lastAdmitted: vacant <= 0 && countAhead(places[0]) === 0 ? lastAdmittedOf(running) : undefined,
     lookups: running.lookups,
@@ -68,7 +68,7 @@ export function shareOf(input: PoolInput, waiting: WaitingRun[]): Share | undefi
   };
 }
 
-/** A run that started before its job joined the pool is not of it. */
+/** Unlike with a lock, the job's own Jobs count only by their label: one from before it joined the pool has no slot. */
 function holdersOfPool(input: HoldersInput, { jobs, pods }: PoolObservation): Holders {
   return holdersOf({ ...input, jobs: [], pods: [] }, { peers: [], jobs, pods });
 }

@@ -33,7 +33,7 @@ export function slotsTakenIn({ leases }: PoolObservation): Slot[] {
   });
 }
 
-/** The lowest free slot but for `skipped`. */
+/** The lowest free slot, after passing over `skipped` free ones. */
 export function freeSlotIn({ leases }: PoolObservation, taken: Slot[], skipped: number): Slot {
   let number = skipped;
   for (const slot of taken.toSorted((a, b) => a.number - b.number)) if (slot.number <= number) number++;

@@ -1,4 +1,5 @@
-// The way from the CronJob as it is to one that we want, in steps that neither fire a past tick nor blind Forbid.
+// The writes that take a CronJob from how it is to how we want it. A careless edit could make the controller fire a
+// tick from the past, or lose track of a running Job, so that Forbid lets a second one start beside it.
 import { isGated } from "../../cronjob/gate.js";
 import type { Ledger } from "../../resource/ledger.js";
 import type { Effects } from "../effects.js";

@@ -166,6 +166,6 @@ function problemOf(refusal: Refusal): Problem {
 /** While the CronJob cannot be made or resumed, the job is due all the same: its occurrences are missed, not paused. */
 function beginEraAnyway({ now }: Input, ledger: Ledger, era: Era): Ledger {
   const current = currentEra(ledger);
-  // Within one second, the note on the CronJob could not be told from a later one.
+  // Eras are ordered by `since`, in whole seconds, so a second one does not begin within the same second.
   return current && (isSameEra(current, era) || current.since >= formatTime(now)) ? ledger : withEra(ledger, era);
 }

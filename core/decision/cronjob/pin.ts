@@ -9,10 +9,10 @@ import { currentEra, withEra } from "../ledger/eras.js";
 import { agendaOf, movesAt } from "../ledger/legs.js";
 import { interruptionOf, isAccountedFor, occurrencesAfterWatermark } from "../ledger/watermark.js";
 
-/** A window comes into sight at least this long before it matters. */
+/** We look again at least this often, so a change of the clocks is seen before it needs a pin. */
 const LOOK_AHEAD = 6 * HOUR;
 
-/** The operator may be down for this long before a native CronJob runs on an excepted day. */
+/** A job is pinned this long before an exception, so that it does not run then even if the operator is down for days. */
 const PIN_LEAD = 7 * DAY;
 
 export interface Aim {

@@ -60,7 +60,7 @@ export function switchesFor(
   return { era, ...aimed, ticking: isLatePin ? { ...aimed.ticking, suspend: true } : aimed.ticking };
 }
 
-/** A job that was created while we were away has been due since then. */
+/** Now, except for a job's very first era: a job that was created while we were away has been due since then. */
 export function beginOfNewEra({
   scheduledJob,
   cronJob,

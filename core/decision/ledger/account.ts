@@ -150,7 +150,7 @@ function runFor({ scheduledJob, spec }: Input, { occurrence, outcome }: Jobless,
   return { state: "queued", scheduledTime, trigger: "CatchUp", jobName, movedFrom };
 }
 
-/** A Job that itself waits at the gate holds ticks back too, but is not what overruns. */
+/** For the overrun warning. A Job that waits at the gate holds ticks back too, but it is not the one that runs too long. */
 function blockingOf({ occurrence: { time }, hold }: Jobless): Blocking[] {
   return hold?.to === Infinity && !isAtGate(hold.job) ? [{ holder: hold.job.metadata.name, time }] : [];
 }

@@ -14,7 +14,7 @@ export function currentEra({ eras }: Ledger): Era | undefined {
   return eras?.at(-1);
 }
 
-/** The current era, if we set the CronJob to it. An observed one is nothing to go on from. */
+/** The current era, unless it was only observed: we never write such an era to a CronJob. */
 export function writtenEra(ledger: Ledger): Era | undefined {
   const era = currentEra(ledger);
   return era?.observed ? undefined : era;

@@ -31,7 +31,7 @@ export function holdsOf({ cronJob, jobs, spec }: Pick<Situation, "cronJob" | "jo
     }));
 }
 
-/** Those of a CronJob that nobody steers, were it set to Forbid. Several overlap if it was not before: the longest comes first. */
+/** The holds of an observed CronJob's Jobs. They overlap if Forbid was set while several ran: the last to end comes first. */
 export function plainHoldsOf(jobs: Job[]): Hold[] {
   return jobs
     .filter((job) => tickOf(job) !== undefined)

@@ -81,7 +81,7 @@ export function overdueInStatus(overdue: Overdue): Status["overdue"] {
   return { scheduledTime: formatTime(overdue.time), message: causeOf(overdue) };
 }
 
-/** An obstacle may be gone by the time that the ticks which it cost get their verdict. */
+/** The obstacle that the status shows. It may be gone by the time that the ticks which it blocked get their verdict. */
 function lastObstacle({ overdue }: Status): string | undefined {
   return overdue?.message === NO_CAUSE ? undefined : overdue?.message;
 }

@@ -1,4 +1,5 @@
-// For the one tick that the controller may yet fire, where the controller left alone would do the wrong thing.
+// Corrects the CronJob controller on the one tick that it may yet fire: makes it see a tick from before the CronJob
+// was created, and keeps it from starting a blocked tick late.
 import { isGated } from "../../cronjob/gate.js";
 import { createdAt } from "../../kubernetes.js";
 import type { Ledger } from "../../resource/ledger.js";

@@ -1,4 +1,4 @@
-// What would end in a verdict, were the CronJob ours, and here may go on for ever.
+// Warns of an observed CronJob that is stuck or gone. We would end a stuck run of our own, but these may stay for ever.
 import { alertsOf, type Streak } from "../../policy/alerts.js";
 import type { Warning } from "../../policy/warnings.js";
 import type { Ledger } from "../../resource/ledger.js";

@@ -7,7 +7,7 @@ import type { Status } from "../../resource/status.js";
 /** `major` is stored before anything else is done. `minor` can wait a moment, and `none` for the next write. */
 export function changeBetween({ spec, status: before = {} }: ScheduledJob, after: Status): "major" | "minor" | "none" {
   const [was, is] = [before.ledger, after.ledger];
-  // A run that waits shows who blocks it, and storing that would cost each waiter a write at each handover.
+  // With catch-up, runs wait while the lock changes hands. Storing each new holder would cost every waiter a write.
   const isBlockingShown = spec.catchUp === "None" || was?.blocked?.warned || is?.blocked?.warned;
   const isMajor =
     !isSameJson(before, after, ["nextRunTime", "active", "archive", "ledger"]) ||

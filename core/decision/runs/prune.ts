@@ -48,7 +48,7 @@ function keptAs(job: Job): string | undefined {
   return end?.reason === "PodFailurePolicy" && skipExitCodesOf(job).length > 0 ? "Complete" : end?.type;
 }
 
-/** It may have blocked a tick whose verdict is a moment away. Without it, a restart would take that tick for Missed. */
+/** Whether the Job may have blocked a tick that has no verdict yet. Were it deleted, a restart would call that tick Missed. */
 function explainsASkip(input: Input, job: Job): boolean {
   const { stored, cronJob, now } = input;
   const tick = cronJob && firstUnaccounted(stored.ledger, Math.min(now, lastScheduled(cronJob)));

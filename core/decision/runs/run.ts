@@ -157,11 +157,11 @@ function withdrawal({ jobName, cause, refusedSince, stopping }: RunIn<"withdrawn
 }
 
 function withWait(before: UnendedRun, waiting: Wait | undefined, now: number): UnendedRun {
-  // The steps to its start take a moment, in which it keeps its claim.
+  // A run that waited for the pool, or to replace another, keeps that wait, and so its turn, until it is admitted.
   if (haltsDeadline(before.waiting) && waiting?.reason === "Starting") return before;
   const run = haltsDeadline(waiting) ? before : { ...before, ...restartedDeadline(before, now) };
   if (waiting?.reason === "Refused") return { ...run, waiting, refusedSince: run.refusedSince ?? formatTime(now) };
-  // A restart forgets refusals, and neither trying the write again nor putting it off is progress.
+  // A restarted operator has forgotten the refusal, and tries again or queues the run. That must not reset its time.
   const isStillRefused = run.refusedSince && (waiting?.reason === "Starting" || waiting?.reason === "Queue");
   return isStillRefused ? run : { ...run, waiting, refusedSince: undefined };
 }

@@ -1,4 +1,4 @@
-// Ends a started run that a user has asked to stop, and keeps its log.
+// Ends a started run that a user has stopped or a later occurrence replaces, and keeps its log.
 import { hasStopped } from "../../cronjob/jobs.js";
 import { STALLED_AFTER } from "../../cronjob/lag.js";
 import type { Job, Pod } from "../../kubernetes.js";

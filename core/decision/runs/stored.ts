@@ -11,8 +11,8 @@ export function fromStatus(stored: OpenRun, jobs: Job[]): UnendedRun {
   if (withdrawn !== undefined) return { ...run, state: "withdrawn", jobUid, cause: withdrawn };
   if (!admitted) return { ...run, state: "atGate", jobUid };
   const job = jobs.find(({ metadata }) => metadata.uid === jobUid);
-  // Its start is still to be noted if the refusal of that start is.
-  // A Job that went round the gate looks as if it were back at it once someone suspends it again.
+  // While `refusedSince` is set, the run has yet to go through "jobStarted", which clears it.
+  // A Job that went round the gate and was suspended again only looks as if it were still there.
   const isStarting = job && !run.bypassedGate && (isAtGate(job) || run.refusedSince !== undefined);
   return { ...run, state: isStarting ? "admitted" : "started", jobUid };
 }

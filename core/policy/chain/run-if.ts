@@ -23,7 +23,7 @@ export function ruleOut(runIf: Spec["runIf"] = "Succeeded", parents: ParentVerdi
     : undefined;
 }
 
-/** The head has alerted, and to run on a holiday is the worse fault. */
+/** Such a Missed parent counts as skipped, so that no step runs on a holiday. The head has alerted already. */
 function mayBeExcepted({ reason }: Pick<Run, "reason">): boolean {
   return reason === "Excepted" || reason === "CalendarMissing";
 }

@@ -12,7 +12,7 @@ import { isNewTo, keyOf, seenBy, verdictAt, waveOf, wavesAt, type Member, type S
 import { ruleOut } from "./run-if.js";
 import { parentsOf, type Place } from "./shape.js";
 
-/** An edit of `after` may bring a job a wave that it has had, from another parent. */
+/** How many past waves a job remembers: an edit of `after` may bring it one of them again, from another parent. */
 const REMEMBERED_ORIGINS = 10;
 const REMEMBERED_TIMES = 100;
 
@@ -126,6 +126,7 @@ function unlessPaused(turn: Turn, { spec }: Member, pause: PauseReason | undefin
   return isScheduled(turn) && spec.catchUp !== "None" && mayCatchUp(outcome) ? turn : { type: "end", outcome };
 }
 
+/** Whether a run that the step has to wait for is still open, or has yet to be taken up, at this job or above it. */
 function isStillComing(member: Member, step: Step, { parents, ancestors }: Place<Member>): boolean {
   const isOfWave = (other: Step): boolean => !other.only && keyOf(other) === keyOf(step);
   // A rerun goes by the newest verdicts for its time, so it waits for any run that is to bring one.
@@ -146,7 +147,7 @@ function isStillComing(member: Member, step: Step, { parents, ancestors }: Place
   return ancestors.some((ancestor) => ancestor.open.some(isOfWave) || willTakeItUp(ancestor));
 }
 
-/** A parent that has just become one owes nothing, and one that a rerun has not reached neither. */
+/** From what the parent owes, or else from its history: a new parent owes nothing, nor does one that a rerun passed by. */
 function verdictFor({ owed, runs }: Member, step: Step): Pick<Run, "verdict" | "reason" | "trigger"> | undefined {
   const isOfWave = (other: Step): boolean => keyOf(other) === keyOf(step);
   if (step.trigger === "Rerun") return verdictAt(runs, step.scheduledTime) ?? owed.find(isOfWave);
