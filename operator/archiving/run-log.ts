@@ -7,8 +7,8 @@ import { MINUTE, SECOND } from "../../core/time.js";
 import { hasCode } from "../../kube/api-error.js";
 import type { Client } from "../../kube/client.js";
 import { PATHS } from "../../kube/resources.js";
+import { tellingAttemptOf } from "../attempt.js";
 import type { Caches } from "../caches.js";
-import { tellingAttemptOf } from "../delivery/prospects.js";
 import { readExcerpt } from "./log-excerpt.js";
 
 const SILENCE_MS = 10 * SECOND;

@@ -7,6 +7,7 @@ import type { Client } from "../../kube/client.js";
 import { WorkQueue } from "../../kube/queue.js";
 import type { Delivery, MailSender, Sender } from "../../notify/delivery.js";
 import type { Report } from "../../notify/message.js";
+import { tellingAttemptOf } from "../attempt.js";
 import type { Caches } from "../caches.js";
 import type { Settings } from "../settings.js";
 import { Digests } from "./digests.js";
@@ -14,7 +15,7 @@ import { LogQueue } from "./log-queue.js";
 import { LogReader } from "./log-reader.js";
 import { Outage } from "./outage.js";
 import { labelOf, type Parcel, type Parcels } from "./parcels.js";
-import { prospectsOf, tellingAttemptOf } from "./prospects.js";
+import { prospectsOf } from "./prospects.js";
 import { SlowLine } from "./slow-line.js";
 
 export interface CourierParts {

@@ -1,6 +1,6 @@
 import type { LogTail } from "../../notify/log-tail.js";
-import { nodeOf, type LogReader } from "./log-reader.js";
-import type { Attempt } from "./run-log.js";
+import { nodeOf, type Attempt } from "../attempt.js";
+import type { LogReader } from "./log-reader.js";
 
 const PLACES_PER_NODE = 8;
 /** A read that takes longer goes on, but gives its place to the next pod. */

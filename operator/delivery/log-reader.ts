@@ -5,7 +5,8 @@ import { LABELS } from "../../core/names.js";
 import { MINUTE, SECOND } from "../../core/time.js";
 import type { Client } from "../../kube/client.js";
 import type { LogTail } from "../../notify/log-tail.js";
-import { readRunLog, type Attempt } from "./run-log.js";
+import { nodeOf, type Attempt } from "../attempt.js";
+import { readRunLog } from "./run-log.js";
 
 const TIMEOUT_MS = 10 * SECOND;
 const RETRY_PAUSES_MS = [SECOND, 2 * SECOND];
@@ -67,8 +68,4 @@ export class LogReader {
       return this.readPersistently(attempt, later, signal);
     }
   }
-}
-
-export function nodeOf({ pod }: Attempt): string {
-  return pod.spec?.nodeName ?? pod.status?.hostIP ?? "";
 }

@@ -14,20 +14,6 @@ import { readTime } from "../../core/written-time.js";
 import type { Prospects } from "../../notify/commands.js";
 import type { Caches } from "../caches.js";
 import type { Parcel } from "./parcels.js";
-import type { Attempt } from "./run-log.js";
-
-/** Of a run that has its verdict. */
-export function tellingAttemptOf(
-  caches: Caches,
-  scheduledJob: ScheduledJob,
-  jobName: string | undefined,
-): Attempt | undefined {
-  const { jobs, pods } = caches.childrenOf(scheduledJob);
-  const recorded = scheduledJob.status?.ledger?.recorded ?? [];
-  const job = jobs.find(({ metadata }) => metadata.name === jobName && recorded.includes(metadata.uid));
-  const pod = job && tellingPodOf(job, podsOf(job, pods));
-  return job && pod && { job, pod };
-}
 
 export function prospectsOf(caches: Caches, parcel: Parcel, now: number): Prospects {
   const { owner = parcel.scheduledJob, open } = findOpenRun(caches, parcel) ?? {};

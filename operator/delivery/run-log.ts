@@ -1,15 +1,9 @@
 import { tellingContainerOf } from "../../core/cronjob/containers.js";
-import type { Job, Pod } from "../../core/kubernetes.js";
 import { hasCode } from "../../kube/api-error.js";
 import type { Client } from "../../kube/client.js";
 import { PATHS } from "../../kube/resources.js";
 import { LINES_TO_ASK_FOR, readLogTail, type LogTail } from "../../notify/log-tail.js";
-
-/** The attempt that explains a run, whose log goes with its notifications. */
-export interface Attempt {
-  job: Job;
-  pod: Pod;
-}
+import type { Attempt } from "../attempt.js";
 
 /** The end of an attempt's log, or `undefined` if it has none. Throws where it may yet be read. */
 export async function readRunLog(

@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { formatTime, HOUR } from "../../../core/time.js";
 import { composeMessage } from "../../../notify/message.js";
 import { renderSlack } from "../../../notify/slack.js";
-import { prospectsOf, tellingAttemptOf } from "../../../operator/delivery/prospects.js";
+import { tellingAttemptOf } from "../../../operator/attempt.js";
+import { prospectsOf } from "../../../operator/delivery/prospects.js";
 import { NOON, stored } from "../../support/objects.js";
 import { observedJob } from "../../support/observed-job.js";
 
