@@ -20,9 +20,9 @@ export interface DayRow extends JobOfRow, Record<Lowercase<Verdict>, number> {
 }
 
 const wallTimeOf = (time: number, zone: Zone): number => time + zone.offsetAt(time);
-const dayOf = (time: number, zone: Zone): number =>
+export const dayOf = (time: number, zone: Zone): number =>
   Number.isFinite(time) ? floorTo(DAY, wallTimeOf(time, zone)) : time;
-const startOf = (day: number, zone: Zone): number =>
+export const startOf = (day: number, zone: Zone): number =>
   Number.isFinite(day) ? instantOf({ form: "date", asUtc: day }, zone) : day;
 
 /** A part of a day could miss the success that the day had. */

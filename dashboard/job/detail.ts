@@ -1,75 +1,77 @@
-import { lockIdOf } from "../../core/cronjob/labels.js";
+import { currentEra } from "../../core/decision/ledger/eras.js";
 import { describeException, WHEN_EXCEPTED } from "../../core/job-timing.js";
-import { parentsOf } from "../../core/policy/chain/shape.js";
+import { openRunView } from "../../core/open-run-view.js";
 import { namesNobody, recipientsOf } from "../../core/policy/recipients.js";
 import { poolJobOf, poolViewOf } from "../../core/pool-view.js";
-import { durationOf } from "../../core/resource/runs.js";
+import { Relatives } from "../../core/relatives.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Spec } from "../../core/resource/spec.js";
-import { markOf, summaryOf } from "../summary.js";
-import { commandsFor } from "./commands.js";
+import { shortHash } from "../../core/text.js";
+import { summaryOf } from "../summary.js";
+import { chainOf } from "./chain.js";
+import { commandsFor, type Reach } from "./commands.js";
+import { holdersInStatuses, runsNamed, sharingLockWith, sharingPoolWith } from "./holders.js";
+import { endedRunsOf, goingRunOf } from "./runs.js";
 import type { JobDetail } from "./views.js";
 
-/** @param flags What a command needs to reach this cluster, beside the namespace. */
-export function detailOf(job: ScheduledJob, all: ScheduledJob[], flags: string[]): JobDetail {
-  const { runs = [], active = [], outbox = [], defaultRecipients, observed } = job.status ?? {};
-  const { email = [], emailOnFailure = [], channels } = recipientsOf(job.spec, defaultRecipients);
-  const { alerts, pool } = job.spec;
-  const neighbours = all.filter(({ metadata }) => metadata.namespace === job.metadata.namespace);
+/** @param neighbours The jobs of its namespace, itself included. */
+export function detailOf(job: ScheduledJob, neighbours: ScheduledJob[], reach: Reach): Omit<JobDetail, "hasArchive"> {
+  const { runs = [], active = [], observed } = job.status ?? {};
+  const [chain, lockSharers, poolSharers] = [
+    chainOf(job, neighbours),
+    sharingLockWith(job, neighbours),
+    sharingPoolWith(job, neighbours),
+  ];
+  const pool = poolOf(job, poolSharers);
+  const positionOf = (jobName: string): number | undefined =>
+    (pool?.line.findIndex((run) => run.jobName === jobName) ?? -1) + 1 || undefined;
   return {
     ...summaryOf(job),
-    runs: runs.map((run) => ({ ...run, mark: markOf(run), durationMs: durationOf(run) })),
-    active: active.map(
-      ({ jobName, scheduledTime, movedFrom, trigger, admitted, waiting, by, startTime, isSlow, stopping }) => ({
-        jobName,
-        scheduledTime,
-        movedFrom,
-        trigger,
-        admitted,
-        waiting,
-        by,
-        startTime,
-        isSlow,
-        stopping,
-      }),
-    ),
-    lock: lockOf(job, neighbours),
+    runs: endedRunsOf(runs),
+    active: active.map((run) => goingRunOf(openRunView(run, { position: positionOf(run.jobName) }))),
+    lock: lockOf(job, lockSharers),
+    pool,
+    holders: holdersInStatuses(job, neighbours),
     cronJob: observed && {
       concurrencyPolicy: observed.concurrencyPolicy,
       startingDeadlineSeconds: observed.startingDeadlineSeconds,
     },
-    pool: pool && poolViewOf(pool.name, neighbours.map(poolJobOf)),
-    children: neighbours
-      .filter(({ spec }) => parentsOf(spec).includes(job.metadata.name))
-      .map(({ metadata }) => metadata.name),
+    isInChain: chain.some(({ spec }) => spec.after),
+    below: new Relatives(chain).below(job).map(({ name }) => name),
+    related: namesBeside(job, [...chain, ...lockSharers, ...poolSharers]),
     terms: termsOf(job.spec),
-    notified: {
-      everyRun: email,
-      failures: emailOnFailure,
-      channels,
-      afterFailures: alerts?.afterFailures ?? 1,
-      owed: outbox.length,
-      source: namesNobody(job.spec) ? defaultRecipients?.source : undefined,
-    },
-    runbook: alerts?.runbook,
-    ...commandsFor(job, flags),
+    exceptionsVersion: exceptionsVersionOf(headOf(job, chain)),
+    notified: notifiedOf(job),
+    runbook: job.spec.alerts?.runbook,
+    commands: commandsFor(job, reach),
   };
 }
 
-function lockOf({ metadata: { name }, spec }: ScheduledJob, neighbours: ScheduledJob[]): JobDetail["lock"] {
-  const lockId = lockIdOf(name, spec);
-  if (!lockId) return undefined;
-  const sharing = neighbours.filter(({ metadata, spec }) => lockIdOf(metadata.name, spec) === lockId);
+/** The job whose occurrences it has: itself, unless it is a step of a chain that is whole. */
+export function headOf(job: ScheduledJob, neighbours: ScheduledJob[]): ScheduledJob {
+  return neighbours.find(({ metadata }) => metadata.name === job.status?.chain?.head) ?? job;
+}
+
+function namesBeside({ metadata: { name } }: ScheduledJob, jobs: ScheduledJob[]): string[] {
+  return [...new Set(jobs.map(({ metadata }) => metadata.name))].filter((other) => other !== name);
+}
+
+function lockOf(job: ScheduledJob, sharers: ScheduledJob[]): JobDetail["lock"] {
+  if (sharers.length === 0) return undefined;
   return {
-    name: spec.lockName ?? name,
-    tenant: spec.tenant,
-    sharedWith: sharing.map(({ metadata }) => metadata.name).filter((other) => other !== name),
-    holders: sharing.flatMap(({ metadata, status }) =>
-      (status?.active ?? [])
-        .filter(({ admitted }) => admitted)
-        .map(({ jobName }) => ({ name: metadata.name, jobName })),
+    name: job.spec.lockName ?? job.metadata.name,
+    tenant: job.spec.tenant,
+    sharedWith: namesBeside(job, sharers),
+    line: sharers.flatMap(({ metadata: { name }, status }) =>
+      (status?.active ?? []).flatMap(({ jobName, waiting }) => (waiting?.reason === "Lock" ? { name, jobName } : [])),
     ),
   };
+}
+
+function poolOf({ spec }: ScheduledJob, sharers: ScheduledJob[]): JobDetail["pool"] {
+  if (!spec.pool) return undefined;
+  const { name, size, disagreement, line } = poolViewOf(spec.pool.name, sharers.map(poolJobOf));
+  return { name, size, disagreement, line: runsNamed(line, sharers) };
 }
 
 function termsOf({ except = [], whenExcepted = "Skip", notBefore, notAfter }: Spec): string[] {
@@ -79,4 +81,22 @@ function termsOf({ except = [], whenExcepted = "Skip", notBefore, notAfter }: Sp
     notBefore && `Not before: ${notBefore}`,
     notAfter && `Not after: ${notAfter}`,
   ].filter((line) => typeof line === "string");
+}
+
+function exceptionsVersionOf({ spec, status }: ScheduledJob): string | undefined {
+  const era = status?.ledger && currentEra(status.ledger);
+  if (!spec.except?.length || !era?.agenda || era.agenda.missing) return undefined;
+  return shortHash([spec.except, era.schedule, era.timeZone, era.agenda]);
+}
+
+function notifiedOf({ spec, status: { outbox = [], defaultRecipients } = {} }: ScheduledJob): JobDetail["notified"] {
+  const { email = [], emailOnFailure = [], channels } = recipientsOf(spec, defaultRecipients);
+  return {
+    everyRun: email,
+    failures: emailOnFailure,
+    channels,
+    afterFailures: spec.alerts?.afterFailures ?? 1,
+    owed: outbox.length,
+    source: namesNobody(spec) ? defaultRecipients?.source : undefined,
+  };
 }

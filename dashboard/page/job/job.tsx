@@ -1,84 +1,113 @@
 import type { JSX } from "preact";
-import { counted } from "../../../core/counted.js";
-import type { JobDetail } from "../../job/views.js";
+import { useRef } from "preact/hooks";
+import { SECOND } from "../../../core/time.js";
+import type { JobDetail, RunList } from "../../job/views.js";
+import type { JobName } from "../../views.js";
 import { useAnswer, type Live } from "../data.js";
 import { diagnosisOf } from "../health.js";
-import { JobLink, keyOf, Link, urlOf, type Place } from "../location.js";
-import { Cause, Empty, Heading, HealthBadge, ObservedTag, Time, Zone } from "../marks.js";
-import { Durations, Log, Runs } from "./runs.js";
+import { keyOf, Link } from "../location.js";
+import { Cause, Empty, Heading, HealthBadge, ObservedTag } from "../marks.js";
 import { withLocalEnd } from "../times.js";
+import { JobActions, useActing } from "./actions.js";
+import { CronJob, Exceptions, Notified, Schedule } from "./cards.js";
+import { ChainGraph } from "./chain.js";
+import { RecentDurations } from "./durations.js";
+import { Lock, Pool, useHolders, Waits } from "./holders.js";
+import { routeOf, type JobPlace } from "./place.js";
+import { RunPanel, useChosenRun, type Wanted } from "./run.js";
+import { Runs } from "./runs.js";
+import { Year } from "./year.js";
 
-export function Job({ live, place, now }: { live: Live; place: Place; now: number }): JSX.Element {
-  const [namespace, name] = (place.job ?? "").split("/");
-  // Any job's change may concern this one's lock or pool.
-  const { data: job, error } = useAnswer<JobDetail>(urlOf("/api/job", { namespace, name }), live.jobs);
-  if (!live.jobs.has(place.job ?? "")) {
-    return (
-      <Empty title={`There is no job ${place.job}`}>
-        <p>
-          It may have been deleted. <Link to={{}}>See all jobs</Link>
-        </p>
-      </Empty>
-    );
-  }
-  if (!job) return <Empty title={error ?? "Loading the job…"} />;
+/** Another job may be edited to share its lock, and a right to act may be given or taken. */
+const REFRESH_MS = 10 * SECOND;
 
-  const diagnosis = diagnosisOf(job, live.staleSince ?? now);
-  const failed =
-    diagnosis.health === "failing" || diagnosis.health === "recovered" ? job.lastFailure?.jobName : undefined;
-  const chosen =
-    place.run ??
-    failed ??
-    [...job.active.filter((run) => run.admitted), ...job.runs].find((run) => run.jobName)?.jobName;
-  // The URL can name anything, and this goes into a shell.
-  const isKnownRun = chosen && [...job.active, ...job.runs, job.lastFailure].some((run) => run?.jobName === chosen);
-  const commands = [
-    ...job.commands,
-    ...(isKnownRun ? [{ purpose: "Read the whole log", command: `${job.logsCommand} --run ${chosen}` }] : []),
-  ];
+interface Props {
+  live: Live;
+  place: JobPlace;
+  now: number;
+}
+
+export function Job({ live, place, now }: Props): JSX.Element {
+  const [namespace = "", name = ""] = (place.job ?? "").split("/");
+  const isListed = live.jobs.has(keyOf({ namespace, name }));
+  const related = useRef<string[]>([]);
+  const news = useVersion([name, ...related.current].map((name) => live.jobs.get(keyOf({ namespace, name }))));
+  const version = `${news} ${Math.floor(now / REFRESH_MS)}`;
+  const { data: job, error } = useAnswer<JobDetail>(routeOf("/api/job", { namespace, name }), version);
+  related.current = job?.related ?? [];
+  // The stream is the first to tell that the job is gone, or the right to see it.
+  if (job && isListed) return <Present job={job} news={news} error={error} place={place} now={now} />;
+  if (job || !error) return <Empty title="Loading the job…" />;
+  return <Absent job={{ namespace, name }} refusal={error} place={place} now={now} />;
+}
+
+/** A number that changes whenever one of the values does. */
+function useVersion(values: unknown[]): number {
+  const last = useRef({ values, version: 0 });
+  const { values: before, version } = last.current;
+  const isSame = values.length === before.length && values.every((value, index) => value === before[index]);
+  if (!isSame) last.current = { values, version: version + 1 };
+  return last.current.version;
+}
+
+interface PresentProps extends Omit<Props, "live"> {
+  job: JobDetail;
+  /** Changes with the job, and with those that are related to it. */
+  news: number;
+  error?: string;
+}
+
+function Present({ job, news, error, place, now }: PresentProps): JSX.Element {
+  const diagnosis = diagnosisOf(job, now);
+  const holders = useHolders(job, now);
+  const acting = useActing(job);
+  const hasFailed = [diagnosis, ...diagnosis.further].some(
+    ({ health }) => health === "failing" || health === "recovered",
+  );
+  const usual = hasFailed ? job.lastFailure : undefined;
+  const wanted =
+    pickIn(place) ??
+    usual ??
+    job.active.find(({ state }) => state !== "Waiting") ??
+    job.runs.find(({ jobName }) => jobName);
+  const chosen = useChosenRun(wanted, [...job.active, ...job.runs]);
+  const occurrence = place.occurrence ?? (pickIn(place) && (chosen?.run ?? chosen)?.scheduledTime);
   return (
     <>
-      <Heading title={keyOf(job)}>
-        <span class="quiet">{job.namespace}/</span>
-        {job.name} <HealthBadge health={diagnosis.health} /> <ObservedTag {...job} />
-      </Heading>
+      <Title job={job}>
+        <HealthBadge health={diagnosis.health} /> <ObservedTag {...job} />
+      </Title>
+      {error && <p class="banner warn">This may be out of date. {error}</p>}
       <Cause diagnosis={diagnosis} now={now} />
+      {job.silenced && (
+        <p class="cause">
+          <span class="tag">silenced</span> {withLocalEnd(job.silenced)}
+        </p>
+      )}
+      <Waits job={job} holders={holders} />
+      <JobActions job={job} acting={acting} />
       <div class="cards">
-        <section>
-          <h2>Schedule</h2>
-          <p>
-            {job.inWords} <Zone {...job} />
-          </p>
-          {!job.after && (job.schedule ? <pre>{job.schedule}</pre> : <p>None while its CronJob cannot be observed.</p>)}
-          <Names label="Runs after" namespace={job.namespace} names={job.after ?? []} />
-          <Names label="Followed by" namespace={job.namespace} names={job.children} />
-          {job.terms.map((line) => (
-            <p>{line}</p>
-          ))}
-          {job.pauses
-            .map(withLocalEnd)
-            .filter((pause) => pause !== diagnosis.cause)
-            .map((pause) => (
-              <p class="cause">{pause}</p>
-            ))}
-          {job.nextRunTime && (
-            <p>
-              Next: <Time at={job.nextRunTime} now={now} />
-            </p>
-          )}
-        </section>
-        {job.isObserved ? <CronJob job={job} /> : <Lock job={job} />}
-        <Pool job={job} />
+        <Schedule job={job} now={now} />
+        {job.exceptionsVersion && <Exceptions job={job} now={now} />}
+        {job.isObserved ? <CronJob job={job} /> : <Lock job={job} holders={holders} />}
+        <Pool job={job} holders={holders} />
         <Notified job={job} />
       </div>
       <div class="columns">
-        <Runs job={job} chosen={chosen} />
         <div>
-          {chosen && <Log job={job} jobName={chosen} isPicked={chosen === place.run} now={now} />}
-          <Durations job={job} />
+          {job.isInChain && <ChainGraph job={job} at={occurrence} news={news} place={place} now={now} />}
+          <section>
+            <h2>Runs</h2>
+            {job.active.length + job.runs.length === 0 && <p>It has not run yet.</p>}
+            <Runs job={job} runs={[...job.active.toReversed(), ...job.runs]} chosen={chosen?.run} day={place.day} />
+          </section>
+        </div>
+        <div>
+          {chosen && <RunPanel job={job} chosen={chosen} isPicked={Boolean(pickIn(place))} acting={acting} now={now} />}
+          <RecentDurations runs={job.runs} />
           <section>
             <h2>Commands</h2>
-            {commands.map(({ purpose, command }) => (
+            {job.commands.map(({ purpose, command }) => (
               <>
                 <h3>{purpose}</h3>
                 <pre class="command">{command}</pre>
@@ -87,126 +116,63 @@ export function Job({ live, place, now }: { live: Live; place: Place; now: numbe
           </section>
         </div>
       </div>
+      {job.hasArchive && <Year job={job} recent={job.runs} chosen={chosen?.run} place={place} now={now} />}
     </>
   );
 }
 
-const CONCURRENCY: Record<string, string> = {
-  Allow: "its runs may overlap.",
-  Forbid: "a run waits for the one before it, and is skipped if the next comes due first.",
-  Replace: "a new run ends the one before it.",
-};
-
-function CronJob({ job: { cronJob } }: { job: JobDetail }): JSX.Element {
-  const deadline = cronJob?.startingDeadlineSeconds;
-  return (
-    <section>
-      <h2>Observed CronJob</h2>
-      <p>cronward only reports on it, and starts and stops none of its runs.</p>
-      {cronJob && (
-        <p>
-          <code>{cronJob.concurrencyPolicy}</code>: {CONCURRENCY[cronJob.concurrencyPolicy]}
-        </p>
-      )}
-      {deadline !== undefined && <p>A run may start up to {counted(deadline, "second")} late.</p>}
-    </section>
+/** The server says why it will not show the job. The archive may still have the runs of one that was deleted. */
+function Absent({ job, refusal, place, now }: Omit<Props, "live"> & { job: JobName; refusal: string }): JSX.Element {
+  const { data: past, error } = useAnswer<RunList>(
+    routeOf("/api/job/runs", job),
+    `${refusal} ${Math.floor(now / REFRESH_MS / 3)}`,
   );
-}
-
-function Lock({ job: { namespace, lock } }: { job: JobDetail }): JSX.Element {
-  if (!lock)
-    return (
-      <section>
-        <h2>Lock</h2>
-        <p>None: its runs may overlap.</p>
-      </section>
-    );
+  if (past?.runs[0]) return <Remembered job={job} runs={past.runs} place={place} now={now} />;
   return (
-    <section>
-      <h2>Lock</h2>
+    <Empty title={job.name ? keyOf(job) : "No such job"}>
+      <p>{refusal}</p>
+      {error && error !== refusal && <p class="quiet">{error}</p>}
       <p>
-        <code>{lock.name}</code>
-        {lock.tenant && (
-          <>
-            {" "}
-            for <code>{lock.tenant}</code>
-          </>
-        )}{" "}
-        is {lock.holders.length > 0 ? "held" : "free"}.
+        <Link to={{}}>See all jobs</Link>
       </p>
-      {lock.holders.map(({ name, jobName }) => (
-        <p>
-          Held by <Link to={{ job: keyOf({ namespace, name }), run: jobName }}>{jobName}</Link>
-        </p>
-      ))}
-      <Names label="Shared with" namespace={namespace} names={lock.sharedWith} />
-    </section>
+    </Empty>
   );
 }
 
-function Pool({ job: { pool, active } }: { job: JobDetail }): JSX.Element | null {
-  if (!pool) return null;
-  const position = pool.line.findIndex((jobName) => active.some((run) => run.jobName === jobName)) + 1;
+function Remembered({
+  job,
+  runs,
+  place,
+  now,
+}: Omit<Props, "live"> & { job: JobName; runs: RunList["runs"] }): JSX.Element {
+  const chosen = useChosenRun(pickIn(place) ?? runs.find(({ jobName }) => jobName), runs);
   return (
-    <section>
-      <h2>Pool</h2>
-      <p>
-        <code>{pool.name}</code> has {pool.holders.length} of {counted(pool.size, "slot")} taken, and {pool.line.length}{" "}
-        waiting.
-      </p>
-      {pool.holders.length > 0 && <p>Held by {pool.holders.join(", ")}</p>}
-      {position > 0 && <p>This job's run is number {position} in line.</p>}
-      {pool.disagreement && <p class="cause">{pool.disagreement}</p>}
-    </section>
+    <>
+      <Title job={job}>
+        <span class="tag">deleted</span>
+      </Title>
+      <p class="cause">There is no job {keyOf(job)} any more. This is from the archive.</p>
+      <div class="columns">
+        <section>
+          <h2>Its last runs</h2>
+          <Runs job={job} runs={runs} chosen={chosen?.run} day={place.day} />
+        </section>
+        {chosen && <RunPanel job={job} chosen={chosen} isPicked={Boolean(pickIn(place))} now={now} />}
+      </div>
+      <Year job={job} recent={runs} chosen={chosen?.run} place={place} now={now} />
+    </>
   );
 }
 
-function Names({ label, namespace, names }: { label: string; namespace: string; names: string[] }): JSX.Element | null {
-  if (names.length === 0) return null;
+function Title({ job, children }: { job: JobName; children: JSX.Element | (JSX.Element | string)[] }): JSX.Element {
   return (
-    <p>
-      {label}{" "}
-      {names.map((name, index) => (
-        <>
-          {index > 0 && ", "}
-          <JobLink namespace={namespace} name={name} />
-        </>
-      ))}
-    </p>
+    <Heading title={keyOf(job)}>
+      <span class="quiet">{job.namespace}/</span>
+      {job.name} {children}
+    </Heading>
   );
 }
 
-function Notified({ job: { notified, notNotified, silenced, runbook } }: { job: JobDetail }): JSX.Element {
-  const { everyRun, failures, channels, afterFailures, owed, source } = notified;
-  const audiences = Object.entries({
-    "Every run": everyRun,
-    [afterFailures > 1 ? `${afterFailures} failures in a row` : "Failures"]: failures,
-    Channels: channels,
-  }).filter(([, names]) => names.length > 0);
-  return (
-    <section>
-      <h2>Who is notified</h2>
-      {audiences.length === 0 && (
-        <p>
-          Nobody. Set <code>emailOnFailure</code> to hear of failures.
-        </p>
-      )}
-      {audiences.map(([occasion, names]) => (
-        <p>
-          <span class="quiet">{occasion}:</span> {names.join(", ")}
-        </p>
-      ))}
-      {source && <p class="quiet">The job names nobody, so these come from the {source}.</p>}
-      {silenced && <p class="cause">{withLocalEnd(silenced)}</p>}
-      {runbook?.startsWith("https://") && (
-        <p>
-          <a href={runbook} target="_blank" rel="noreferrer">
-            Runbook
-          </a>
-        </p>
-      )}
-      {owed > 0 && <p>Still to send: {counted(owed, "notification")}.</p>}
-      {notNotified && <p class="cause">{notNotified}</p>}
-    </section>
-  );
+function pickIn({ run, at }: JobPlace): Wanted | undefined {
+  return (run ?? at) ? { jobName: run, scheduledTime: at } : undefined;
 }

@@ -1,135 +1,99 @@
+// A list of runs, and what is said of each.
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
-import type { JobDetail, RunLog } from "../../job/views.js";
-import { useAnswer } from "../data.js";
-import { keyOf, Link, urlOf } from "../location.js";
+import { isObstacle } from "../../../core/resource/runs.js";
+import { withMessageIn, withTimesIn } from "../../../core/times-in-text.js";
+import type { EndedRun, GoingRun } from "../../job/views.js";
+import type { JobName } from "../../views.js";
+import { Link } from "../location.js";
 import { Badge, durationText, Time, VERDICTS } from "../marks.js";
+import { LOCAL, showTime } from "../times.js";
+import { placeOfRun } from "./place.js";
 
-const RUNNING = { sign: "▸", tone: "idle", label: "Running" };
-const WAITING = { sign: "…", tone: "idle", label: "Waiting" };
-const STOPPING = { ...VERDICTS.Stopped, label: "Stopping" };
+export type AnyRun = EndedRun | GoingRun;
 
-export function Runs({ job, chosen }: { job: JobDetail; chosen?: string }): JSX.Element {
-  const runs = [
-    ...job.active.toReversed().map((run) => ({
-      ...run,
-      by: run.stopping ? run.stopping.by : run.by,
-      badge: run.stopping ? STOPPING : run.admitted && !run.waiting ? RUNNING : WAITING,
-    })),
-    ...job.runs.map((run) => ({ ...run, badge: { ...VERDICTS[run.mark], label: run.mark } })),
-  ];
+const STATES = {
+  Running: { sign: "▸", tone: "busy" },
+  Waiting: { sign: "…", tone: "idle" },
+  Stopping: VERDICTS.Stopped,
+};
+
+export const hasEnded = (run: AnyRun): run is EndedRun => "verdict" in run;
+
+export function looksOf(run: AnyRun): { sign: string; tone: string; label: string } {
+  if (hasEnded(run)) return { ...VERDICTS[run.mark], label: run.mark };
+  const looks = { ...STATES[run.state], label: run.state };
+  return run.waiting && isObstacle(run.waiting) ? { ...looks, tone: "bad" } : looks;
+}
+
+/** Why it has not succeeded, or is not simply running. */
+export function explanationOf(run: AnyRun): string | undefined {
+  if (!hasEnded(run)) return withTimesIn(LOCAL, run.holdUp);
+  const { reason, message, exitCode } = withMessageIn(LOCAL, run);
+  const isCodeUntold = exitCode !== undefined && reason !== "ExitCode" && run.verdict === "Failed";
+  const heading = isCodeUntold ? `${reason}, exit code ${exitCode}` : reason;
+  return heading && `${heading}. ${message ?? ""}`;
+}
+
+interface Props {
+  job: JobName;
+  runs: AnyRun[];
+  chosen?: AnyRun;
+  /** The calendar's, which stays open. */
+  day?: string;
+}
+
+export function Runs({ job, runs, chosen, day }: Props): JSX.Element {
   return (
-    <section>
-      <h2>Runs</h2>
-      {runs.length === 0 && <p>It has not run yet.</p>}
-      <ol class="runs">
-        {runs.map(({ badge, jobName, scheduledTime, movedFrom, trigger, by, ...run }) => (
-          <li key={jobName ?? scheduledTime} class={jobName && jobName === chosen ? "chosen" : undefined}>
-            <Badge {...badge} />
-            <span>
-              <Time at={scheduledTime} /> {trigger !== "Schedule" && <span class="tag">{trigger}</span>}{" "}
-              {by && (
-                <span class="tag">
-                  {badge === STOPPING || badge.label === "Stopped" ? "stopped " : ""}by {by}
-                </span>
-              )}
-              {"isSlow" in run && run.isSlow && <span class="tag">slow</span>}
-              {movedFrom && (
-                <p class="cause">
-                  Moved from <Time at={movedFrom} />
-                </p>
-              )}
-              {badge === RUNNING && run.startTime && (
-                <p class="cause">
-                  Since <Time at={run.startTime} />
-                </p>
-              )}
-              {"count" in run && <span class="tag">{run.count} in a row</span>}
-              {"waiting" in run && <p class="cause">{run.waiting?.message}</p>}
-              {"reason" in run && (
-                <p class="cause">
-                  <b>{run.reason}.</b> {run.message}
-                </p>
-              )}
-            </span>
-            <span>{"durationMs" in run && durationText(run.durationMs)}</span>
-            {jobName && (
-              <Link to={{ job: keyOf(job), run: jobName }} isCurrent={jobName === chosen}>
-                Log<span class="unseen"> of {jobName}</span>
-              </Link>
-            )}
+    <ol class="runs">
+      {runs.map((run) => {
+        const { jobName, scheduledTime } = run;
+        const isChosen = jobName === chosen?.jobName && scheduledTime === chosen?.scheduledTime;
+        return (
+          <li key={`${jobName} ${scheduledTime}`} class={isChosen ? "chosen" : undefined}>
+            <Badge {...looksOf(run)} />
+            <div>
+              <Time at={scheduledTime} /> <Tags run={run} />
+              <Remarks run={run} />
+            </div>
+            <span>{hasEnded(run) && durationText(run.durationMs)}</span>
+            <Link to={placeOfRun(job, run, day)} isCurrent={isChosen}>
+              Open<span class="unseen"> {jobName ?? `the run of ${showTime(scheduledTime)}`}</span>
+            </Link>
           </li>
-        ))}
-      </ol>
-    </section>
+        );
+      })}
+    </ol>
   );
 }
 
-/** A log that the user has picked is brought into sight, which on a phone is far down. */
-export function Log({
-  job,
-  jobName,
-  isPicked,
-  now,
-}: {
-  job: JobDetail;
-  jobName: string;
-  isPicked: boolean;
-  now: number;
-}): JSX.Element {
-  const isActive = job.active.some((run) => run.jobName === jobName);
-  const url = urlOf("/api/log", { namespace: job.namespace, name: job.name, run: jobName });
-  const hasFailed = useRef(false);
-  const { data, error } = useAnswer<RunLog>(url, (isActive || hasFailed.current) && now);
-  hasFailed.current ||= Boolean(error ?? data?.hasFailed);
-  const box = useRef<HTMLPreElement>(null);
-  useLayoutEffect(() => {
-    box.current?.scrollTo(0, box.current.scrollHeight);
-    if (isPicked) box.current?.scrollIntoView({ block: "nearest" });
-  }, [url, data?.text === undefined]);
+export function Tags({ run }: { run: AnyRun }): JSX.Element {
+  const isStopped = hasEnded(run) && run.mark === "Stopped";
+  const tags = [
+    run.trigger !== "Schedule" && run.trigger,
+    run.by && `${isStopped ? "stopped " : ""}by ${run.by}`,
+    hasEnded(run) ? run.count && `${run.count} in a row` : run.isSlow && "slow",
+  ];
+  return <>{tags.map((tag) => tag && [<span class="tag">{tag}</span>, " "])}</>;
+}
+
+export function Remarks({ run }: { run: AnyRun }): JSX.Element {
+  const explanation = explanationOf(run);
+  const times = {
+    "Moved from": run.movedFrom,
+    "The first was due": hasEnded(run) ? run.firstScheduledTime : undefined,
+    Since: !hasEnded(run) && run.state === "Running" ? run.startTime : undefined,
+  };
   return (
-    <section>
-      <h2>
-        The end of the log <span class="quiet">{jobName}</span>
-      </h2>
-      {data?.text ? (
-        <pre class="log" ref={box} tabIndex={0}>
-          {data.text}
-        </pre>
-      ) : (
-        <p>{data?.absence ?? error ?? "Loading the log…"}</p>
+    <>
+      {Object.entries(times).map(
+        ([label, time]) =>
+          time && (
+            <p class="cause">
+              {label} <Time at={time} />
+            </p>
+          ),
       )}
-    </section>
-  );
-}
-
-/** A job may keep 100 verdicts, and a phone has no room for so many bars. */
-const BARS_SHOWN = 20;
-
-export function Durations({ job }: { job: JobDetail }): JSX.Element | null {
-  const runs = job.runs
-    .filter(({ durationMs }) => durationMs !== undefined)
-    .slice(0, BARS_SHOWN)
-    .toReversed();
-  if (runs.length === 0) return null;
-  const longest = Math.max(1000, ...runs.map(({ durationMs = 0 }) => durationMs));
-  const label = `Oldest first: ${runs.map(({ durationMs }) => durationText(durationMs)).join(", ")}`;
-  return (
-    <section>
-      <h2>
-        Durations <span class="quiet">oldest first, up to {durationText(longest)}</span>
-      </h2>
-      <div class="plot durations" role="img" aria-label={label}>
-        {runs.map(({ mark, durationMs = 0, scheduledTime }) => (
-          <div
-            class={VERDICTS[mark].tone}
-            style={{ height: `${(100 * durationMs) / longest}%` }}
-            title={`${scheduledTime}: ${mark}, ${durationText(durationMs)}`}
-          >
-            <span>{VERDICTS[mark].sign}</span>
-          </div>
-        ))}
-      </div>
-    </section>
+      {explanation && <p class="cause">{explanation}</p>}
+    </>
   );
 }

@@ -1,47 +1,94 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { runLogOf } from "../../../../dashboard/job/run-log.js";
 import { observedJob } from "../../../support/observed-job.js";
+import { jobIn, viewerWith } from "../serving/fixture.js";
+import { archiveWith, archiving, pageOver } from "./fixture.js";
 
-const ownedBy = (kind: string, name: string) => ({ ownerReferences: [{ kind, name, uid: name }] });
-const made = { namespace: "shop", creationTimestamp: "2027-06-01T12:00:00Z" };
-const jobNamed = (name: string) => ({
-  metadata: { name, uid: name, ...made, ...ownedBy("CronJob", "work") },
-  spec: { template: { spec: { containers: [{ name: "job" }] } } },
+const STARTED = "2027-06-01T12:00:00Z";
+const madeBy = (kind: string, name: string) => ({
+  namespace: "shop",
+  creationTimestamp: STARTED,
+  ownerReferences: [{ kind, name, uid: name }],
 });
-const pod = {
-  metadata: { name: "work-1-abcde", ...made, ...ownedBy("Job", "work-1") },
+const JOB = {
+  metadata: { name: "work-1", uid: "work-1", ...madeBy("CronJob", "work") },
+  spec: { template: { spec: { containers: [{ name: "job" }] } } },
+};
+const podThatIs = (state: string) => ({
+  metadata: { name: "work-1-abcde", ...madeBy("Job", "work-1") },
   spec: { containers: [{ name: "job" }] },
-  status: { containerStatuses: [{ name: "job", state: { running: {} } }] },
+  status: { containerStatuses: [{ name: "job", state: { [state]: {} } }] },
+});
+const LEFT = {
+  nothing: [[], []],
+  "its Job": [[JOB], []],
+  "a pending pod": [[JOB], [podThatIs("waiting")]],
+  "its pod": [[JOB], [podThatIs("running")]],
 };
 
 /** Like the kubelet, it gives no more lines than it is asked for. */
-const sourceWith = (jobs: object[], pods: object[] = [], lines: string[] = []) => ({
-  explain: String,
-  client: {
-    list: async (path) => (path.endsWith("/jobs") ? jobs : pods),
+function logOf(job, left: keyof typeof LEFT, { lines = [], ...settings } = {}) {
+  const client = {
+    list: async (path) => LEFT[left][path.endsWith("/jobs") ? 0 : 1],
     open: async (_method, _path, { query }) => Readable.from([Buffer.from(lines.slice(-query.tailLines).join(""))]),
-  },
-});
-const logOf = (lines: string[]) =>
-  runLogOf(sourceWith([jobNamed("work-1")], [pod], lines), observedJob("work", { timeZone: "Asia/Tokyo" }), "work-1");
+  };
+  return pageOver([job], { client, ...settings })("log", "work", { run: "work-1" });
+}
+const ended = (run = {}) => ({ runs: [{ jobName: "work-1", verdict: "Failed", startTime: STARTED, ...run }] });
+const work = (status = {}) => jobIn("shop", "work", { timeZone: "Asia/Tokyo" }, status);
+const command = "cronward logs work -n shop --run work-1";
 
-test("a log is shown as text", async () => {
-  const text = "2027-06-01T21:00:00+09:00 INFO Hi\n";
-  expect(await logOf(['{"level":30,"time":1811851200000,"msg":"Hi"}\n'])).toEqual({ text });
-});
-
-test("only a log that is cut says so", async () => {
+test("a log is shown as text, and only one that is cut says so", async () => {
+  const shown = (lines: string[]) => logOf(work(), "its pod", { lines });
+  const record = '{"level":30,"time":1811851200000,"msg":"Hi"}\n';
+  expect(await shown([record])).toEqual({ text: "2027-06-01T21:00:00+09:00 INFO Hi\n", command });
   const text = "x\n".repeat(100);
-  expect(await logOf(Array(100).fill("x\n"))).toEqual({ text });
-  expect(await logOf(Array(500).fill("x\n"))).toEqual({ text: `[The log is cut to its last 100 lines.]\n${text}` });
+  expect((await shown(Array(100).fill("x\n"))).text).toBe(text);
+  expect((await shown(Array(500).fill("x\n"))).text).toBe(`[The log is cut to its last 100 lines.]\n${text}`);
+});
+
+test.for([
+  [{ reason: "Deleted" }, "its Job", "This run's pod was deleted"],
+  [{ reason: "Deleted" }, "nothing", "This run's Job was deleted"],
+  [{ reason: "ExitCode" }, "its Job", "This run's pod has been deleted"],
+  [{ verdict: "Succeeded" }, "nothing", "see spec.keep"],
+  [{ reason: "Evicted" }, "a pending pod", "was evicted"],
+  [{ reason: "NeverStarted" }, "nothing", "never started"],
+  [{ reason: "NeverStarted" }, "its pod", "never started"],
+  [{ reason: "Stopped" }, "a pending pod", "No container of this run is known to have started"],
+  [{ reason: "Stopped", startTime: undefined }, "nothing", "never started"],
+  [{ verdict: "Skipped", reason: "LockHeld", startTime: undefined }, "nothing", "never started"],
+  [{ verdict: "Missed", reason: "PoolFull", startTime: undefined }, "nothing", "never started"],
+  [{ verdict: "Unknown", reason: "JobGone", startTime: undefined }, "nothing", "removed unseen"],
+  [{ reason: "ExitCode" }, "its pod", "The log is empty."],
+])("a run that ended as %j and has left %s says: %s", async ([run, left, words]) => {
+  expect(await logOf(work(ended(run)), left)).toEqual({ absence: expect.stringContaining(words) });
+});
+
+test("a run that waits has lost nothing", async () => {
+  const waiting = work({ active: [{ jobName: "work-1" }] });
+  expect(await logOf(waiting, "nothing")).toEqual({ absence: "This run has not started yet." });
 });
 
 test("an observed job's lost log is put down to the CronJob's settings, and not to keep", async () => {
-  const job = observedJob("work", {}, { runs: [{ jobName: "work-1", verdict: "Failed", reason: "ExitCode" }] });
-  const absenceOf = async (jobName, ...names) =>
-    (await runLogOf(sourceWith(names.map(jobNamed)), job, jobName)).absence;
-  expect(await absenceOf("work-1")).toContain("history limits");
-  expect(await absenceOf("work-1", "work-1")).toContain("OnFailure");
-  expect(await absenceOf("work-2", "work-2")).toBe("This run has no pod that has started.");
+  const job = observedJob("work", {}, ended({ reason: "ExitCode" }));
+  expect((await logOf(job, "nothing")).absence).toContain("history limits");
+  expect((await logOf(job, "its Job")).absence).toContain("OnFailure");
+});
+
+test("the archive gives the log that the cluster has lost, or adds why it cannot", async () => {
+  const withArchive = (archive) => logOf(archiving(work(ended({ reason: "Deleted" }))), "its Job", { archive });
+  const loss = "This run's pod was deleted, and its log went with it.";
+  const stored = archiveWith([], { logs: { "work-1": "Hi\n" } });
+  expect(await withArchive(stored)).toEqual({ text: "Hi\n", isArchived: true, command });
+  expect(await withArchive(archiveWith([]))).toEqual({ absence: `${loss} It has expired.` });
+  const down = { log: () => Promise.reject(new Error("It is down.")) };
+  expect(await withArchive(down)).toEqual({ absence: `${loss} It is down.`, hasFailed: true });
+});
+
+test("no log is shown without the right to it, not even the archive's", async () => {
+  const settings = { viewer: viewerWith("list shop"), archive: archiveWith([], { logs: { "work-1": "Hi\n" } }) };
+  expect(await logOf(archiving(work(ended())), "nothing", settings)).toEqual({
+    absence: expect.stringContaining("You may not get pods/log in shop"),
+  });
 });

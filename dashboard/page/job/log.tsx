@@ -1,0 +1,65 @@
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { RunLog } from "../../job/views.js";
+import type { JobName } from "../../views.js";
+import { useAnswer } from "../data.js";
+import { routeOf } from "./place.js";
+
+interface Props {
+  job: JobName;
+  jobName: string;
+  /** The run has no verdict yet. */
+  isOpen: boolean;
+  now: number;
+  onLoaded: (jobName: string) => void;
+}
+
+/** It is read again at each step of the clock while the run goes on, and once more when it has ended. */
+export function Log({ job, jobName, isOpen, now, onLoaded }: Props): JSX.Element {
+  const [hasFailed, readAt] = [useRef(false), useRef(now)];
+  if (isOpen || hasFailed.current) readAt.current = now;
+  const { data, error } = useAnswer<RunLog>(routeOf("/api/log", job, { run: jobName }), `${isOpen} ${readAt.current}`);
+  hasFailed.current = data?.hasFailed ?? false;
+  const isLoaded = Boolean(data ?? error);
+  useEffect(() => void (isLoaded && onLoaded(jobName)), [isLoaded]);
+  if (!data?.text) return <p class="absence">{data?.absence ?? error ?? "Loading the log…"}</p>;
+  return (
+    <>
+      <h3>{data.isArchived ? "The log, from the archive" : "The end of the log"}</h3>
+      <LogBox text={data.text} />
+      <h3>Read the whole log</h3>
+      <pre class="command">{data.command}</pre>
+    </>
+  );
+}
+
+/** A scroll position is rounded, and a zoomed page is out by more. */
+const SLACK_PX = 8;
+
+/** It follows the log until the user scrolls up. Only the log's end is here, so the text then holds still too. */
+function LogBox({ text }: { text: string }): JSX.Element {
+  const box = useRef<HTMLPreElement>(null);
+  const [held, setHeld] = useState<string>();
+  useLayoutEffect(() => {
+    if (held === undefined) box.current?.scrollTo(0, box.current.scrollHeight);
+  }, [text, held]);
+  function onScroll({
+    currentTarget: { scrollHeight, scrollTop, clientHeight },
+  }: {
+    currentTarget: HTMLElement;
+  }): void {
+    setHeld(scrollHeight - scrollTop - clientHeight <= SLACK_PX ? undefined : (held ?? text));
+  }
+  function follow(): void {
+    setHeld(undefined);
+    box.current?.focus();
+  }
+  return (
+    <div class="log-box">
+      <pre class="log" ref={box} tabIndex={0} onScroll={onScroll}>
+        {held ?? text}
+      </pre>
+      {held !== undefined && held !== text && <button onClick={follow}>Show the new lines</button>}
+    </div>
+  );
+}
