@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import type { Delivery, Sender } from "./delivery.js";
 import { pageOf } from "./facts.js";
-import { composeMessage, ownWordsOf, summaryOf, type Report } from "./message.js";
+import { composeMessage, ownWordsOf, shownLogOf, summaryOf, type Report } from "./message.js";
 import { PAGERDUTY_URL, renderPagerDuty } from "./pagerduty.js";
 import { postOnceMade, type Answer, type Post } from "./post.js";
 import type { Secret } from "./secret.js";
@@ -86,7 +86,7 @@ function webhookPost(url: string, signingKey: string, report: Report): Post {
     recovery,
     digest,
     log: log?.text,
-    logText: message.log && "lines" in message.log ? message.log.lines : undefined,
+    logText: shownLogOf(message)?.lines,
     logCutBy: log?.cutBy,
   });
   const timestamp = String(Math.floor(Date.now() / 1000));
@@ -99,13 +99,16 @@ function webhookPost(url: string, signingKey: string, report: Report): Post {
 /** As Healthchecks takes it: the URL itself for a success, /fail for a failure, and /log for what is to change nothing. */
 function heartbeatPost(template: string, report: Report): ChannelPost {
   const { namespace = "", name } = report.job;
-  const { run, notice, isSample } = report.notification;
   const url = template.replaceAll("{namespace}", namespace).replaceAll("{name}", name);
-  const changesNothing = isSample || notice === "CalendarEnding";
-  const signal = changesNothing ? "/log" : run.verdict === "Succeeded" ? undefined : "/fail";
+  const signal = signalOf(report);
   return {
     url: signal ? url.replace(/\/?(?=\?|$)/, signal) : url,
     body: [ownWordsOf(composeMessage(report)), pageOf(report)].filter(Boolean).join("\n"),
     isJobsOwn: url !== template,
   };
+}
+
+function signalOf({ notification: { run, notice, isSample } }: Report): string | undefined {
+  if (isSample || notice === "CalendarEnding") return "/log";
+  return run.verdict === "Succeeded" ? undefined : "/fail";
 }

@@ -1,12 +1,14 @@
 import { counted } from "../core/counted.js";
-import type { ShownLog } from "./message.js";
+import { shownLogOf, type Message, type ShownLog } from "./message.js";
 
 /** Slack refuses a block with more than 3,000 characters, and Teams a card of more than 28 KB. */
 const CHARACTERS = 2500;
 const LINES = 40;
 
 /** As much of a log's end as a chat message has room for. */
-export function shortenForChat(log: ShownLog): ShownLog {
+export function logForChat(message: Message): ShownLog | undefined {
+  const log = shownLogOf(message);
+  if (!log) return undefined;
   const all = log.lines.split("\n");
   const lines = all.slice(-LINES).join("\n");
   const characters = [...lines];

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
+import { composeDigest } from "./digest.js";
 import { renderHtml } from "./mail-html.js";
 import { renderText } from "./mail-text.js";
-import { composeDigest, composeMessage, summaryOf, type Excess, type Message, type Report } from "./message.js";
+import { composeMessage, summaryOf, type Excess, type Message, type Report } from "./message.js";
 
 export interface Mail {
   subject: string;

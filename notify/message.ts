@@ -2,22 +2,11 @@ import { zoneOf } from "../core/calendar/zone.js";
 import { counted } from "../core/counted.js";
 import type { Outgoing } from "../core/decision/report/test-alert.js";
 import { LogText } from "../core/log-text.js";
-import { pageUrl } from "../core/page-url.js";
 import { plainLine } from "../core/plain-text.js";
-import { tally } from "../core/policy/outbox.js";
 import { verdictSchema, type Notification } from "../core/resource/status.js";
 import { causeOf } from "./cause.js";
-import { commandsFor, commandsForDigest, type Commands, type Prospects } from "./commands.js";
-import {
-  describeVerdict,
-  factsOf,
-  linkTo,
-  linkToPage,
-  listFacts,
-  standsForSeveral,
-  timesShownFor,
-  type Fact,
-} from "./facts.js";
+import { commandsFor, type Commands, type Prospects } from "./commands.js";
+import { describeVerdict, factsOf, standsForSeveral, timesShownFor, type Fact } from "./facts.js";
 import { describeCut, type LogTail } from "./log-tail.js";
 import { explainLostLog } from "./lost-log.js";
 
@@ -76,7 +65,7 @@ export interface ShownLog {
   cut?: string;
 }
 
-type Digest = NonNullable<Notification["digest"]>;
+export type Digest = NonNullable<Notification["digest"]>;
 
 /** One line with no text of the job's, for where text may be taken as markup. */
 export function ownWordsOf({ title, clusterName }: Message): string {
@@ -87,6 +76,11 @@ export function ownWordsOf({ title, clusterName }: Message): string {
 export function summaryOf(message: Message): string {
   const { title, cause } = message;
   return ownWordsOf({ ...message, title: cause ? `${title} - ${cause}` : title });
+}
+
+/** The log, where the message has one to show. */
+export function shownLogOf({ log }: Pick<Message, "log">): ShownLog | undefined {
+  return log && "lines" in log ? log : undefined;
 }
 
 export function headingOf({ cut }: ShownLog): string {
@@ -114,45 +108,13 @@ export function composeMessage(report: Report): Message {
 const SAMPLE_PREFACE =
   "This is a test. Nothing has failed, and there is nothing to do. This job's real alerts come the same way.";
 
-/** A digest names this many jobs. Those with trouble come first. */
-const DIGEST_JOBS = 100;
-
-export function composeDigest({ namespace, clusterName, dashboardUrl, notifications }: Excess): Message {
-  const [total, byJob] = [{}, new Map<string, { verdicts: Digest["verdicts"]; runbook?: string }>()];
-  for (const { name, runbook, notification } of notifications) {
-    byJob.set(name, { verdicts: tally(byJob.get(name)?.verdicts ?? {}, notification), runbook });
-    Object.assign(total, tally(total, notification));
-  }
-  const isFine = ({ verdicts }: Pick<Digest, "verdicts">): boolean => Object.keys(verdicts).join() === "Succeeded";
-  const jobs = [...byJob].sort(([, a], [, b]) => Number(isFine(a)) - Number(isFine(b)));
-  const linksOf = (name: string, runbook?: string): Fact[] => [
-    ...linkToPage("Its page", dashboardUrl && pageUrl(dashboardUrl, namespace, name)),
-    ...linkTo("Its runbook", runbook),
-  ];
-  const facts = jobs
-    .slice(0, DIGEST_JOBS)
-    .flatMap(([label, job]) => [
-      { label, value: countVerdicts(job) },
-      ...(isFine(job) ? [] : linksOf(label, job.runbook)),
-    ]);
-  if (jobs.length > DIGEST_JOBS) facts.push({ label: "Further jobs", value: String(jobs.length - DIGEST_JOBS) });
-  return {
-    title: `${namespace}: ${countVerdicts({ verdicts: total })}`,
-    clusterName,
-    allSucceeded: isFine({ verdicts: total }),
-    preface: `The namespace ${namespace} was over its mail rate, so this digest stands for the mails that were held back.`,
-    facts: [...listFacts({ Cluster: clusterName }), ...linkToPage("Dashboard", dashboardUrl), ...facts],
-    commands: commandsForDigest(namespace, jobs[0]?.[0] ?? ""),
-  };
-}
-
 function describeNews({ run, digest, notice, isSample }: Outgoing): string {
   if (isSample) return "Test alert";
   if (digest) return countVerdicts(digest);
   return notice ?? `${standsForSeveral(run) ? `${run.count} runs ` : ""}${describeVerdict(run)}`;
 }
 
-function countVerdicts({ verdicts }: Pick<Digest, "verdicts">): string {
+export function countVerdicts({ verdicts }: Pick<Digest, "verdicts">): string {
   return Object.entries(verdicts)
     .map(([verdict, count]) => `${count} ${verdict}`)
     .join(", ");

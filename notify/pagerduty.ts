@@ -26,8 +26,7 @@ export function renderPagerDuty(report: Report, routingKey: string): string {
     payload: {
       summary: truncate(summaryOf(message), SUMMARY_LENGTH),
       source: placeOf(report) ?? "kubernetes",
-      // Later alerts join an open incident without raising it, so a warning that shares it is as urgent as a failure.
-      severity: isSample ? "info" : notice === "CalendarEnding" ? "warning" : "error",
+      severity: severityOf(report),
       component: job.name,
       group: job.namespace,
       class: isSample ? "Test" : (notice ?? run.reason),
@@ -37,6 +36,12 @@ export function renderPagerDuty(report: Report, routingKey: string): string {
   });
 }
 
+/** Later alerts join an open incident without raising it, so a warning that shares it is as urgent as a failure. */
+function severityOf({ notification: { notice, isSample } }: Report): string {
+  if (isSample) return "info";
+  return notice === "CalendarEnding" ? "warning" : "error";
+}
+
 function placeOf({ clusterName, job }: Report): string | undefined {
   return clusterName ?? (job.namespace ? undefined : hostname());
 }
@@ -44,7 +49,8 @@ function placeOf({ clusterName, job }: Report): string | undefined {
 /** A sample and a Calendar's end have keys of their own, so they leave the job's incident as it is. */
 function dedupKeyOf(report: Report): string {
   const { job, local, notification } = report;
-  const [place, sample] = [placeOf(report), notification.isSample && notification.id];
+  const place = placeOf(report);
+  const sample = notification.isSample && notification.id;
   const topic = sample ? "test" : notification.notice === "CalendarEnding" && "calendar";
   const name = ["cronward", topic, place, job.namespace, job.name].filter(Boolean).join("/");
   return `${name.slice(0, KEY_NAME_LENGTH)}/${shortHash([place, local?.stateDir, job.namespace, job.name, sample || topic || null])}`;

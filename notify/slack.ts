@@ -1,4 +1,4 @@
-import { shortenForChat } from "./chat-log.js";
+import { logForChat } from "./chat-log.js";
 import { headingOf, ownWordsOf, summaryOf, type Message } from "./message.js";
 
 const section = (text: string): object => ({ type: "section", text: { type: "plain_text", text, emoji: false } });
@@ -12,7 +12,7 @@ const link = (text: string, url: string): object => richText("rich_text_section"
 /** The JSON for an incoming webhook. Every block is plain text, so a job's output can mention and link nobody. */
 export function renderSlack(message: Message): string {
   const { allSucceeded, preface, facts, commands } = message;
-  const log = message.log && "lines" in message.log ? shortenForChat(message.log) : undefined;
+  const log = logForChat(message);
   const blocks = [
     section(`${allSucceeded ? "✅" : "❌"} ${summaryOf(message)}`),
     preface && section(preface),

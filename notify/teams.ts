@@ -1,4 +1,4 @@
-import { shortenForChat } from "./chat-log.js";
+import { logForChat } from "./chat-log.js";
 import { headingOf, summaryOf, type Message } from "./message.js";
 
 const BOLD = { weight: "Bolder" };
@@ -27,7 +27,7 @@ function codeLine(line: string): object {
 /** The JSON for a Teams workflow: a message with one Adaptive Card. It declares no entities, so it mentions nobody. */
 export function renderTeams(message: Message): string {
   const { allSucceeded, preface, facts, commands } = message;
-  const log = message.log && "lines" in message.log ? shortenForChat(message.log) : undefined;
+  const log = logForChat(message);
   const body = [
     paragraph("None", run(summaryOf(message), { ...BOLD, size: "Medium", color: allSucceeded ? "Good" : "Attention" })),
     ...(preface ? [paragraph("Medium", run(preface))] : []),
