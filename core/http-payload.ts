@@ -1,4 +1,4 @@
-// The payload of the built-in `http` job. The operator and run-job both check it, and it imports nothing.
+// The payload of the built-in `http` job. The operator and run-job both check it, so it loads no library.
 import { isObject } from "./json.js";
 
 export interface HttpPayload {
