@@ -2,7 +2,7 @@
 import { MANUAL } from "./calendar/calendar.js";
 import { withH } from "./calendar/spread.js";
 import { comingRuns, outlookOf, type Outlook } from "./coming-runs.js";
-import { scheduleOf } from "./job-timing.js";
+import { scheduleOf, timeZoneOf } from "./job-timing.js";
 import { isObserved } from "./observing.js";
 import type { ScheduledJob } from "./resource/scheduled-job.js";
 import { DAY, floorTo, MINUTE } from "./time.js";
@@ -27,7 +27,7 @@ export interface Pile {
   /** The busiest of those minutes, and its starts with those of other piles. */
   busiest: { time: number; starts: number };
   /** Beginning with those that H would move. */
-  jobs: { namespace: string; name: string; schedule: string; withH?: string; isObserved?: boolean }[];
+  jobs: { namespace: string; name: string; schedule: string; timeZone: string; withH?: string; isObserved?: boolean }[];
 }
 
 /** Jobs with one agenda, which is worked out once for all of them. */
@@ -82,6 +82,7 @@ function groupsOf(scheduledJobs: ScheduledJob[], from: number): Group[] {
       namespace,
       name,
       schedule,
+      timeZone: timeZoneOf(job),
       withH: spreadScheduleOf(job),
       isObserved: isObserved(job) || undefined,
     });

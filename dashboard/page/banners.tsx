@@ -37,7 +37,7 @@ function Staleness({ live: { connection, trouble, staleSince } }: { live: Live }
   if (connection.state === "lost") {
     return (
       <p class="banner bad" role="alert">
-        <b>Lost the dashboard, and trying again.</b> {age} {connection.why} <RestartHint />
+        <b>Lost the dashboard, and trying again.</b> {connection.why} {age} <RestartHint />
       </p>
     );
   }

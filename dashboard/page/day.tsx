@@ -7,13 +7,13 @@ import { CutList } from "./cut-list.js";
 import { useAnswer } from "./data.js";
 import { keyOf, type Live } from "./live.js";
 import { JobLink, urlOf } from "./location.js";
-import { Empty, Heading, ObservedTag } from "./marks.js";
+import { Empty, Heading, ObservedTag, Zone } from "./marks.js";
 import { BROWSER_ZONE, CLOCK, roughly, showTime } from "./times.js";
 
 const BAR_MINUTES = 15;
 const TIMES_NAMED = 3;
 const PILES_AT_FIRST = 8;
-const JOBS_AT_FIRST = 20;
+const JOBS_AT_FIRST = 10;
 /** With thousands of jobs, the day is much work for the server. */
 const REFRESH_MS = 5 * MINUTE;
 
@@ -35,7 +35,7 @@ export function Day({ live: { jobs, now } }: { live: Live }): JSX.Element {
         )}
       </p>
       <p class="quiet">
-        From {showTime(day.from)}. Times are in {BROWSER_ZONE}, and each schedule is in its job's own zone.
+        From {showTime(day.from)}. Times are in {BROWSER_ZONE}.
       </p>
       {error && <p class="banner bad">It could not be worked out anew. {error}</p>}
       {total > 0 && <Timeline day={day} peak={peak} />}
@@ -134,7 +134,8 @@ function PiledJob({ job }: { job: Pile["jobs"][number] }): JSX.Element {
             {" "}
             could be <code>{job.withH}</code>
           </>
-        )}
+        )}{" "}
+        <Zone {...job} />
       </span>
     </li>
   );

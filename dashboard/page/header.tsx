@@ -20,8 +20,9 @@ export function livenessOf({ connection: { state }, trouble, isLoaded }: Live): 
 
 export function Header({ live, place, user }: { live: Live; place: Place; user?: string }): JSX.Element {
   const [isDay, liveness] = [place.view === "day", livenessOf(live)];
+  const [error, setError] = useState<string>();
   return (
-    <header class={liveness === "stale" ? "bad" : undefined}>
+    <header class={liveness === "stale" ? "bar bad" : "bar"}>
       <b>cronward</b>
       <nav>
         <Link to={{}} isCurrent={!isDay}>
@@ -36,29 +37,21 @@ export function Header({ live, place, user }: { live: Live; place: Place; user?:
       </span>
       <span class="who quiet">
         <span>{live.context}</span>
-        {user && <Account user={user} />}
+        {user && <span>{user}</span>}
+        {user && (
+          <button onClick={() => void signOut().catch(({ message }: Error) => setError(message))}>Sign out</button>
+        )}
       </span>
-    </header>
-  );
-}
-
-function Account({ user }: { user: string }): JSX.Element {
-  const [error, setError] = useState<string>();
-  function signOut(): void {
-    post(LOGIN_PATHS.signOut, {}).then(
-      () => location.replace(LOGIN_PATHS.signedOut),
-      ({ message }: Error) => setError(message),
-    );
-  }
-  return (
-    <>
-      <span>{user}</span>
-      <button onClick={signOut}>Sign out</button>
-      {error && (
+      {user && error && (
         <p class="banner bad" role="alert">
           <b>Signing out has failed.</b> {error}
         </p>
       )}
-    </>
+    </header>
   );
+}
+
+async function signOut(): Promise<void> {
+  await post(LOGIN_PATHS.signOut, {});
+  location.replace(LOGIN_PATHS.signedOut);
 }

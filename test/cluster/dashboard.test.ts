@@ -216,6 +216,10 @@ describe.concurrent("the dashboard", () => {
     await setHidden(false);
     await shows(page, "1 job, and no trouble");
     await expectOnTime();
+
+    relay.answer("HTTP/1.1 401 Unauthorized\r\nconnection: close\r\n\r\n");
+    await shows(page, "This URL no longer works");
+    expect(await page.locator("body").innerText()).not.toContain("nightly");
   });
 
   test("folds its banners on a phone, and comes back to row 121", async ({ tenant, open, expect }) => {

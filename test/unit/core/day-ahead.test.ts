@@ -45,7 +45,7 @@ test("the day counts each start once, leaves paused jobs out, and each job in on
   expect(day.piles).toMatchObject([
     { busiest, times: { length: 48 }, jobs: [{ name: "minutely", withH: undefined }] },
     { busiest, times: { length: 24 }, jobs: [{ name: "hourly", withH: "H * * * *" }] },
-    { busiest, times: [busiest.time], jobs: [{ name: "berlin" }] },
+    { busiest, times: [busiest.time], jobs: [{ name: "berlin", timeZone: "Europe/Berlin" }] },
   ]);
   expect(Math.max(...day.spreadable)).toBe(2);
   expect(day.peakWithH).toBe(1);
