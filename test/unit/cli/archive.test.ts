@@ -6,10 +6,10 @@ import { archiveHealth } from "../../../cli/cluster/archive/server.js";
 import { Cluster } from "../../../cli/cluster/cluster.js";
 import { verdictOption } from "../../../cli/options.js";
 import { printPages } from "../../../cli/paged-output.js";
-import { createProgram } from "../../../cli/program.js";
 import { verdictSchema } from "../../../core/resource/run.js";
 import { DAY, formatTime, MINUTE } from "../../../core/time.js";
 import { CLI, run } from "../../support/cli.js";
+import { cronwardInProcess } from "../../support/in-process.js";
 import { NOON, scheduledJob, stored } from "../../support/objects.js";
 import { startScriptedCluster } from "../../support/scripted-cluster.js";
 
@@ -87,21 +87,7 @@ function withoutArchive() {
   }
 }
 
-async function ask(...args: string[]) {
-  const chunks = { stdout: [], stderr: [] };
-  const spies = ["stdout", "stderr"].map((stream) =>
-    vi.spyOn(process[stream], "write").mockImplementation((chunk) => chunks[stream].push(Buffer.from(chunk)) > 0),
-  );
-  const error = await createProgram("cronward")
-    .parseAsync(args, { from: "user" })
-    .then(
-      () => undefined,
-      ({ message }) => message,
-    );
-  for (const spy of spies) spy.mockRestore();
-  const bytes = Buffer.concat(chunks.stdout);
-  return { bytes, stdout: bytes.toString(), stderr: chunks.stderr.join(""), error };
-}
+const ask = (...args: string[]) => cronwardInProcess(args);
 
 const idsIn = ({ stdout }) => parse(stdout).map(({ id }) => id);
 

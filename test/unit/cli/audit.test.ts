@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { readCluster } from "../../../cli/audit/cluster.js";
 import { Inventory } from "../../../cli/audit/inventory.js";
@@ -10,18 +10,14 @@ import { RULES } from "../../../core/audit/finding.js";
 import { ROOT } from "../../harness/paths.js";
 import { folderWith } from "../../support/cli.js";
 import { jobOf, NO_IMAGE, NOW, plainCronJob, podOf, warningOn } from "../../support/cronjobs.js";
+import { cronwardInProcess } from "../../support/in-process.js";
+import { hasPublicSamples, publicSamples } from "../../support/public-samples.js";
 import { startScriptedCluster } from "../../support/scripted-cluster.js";
 
-afterEach(() => vi.restoreAllMocks());
-
 async function audit(...args: string[]) {
-  const written = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"])
-    vi.spyOn(process[name], "write").mockImplementation((text) => Boolean((written[name] += text)));
-  await createProgram("cronward").parseAsync(["audit", ...args], { from: "user" });
-  const code = process.exitCode ?? 0;
-  process.exitCode = undefined;
-  return { code, ...written };
+  const { code, stdout, stderr, error } = await cronwardInProcess(["audit", ...args]);
+  if (error) throw new Error(error);
+  return { code, stdout, stderr };
 }
 
 async function auditFile(objects: object[] | string, ...args: string[]) {
@@ -101,9 +97,8 @@ describe("files", () => {
     expect(stdout.match(/^(SERIOUS|b)/gm)).toHaveLength(1);
   });
 
-  const SAMPLES = join(ROOT, "../shared/samples/cronjobs");
-  test.skipIf(!existsSync(SAMPLES))("every CronJob of the public samples is audited", async () => {
-    const files = readdirSync(SAMPLES).map((name) => join(SAMPLES, name));
+  test.skipIf(!hasPublicSamples)("every CronJob of the public samples is audited", async () => {
+    const files = publicSamples("cronjobs").map(([, path]) => path);
     expect(files).not.toEqual([]);
     for (const file of files) {
       const audited = readFileSync(file, "utf8").match(/^[ -]*kind: "?CronJob/gm).length;

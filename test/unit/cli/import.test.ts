@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { cronward } from "../../support/cli.js";
+import { cronwardInProcess } from "../../support/in-process.js";
 
 const cronJob = (name: string, more = "") => `apiVersion: batch/v1
 kind: CronJob
@@ -24,12 +25,12 @@ spec:
                   {{ .Values.inAScript }}
 `;
 const importing = (input: string, ...flags: string[]) =>
-  cronward(["import", ...(flags.length ? flags : ["-f", "-"])], { input });
+  cronwardInProcess(["import", ...(flags.length ? flags : ["-f", "-"])], { input });
 const namesIn = (yaml: string) => parseAllDocuments(yaml).map((document) => document.toJS().metadata.name);
 
 const specsIn = (yaml: string) => parseAllDocuments(yaml).map((document) => document.toJS().spec);
 
-describe.concurrent("import", () => {
+describe("import", () => {
   test("carries history limits over, and gives every job the addresses", async () => {
     const limits = ["", "successfulJobsHistoryLimit: 0\n  failedJobsHistoryLimit: 7", "failedJobsHistoryLimit: 500"];
     const input = limits.map((limit, index) => cronJob(`job-${index}`, limit)).join("---\n");
@@ -57,7 +58,7 @@ describe.concurrent("import", () => {
   });
 
   test.for(["oncall", ""])("refuses --email-on-failure '%s' once", async (address) => {
-    expect(await importing(cronJob("a"), "-f", "-", "--email-on-failure", address)).toEqual({
+    expect(await cronward(["import", "-f", "-", "--email-on-failure", address], { input: cronJob("a") })).toEqual({
       code: 1,
       stdout: "",
       stderr: `cronward: --email-on-failure: "${address}" is not a mail address such as oncall@example.com.\n`,
@@ -156,7 +157,11 @@ describe.concurrent("import", () => {
     [`a0: &a0 [x]\n${bomb}`, /aliases/],
     ["#".repeat(33 * 2 ** 20), /32 MB/],
   ])("refuses file %#", async ([input, message]) => {
-    expect(await importing(input)).toMatchObject({ code: 1, stdout: "", stderr: expect.stringMatching(message) });
+    expect(await cronward(["import", "-f", "-"], { input })).toMatchObject({
+      code: 1,
+      stdout: "",
+      stderr: expect.stringMatching(message),
+    });
   });
 
   test("gives a crontab's warnings and errors their lines", async () => {
@@ -170,26 +175,10 @@ describe.concurrent("import", () => {
   });
 });
 
-test("next gives words, both times and the traps", async () => {
-  const { stdout } = await cronward(["next", "*/7 2 28 * MON", "--time-zone=europe/berlin", "--after=2027-01-01"]);
-  expect(stdout).toMatch(/^At 0, 7, 14, .* and 56 minutes past the hour.*\(Europe\/Berlin\)/);
-  expect(stdout).toMatch(/Mon +2027-01-04T02:00:00\+01:00 +2027-01-04T01:00:00Z/);
-  expect(stdout).toMatch(/Both day fields[^]*does not divide the hour[^]*2027-03-28 the clocks skip 02:00/);
-});
-
-test.for([
-  ["0-59/7 * * * *", true],
-  ["H/7 * * * *", true],
-  ["0 0-23/5 * * *", true],
-  ["0 9-17/5 * * *", false],
-])("next %s warns of an uneven step: %s", async ([schedule, warns]) => {
-  expect((await cronward(["next", schedule])).stdout.includes("does not divide")).toBe(warns);
-});
-
 describe("import reads", () => {
   const withArgs = (args: string) =>
     `kind: CronJob\napiVersion: batch/v1\nmetadata: {name: a}\nspec:\n  schedule: "@daily"\n  jobTemplate:\n    spec:\n      template:\n        spec:\n          containers:\n            - name: a\n              image: a\n              args: [${args}]\n`;
-  const read = (input: string, flags = ["-f", "-"]) => cronward(["import", ...flags, "-o", "json"], { input });
+  const read = (input: string, flags = ["-f", "-"]) => cronwardInProcess(["import", ...flags, "-o", "json"], { input });
 
   test("what only resembles a number as text", async () => {
     expect((await read(withArgs("., e10, E1, -., .e5"))).stdout.replace(/\s/g, "")).toContain(

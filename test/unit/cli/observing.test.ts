@@ -6,12 +6,12 @@ import { checkCronJobs, checksOf, checkToggle } from "../../../cli/cluster/check
 import { Cluster } from "../../../cli/cluster/cluster.js";
 import { observingCommand } from "../../../cli/cluster/unobserved.js";
 import { readJobs } from "../../../cli/local/manifests.js";
-import { createProgram } from "../../../cli/program.js";
 import { checkNoneObserved } from "../../../cli/shipping/ownership.js";
 import { parseSpec } from "../../../core/resource/parse.js";
 import { waitsAmong } from "../../../core/waits.js";
 import { Client } from "../../../kube/client.js";
 import { folderWith } from "../../support/cli.js";
+import { cronwardInProcess } from "../../support/in-process.js";
 import { NOON, scheduledJob, stored } from "../../support/objects.js";
 import { cronJobsInFile, hasPublicSamples, objectsIn, publicSamples } from "../../support/public-samples.js";
 import { startScriptedCluster } from "../../support/scripted-cluster.js";
@@ -73,17 +73,7 @@ function serve(jobs, cronJobs = []) {
   for (const one of cronJobs) cluster.others[`${BATCH}/cronjobs/${one.metadata.name}`] = one;
 }
 
-async function ask(...args: string[]) {
-  const result = { stdout: "", stderr: "", error: undefined };
-  const spies = ["stdout", "stderr"].map((stream) =>
-    vi.spyOn(process[stream], "write").mockImplementation((text) => Boolean((result[stream] += text))),
-  );
-  await createProgram("cronward")
-    .parseAsync(args, { from: "user" })
-    .catch((error) => (result.error = error.message));
-  for (const spy of spies) spy.mockRestore();
-  return result;
-}
+const ask = (...args: string[]) => cronwardInProcess(args);
 
 describe("import --observe", () => {
   test("prints a minimal job whatever the CronJob holds, with its labels and no ownership mark", async () => {
@@ -252,7 +242,11 @@ describe("CronJobs that nobody watches", () => {
 
   test("list does without the right to list them", async () => {
     cluster.jobs = [observed("backup")];
-    expect(await ask("list")).toEqual({ stdout: expect.stringContaining("backup"), stderr: "", error: undefined });
+    expect(await ask("list")).toMatchObject({
+      stdout: expect.stringContaining("backup"),
+      stderr: "",
+      error: undefined,
+    });
   });
 
   test("the command reaches the same cluster, and survives a shell", () => {
@@ -311,7 +305,7 @@ describe("acting", () => {
   test("the toggle pauses the managed jobs of a choice, and names the others", async () => {
     serve([observed("backup"), scheduledJob()]);
     cluster.onPatch = (job) => (job.status = { disabled: { level: "job", reason: "true" } });
-    expect(await ask("toggle", "disable", "--all", "--timeout=1")).toEqual({
+    expect(await ask("toggle", "disable", "--all", "--timeout=1")).toMatchObject({
       stdout: "Scheduling is disabled for 1 job (report).\n",
       stderr: expect.stringContaining("passes by 1 observed job (backup)"),
       error: undefined,
@@ -377,7 +371,7 @@ describe("logs", () => {
       jobWith({ completions: 2, completionMode: "Indexed" }),
       ...[0, 1].map((index) => pod(`backup-1-${index}-abcde`, { state: running })),
     );
-    expect(await ask("logs", "backup")).toEqual({
+    expect(await ask("logs", "backup")).toMatchObject({
       stdout: '"backup-1-0-abcde""backup-1-1-abcde"',
       stderr: "Pod backup-1-0-abcde:\nPod backup-1-1-abcde:\n",
       error: undefined,

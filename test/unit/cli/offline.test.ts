@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { cronward, folderWith } from "../../support/cli.js";
+import { cronwardInProcess } from "../../support/in-process.js";
 
 const MANIFEST = readFileSync("examples/first-jobs.yaml", "utf8");
 const render = (input) => cronward(["render", "-f", "-"], { input });
@@ -53,4 +54,20 @@ describe.concurrent("offline", () => {
     const { code, stderr } = await cronward(["list"], { env: { HOME: await folderWith({}) } });
     expect([code, stderr]).toEqual([1, expect.stringMatching(/^cronward: There is no kubeconfig at .*\n$/)]);
   });
+});
+
+test("next gives words, both times and the traps", async () => {
+  const { stdout } = await cronward(["next", "*/7 2 28 * MON", "--time-zone=europe/berlin", "--after=2027-01-01"]);
+  expect(stdout).toMatch(/^At 0, 7, 14, .* and 56 minutes past the hour.*\(Europe\/Berlin\)/);
+  expect(stdout).toMatch(/Mon +2027-01-04T02:00:00\+01:00 +2027-01-04T01:00:00Z/);
+  expect(stdout).toMatch(/Both day fields[^]*does not divide the hour[^]*2027-03-28 the clocks skip 02:00/);
+});
+
+test.for([
+  ["0-59/7 * * * *", true],
+  ["H/7 * * * *", true],
+  ["0 0-23/5 * * *", true],
+  ["0 9-17/5 * * *", false],
+])("next %s warns of an uneven step: %s", async ([schedule, warns]) => {
+  expect((await cronwardInProcess(["next", schedule])).stdout.includes("does not divide")).toBe(warns);
 });
