@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { useRunJob } from "./run-job.js";
+import { newFolder } from "../../support/folders.js";
+import { run, start } from "./run-job.js";
 
-const { directory, start, run } = useRunJob();
 const shell = (script: string) => ["--", "sh", "-c", script];
 const MiB = 2 ** 20;
 
@@ -65,7 +65,7 @@ describe("run-job -- COMMAND", () => {
   });
 
   it("exits 126 when the command is not executable", async () => {
-    const script = join(directory, "script");
+    const script = join(newFolder(), "script");
     writeFileSync(script, "#!/bin/sh\n", { mode: 0o644 });
     expect(await run(["--", script])).toMatchObject({ exitCode: 126, end: { error: expect.stringMatching(/EACCES/) } });
   });

@@ -63,7 +63,7 @@ describe.each([
   test.runIf(onLinux)("keeps its result on a full disk, and the loss is logged once", () => {
     const full = openSync("/dev/full", "w");
     const run = (stderr) =>
-      spawnSync(process.execPath, [shop.path("../node_modules/cronward/run-job.cjs"), "pipes", ...jobs], {
+      spawnSync(process.execPath, [shop.path("../node_modules/cronward/dist/run-job.cjs"), "pipes", ...jobs], {
         cwd: shop.path("."),
         stdio: ["ignore", full, stderr],
       });

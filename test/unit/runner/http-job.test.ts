@@ -3,9 +3,8 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { useRunJob } from "./run-job.js";
+import { run, start } from "./run-job.js";
 
-const { start, run } = useRunJob();
 const http = (payload: object) => ["http", "--payload", JSON.stringify(payload)];
 const failure = (error: RegExp, exitCode = 1) => ({ exitCode, end: { error: expect.stringMatching(error) } });
 

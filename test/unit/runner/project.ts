@@ -1,52 +1,32 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
 import { beforeAll, vi } from "vitest";
 import { BUNDLE_KEY } from "../../../core/runner-contract.js";
 import { buildBundle } from "../../../runner/jobs-file/bundle.js";
 import { runJobPath } from "../../../runner/jobs-file/run-job-path.js";
+import { ROOT } from "../../harness/paths.js";
+import { jobSource } from "../../support/cli.js";
 import { folderOfTheRun, newFolder } from "../../support/folders.js";
 
 vi.mock("../../../runner/jobs-file/run-job-path.js");
 
-const inRepository = (path: string) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
-
 /** The source of a job that runs hourly. */
-export const job = (name: string, body = "", options = "") =>
-  `{ name: "${name}", configure(job) { job.everyHour()${options}; }, async execute(context) { ${body} } }`;
+export const job = (name: string, body = "", options = "") => jobSource(name, `everyHour()${options}`, body);
 
-/** Installs the present sources as `cronward` for one test file, and returns a maker of projects that can import it. */
+/** Installs the build as `cronward` for one test file, and returns a maker of projects that can import it. */
 export function useProjects() {
   const root = newFolder();
   const installed = join(root, "node_modules/cronward");
-  const runJob = join(installed, "run-job.cjs");
+  const runJob = join(installed, "dist/run-job.cjs");
 
-  beforeAll(async () => {
-    for (const [entry, output, format] of [
-      ["runner/main.ts", "run-job.cjs", "cjs"],
-      ["runner/jobs-file/source/preload.ts", "source-preload.mjs", "esm"],
-      ["runner/jobs-file/source/import-hooks.ts", "source-hooks.mjs", "esm"],
-      ["runner/api/index.ts", "api.cjs", "cjs"],
-      ["runner/api/index.ts", "api.mjs", "esm"],
-    ] as const) {
-      const outfile = join(installed, output);
-      await build({
-        entryPoints: [inRepository(entry)],
-        outfile,
-        format,
-        bundle: true,
-        external: ["tsx"],
-        platform: "node",
-        target: "node20.19",
-      });
-    }
-    const exports = { import: "./api.mjs", require: "./api.cjs" };
-    writeFileSync(join(installed, "package.json"), JSON.stringify({ name: "cronward", exports }));
+  beforeAll(() => {
+    for (const file of ["run-job.cjs", "source-preload.mjs", "source-hooks.mjs", "index.cjs", "index.mjs"])
+      cpSync(join(ROOT, "dist", file), join(installed, "dist", file));
+    cpSync(join(ROOT, "package.json"), join(installed, "package.json"));
     for (const name of ["tsx", "esbuild", "es-module-lexer", "get-tsconfig", "typescript", "pino"])
-      symlinkSync(inRepository(`node_modules/${name}`), join(installed, "..", name));
+      symlinkSync(join(ROOT, "node_modules", name), join(installed, "..", name));
     vi.mocked(runJobPath).mockReturnValue(runJob);
   });
 

@@ -1,10 +1,30 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
 import fc from "fast-check";
-import { afterEach, describe, expect, it } from "vitest";
+import { afterEach, beforeAll, describe, expect, it } from "vitest";
+import { TERMINATION_MESSAGE_PATH } from "../../../core/runner-contract.js";
 import { encodeSummary } from "../../../runner/termination-message.js";
-import { useRunJob } from "./run-job.js";
+import { ROOT } from "../../harness/paths.js";
+import { newFolder } from "../../support/folders.js";
+import { start } from "./run-job.js";
 
-const { terminationMessagePath, run } = useRunJob();
+const folder = newFolder();
+const [program, terminationMessagePath] = [join(folder, "run-job.cjs"), join(folder, "termination-log")];
+
+// A run-job whose termination message lies in our folder.
+beforeAll(async () => {
+  const { outputFiles } = await build({
+    entryPoints: [join(ROOT, "runner/main.ts")],
+    bundle: true,
+    platform: "node",
+    target: "node20.19",
+    write: false,
+  });
+  writeFileSync(program, outputFiles[0].text.replace(TERMINATION_MESSAGE_PATH, terminationMessagePath));
+});
+
+const run = (args: string[], env = {}) => start(args, env, program).result;
 const failing = ["--", "sh", "-c", "exit 3"];
 const podEnvironment = { CRONWARD_RUN_ID: "cleanup-29538900" };
 
