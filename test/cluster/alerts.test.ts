@@ -1,16 +1,16 @@
 import { describe, expect } from "vitest";
 import { CHANNEL_PORT } from "../harness/channels.js";
 import { until } from "../support/api.js";
-import { cronward } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { awaitMails } from "../support/mailpit.js";
 import { startReceiver } from "../support/receiver.js";
-import { busybox, condition } from "../support/tenant.js";
+import { ask } from "../support/reports.js";
+import { busybox, condition, type Tenant } from "../support/tenant.js";
 
 const exitsWithPayload = { schedule: "manual", ...busybox("echo '<!channel>'; exit $CRONWARD_PAYLOAD") };
 
-async function runWith({ namespace }, ...exitCodes: number[]) {
-  for (const code of exitCodes) await cronward(["trigger", "work", "-n", namespace, "--wait", `--payload=${code}`]);
+async function runWith(tenant: Tenant, ...exitCodes: number[]) {
+  for (const code of exitCodes) await ask(tenant, "trigger", "work", "--wait", `--payload=${code}`);
 }
 
 describe.concurrent("alerts", () => {

@@ -1,17 +1,16 @@
 // From a run to PostgreSQL and back through cronward-server, and who may read it.
 import { describe, expect } from "vitest";
-import { KUBERNETES_VERSION } from "../harness/tools.js";
 import { api, paths, until } from "../support/api.js";
 import { archived, archivedLog, askServer, tokenOf } from "../support/archive.js";
 import { cronward } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { metric } from "../support/operator.js";
-import { ask, diagnosis } from "../support/reports.js";
+import { ANN } from "../support/policies.js";
+import { ask, diagnosis, say } from "../support/reports.js";
 import { grant, LIST_JOBS, READ_LOGS } from "../support/rights.js";
 import { busybox, closeTenant, openTenant, type Tenant } from "../support/tenant.js";
 
 const LOG_BYTES = 2 ** 20;
-const ANN = KUBERNETES_VERSION.startsWith("1.29.") ? "ann (unverified)" : "ann";
 
 /** Resolves to the verdict of a new job's one run, once the archive has it. */
 async function runOnce(tenant: Tenant, name: string, script: string, spec = {}, metadata = {}) {
@@ -27,12 +26,6 @@ async function account({ namespace }: Tenant, name: string, ...rules: object[]) 
   await api.create(paths.serviceAccounts(namespace), { metadata: { name } });
   await grant(namespace, { kind: "ServiceAccount", name }, ...rules);
   return tokenOf(namespace, name);
-}
-
-async function say(tenant: Tenant, ...args: string[]) {
-  const { code, stdout, stderr } = await ask(tenant, ...args);
-  expect({ args, code, stderr }).toMatchObject({ code: 0 });
-  return stdout;
 }
 
 describe.concurrent("the archive", () => {

@@ -1,15 +1,15 @@
 import { describe, expect } from "vitest";
 import { at, comingTick } from "../support/api.js";
-import { cronward } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { awaitMails } from "../support/mailpit.js";
+import { ask } from "../support/reports.js";
 import { busybox, condition } from "../support/tenant.js";
 
 describe.concurrent("a chain", () => {
   test("in the shape of a diamond stops at a failure, and a rerun resumes it at that step", async ({ tenant }) => {
     const [tick, address] = [comingTick(), tenant.address("failures")];
     const step = (script: string, spec: object) => ({ ...busybox(script), emailOnFailure: [address], ...spec });
-    const run = (...args: string[]) => cronward([...args, "-n", tenant.namespace]);
+    const run = (...args: string[]) => ask(tenant, ...args);
     await Promise.all([
       tenant.create("extract", step("sleep 1", { schedule: at(tick), timeZone: "Asia/Tokyo" })),
       tenant.create("invoice", step("exit 3", { after: ["extract"] })),
@@ -47,8 +47,7 @@ describe.concurrent("a chain", () => {
     await tenant.create("extract", { schedule: "manual", ...busybox("echo first") });
     await tenant.when("notify", (job) => condition(job).status === "True");
 
-    const trigger = (...flags: string[]) =>
-      cronward(["trigger", "extract", "--wait", ...flags, "-n", tenant.namespace]);
+    const trigger = (...flags: string[]) => ask(tenant, "trigger", "extract", "--wait", ...flags);
     expect(await trigger("--only")).toMatchObject({ code: 0 });
     expect(await trigger()).toMatchObject({ code: 1, stdout: expect.stringMatching(/first[^]*last/) });
     expect(await tenant.runs("notify")).toMatchObject([{ verdict: "Failed", trigger: "Manual" }]);

@@ -5,6 +5,7 @@ import { describe, expect } from "vitest";
 import { api, apiServer, kubectl, paths } from "../support/api.js";
 import { CLI, cronward, folderWith, jobSource } from "../support/cli.js";
 import { test } from "../support/fixture.js";
+import { ask } from "../support/reports.js";
 import { busybox, condition, NOT_DUE } from "../support/tenant.js";
 
 const idle = { schedule: NOT_DUE, ...busybox("true") };
@@ -19,7 +20,7 @@ async function kubeconfigWith({ server = apiServer.url, token }) {
 
 describe.concurrent("the CLI", () => {
   test("toggles a job and a namespace, and returns once that has taken effect", async ({ tenant }) => {
-    const toggle = (...args: string[]) => cronward(["toggle", ...args, "-n", tenant.namespace]);
+    const toggle = (...args: string[]) => ask(tenant, "toggle", ...args);
     const suspended = async () => [(await tenant.cronJob("a")).spec.suspend, (await tenant.cronJob("b")).spec.suspend];
     await Promise.all([tenant.create("a", idle), tenant.create("b", idle)]);
 
@@ -33,7 +34,7 @@ describe.concurrent("the CLI", () => {
   });
 
   test("doctor passes a sound installation, and names a job that is not Ready", async ({ tenant }) => {
-    const doctor = () => cronward(["doctor", "-n", tenant.namespace, "-ojson"]);
+    const doctor = () => ask(tenant, "doctor", "-ojson");
     await tenant.create("report", { ...idle, emailOnFailure: [tenant.address("failures")] });
     const sound = await doctor();
     expect(JSON.parse(sound.stdout).filter(({ level }) => level !== "ok")).toEqual([]);
@@ -45,7 +46,7 @@ describe.concurrent("the CLI", () => {
   });
 
   test("list chooses by label and by failure, and watches", async ({ tenant, expect, onTestFinished }) => {
-    const list = (...flags: string[]) => cronward(["list", "-n", tenant.namespace, ...flags]);
+    const list = (...flags: string[]) => ask(tenant, "list", ...flags);
     await Promise.all([tenant.create("a", idle, { labels: { team: "billing" } }), tenant.create("b", idle)]);
     expect(JSON.parse((await list("-l", "team=billing", "-ojson")).stdout)).toMatchObject([{ name: "a" }]);
     expect(await list("-l", "team=none")).toMatchObject({ code: 1, stderr: oneLine('matches "team=none"') });
@@ -68,9 +69,7 @@ describe.concurrent("the CLI", () => {
 
   test("an unknown name lists the nearest", async ({ tenant }) => {
     await tenant.create("report", idle);
-    expect((await cronward(["history", "reprot", "-n", tenant.namespace])).stderr).toEqual(
-      oneLine("nearest are: report"),
-    );
+    expect((await ask(tenant, "history", "reprot")).stderr).toEqual(oneLine("nearest are: report"));
   });
 
   test("an unreachable cluster gives one line", async () => {

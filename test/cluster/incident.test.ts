@@ -1,26 +1,21 @@
 import { expect } from "vitest";
 import { Zone } from "../../core/calendar/zone.js";
 import { formatTime } from "../../core/time.js";
-import { KUBERNETES_VERSION } from "../harness/tools.js";
 import { api, at, comingTick, kubectl, operatorWrites, paths, succeed, until } from "../support/api.js";
-import { cronward } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { awaitMails, mailsTo } from "../support/mailpit.js";
-import { busybox, condition, NOT_DUE } from "../support/tenant.js";
-
-const hasPolicies = !KUBERNETES_VERSION.startsWith("1.29.");
-const ANN = hasPolicies ? "ann" : "ann (unverified)";
+import { ANN, hasPolicies } from "../support/policies.js";
+import { ask, say } from "../support/reports.js";
+import { busybox, condition, NOT_DUE, type Tenant } from "../support/tenant.js";
 
 /** The command line of a user whose only role is `edit`, in the tenant's namespace. */
-async function editor({ namespace }, user: string) {
-  await kubectl("-n", namespace, "create", "rolebinding", user, "--clusterrole=edit", `--user=${user}`);
-  const attempt = (...args: string[]) => cronward([...args, "-n", namespace, "--as", user]);
-  const say = async (...args: string[]) => {
-    const { code, stdout, stderr } = await attempt(...args);
-    expect({ args, code, stderr }).toMatchObject({ code: 0 });
-    return stdout;
+async function editor(tenant: Tenant, user: string) {
+  await kubectl("-n", tenant.namespace, "create", "rolebinding", user, "--clusterrole=edit", `--user=${user}`);
+  return {
+    attempt: (...args: string[]) => ask(tenant, ...args, "--as", user),
+    say: (...args: string[]) => say(tenant, ...args, "--as", user),
+    kubectl: (...args: string[]) => kubectl("-n", tenant.namespace, "--as", user, ...args),
   };
-  return { attempt, say, kubectl: (...args: string[]) => kubectl("-n", namespace, "--as", user, ...args) };
 }
 
 test.concurrent(

@@ -1,8 +1,8 @@
 import { describe, expect } from "vitest";
 import { api, at, comingTick, kubectl, paths, until } from "../support/api.js";
-import { cronward } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { awaitMails, mailsTo } from "../support/mailpit.js";
+import { ask } from "../support/reports.js";
 import { busybox, expectNoOverlap, NOT_DUE } from "../support/tenant.js";
 
 describe.concurrent("a slow job", () => {
@@ -69,7 +69,7 @@ describe.concurrent("a shared lock", () => {
       tenant.create("b", spec),
       tenant.create("c", { ...spec, tenant: "acme" }),
     ]);
-    const doctor = await cronward(["doctor", "-n", tenant.namespace]);
+    const doctor = await ask(tenant, "doctor");
     expect(doctor.stdout).toMatch(/warning +locks +\S+\/a is always due together with b/);
 
     const verdicts = async (name) => (await tenant.runs(name, 2)).map(({ verdict, reason }) => reason ?? verdict);

@@ -1,8 +1,8 @@
-import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect } from "vitest";
 import { at, comingTick } from "../support/api.js";
 import { awaitMails, mailsTo } from "../support/mailpit.js";
+import { startReceiver } from "../support/receiver.js";
 import { busybox, condition, shell } from "../support/tenant.js";
 import { test } from "../support/fixture.js";
 
@@ -81,13 +81,13 @@ describe.concurrent("mail", () => {
     expect(mail.Text).toContain("working");
   });
 
-  test("the http job fails on an unexpected status", async ({ tenant }) => {
-    const server = createServer((_, response) => response.writeHead(503).end());
-    await new Promise((resolve) => server.listen(0, process.env.TEST_HOST, resolve));
-    const url = `http://${process.env.TEST_HOST}:${server.address().port}/task`;
+  test("the http job fails on an unexpected status", async ({ tenant, onTestFinished }) => {
+    const { url, close } = await startReceiver({ host: process.env.TEST_HOST, answer: () => 503 });
+    onTestFinished(close);
     await tenant.create("call", { ...once(), job: "http", payload: { url } });
-    const runs = await tenant.runs("call").finally(() => server.close());
-    expect(runs).toMatchObject([{ verdict: "Failed", message: expect.stringContaining("503") }]);
+    expect(await tenant.runs("call")).toMatchObject([
+      { verdict: "Failed", message: expect.stringContaining("answered 503") },
+    ]);
   });
 
   test("the longest name runs and mails", async ({ tenant }) => {

@@ -1,6 +1,5 @@
 import { describe, expect } from "vitest";
 import { at, comingTick, kubectl, sleepUntil, succeed, until } from "../support/api.js";
-import { cronward } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { awaitMails, mailsTo } from "../support/mailpit.js";
 import { ask, listed } from "../support/reports.js";
@@ -11,7 +10,7 @@ describe.concurrent("a manual run", () => {
     const address = tenant.address("failures");
     const spec = { ...busybox('echo "got $CRONWARD_PAYLOAD"; exit 7'), payload: "usual", emailOnFailure: [address] };
     await tenant.create("report", { schedule: "everyMinute", suspend: true, ...spec });
-    const result = await cronward(["trigger", "report", "-n", tenant.namespace, "--wait", '--payload={"cost":"$$5"}']);
+    const result = await ask(tenant, "trigger", "report", "--wait", '--payload={"cost":"$$5"}');
     expect(result).toMatchObject({
       code: 7,
       stdout: 'got {"cost":"$$5"}\n',
@@ -60,8 +59,8 @@ describe.concurrent("a manual run", () => {
 });
 
 describe.concurrent("a backfill", () => {
-  const backfill = ({ namespace }, from: string, to: string, ...flags: string[]) =>
-    cronward(["backfill", "daily", "-n", namespace, "--from", from, "--to", to, ...flags]);
+  const backfill = (tenant, from: string, to: string, ...flags: string[]) =>
+    ask(tenant, "backfill", "daily", "--from", from, "--to", to, ...flags);
   const daily = { schedule: "0 3 * * *", suspend: true, ...busybox('echo "for $CRONWARD_SCHEDULED_TIME"') };
   const days = ["2026-03-01T03:00:00Z", "2026-03-02T03:00:00Z", "2026-03-03T03:00:00Z"];
 
@@ -139,7 +138,7 @@ describe.concurrent("a backfill", () => {
     ]) {
       expect(await backfill(tenant, from, to)).toMatchObject({ code: 1, stderr: expect.stringContaining(reason) });
     }
-    await cronward(["backfill", "daily", "-n", tenant.namespace, "--cancel"]);
+    await ask(tenant, "backfill", "daily", "--cancel");
     await tenant.when("daily", (job) => !job.status.ledger.backfill);
   });
 });

@@ -7,9 +7,8 @@ import { test } from "../support/fixture.js";
 import { mailsTo } from "../support/mailpit.js";
 import { cronJobsInFile, hasPublicSamples, objectsIn, publicSamples } from "../support/public-samples.js";
 import { startReceiver } from "../support/receiver.js";
-import { busybox, NOT_DUE } from "../support/tenant.js";
-
-const ticksOf = (jobs) => jobs.map(({ metadata }) => Number(metadata.name.split("-").at(-1)) * 60_000);
+import { ask } from "../support/reports.js";
+import { busybox, NOT_DUE, ticksOf } from "../support/tenant.js";
 
 test.concurrent("a pinned job fires on consecutive occurrences, and cannot be ejected", async ({ tenant }) => {
   const tick = comingTick();
@@ -25,7 +24,7 @@ test.concurrent("a pinned job fires on consecutive occurrences, and cannot be ej
   });
   expect(await tenant.runs("pinned", 2)).toMatchObject(Array(2).fill({ verdict: "Succeeded", trigger: "Schedule" }));
   expect(ticksOf(await tenant.jobs("pinned"))).toEqual([tick, tick + 60_000]);
-  expect(await cronward(["eject", "pinned", "-n", tenant.namespace])).toMatchObject({
+  expect(await ask(tenant, "eject", "pinned")).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("cannot keep"),
   });
@@ -53,8 +52,7 @@ test.concurrent(
     const running = await until("a running Job", async () => (await tenant.cronJob("legacy")).status.active?.[0]);
 
     const imported = JSON.parse(
-      (await cronward(["import", "legacy", "-n", namespace, "--adopt", "--email-on-failure", address, "-o", "json"]))
-        .stdout,
+      (await ask(tenant, "import", "legacy", "--adopt", "--email-on-failure", address, "-o", "json")).stdout,
     );
     expect(imported.spec).toMatchObject({ keep: { successes: 3, failures: 7 }, emailOnFailure: [address] });
     await tenant.create("legacy", { ...imported.spec, email: [address] }, imported.metadata);
@@ -65,7 +63,7 @@ test.concurrent(
     await until("the mails", async () => (await mailsTo(address)).length === 2);
 
     await tenant.edit("legacy", { catchUp: "Latest" });
-    expect(await cronward(["eject", "legacy", "-n", namespace])).toMatchObject({
+    expect(await ask(tenant, "eject", "legacy")).toMatchObject({
       code: 0,
       stdout: expect.stringContaining("mails"),
     });
@@ -95,14 +93,14 @@ test.concurrent(
       metadata: { name: "sync" },
       spec: { schedule: NOT_DUE, concurrencyPolicy: "Replace", jobTemplate },
     });
-    const imported = JSON.parse((await cronward(["import", "sync", "-n", namespace, "--adopt", "-o", "json"])).stdout);
+    const imported = JSON.parse((await ask(tenant, "import", "sync", "--adopt", "-o", "json")).stdout);
     await tenant.create("sync", imported.spec, imported.metadata);
     await tenant.when("sync", ({ status }) => status.state === "Active");
     await until("the gate", async () => (await tenant.cronJob("sync")).spec.jobTemplate.spec.suspend);
     expect((await tenant.cronJob("sync")).spec.concurrencyPolicy).toBe("Allow");
 
     await tenant.create("report", { ...imported.spec, schedule: undefined, after: ["sync"] });
-    expect(await cronward(["eject", "sync", "-n", namespace])).toMatchObject({
+    expect(await ask(tenant, "eject", "sync")).toMatchObject({
       code: 1,
       stderr: expect.stringContaining("report"),
     });
@@ -118,7 +116,7 @@ test.concurrent(
     await until("the webhook", () =>
       api.patch(paths.cronJobs(namespace, "sync"), {}, { dryRun: "All" }).then(() => dryRuns > 0),
     );
-    expect(await cronward(["eject", "sync", "-n", namespace])).toMatchObject({ code: 0 });
+    expect(await ask(tenant, "eject", "sync")).toMatchObject({ code: 0 });
     expect(dryRuns).toBeGreaterThan(2);
     const { spec } = await tenant.cronJob("sync");
     expect(spec.concurrencyPolicy).toBe("Replace");

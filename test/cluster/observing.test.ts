@@ -1,6 +1,5 @@
 // What Kubernetes really does with a plain CronJob, and the verdicts for it. The cases share a namespace and three ticks.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { KUBERNETES_VERSION } from "../harness/tools.js";
 import { actingAs, api, at, comingTick, paths, sleepUntil, succeed, until } from "../support/api.js";
 import { archived, archivedLog } from "../support/archive.js";
 import { test as testApart } from "../support/fixture.js";
@@ -14,6 +13,7 @@ import {
   runByHand,
   UNSCHEDULABLE,
 } from "../support/plain-cronjobs.js";
+import { hasPolicies } from "../support/policies.js";
 import { cronJobsInFile, hasPublicSamples, objectsIn, publicSamples } from "../support/public-samples.js";
 import { startReceiver } from "../support/receiver.js";
 import { ask } from "../support/reports.js";
@@ -221,7 +221,7 @@ describe.concurrent("an observed CronJob", () => {
     await tenant.post("accepted", { observe: true, lock: true, keep: { verdicts: 5 }, alerts: { includeLog: false } });
   });
 
-  test.skipIf(KUBERNETES_VERSION.startsWith("1.29."))("takes the right to read logs", async () => {
+  test.skipIf(!hasPolicies)("takes the right to read logs", async () => {
     const { namespace } = tenant;
     const jobs = { apiGroups: ["cronward.dev"], resources: ["scheduledjobs"], verbs: ["*"] };
     await grant(namespace, { kind: "User", name: "author" }, jobs);

@@ -12,20 +12,14 @@ import { metric } from "../support/operator.js";
 import { ask, diagnosis, listed, loggedAbout } from "../support/reports.js";
 import { busybox, condition, NOT_DUE } from "../support/tenant.js";
 
-/** The promise. It is timed on the status, since a program can take longer than this to start on the crowded machine. */
+/** The promise. It is timed on the status, since on the crowded machine a program can take half of this to start. */
 const A_MINUTE = 60;
 const waitOf = (job) => job.status.active?.[0]?.waiting;
-
-async function setQuota({ namespace }, limit: string) {
-  await kubectl("-n", namespace, "create", "quota", "tight", `--hard=${limit}`);
-  const path = `/api/v1/namespaces/${namespace}/resourcequotas/tight`;
-  await until("the quota", async () => (await api.get(path)).status.used);
-}
 
 describe.concurrent("a quota", () => {
   test("on Leases is named everywhere, and the job runs once it is gone", async ({ tenant }) => {
     const [address, cause] = [tenant.address("failures"), /exceeded quota: tight.*leases/];
-    await setQuota(tenant, "count/leases.coordination.k8s.io=0");
+    await tenant.setQuota({ "count/leases.coordination.k8s.io": "0" });
     const spec = { schedule: "everyMinute", catchUp: "Latest", ...busybox("true"), emailOnFailure: [address] };
     await tenant.create("report", spec);
     await until("the tick", async () => (await tenant.jobs("report")).length > 0);
@@ -47,7 +41,7 @@ describe.concurrent("a quota", () => {
     await tenant.create("report", spec);
     await tenant.trigger("report");
     await tenant.runs("report");
-    await setQuota(tenant, "count/jobs.batch=1");
+    await tenant.setQuota({ "count/jobs.batch": "1" });
     await tenant.edit("report", { schedule: at(comingTick()) });
 
     expect((await tenant.runs("report", 2))[1]).toMatchObject({

@@ -1,6 +1,6 @@
 // What managed and hardened clusters ask of a job.
 import { describe, expect } from "vitest";
-import { api, kubectl, paths, until } from "../support/api.js";
+import { api, kubectl, paths } from "../support/api.js";
 import { test } from "../support/fixture.js";
 import { startTinyproxy } from "../support/proxies.js";
 import { startReceiver } from "../support/receiver.js";
@@ -11,9 +11,7 @@ const MANUAL = { schedule: "manual" };
 
 describe.concurrent("a job", () => {
   test("on the runner image passes a quota on requests", async ({ tenant }) => {
-    await kubectl("-n", tenant.namespace, "create", "quota", "team", "--hard=requests.cpu=1,requests.memory=1Gi");
-    const quota = `/api/v1/namespaces/${tenant.namespace}/resourcequotas/team`;
-    await until("the quota to count", async () => (await api.get(quota)).status.used);
+    await tenant.setQuota({ "requests.cpu": "1", "requests.memory": "1Gi" });
     await tenant.create("work", { ...MANUAL, command: ["true"] });
     await tenant.trigger("work");
     expect(await tenant.runs("work")).toMatchObject([{ verdict: "Succeeded" }]);

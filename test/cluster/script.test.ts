@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { describe, expect } from "vitest";
 import { kubectl, until } from "../support/api.js";
-import { cronward } from "../support/cli.js";
 import { test } from "../support/fixture.js";
+import { ask } from "../support/reports.js";
 import { condition, NOT_DUE } from "../support/tenant.js";
 
-const logOf = async (tenant, name) => (await cronward(["logs", name, "-n", tenant.namespace])).stdout;
+const logOf = async (tenant, name) => (await ask(tenant, "logs", name)).stdout;
 
 describe.concurrent("a script", () => {
   test("of 64 KB arrives untouched in a restricted pod with a read-only root, and runs by its #! line", async ({
@@ -36,7 +36,7 @@ console.log(createHash("sha256").update(readFileSync(file)).digest("hex"), args.
     const script = `cat\necho '$$ $(CRONWARD_NAME)' "$1"`;
     const spec = { schedule: NOT_DUE, image: process.env.BUSYBOX_IMAGE, script, args: ["one"], catchUp: "Latest" };
     await tenant.create("plain", spec);
-    expect(await cronward(["eject", "plain", "-n", tenant.namespace])).toMatchObject({ code: 0 });
+    expect(await ask(tenant, "eject", "plain")).toMatchObject({ code: 0 });
     const inNamespace = (...args) => kubectl("-n", tenant.namespace, ...args);
     await inNamespace("create", "job", "now", "--from=cronjob/plain");
     await until("the Job to succeed", () => inNamespace("get", "job/now", "-ojsonpath={.status.succeeded}"));

@@ -7,6 +7,7 @@ import { cronward, folderWith, jobSource, writeFiles } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { awaitMails } from "../support/mailpit.js";
 import { installPackage } from "../support/package.js";
+import { ask } from "../support/reports.js";
 import { NOT_DUE } from "../support/tenant.js";
 
 const idle = (name: string, body = "") => jobSource(name, `cron("${NOT_DUE}")`, body);
@@ -71,7 +72,7 @@ export default [register(sync, { name: "sync_north", payload: { warehouse: "nort
     expect(await cli("apply", "--image=localhost/shop:1")).toMatchObject({ code: 0 });
     await kubectl("-n", tenant.namespace, "create", "job", "now", "--from=cronjob/greet");
     expect(await tenant.runs("greet")).toMatchObject([{ verdict: "Succeeded" }]);
-    expect((await cronward(["logs", "greet", "-n", tenant.namespace])).stdout).toContain("hello from a file");
+    expect((await ask(tenant, "logs", "greet")).stdout).toContain("hello from a file");
   });
 
   test("a payload arrives with the characters that YAML would change", async ({ tenant }) => {

@@ -1,5 +1,5 @@
 import { describe, expect } from "vitest";
-import { api, at, comingTick, kubectl, paths, until } from "../support/api.js";
+import { api, at, comingTick, paths, until } from "../support/api.js";
 import { test } from "../support/fixture.js";
 import { busybox } from "../support/tenant.js";
 
@@ -34,11 +34,7 @@ describe.concurrent("a run that never starts", () => {
   });
 
   test("explains a full quota", async ({ tenant }) => {
-    await kubectl("-n", tenant.namespace, "create", "quota", "full", "--hard=pods=0");
-    await until(
-      "the quota",
-      async () => (await api.get(`/api/v1/namespaces/${tenant.namespace}/resourcequotas/full`)).status.hard,
-    );
+    await tenant.setQuota({ pods: "0" });
     await tenant.create("stuck", manual({ pendingTimeoutSeconds: 30 }));
     await tenant.trigger("stuck");
     expect(await tenant.runs("stuck")).toMatchObject([neverStarted(/exceeded quota/)]);

@@ -1,10 +1,9 @@
 import { describe, expect } from "vitest";
 import { at, comingTick, sleepUntil } from "../support/api.js";
-import { busybox, condition, NOT_DUE } from "../support/tenant.js";
+import { busybox, condition, NOT_DUE, ticksOf } from "../support/tenant.js";
 import { test } from "../support/fixture.js";
 
 const KEY = "cronward.dev/scheduling-disabled";
-const ticksOf = (jobs) => jobs.map((job) => Number(job.metadata.name.split("-").at(-1)) * 60_000);
 
 describe.concurrent("a pause", () => {
   const pauses = {

@@ -17,7 +17,7 @@ const ODD = [
   ..."\0\x07\b\r\x1b\x7f\x85\x9b\xa0é\u200b\u2028\u2029\u202e\u3000\ufeff\ufffd\ufffe\uffff😀\u{e0041}“”–：",
 ];
 
-export const awkwardText = fc.oneof(
+const awkwardText = fc.oneof(
   numberLike,
   joined(SYNTAX, 8),
   joined([..."ab \t\n\n#", "---"], 10).map((rest) => `a${rest}`),

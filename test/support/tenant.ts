@@ -17,6 +17,9 @@ export const busybox = (script: string) => ({
   podTemplate: { spec: { terminationGracePeriodSeconds: 2 } },
 });
 
+/** The tick for which the CronJob controller made each of these Jobs. */
+export const ticksOf = (jobs) => jobs.map(({ metadata }) => Number(metadata.name.split("-").at(-1)) * 60_000);
+
 export const condition = (job, type = "Ready") => job?.status?.conditions?.find((entry) => entry.type === type);
 
 /** A user with a namespace of their own. */
@@ -68,6 +71,12 @@ export class Tenant {
   /** Events wait for the operator's other writes, so they may come well after the status. */
   event = (name: string, reason: string) =>
     until(`${name}'s event ${reason}`, async () => (await this.events(name)).find((event) => event.reason === reason));
+
+  /** Makes the quota "tight", and resolves once Kubernetes has counted what is used. */
+  async setQuota(hard: Record<string, string>) {
+    await api.create(paths.resourceQuotas(this.namespace), { metadata: { name: "tight" }, spec: { hard } });
+    await until("the quota", async () => (await api.get(paths.resourceQuotas(this.namespace, "tight"))).status.used);
+  }
 
   async remove(kind: keyof typeof paths, name: string, propagationPolicy = "Background") {
     const path = paths[kind](this.namespace, name);
