@@ -1171,14 +1171,7 @@ const HISTORIES: Record<string, Step[]> = {
     ["wait", 16],
     ["backfill", "a", 3, "onward"],
   ],
-};
-
-test.for(Object.entries(HISTORIES))("every promise holds with %s", async ([, steps]) => {
-  expect(await (await play(...steps)).finish()).toEqual([]);
-});
-
-test("a success that the controller notes late may wake a job that is at rest", async () => {
-  const simulation = await play(
+  "a success that the controller notes late, which wakes a job that is at rest": [
     ["jitter", 420],
     [
       "calendar",
@@ -1232,6 +1225,9 @@ test("a success that the controller notes late may wake a job that is at rest", 
     ["splitSync", "b", 0.5, 0.1],
     ["stop", "b", 0],
     ["wait", 70],
-  );
-  expect(await simulation.finish()).toEqual([]);
+  ],
+};
+
+test.for(Object.entries(HISTORIES))("every promise holds with %s", async ([, steps]) => {
+  expect(await (await play(...steps)).finish()).toEqual([]);
 });

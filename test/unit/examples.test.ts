@@ -1,11 +1,9 @@
-import { execFile } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { parseAllDocuments } from "yaml";
 import billing from "../../examples/shop/billing.js";
@@ -91,9 +89,8 @@ test("no example that the demo schedules opens a connection", async () => {
 });
 
 test("the shop bundles where it is, with no install of its own", async () => {
-  const { stdout } = await promisify(execFile)(process.execPath, [join(ROOT, "dist/cli.cjs"), "manifests"], {
-    cwd: join(ROOT, "examples/shop"),
-  });
+  const { code, stdout, stderr } = await cronward(["manifests"], { cwd: join(ROOT, "examples/shop") });
+  expect(code, stderr).toBe(0);
   const scheduledJobs = parseAllDocuments(stdout).filter((document) => document.get("kind") === "ScheduledJob");
   expect(scheduledJobs.map((document) => document.getIn(["metadata", "name"])).sort()).toEqual([
     "expire-carts",

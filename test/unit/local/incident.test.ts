@@ -1,13 +1,11 @@
-import { once } from "node:events";
 import { statSync } from "node:fs";
-import { createServer } from "node:http";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
 import { expect, it, onTestFinished } from "vitest";
 import { formatTime, MINUTE } from "../../../core/time.js";
 import { livingProcess } from "../../../runner/process-tree.js";
 import { CLI, run, writeFiles } from "../../support/cli.js";
+import { startReceiver } from "../../support/receiver.js";
 import { HOLD, PATIENCE, Project } from "./project.js";
 
 const ONCALL = { emailOnFailure: ["oncall@example.com"] };
@@ -22,12 +20,12 @@ function projectOf(specs: Record<string, object>) {
 
 async function startPagerDuty(project: Project) {
   const actions: string[] = [];
-  const server = createServer((request, response) => {
-    void json(request).then(({ event_action }) => (actions.push(event_action), response.writeHead(202).end()));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const answer = (_path, { body }) => {
+    actions.push(JSON.parse(body).event_action);
+    return 202;
+  };
+  const { url, close } = await startReceiver({ answer });
+  onTestFinished(close);
   await writeFiles(project.path, { "secrets/pager/url": url, "secrets/pager/routingKey": "0".repeat(32) });
   Object.assign(project.environment, {
     CRONWARD_CHANNELS: '{"pager": {"type": "pagerduty"}}',

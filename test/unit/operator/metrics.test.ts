@@ -5,9 +5,11 @@ import { incidentAt } from "../../support/incident.js";
 import { NOON, stored } from "../../support/objects.js";
 import { observedJob } from "../../support/observed-job.js";
 
+/** A cache with these objects. */
+const holding = (...objects: object[]) => ({ all: () => objects, onChange() {} });
+
 test("the metrics tell a stop from a failure, and a pause that ends from one that does not", async () => {
   const { failed, hung, stopped } = incidentAt(NOON);
-  const holding = (...objects: object[]) => ({ all: () => objects, onChange() {} });
   const timed = { "cronward.dev/scheduling-disabled-until": "2100-01-01T00:00:00Z" };
   const namespaces = holding(
     { metadata: stored("timed", NOON, { annotations: timed }) },
@@ -29,7 +31,6 @@ test("the metrics tell a stop from a failure, and a pause that ends from one tha
 
 test("a step is not late for having waited for its parents, and a job that has ended is Ready", async () => {
   const runs = [succeeded(TUESDAY, { startTime: "2027-06-01T07:00:02Z" })];
-  const holding = (...objects: object[]) => ({ all: () => objects, onChange() {} });
   const scheduledJobs = holding(step("extract", [], { runs, state: "Ended" }), step("invoice", ["extract"], { runs }));
   const metrics = new Metrics(true, () => true);
   metrics.follow({ scheduledJobs, namespaces: holding(), configMaps: holding() }, { depths: [] });
@@ -41,7 +42,6 @@ test("a step is not late for having waited for its parents, and a job that has e
 });
 
 test("only observed jobs have the series that say so, and whether a run is stuck", async () => {
-  const holding = (...objects: object[]) => ({ all: () => objects, onChange() {} });
   const waiting = (reason) => ({ active: [{ waiting: { reason } }] });
   const scheduledJobs = holding(
     step("managed", [], waiting("Pending")),
