@@ -1,7 +1,9 @@
 import { execFile } from "node:child_process";
-import { cp, readdir, writeFile } from "node:fs/promises";
+import { cp, readdir, readFile, writeFile } from "node:fs/promises";
+import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { transform } from "esbuild";
 import { beforeAll, describe, expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { ROOT } from "../harness/paths.js";
@@ -113,4 +115,25 @@ test("cronward --help loads no library from node_modules", async () => {
   ]);
   expect(stdout).toContain("Usage: cronward");
   expect(stderr.trim()).toBe(cli);
+});
+
+/** An import statement, `import()`, `require()`, or a call of the `require` that a bundle makes for its own place. */
+const LOAD = /(?:^import .*|\b(?:import|require)\(|\bimport\.?[mM]eta\.url\)\()"((?:@[\w.-]+\/)?\w[\w.-]*)[\w/.-]*"/gm;
+
+/** The proxy agents use these where the user has installed them, and do without otherwise. */
+const OPTIONAL = ["kerberos", "supports-color"];
+
+test("dependencies are the libraries that the shipped files load, since all others are bundled", async () => {
+  const patterns = manifest.files.map((glob) => new RegExp(`^${glob.replaceAll(".", "\\.").replace("*", ".*")}$`));
+  const scripts = (await readdir(join(ROOT, "dist")))
+    .map((name) => `dist/${name}`)
+    .filter((file) => /\.[cm]?js$/.test(file) && patterns.some((pattern) => pattern.test(file)));
+  const loaded = new Set<string>();
+  for (const script of scripts) {
+    // A compact bundle has line breaks anywhere, also inside a string.
+    const { code } = await transform(await readFile(join(ROOT, script), "utf8"));
+    for (const [, name] of code.matchAll(LOAD)) loaded.add(name!);
+  }
+  const libraries = [...loaded].filter((name) => !isBuiltin(name) && !OPTIONAL.includes(name));
+  expect(libraries.sort()).toEqual(Object.keys(manifest.dependencies).sort());
 });
