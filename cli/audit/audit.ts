@@ -4,6 +4,7 @@ import { hasStatus } from "../../core/audit/objects.js";
 import { plainLine } from "../../core/plain-text.js";
 import { formatTime } from "../../core/time.js";
 import type { WrittenTime } from "../../core/written-time.js";
+import { observeCommand } from "../observe-command.js";
 import type { ClusterOptions, OutputOptions, SelectorOptions } from "../options.js";
 import { print, printData, tell } from "../output.js";
 import { withProgress } from "../progress.js";
@@ -38,8 +39,10 @@ export async function auditCronJobs(names: string[], options: AuditOptions): Pro
   }
   for (const limit of report.limits) tell(plainLine(`Note: ${limit}`));
   for (const error of report.errors) tell(plainLine(`Error: ${error}`));
-  if (!output && report.audited > 0)
-    print(`To hear when a run fails or is missed, without changing any CronJob: ${observeCommand(names, options)}`);
+  if (!output && report.audited > 0) {
+    const command = plainLine(observeCommand(options, names));
+    print(`To hear when a run fails or is missed, without changing any CronJob: ${command}`);
+  }
 }
 
 async function readLive(names: string[], options: AuditOptions, inventory: Inventory): Promise<Activity> {
@@ -64,25 +67,4 @@ function reportOn({ cronJobs, sources, managed, errors, limits }: Inventory, act
     return { level, rule, namespace, name, source: sources.get(cronJob), message, fix };
   });
   return { time: formatTime(now), audited: cronJobs.length, managed, findings, errors, limits };
-}
-
-/** For the same CronJobs of the same cluster. */
-function observeCommand(names: string[], options: AuditOptions): string {
-  const { namespace, allNamespaces, selector, context, kubeconfig } = options;
-  const flags = {
-    "-n": allNamespaces ? undefined : namespace,
-    "-l": selector,
-    "--context": context,
-    "--kubeconfig": kubeconfig,
-  };
-  const words = [
-    ...names,
-    ...(allNamespaces ? ["-A"] : []),
-    ...Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, value])),
-  ];
-  return plainLine(["cronward import --observe", ...words.map(quoted)].join(" "));
-}
-
-function quoted(word: string): string {
-  return /^[\w./=,:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

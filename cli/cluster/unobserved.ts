@@ -6,6 +6,7 @@ import { LABELS } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { ignoring } from "../../kube/api-error.js";
 import { keyOf, PATHS } from "../../kube/resources.js";
+import { observeAndApplyCommand } from "../observe-command.js";
 import type { ClusterOptions } from "../options.js";
 import type { Cluster } from "./cluster.js";
 import type { Selection } from "./selection.js";
@@ -41,26 +42,6 @@ export function describeUnobserved(count: number, { namespace, selector }: Selec
   return `Nobody watches ${counted(count, "CronJob")}${selector ? " with these labels" : ""} in ${where}.`;
 }
 
-/** Both halves must reach the same cluster as this command did, and as the same user. */
 export function observingCommand({ namespace, selector }: Selection, options: ClusterOptions): string {
-  const { kubeconfig, context, as, asGroup, asUid } = options;
-  const login = flags({
-    "--kubeconfig": kubeconfig,
-    "--context": context,
-    "--as": as,
-    "--as-group": asGroup,
-    "--as-uid": asUid,
-  });
-  const scope = `${namespace ? "" : " -A"}${flags({ "-n": namespace, "-l": selector })}`;
-  return `cronward import --observe${scope}${login} | kubectl${login} apply -f -`;
-}
-
-function flags(values: Record<string, string | string[] | undefined>): string {
-  return Object.entries(values)
-    .flatMap(([flag, value = []]) => [value].flat().map((text) => ` ${flag} ${asShellWord(text)}`))
-    .join("");
-}
-
-function asShellWord(text: string): string {
-  return /^\w[\w./:=,@-]*$|^\/[\w./-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return observeAndApplyCommand({ ...options, namespace, allNamespaces: !namespace, selector });
 }

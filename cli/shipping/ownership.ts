@@ -4,6 +4,7 @@ import { ANNOTATIONS, CALENDAR_KIND, CALENDAR_PLURAL, GROUP, KIND, LABELS } from
 import { adoptionCommand, isObserved } from "../../core/observing.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { KubeObject } from "../../kube/resources.js";
+import { singleQuoted } from "../shell.js";
 import { originNameOn } from "./origin.js";
 import type { Release } from "./release.js";
 
@@ -84,8 +85,8 @@ export function describeTakeover(object: KubeObject, { origin }: Claim): string 
 }
 
 function handOver({ metadata: { name, namespace } }: KubeObject, originName: string, kind: Kind): string {
-  const annotation = `${ANNOTATIONS.jobsFile}=${originName}`.replaceAll("'", "'\\''");
-  return `kubectl -n ${namespace} annotate --overwrite ${kind.resource} ${name} '${annotation}'`;
+  const annotation = singleQuoted(`${ANNOTATIONS.jobsFile}=${originName}`);
+  return `kubectl -n ${namespace} annotate --overwrite ${kind.resource} ${name} ${annotation}`;
 }
 
 function takenByFile(object: KubeObject, { origin }: Claim, kind: Kind): InputError {

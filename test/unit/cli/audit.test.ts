@@ -136,6 +136,12 @@ describe("a cluster", () => {
     expect(stderr).toContain("Stuck Jobs are not checked: forbidden");
   });
 
+  test("suggests a command that acts as the same user", async () => {
+    const paths = { "/apis/batch/v1/cronjobs": listOf(stored) };
+    const { stdout } = await auditCluster(paths, "-A", "--as", "ann", "--as-group", "on call");
+    expect(stdout).toMatch(/cronward import --observe -A --kubeconfig \S+ --as ann --as-group 'on call'\n/);
+  });
+
   test("fails for a name or a selector that matches nothing, and not for an empty namespace", async () => {
     const paths = {
       [`${BATCH}/cronjobs`]: listOf(),
