@@ -52,7 +52,9 @@ export function timeCellsIn(zone: Zone): (time: number) => string[] {
 export function notesOn(calendar: Calendar, after: number): string[] {
   return [
     ...trapsOf(calendar, after),
-    ...(calendar.native ? [] : ["No CronJob can express this, so the operator pins each run."]),
+    ...(calendar.native
+      ? []
+      : ["No CronJob schedule can express this, so the operator sets its CronJob to one run at a time."]),
   ];
 }
 
