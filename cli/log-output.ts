@@ -11,6 +11,7 @@ export interface LogOutput {
 /** A terminal gets text, with times in the job's zone. Anything else gets the bytes as they are. */
 export function logOutputFor(timing: { timeZone?: string }): LogOutput {
   if (!process.stdout.isTTY) return { add: (bytes) => bytes, end: () => "" };
-  const [decoder, text] = [new StringDecoder(), new LogText(zoneOf(timing))];
+  const decoder = new StringDecoder();
+  const text = new LogText(zoneOf(timing));
   return { add: (bytes) => text.add(decoder.write(bytes)), end: () => text.add(decoder.end()) + text.end() };
 }

@@ -27,7 +27,8 @@ function withPlainErrors(command: Command): Command {
 }
 
 // kubectl finds a plugin, and its completion, by these names.
-const [calledAs, args] = [basename(process.argv[1] ?? ""), process.argv.slice(2)];
+const calledAs = basename(process.argv[1] ?? "");
+const args = process.argv.slice(2);
 const program = withPlainErrors(createProgram(calledAs === "kubectl-cronward" ? "kubectl cronward" : "cronward"));
 const words = calledAs === "kubectl_complete-cronward" ? ["__complete", "--", ...args] : commandFirst(program, args);
 program.parseAsync(words, { from: "user" }).catch((error: unknown) => {

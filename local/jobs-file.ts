@@ -45,7 +45,8 @@ export class JobsFileWatch {
 
   /** Call it every second. It loads in the background, so slow code holds up no minute. */
   check(onEdit: (jobs: LocalJob[]) => void): void {
-    const [fingerprint, time] = [this.fingerprint(), performance.now()];
+    const fingerprint = this.fingerprint();
+    const time = performance.now();
     // A file that is being written may be valid, and lack its last jobs.
     const isAtRest = fingerprint === this.lastFingerprint;
     this.lastFingerprint = fingerprint;

@@ -17,7 +17,8 @@ import { mayOweWarning } from "./rules/warnings.js";
 import { StateDirectory } from "./store/state-directory.js";
 
 export async function runOnce(file: JobsFile, { stateDir }: LocalOptions): Promise<void> {
-  const [directory, destinations] = [new StateDirectory(stateDir), new Destinations(process.env)];
+  const directory = new StateDirectory(stateDir);
+  const destinations = new Destinations(process.env);
   // A pause may be for a deployment, during which the file does not load. What is owed is still sent.
   const isPaused = pausesOfAll({ pausesOfAll: directory.marks.readPauses() }, Date.now()).length > 0;
   const watch = isPaused ? undefined : new JobsFileWatch(file);
@@ -50,7 +51,8 @@ async function loadForWarnings(file: JobsFile, directory: StateDirectory): Promi
 }
 
 export async function runTicker(file: JobsFile, options: TickerOptions): Promise<void> {
-  const [directory, destinations] = [new StateDirectory(options.stateDir), new Destinations(process.env)];
+  const directory = new StateDirectory(options.stateDir);
+  const destinations = new Destinations(process.env);
   const watch = new JobsFileWatch(file);
   const jobs = await watch.load();
   warnOfGaps(jobs, destinations);
@@ -91,7 +93,8 @@ export async function runTicker(file: JobsFile, options: TickerOptions): Promise
 /** @param leftToScheduler Channels that the scheduler has, and tells when it next looks in. */
 export function warnOfGaps(jobs: LocalJob[], destinations: Destinations, leftToScheduler: string[] = []): void {
   for (const job of jobs) {
-    const [{ name, ignored }, problem] = [job, problemOf(job, Date.now())];
+    const { name, ignored } = job;
+    const problem = problemOf(job, Date.now());
     if (problem) log("error", `${name} is not ready: ${problem.message}`);
     if (ignored.length > 0) log("warn", `${name} sets what only applies on a cluster: ${ignored.join(", ")}.`);
   }

@@ -136,7 +136,9 @@ export class Scheduler {
   private keepBooks(state: State): Step {
     // A step that could not be stored has left the folders of runs that never began.
     this.housekeeping.removeRunFolders(state);
-    const [now, { owner }, marks] = [Date.now(), this.runs, this.directory.marks.read()];
+    const now = Date.now();
+    const { owner } = this.runs;
+    const marks = this.directory.marks.read();
     const pauses = pausesOfAll(marks, now);
     const isOutdated = this.options.isOutdated?.() ?? false;
     const isIdle = this.isClosed || isOutdated;

@@ -39,7 +39,8 @@ export function startTicksOf(pid: number): string | undefined {
   const stat = readKernelFile(`/proc/${pid}/stat`);
   // The command's name comes before these fields, and may hold anything.
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  const [state, ticksSinceBoot] = [fields[0], fields[19]];
+  const state = fields[0];
+  const ticksSinceBoot = fields[19];
   return state === "Z" ? ENDED : ticksSinceBoot;
 }
 

@@ -33,7 +33,8 @@ export async function backfill(name: string, { from, to, dryRun, only, ...option
     throw new InputError(`${name} has no head whose occurrences it could run. ${cause}`);
   }
   const { agenda, unread } = await agendaOf(cluster, head, options);
-  const [{ zone }, now] = [agenda.calendar, Date.now()];
+  const { zone } = agenda.calendar;
+  const now = Date.now();
   const range = { from: instantOf(from, zone), to: rangeEndOf(to, zone, now) };
   const times = backfillTimes(agenda, range, now).map(formatTime);
   const caveat = unread.length > 0 && `You cannot read the Calendar ${unread.join(", ")}`;

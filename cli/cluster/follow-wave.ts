@@ -28,7 +28,8 @@ export async function followWaves(cluster: Cluster, waves: FirstRun[]): Promise<
     const step = progress.next(new Relatives(await cluster.scheduledJobs(cluster.namespace)));
     if (step?.is !== "waiting") return step ?? "over";
     if (step.open?.awaitsParents) return undefined;
-    const [{ name }, jobName] = [step.job.metadata, step.open?.jobName];
+    const { name } = step.job.metadata;
+    const jobName = step.open?.jobName;
     const commentary = commentaries.get(jobName ?? name) ?? new Commentary(cluster, jobName, name);
     commentaries.set(jobName ?? name, commentary);
     return void (await commentary.update(step.job));

@@ -21,7 +21,8 @@ export async function testAlert(name: string, options: ClusterOptions & OutputOp
   if (namesNobody(spec) && !status?.defaultRecipients) {
     throw new InputError(`${name} alerts nobody. Give it emailOnFailure, email or alerts.channels.`);
   }
-  const [key, value] = [ANNOTATIONS.testAlert, requestId(metadata, randomUUID())];
+  const key = ANNOTATIONS.testAlert;
+  const value = requestId(metadata, randomUUID());
   const commentary = new Commentary(cluster);
   await request(cluster, scheduledJob, { key, value, commentary });
 

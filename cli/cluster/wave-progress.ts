@@ -89,7 +89,8 @@ function progressOf({ wave, job: before }: Reached, relatives: Relatives): StepP
   const member = relatives.find(before.metadata.name);
   if (member?.scheduledJob.metadata.uid !== before.metadata.uid) return { is: "deleted", job: before };
   const job = member.scheduledJob;
-  const [open, run] = [job.status?.active?.find(isOf(wave)), member.runs.find(isOf(wave))];
+  const open = job.status?.active?.find(isOf(wave));
+  const run = member.runs.find(isOf(wave));
   if (open) return { is: open.admitted ? "running" : "waiting", job, open };
   if (run) return { is: "ended", job, run };
   const isFirst = job.metadata.uid === wave.job.metadata.uid;

@@ -29,7 +29,8 @@ function withOneOrSeveralJobs(command: Command): Command {
     .addOption(allNamespacesOption().conflicts("namespace"))
     .hook("preAction", () => {
       const { selector, allNamespaces } = command.opts<LogsOptions>();
-      const [isNamed, isSeveral] = [command.processedArgs[0] !== undefined, Boolean(selector ?? allNamespaces)];
+      const isNamed = command.processedArgs[0] !== undefined;
+      const isSeveral = Boolean(selector ?? allNamespaces);
       if (isNamed && isSeveral) command.error("error: a name takes -n, and neither -l nor -A");
       if (!isNamed && !isSeveral) command.error("error: give a job's name, -l or -A");
     });

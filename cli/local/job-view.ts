@@ -66,7 +66,9 @@ export class Viewer {
       ...ofAll.map((pause) => shown(pause)),
       ...ownPausesOf(job, marks, now).map((pause) => shown(pause, name)),
     ];
-    const [pause, problem, head] = [pauseOf(suspend, pauses.length > 0), problemOf(job, now), headOf(job, this.jobs)];
+    const pause = pauseOf(suspend, pauses.length > 0);
+    const problem = problemOf(job, now);
+    const head = headOf(job, this.jobs);
     const state = stateOf(pause, !problem, head.agenda.hasEnded(now));
     const next = state === "Active" ? this.nextRunOf(head) : undefined;
     const complaints = [...complaintsIn(ofAll), ...complaintsAbout(job, marks, now)];
@@ -125,7 +127,8 @@ export class Viewer {
           since: formatTime(request.since),
           replacedBy: request.replacedBy === undefined ? undefined : formatTime(request.replacedBy),
         };
-        const [state, startTime] = [stopping ? "Stopping" : "Running", formatTime(run.startTime)] as const;
+        const state = stopping ? "Stopping" : "Running";
+        const startTime = formatTime(run.startTime);
         history.active.push({ ...identityOf(id, run), state, startTime, isSlow: run.isSlow, stopping });
       } else {
         history.active.push(this.waitingView(id, record, run, isPaused));

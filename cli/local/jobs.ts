@@ -9,7 +9,8 @@ import { recordOf, type State } from "../../local/rules/state.js";
 import { describeExports } from "../../runner/jobs-file/describe.js";
 import { MANIFESTS } from "../../runner/jobs-file/format.js";
 
-const [DEFAULT_CODE, DEFAULT_YAML] = ["jobs.ts", "jobs.yaml"];
+const DEFAULT_CODE = "jobs.ts";
+const DEFAULT_YAML = "jobs.yaml";
 const NAMES_SHOWN = 20;
 
 export function jobsFileOf({ jobs }: LocalOptions): JobsFile {

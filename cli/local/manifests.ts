@@ -10,7 +10,8 @@ import { displayName, readUserFile } from "../manifests/read-file.js";
 import type { WrittenObject } from "../manifests/written.js";
 
 export async function readJobs(path: string): Promise<LocalJob[]> {
-  const [jobs, calendars] = [new Map<string, LocalJob>(), [] as CalendarDescription[]];
+  const jobs = new Map<string, LocalJob>();
+  const calendars: CalendarDescription[] = [];
   const addJob = (written: WrittenObject): void => {
     checkPodTypes(written.spec);
     const job = localJobOfManifest(written);

@@ -73,7 +73,8 @@ export class Requester {
 
   /** Streams the logs, and ends as the runs and the steps after them do. */
   async seeThrough(asked: Asked[]): Promise<void> {
-    const [runIds, reached] = [asked.map(({ runId }) => runId), this.reachedBy(asked)];
+    const runIds = asked.map(({ runId }) => runId);
+    const reached = this.reachedBy(asked);
     const follower = new Follower(this.directory, runIds, reached, this.jobs);
     while (follower.look() && this.hasTicker()) await sleep(FOLLOW_MS);
     if (follower.look()) {

@@ -38,7 +38,8 @@ export async function enable(name: string | undefined, options: LocalOptions): P
   tell(`Scheduling is enabled${name ? ` for ${name}` : ""}.`);
 
   // Each level disables by itself.
-  const [marks, now] = [directory.marks.read(), Date.now()];
+  const marks = directory.marks.read();
+  const now = Date.now();
   if (pausesOfAll(marks, now).length > 0) tell("It is still disabled for all jobs.");
   const marked = (name ? [] : [...marks.pauses.keys()]).filter(
     (other) => ownPausesOf({ id: other, options: recordOf(state, other)?.timing ?? {} }, marks, now).length > 0,

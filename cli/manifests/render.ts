@@ -45,7 +45,8 @@ function renderOne(
     return { ...job.metadata, spec: job.spec };
   }
   const cronJob = renderCronJob(job, { runner: { image: runnerImage, resources: RUNNER_RESOURCES } });
-  const [agenda, now] = [Agenda.of(timingOf(job), job.spec, findCalendar), Date.now()];
+  const agenda = Agenda.of(timingOf(job), job.spec, findCalendar);
+  const now = Date.now();
   agenda.check(now);
   for (const note of operatorNotes(job.spec)) tell(`Note: ${metadata.name}: ${note}`);
   for (const name of calendarsNamedIn(job.spec).filter((name) => !findCalendar(name))) {

@@ -42,10 +42,8 @@ async function tryToEject(cluster: Cluster, name: string, dryRun = false): Promi
   const neighbours = await cluster.scheduledJobs(namespace);
   if (isObserved(job)) return ejectObserved(cluster, job, neighbours, dryRun).then(() => true);
   inField(`Cannot eject ${name}`, () => checkEjectable(job, neighbours));
-  const [jobPath, cronJobPath] = [
-    scheduledJobPaths(namespace, job.metadata.name),
-    PATHS.cronJobs(namespace, cronJobName(job.metadata.name)),
-  ];
+  const jobPath = scheduledJobPaths(namespace, job.metadata.name);
+  const cronJobPath = PATHS.cronJobs(namespace, cronJobName(job.metadata.name));
   const patch = plainCronJobPatch(job);
 
   // A missing permission must show before the ScheduledJob is gone.

@@ -24,7 +24,8 @@ export interface Sources {
 
 /** Files are read offline. Those of observed jobs may be among them. */
 export async function fileSources(files: string[], { namespace }: ClusterOptions): Promise<Sources> {
-  const [documents, observers] = [[] as Sources["documents"], new Map<string, Namesake>()];
+  const documents: Sources["documents"] = [];
+  const observers = new Map<string, Namesake>();
   const keyIn = ({ name = "", namespace: own }: ObjectMeta): string => keyOf({ name, namespace: own ?? namespace });
   const onInvalid = (error: InputError): void => void documents.push(error);
   const addObserver = (manifest: Manifest): void => {
@@ -45,12 +46,11 @@ export async function fileSources(files: string[], { namespace }: ClusterOptions
 }
 
 export async function liveSources(names: string[], options: ClusterOptions & SelectorOptions): Promise<Sources> {
-  const [{ Cluster }, { blameSelector }] = [
-    await import("../cluster/cluster.js"),
-    await import("../cluster/selection.js"),
-  ];
+  const { Cluster } = await import("../cluster/cluster.js");
+  const { blameSelector } = await import("../cluster/selection.js");
   const cluster = new Cluster(options);
-  const [{ client }, { selector }] = [cluster, options];
+  const { client } = cluster;
+  const { selector } = options;
   const namespace = options.allNamespaces && names.length === 0 ? undefined : cluster.namespace;
   const cronJobs = await (names.length > 0
     ? Promise.all(names.map((name) => client.get<CronJob>(PATHS.cronJobs(namespace, name))))

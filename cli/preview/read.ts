@@ -32,7 +32,8 @@ const JOBS_FILE = /\.[cm]?[jt]sx?$/i;
 
 /** @param namespace For the jobs that name none. */
 export async function readJobs(files: string[], namespace: string): Promise<PreviewedJob[]> {
-  const [jobs, calendars] = [new Map<string, FoundJob>(), new Calendars(namespace)];
+  const jobs = new Map<string, FoundJob>();
+  const calendars = new Calendars(namespace);
   for (const file of files) {
     for (const job of await (JOBS_FILE.test(file) ? inJobsFile : inManifest)(file, namespace, calendars)) {
       if (jobs.has(keyOf(job))) refuse(job, "metadata.name: an earlier job has this name. Rename one.");
@@ -93,10 +94,8 @@ async function inManifest(file: string, usualNamespace: string, calendars: Calen
 }
 
 async function inJobsFile(file: string, namespace: string, calendars: Calendars): Promise<FoundJob[]> {
-  const [{ readContents }, { specOf }] = [
-    await import("../shipping/contents.js"),
-    await import("../shipping/specs.js"),
-  ];
+  const { readContents } = await import("../shipping/contents.js");
+  const { specOf } = await import("../shipping/specs.js");
   const contents = await readContents(file);
   for (const [name, spec] of contents.calendars)
     inField(`Calendar "${name}"`, () => calendars.add({ metadata: { name, annotations: {} }, spec }));

@@ -24,7 +24,8 @@ export function calendarDifferences(before: CalendarResource, after: CalendarRes
     new Set(
       spec.days.map(({ date, to, name }) => [date, to && `to ${to}`, name && shown(name)].filter(Boolean).join(" ")),
     );
-  const [old, fresh] = [daysOf(before), daysOf(after)];
+  const old = daysOf(before);
+  const fresh = daysOf(after);
   const days = [
     ...[...old].filter((day) => !fresh.has(day)).map((day) => `spec.days: removed ${day}`),
     ...[...fresh].filter((day) => !old.has(day)).map((day) => `spec.days: added ${day}`),

@@ -34,7 +34,8 @@ function loginIn(url: URL, env: NodeJS.ProcessEnv): SmtpLogin | undefined {
   if (data.SMTP_OAUTH2_PROVIDER && !data.SMTP_SECRET_DIR) {
     throw new InputError("SMTP_OAUTH2_PROVIDER needs SMTP_SECRET_DIR, the folder with its credentials.");
   }
-  const [username, password] = [decode(url.username), decode(url.password)];
+  const username = decode(url.username);
+  const password = decode(url.password);
   if (!username) return loginOf(data);
   if (data.SMTP_SECRET_DIR) throw new InputError("Give the login in SMTP_URL or in SMTP_SECRET_DIR, not in both.");
   return { credentials: () => Promise.resolve({ username, password }) };

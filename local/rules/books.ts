@@ -176,7 +176,8 @@ export class Books {
 
   /** The pauses since the job's minutes were last claimed, also those that have ended by themselves. */
   private unclaimedPauses(job: LocalJob, { watermark, pauses = [] }: JobRecord): Span[] {
-    const [{ marks }, claimed] = [this.surroundings, Math.min(watermark, this.now)];
+    const { marks } = this.surroundings;
+    const claimed = Math.min(watermark, this.now);
     const marked = [...pausesOfAll(marks, claimed), ...ownPausesOf(job, marks, claimed)];
     const noted = [...this.state.pauses, ...pauses].filter(({ until }) => until >= claimed);
     return [...noted, ...marked.map((pause) => spanOf(pause, this.now))];

@@ -130,7 +130,10 @@ export class Chains {
     const stored = stepsOf(record);
     if (stored.length === 0) return false;
     const turns = [...turnsOf(this.memberOf(job), place, this.keeper.pauseOf(job))];
-    const [staying, due, verdicts, passed] = [[] as AwaitingStep[], [] as Turn[], [] as Run[], [] as EndedStep[]];
+    const staying: AwaitingStep[] = [];
+    const due: Turn[] = [];
+    const verdicts: Run[] = [];
+    const passed: EndedStep[] = [];
     for (const [index, [step, turn]] of turns.entries()) {
       const own = stored[index]!;
       if (turn.type === "end")

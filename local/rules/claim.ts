@@ -106,7 +106,8 @@ function dueSince(
   const edges = [...pauses, ...claimedAhead].flatMap(({ from, until }) => [from - 1, until]);
 
   const parts: Due[][] = [];
-  let [after, { moves }] = [watermark, record];
+  let after = watermark;
+  let { moves } = record;
   for (const until of [...edges, endOfPast, now].sort((a, b) => a - b)) {
     if (until <= after || until > now) continue;
     const agenda = until <= endOfPast ? formerAgendaOf(job, record) : job.agenda;

@@ -69,7 +69,8 @@ export function lineUp(
     return candidateOf(details, setback ?? overtaken);
   });
 
-  const [waiting, passed] = [[] as Details[], [] as Stretch[]];
+  const waiting: Details[] = [];
+  const passed: Stretch[] = [];
   for (const { times, count, obstacle, isFinal, details } of [...staying, ...arrivals]) {
     if (count === 0) continue;
     // What a pause holds back is caught up only by the job's own policy.

@@ -70,7 +70,8 @@ export class Lookout {
   }
 
   private pendingFor(watched: Watched): Pending[] {
-    const [job, { marks }] = [this.inFile.get(watched.job.id), this.sights];
+    const job = this.inFile.get(watched.job.id);
+    const { marks } = this.sights;
     if (!job) return warningsAboutRuns(watched);
     const [pause] = [...pausesOfAll(marks, this.now), ...ownPausesOf(job, marks, this.now)];
     const cause = {

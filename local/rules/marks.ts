@@ -74,7 +74,9 @@ export function silenceOf(
   now: number,
 ): { silence?: Silence; complaints: string[] } {
   if (!annotations && !marks.silences.has(id)) return { complaints: [] };
-  const [mark, key, reading] = [marks.silences.get(id), ANNOTATIONS.silencedUntil, { zone: zoneOf(options), now }];
+  const mark = marks.silences.get(id);
+  const key = ANNOTATIONS.silencedUntil;
+  const reading = { zone: zoneOf(options), now };
   const annotated = findSilence({ uid: "", annotations }, reading);
   if (!mark) return annotated;
   const { silence, complaints } = findSilence({ uid: "", annotations: { [key]: mark.until ?? "" } }, reading);

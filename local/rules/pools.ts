@@ -41,7 +41,8 @@ export function disagreementsAmong(jobs: LocalJob[]): string[] {
 function byPlace(a: Waiter, b: Waiter): number {
   const rankOf = ({ job, record, turn: { inLineSince } }: Waiter): string =>
     `${Number(inLineSince === undefined)} ${rankInPool(job.id, new Date(inLineSince ?? record.queuedAt).toISOString())}`;
-  const [first, second] = [rankOf(a), rankOf(b)];
+  const first = rankOf(a);
+  const second = rankOf(b);
   return Number(first > second) - Number(first < second);
 }
 

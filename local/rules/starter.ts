@@ -29,8 +29,11 @@ export interface Terms {
 
 /** Goes down the line once. */
 export function startRound(state: State, jobs: LocalJob[], now: number, terms: Terms): Start[] {
-  const [known, pools, starts] = [knownAmong(jobs, state), poolsOf(jobs, state), [] as Start[]];
-  const [reserved, full] = [new Map<Pool, number>(), new Set<Pool>()];
+  const known = knownAmong(jobs, state);
+  const pools = poolsOf(jobs, state);
+  const starts: Start[] = [];
+  const reserved = new Map<Pool, number>();
+  const full = new Set<Pool>();
   for (const { job, record, turn } of inPoolOrder(lineOf(known, terms.isDisabled, now))) {
     if (now >= expiryOf(job, turn)) {
       dequeue(record, turn);
@@ -38,7 +41,8 @@ export function startRound(state: State, jobs: LocalJob[], now: number, terms: T
       continue;
     }
     if (starts.length >= terms.limit || !terms.mayStart(job, turn)) continue;
-    const [blocker, pool] = [blockerOf(job, turn, known), pools.get(job.options.pool?.name)];
+    const blocker = blockerOf(job, turn, known);
+    const pool = pools.get(job.options.pool?.name);
     if (!terms.isOwn(job, turn)) {
       // The slot that is next for it stays free.
       const keptUntil = record.watermark + ATTENDED_WITHIN;
@@ -95,7 +99,8 @@ function noteBlocked(record: JobRecord, { job, run }: Start, turn: Turn): void {
 /** It speaks for the whole line, so a pool that stands still brings one warning. */
 function noteFirstInLine(record: JobRecord, { holders }: Pool, inLineSince: number): void {
   const { id, run } = holders.reduce((last, each) => (each.run.startTime >= last.run.startTime ? each : last));
-  const [holder, { blocked }] = [runIdOf(id, run), record];
+  const holder = runIdOf(id, run);
+  const { blocked } = record;
   if (blocked && (!blocked.isPool || blocked.holder === holder)) return;
   record.blocked = { holder, since: Math.max(inLineSince, run.startTime), isPool: true };
 }

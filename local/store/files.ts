@@ -18,7 +18,8 @@ export function isDiskFull(error: unknown): boolean {
  * write-file-atomic would take a short write on a full disk for a success, and does not sync the folder.
  */
 export function replaceFile(path: string, text: string): void {
-  const [draft, old] = [`${path}.new`, statSync(path, { throwIfNoEntry: false })];
+  const draft = `${path}.new`;
+  const old = statSync(path, { throwIfNoEntry: false });
   try {
     rmSync(draft, { force: true });
     writeFileSync(draft, text, { mode: old?.mode, flush: true });

@@ -94,7 +94,8 @@ export class MarkFiles {
   }
 
   private write(kind: Kind, id: string | undefined, lines: string[]): void {
-    const [path, text] = [this.pathOf(kind, id), lines.join("\n").trim()];
+    const path = this.pathOf(kind, id);
+    const text = lines.join("\n").trim();
     makeFolder(dirname(path));
     replaceFile(path, text && `${text}\n`);
   }

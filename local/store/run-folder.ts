@@ -17,8 +17,12 @@ import { outcomeOfStop, type Progress, type StopRequest } from "../rules/verdict
 import { syncFolder, unlessAbsent } from "./files.js";
 
 const PREFIX = "cronward-";
-const [TICKET, TAKEN, RESULT, WITHDRAWN] = ["ticket", "taken-by-", "result", "withdrawn"];
-const [STOP, REPLACE] = ["stopped-by-", "replaced-by-"];
+const TICKET = "ticket";
+const TAKEN = "taken-by-";
+const RESULT = "result";
+const WITHDRAWN = "withdrawn";
+const STOP = "stopped-by-";
+const REPLACE = "replaced-by-";
 
 /** The result is written over the ticket, so it has its room also when the disk has filled up meanwhile. */
 const TICKET_BYTES = 16 * 1024;
