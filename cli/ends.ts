@@ -9,9 +9,8 @@ const LONGEST_YEARS = 10;
 
 /** In whole seconds. `undefined` if neither flag is given. */
 export function endFrom(options: EndOptions, zone: Zone, now: number): number | undefined {
-  const exact = options.until ? endOf(options.until, zone) : options.for && now + options.for + SECOND - 1;
-  if (exact === undefined) return undefined;
-  const end = floorTo(SECOND, exact);
+  const end = askedEnd(options, zone, now);
+  if (end === undefined) return undefined;
   if (end <= now) {
     throw new InputError(`${zone.show(end)} is in the past: it is ${zone.show(now)} now. Give a later end.`);
   }
@@ -19,4 +18,10 @@ export function endFrom(options: EndOptions, zone: Zone, now: number): number | 
     throw new InputError(`That is more than ${LONGEST_YEARS} years away. Give an earlier end.`);
   }
   return end;
+}
+
+function askedEnd({ until, for: duration }: EndOptions, zone: Zone, now: number): number | undefined {
+  if (until) return floorTo(SECOND, endOf(until, zone));
+  // Rounded up, so that it lasts no less than was asked.
+  return duration === undefined ? undefined : floorTo(SECOND, now + duration + SECOND - 1);
 }

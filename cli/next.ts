@@ -26,7 +26,10 @@ export function next(schedule: string, { timeZone, after: start, count, output, 
   );
   const after = start ? instantOf(start, calendar.zone) : Date.now();
   const times: number[] = [];
-  for (const time of calendar.occurrences(after)) if (times.push(time) === count) break;
+  for (const time of calendar.occurrences(after)) {
+    times.push(time);
+    if (times.length === count) break;
+  }
   if (usesH(schedule)) tell(`H is that of the job ${namespace}/${name}. Choose another with --name and -n.`);
   if (output) return printData(times.map(formatTime), output);
 

@@ -110,7 +110,8 @@ export class Lifetime {
   private async finishDelivery(): Promise<void> {
     let signalledMs = 0;
     const watchdog = setInterval(() => {
-      if (this.stopAt !== undefined && (signalledMs += SECOND) >= DELIVERY_GRACE_MS) this.courier.cutOff();
+      if (this.stopAt !== undefined) signalledMs += SECOND;
+      if (signalledMs >= DELIVERY_GRACE_MS) this.courier.cutOff();
     }, SECOND);
     await this.courier.finish();
     clearInterval(watchdog);

@@ -80,7 +80,10 @@ export async function runTicker(file: JobsFile, options: TickerOptions): Promise
   await lifetime.live({
     staysOn: () => true,
     beforeEachLook() {
-      if (performance.now() >= end) return void (scheduler.isClosed = true);
+      if (performance.now() >= end) {
+        scheduler.isClosed = true;
+        return;
+      }
       watch.check(onEdit);
       const last = minute;
       minute = floorTo(MINUTE, Date.now());

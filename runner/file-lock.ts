@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, renameSync, rmdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError, messageOf } from "../core/errors.js";
-import { makeFolder, tolerating } from "./files.js";
+import { makeFolder, succeeds, tolerating } from "./files.js";
 import { isAlive, ownIdentity } from "./process-identity.js";
 
 export type LockAttempt = { release: () => void } | { heldBy: string };
@@ -37,10 +37,11 @@ export function takeLockAt(lock: string, holder: string): LockAttempt {
   let isOurs = false;
   try {
     writeFileSync(join(claim, identity), `${holder} (process ${process.pid}, since ${new Date().toISOString()})`);
-    while (!(isOurs = tolerating(NOT_EMPTY, () => (renameSync(claim, lock), true)) ?? false)) {
+    while (!succeeds(NOT_EMPTY, () => renameSync(claim, lock))) {
       const heldBy = livingHolderOf(lock);
       if (heldBy !== undefined) return { heldBy };
     }
+    isOurs = true;
     return { release: () => vacate(lock) };
   } finally {
     if (!isOurs) vacate(claim);

@@ -11,10 +11,19 @@ export function tolerating<T>(codes: string[], act: () => T): T | undefined {
   }
 }
 
+/** Gives false for an error with one of these codes. */
+export function succeeds(codes: string[], act: () => void): boolean {
+  const result = tolerating(codes, () => {
+    act();
+    return true;
+  });
+  return result ?? false;
+}
+
 /** With its parents. Node's own `recursive` reports a read-only or full disk as "no such file or directory". */
 export function makeFolder(path: string, mode?: number): void {
-  const make = (): boolean => (tolerating(["EEXIST"], () => mkdirSync(path, mode)), true);
-  if (tolerating(["ENOENT"], make)) return;
+  const make = (): void => tolerating(["EEXIST"], () => mkdirSync(path, mode));
+  if (succeeds(["ENOENT"], make)) return;
   makeFolder(dirname(path));
   make();
 }

@@ -16,7 +16,10 @@ export class Inventory {
   /** Throws an InputError for one that cannot be read. */
   add(object: unknown, source?: string): void {
     const cronJob = readCronJob(object);
-    if (isManagedCronJob(cronJob)) return void this.managed++;
+    if (isManagedCronJob(cronJob)) {
+      this.managed++;
+      return;
+    }
     this.cronJobs.push(cronJob);
     if (source) this.sources.set(cronJob, source);
   }

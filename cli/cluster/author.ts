@@ -25,6 +25,7 @@ export async function userName({ client }: Cluster): Promise<string | undefined>
     return status.userInfo.username;
   } catch (error) {
     if (!hasCode(error, 403, 404)) throw error;
-    return void tell(`Your name is not recorded, since the cluster does not say who you are: ${error.message}`);
+    tell(`Your name is not recorded, since the cluster does not say who you are: ${error.message}`);
+    return undefined;
   }
 }

@@ -21,7 +21,8 @@ export async function awaitEffect(seconds: number, effect: Effect): Promise<Sche
       if (done === jobs.length && ((await effect.isComplete?.(jobs)) ?? true)) return jobs;
       const progress = `Waiting for the operator: ${done} of ${jobs.length} jobs ${effect.participle}`;
       say(progress);
-      return void notice(`${progress}.`);
+      notice(`${progress}.`);
+      return undefined;
     }),
   );
   if (settled) return settled;

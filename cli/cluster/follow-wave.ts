@@ -32,7 +32,8 @@ export async function followWaves(cluster: Cluster, waves: FirstRun[]): Promise<
     const jobName = step.open?.jobName;
     const commentary = commentaries.get(jobName ?? name) ?? new Commentary(cluster, jobName, name);
     commentaries.set(jobName ?? name, commentary);
-    return void (await commentary.update(step.job));
+    await commentary.update(step.job);
+    return undefined;
   };
   for (;;) {
     const step = await waitFor("the next step", Infinity, nextDue);

@@ -36,7 +36,8 @@ export async function stop(name: string, { run: wanted, timeout, ...options }: S
   const after = await waitFor("the verdict", timeout, async () => {
     const current = await cluster.refresh(scheduledJob);
     if (!current.status?.active?.some((run) => run.jobName === jobName)) return current;
-    return void (await commentary.update(current));
+    await commentary.update(current);
+    return undefined;
   });
   const here = `${name} -n ${cluster.namespace}`;
   if (!after) {

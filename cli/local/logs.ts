@@ -27,10 +27,16 @@ export async function logs(name: string, options: LogsOptions): Promise<void> {
   let runId = options.run ?? latestRunOf(state, id);
   if (!runId && !options.follow) throw new InputError(`${name} has no run with a log. Wait for one with -f.`);
   if (!runId) tell(`Waiting for ${name} to run.`);
-  for (; !runId; runId = latestRunOf(directory.read(), id)) await sleep(FOLLOW_MS);
+  while (!runId) {
+    await sleep(FOLLOW_MS);
+    runId = latestRunOf(directory.read(), id);
+  }
 
   const log = new LogPrinter(directory, id, runId);
-  for (; options.follow && goesOn(directory, id, runId); await sleep(FOLLOW_MS)) log.printMore();
+  while (options.follow && goesOn(directory, id, runId)) {
+    log.printMore();
+    await sleep(FOLLOW_MS);
+  }
   if (log.printMore()) return log.end();
   if (goesOn(directory, id, runId)) return tell(`${runId} is starting, and has no log yet.`);
   throw new InputError(`${name} has no log of the run "${runId}". ${WHAT_IS_KEPT}`);

@@ -122,7 +122,8 @@ export class Requester {
   private folder(): string | undefined {
     const folder = this.record()?.home?.folder;
     if (folder === undefined || existsSync(folder)) return folder;
-    return void tell(`The scheduler's working directory ${folder} is gone, so this one takes its place.`);
+    tell(`The scheduler's working directory ${folder} is gone, so this one takes its place.`);
+    return undefined;
   }
 
   private hasTicker(): boolean {

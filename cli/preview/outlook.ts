@@ -71,7 +71,10 @@ function isTooLong(gap: Entry[]): boolean {
 function addTo(gap: Entry[], entry: Entry): void {
   const previous = gap.at(-1);
   const isAlike = previous !== undefined && causeOf(previous) === causeOf(entry);
-  if (!previous || (!isAlike && gap.length < GAP_ENTRIES)) return void gap.push(entry);
+  if (!previous || (!isAlike && gap.length < GAP_ENTRIES)) {
+    gap.push(entry);
+    return;
+  }
   previous.count += entry.count;
   previous.last = entry.last;
   if (!isAlike) previous.isMixed = true;

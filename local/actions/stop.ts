@@ -55,7 +55,10 @@ export class Stop {
     }
     const folder = RunFolder.of(this.directory.runs, this.id, run);
     // Not under the state's lock, which a job that has filled the disk may keep us from taking.
-    const result = this.directory.explainingFaults(() => (folder.askToStop({ by: this.by }), folder.conclude()));
+    const result = this.directory.explainingFaults(() => {
+      folder.askToStop({ by: this.by });
+      return folder.conclude();
+    });
     if (result.is !== "ended" && result.is !== "lost") return undefined;
     // The verdict is its scheduler's to give. A folder is also gone once any scheduler has dealt with it.
     this.endSeenAt ??= performance.now();

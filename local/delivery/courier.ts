@@ -63,11 +63,16 @@ export class Courier {
   /** Resolves once everything has been tried. What is still owed stays in the state. */
   async finish(): Promise<void> {
     const lanes = [...this.lanes.values()];
-    for (let idleMs = 0; ; await sleep(POLL_MS)) {
+    let idleMs = 0;
+    while (true) {
       for (const lane of lanes) lane.retryAt = Infinity;
       this.attend();
-      if (lanes.some(({ isBusy }) => isBusy)) continue;
-      if (this.isCutOff || !lanes.some(({ hasNews }) => hasNews) || (idleMs += POLL_MS) > TURN_PATIENCE_MS) return;
+      if (!lanes.some(({ isBusy }) => isBusy)) {
+        idleMs += POLL_MS;
+        const awaitsTurn = !this.isCutOff && lanes.some(({ hasNews }) => hasNews);
+        if (!awaitsTurn || idleMs > TURN_PATIENCE_MS) return;
+      }
+      await sleep(POLL_MS);
     }
   }
 

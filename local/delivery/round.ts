@@ -89,7 +89,8 @@ export class Rounds {
       const content = folder && new LogReader(folder).read();
       return content ? await readLogTail(Readable.from([content])) : undefined;
     } catch (error) {
-      return void log("error", `A log of ${jobName} cannot be read: ${messageOf(error)}`, { job: jobName });
+      log("error", `A log of ${jobName} cannot be read: ${messageOf(error)}`, { job: jobName });
+      return undefined;
     }
   }
 

@@ -60,7 +60,10 @@ export class LogWriter {
   }
 
   private openPart(): { file: number; end: number } {
-    if (this.offsets.length === PARTS) rmSync(partPath(this.folder, this.offsets.splice(1, 1)[0]!), { force: true });
+    if (this.offsets.length === PARTS) {
+      const [oldestButFirst] = this.offsets.splice(1, 1);
+      rmSync(partPath(this.folder, oldestButFirst!), { force: true });
+    }
     const file = openSync(newPart(this.folder, this.offset), "w", 0o600);
     this.offsets.push(this.offset);
     return { file, end: this.offset + PART_BYTES };

@@ -204,7 +204,8 @@ export class Books {
     const arrivals = turns.filter((turn) => !isAwaited(turn)).map((turn) => candidateOf(detailsIn(turn)));
     if (arrivals.length === 0) return;
     const { passed, ...queue } = lineUp(job, record, arrivals);
-    Object.assign(record, queue, record.waiting.length === 0 && { queuedAt: this.now });
+    if (record.waiting.length === 0) record.queuedAt = this.now;
+    Object.assign(record, queue);
     this.pass(job, passed, []);
   }
 

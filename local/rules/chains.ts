@@ -107,7 +107,8 @@ export class Chains {
   /** A job that is new to its chain begins with the first occurrence that neither it nor the head has had. */
   private enrol(job: LocalJob): void {
     const { state, now } = this;
-    const record = (state.jobs[job.id] = recordOf(state, job.id) ?? firstRecord(job, now, state.resetAt));
+    const record = recordOf(state, job.id) ?? firstRecord(job, now, state.resetAt);
+    state.jobs[job.id] = record;
     if (record.waves) return;
     const head = job.head === undefined ? undefined : recordOf(state, job.head);
     // Up to this minute, a schedule that it had holds.

@@ -80,10 +80,13 @@ export function lineUp(
     if (left > 0) passed.push(oldestOf(times, left, rest, details));
     for (const scheduledTime of times.slice(left, count)) {
       const objection = job.agenda.objectionTo(scheduledTime);
-      if (objection) passed.push(stretchOf({ ...details, scheduledTime }, objection));
-      else if (waiting.push({ ...details, scheduledTime }) > runs) {
-        passed.push(...waiting.splice(0, waiting.length - runs).map((each) => stretchOf(each, rest)));
+      if (objection) {
+        passed.push(stretchOf({ ...details, scheduledTime }, objection));
+        continue;
       }
+      waiting.push({ ...details, scheduledTime });
+      const crowdedOut = waiting.splice(0, Math.max(0, waiting.length - runs));
+      passed.push(...crowdedOut.map((each) => stretchOf(each, rest)));
     }
   }
   // The newer one keeps the place of the one that it follows.

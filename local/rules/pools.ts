@@ -39,8 +39,10 @@ export function disagreementsAmong(jobs: LocalJob[]): string[] {
 
 /** Those that have no place yet come last. */
 function byPlace(a: Waiter, b: Waiter): number {
-  const rankOf = ({ job, record, turn: { inLineSince } }: Waiter): string =>
-    `${Number(inLineSince === undefined)} ${rankInPool(job.id, new Date(inLineSince ?? record.queuedAt).toISOString())}`;
+  const lacksPlace = ({ turn }: Waiter): boolean => turn.inLineSince === undefined;
+  if (lacksPlace(a) !== lacksPlace(b)) return lacksPlace(a) ? 1 : -1;
+  const rankOf = ({ job, record, turn }: Waiter): string =>
+    rankInPool(job.id, new Date(turn.inLineSince ?? record.queuedAt).toISOString());
   const first = rankOf(a);
   const second = rankOf(b);
   return Number(first > second) - Number(first < second);

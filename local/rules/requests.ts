@@ -86,7 +86,8 @@ function pastOf(state: State, job: LocalJob, jobs: LocalJob[], now: number): Pas
 function recordWithRoom(state: State, job: LocalJob, now: number): JobRecord {
   // A job that no scheduler has seen yet owes no occurrences until one does.
   const timing = { schedule: "manual", timeZone: job.options.timeZone };
-  const record = (state.jobs[job.id] = recordOf(state, job.id) ?? { ...firstRecord(job, now, state.resetAt), timing });
+  const record = recordOf(state, job.id) ?? { ...firstRecord(job, now, state.resetAt), timing };
+  state.jobs[job.id] = record;
   const refusal = refusalOfTrigger(requestsOf(record).length);
   if (refusal) throw new InputError(refusal);
   return record;

@@ -36,12 +36,13 @@ async function main(): Promise<void> {
 
 /** The result has its room reserved, but a file system that copies on write may still want more. */
 async function leave(folder: RunFolder, result: Result, stop: AbortSignal): Promise<void> {
-  for (; ; await sleep(SECOND)) {
+  while (true) {
     try {
       return folder.leaveResult(result);
     } catch (error) {
       if (!isDiskFull(error) || (stop.aborted && !folder.stopRequest())) throw error;
     }
+    await sleep(SECOND);
   }
 }
 

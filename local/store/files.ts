@@ -3,8 +3,11 @@ import { constants } from "node:os";
 import { dirname } from "node:path";
 import { tolerating } from "../../runner/files.js";
 
+/** The error codes for a path at which nothing is. */
+export const ABSENT = ["ENOENT", "ENOTDIR"];
+
 export function unlessAbsent<T>(act: () => T): T | undefined {
-  return tolerating(["ENOENT", "ENOTDIR"], act);
+  return tolerating(ABSENT, act);
 }
 
 export function isDiskFull(error: unknown): boolean {

@@ -9,12 +9,12 @@
 import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { shortHash } from "../../core/text.js";
-import { makeFolder } from "../../runner/files.js";
+import { makeFolder, succeeds } from "../../runner/files.js";
 import { isAlive, ownIdentity } from "../../runner/process-identity.js";
 import type { Unsaved } from "../logs/write.js";
 import type { StartedRun, State } from "../rules/state.js";
 import { outcomeOfStop, type Progress, type StopRequest } from "../rules/verdicts.js";
-import { syncFolder, unlessAbsent } from "./files.js";
+import { ABSENT, syncFolder, unlessAbsent } from "./files.js";
 
 const PREFIX = "cronward-";
 const TICKET = "ticket";
@@ -125,7 +125,7 @@ export class RunFolder {
   }
 
   private rename(from: string, to: string): boolean {
-    return unlessAbsent(() => (renameSync(join(this.path, from), join(this.path, to)), true)) ?? false;
+    return succeeds(ABSENT, () => renameSync(join(this.path, from), join(this.path, to)));
   }
 }
 

@@ -24,9 +24,10 @@ export function searchIn(code: string, { inputs }: Metafile, outputFolder = ".")
 
   // esbuild heads each file's code with its name. The map cannot tell: a package's own may point out of the package.
   let current = "";
-  const files = lines.map((line) =>
-    line.startsWith("// ") && line.slice(3) in inputs ? (current = line.slice(3)) : current,
-  );
+  const files = lines.map((line) => {
+    if (line.startsWith("// ") && line.slice(3) in inputs) current = line.slice(3);
+    return current;
+  });
 
   const isCode = (file: string): boolean => SCRIPT.test(file) && inputs[file]?.with?.type !== "text";
 
