@@ -5,8 +5,9 @@ import type { Cell } from "./output.js";
 /** With a remark in brackets, if there is one. */
 export function verdictCell(verdict: Verdict | undefined, remark?: string | number, reason?: Reason): Cell {
   if (!verdict) return undefined;
-  const color = isFailure({ verdict, reason }) ? "red" : verdict === "Succeeded" ? "green" : "yellow";
-  return { text: remark ? `${verdict} (${remark})` : verdict, color };
+  const text = remark ? `${verdict} (${remark})` : verdict;
+  if (isFailure({ verdict, reason })) return { text, color: "red" };
+  return { text, color: verdict === "Succeeded" ? "green" : "yellow" };
 }
 
 /** For a command that has waited for the run. A job that declines has done as it should. */

@@ -29,9 +29,8 @@ export function endsFor(jobs: ScheduledJob[], options: EndOptions): Ends {
       shown: zoneOfJob(isOneZone ? first : { spec: {} }).show(of(first)),
     };
   }
-  const wallTime = formatTime(options.until?.asUtc ?? now).slice(
-    0,
-    options.until?.form === "date" ? "YYYY-MM-DD".length : -1,
-  );
+  // The ends differ, so --until has no offset. It is passed on so, and the operator reads it in each job's zone.
+  const asUtc = formatTime(options.until?.asUtc ?? now);
+  const wallTime = options.until?.form === "date" ? asUtc.slice(0, "YYYY-MM-DD".length) : asUtc.replace(/Z$/, "");
   return { of, isMet, forAll: wallTime, shown: `${wallTime} in each job's zone` };
 }

@@ -7,14 +7,16 @@ const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 const FRACTION = /^\.\d+(_\d+)*(e[-+]?\d+(_\d+)*)?$/i;
 const INFINITE = /^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
 
+/** By the sign. Without one, Go also tries an unsigned integer. */
+const LARGEST: Record<string, bigint> = { "-": 2n ** 63n, "+": 2n ** 63n - 1n, "": 2n ** 64n - 1n };
+
 /** The value of an unquoted integer that fits in 64 bits. */
 export function integerIn(text: string): bigint | undefined {
   // A binary number may have its sign after the 0b.
-  const [, sign, digits] = INTEGER.exec(text.replaceAll("_", "").replace(/^0b(?<sign>[-+])/, "$<sign>0b")) ?? [];
+  const [, sign = "", digits] = INTEGER.exec(text.replaceAll("_", "").replace(/^0b(?<sign>[-+])/, "$<sign>0b")) ?? [];
   if (!digits) return undefined;
   const size = BigInt(digits.replace(/^0(?=\d)/, "0o"));
-  const largest = sign === "-" ? 2n ** 63n : sign === "+" ? 2n ** 63n - 1n : 2n ** 64n - 1n;
-  if (size > largest) return undefined;
+  if (size > LARGEST[sign]!) return undefined;
   return sign === "-" ? -size : size;
 }
 

@@ -32,20 +32,25 @@ export function* readManifests(saved: string, file: string, onInvalid = rethrow)
     if (value instanceof InputError) onInvalid(value);
     if (value instanceof InputError || value === null) continue;
 
-    const isList =
-      isObject(value) && String(value.kind).endsWith("List") && Array.isArray(value.items) && !kindMistakeIn(value);
-    // The API server leaves the kind out of the items of a typed list.
-    const implied = isList &&
-      value.kind !== "List" && { apiVersion: value.apiVersion, kind: String(value.kind).slice(0, -"List".length) };
-    for (const [index, item] of (isList ? (value.items as unknown[]) : [value]).entries()) {
-      const locate = (path: PropertyKey[] = []): string =>
-        at(offsetOf(document, isList ? ["items", index, ...path] : path));
+    for (const { item, root, implied } of itemsOf(value)) {
+      const locate = (path: PropertyKey[] = []): string => at(offsetOf(document, [...root, ...path]));
       const object = isObject(item) ? { ...implied, ...item } : undefined;
       const mistake = object ? kindMistakeIn(object) : "this is not a Kubernetes object, with a kind and metadata.";
       if (mistake) onInvalid(new InputError(`${locate(fieldIn(mistake))}: ${mistake}`));
       else if (object) yield { object, locate };
     }
   }
+}
+
+/** A list's items, or else the document itself. `root` is an item's path in the document. */
+function itemsOf(value: unknown): { item: unknown; root: PropertyKey[]; implied?: object }[] {
+  if (!isObject(value) || !String(value.kind).endsWith("List") || !Array.isArray(value.items) || kindMistakeIn(value)) {
+    return [{ item: value, root: [] }];
+  }
+  // The API server leaves the kind out of the items of a typed list.
+  const kind = String(value.kind).slice(0, -"List".length);
+  const implied = kind ? { apiVersion: value.apiVersion, kind } : undefined;
+  return value.items.map((item: unknown, index) => ({ item, root: ["items", index], implied }));
 }
 
 /** Every line ends in LF, as kubectl has it. Files that were joined with cat each bring a byte-order mark. */

@@ -53,8 +53,13 @@ export function kindMistakeIn(object: Record<string, unknown>): string | undefin
 
   const misspelt = KEYS.find((key) => keyFor(key) !== key);
   if (misspelt) return `${keyFor(misspelt)}: Kubernetes knows this key only as "${misspelt}". Write it so.`;
-  const right =
-    meant ?? (group !== GROUP ? "CronJob" : isObject(object.spec) && "days" in object.spec ? CALENDAR_KIND : KIND);
+  const right = meant ?? likelyKind(group, object.spec);
   if (kind === right) return undefined;
   return `kind: ${kind ? `Kubernetes knows no ${JSON.stringify(kind)}` : "it is missing"}. Write "kind: ${right}".`;
+}
+
+/** For an object of batch or of our group, whose own kind tells nothing. */
+function likelyKind(group: string | undefined, spec: unknown): string {
+  if (group !== GROUP) return "CronJob";
+  return isObject(spec) && "days" in spec ? CALENDAR_KIND : KIND;
 }

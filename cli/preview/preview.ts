@@ -41,7 +41,8 @@ function headlineOf({ name, namespace, spec, head, agenda: { calendar } }: Previ
   if (head === undefined) return `${inWords(calendar)} (${calendar.zone.name})`;
   const parents = parentsOf(spec);
   const { runIf = "Succeeded" } = spec;
-  const who = parents.length === 1 ? "it has" : runIf === "Failed" ? "one has" : "all have";
+  const ofSeveral = runIf === "Failed" ? "one has" : "all have";
+  const who = parents.length === 1 ? "it has" : ofSeveral;
   return `After ${parents.join(", ")}, if ${who} ${RUN_IF[runIf]}. It has the occurrences of ${head}.`;
 }
 

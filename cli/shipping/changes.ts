@@ -17,9 +17,9 @@ export function putBundle({ client, namespace }: Cluster, bundle: Resource): Cha
   return async (dryRun) => {
     const { name } = bundle.metadata;
     const { metadata } = await client.apply<KubeObject>(PATHS.configMaps(namespace, name), bundle, query(dryRun));
+    if (!dryRun) return { summary: `configmap/${name} applied` };
     // What is only rehearsed gets no version. Asking whether it exists would take one more permission.
-    const outcome = !dryRun ? "applied" : metadata.resourceVersion ? "unchanged" : "created";
-    return { summary: `configmap/${name} ${outcome}` };
+    return { summary: `configmap/${name} ${metadata.resourceVersion ? "unchanged" : "created"}` };
   };
 }
 
@@ -36,9 +36,9 @@ export function put<T extends KubeObject>(
   return async (dryRun) => {
     const { name } = resource.metadata;
     const after = await client.apply<T>(kind.paths(namespace, name), resource, query(dryRun));
-    const details = before ? kind.differences(before, after) : [];
-    const outcome = !before ? "created" : details.length > 0 ? "configured" : "unchanged";
-    return { summary: `${kind.name}/${name} ${outcome}`, details };
+    if (!before) return { summary: `${kind.name}/${name} created` };
+    const details = kind.differences(before, after);
+    return { summary: `${kind.name}/${name} ${details.length > 0 ? "configured" : "unchanged"}`, details };
   };
 }
 

@@ -42,8 +42,13 @@ function differencesAt(path: string[], before: unknown, after: unknown): string[
   const keys = [before, after].some(isNested) ? Object.keys({ ...membersOf(before), ...membersOf(after) }) : [];
   const inner = keys.flatMap((key) => differencesAt([...path, key], membersOf(before)[key], membersOf(after)[key]));
   if (inner.length > 0) return inner;
-  const outcome = before === undefined ? "added" : after === undefined ? "removed" : "changed";
-  return [`${path.join(".")}: ${isSecret ? outcome : `${shown(before)} -> ${shown(after)}`}`];
+
+  return [`${path.join(".")}: ${isSecret ? kindOfChange(before, after) : `${shown(before)} -> ${shown(after)}`}`];
+}
+
+function kindOfChange(before: unknown, after: unknown): string {
+  if (before === undefined) return "added";
+  return after === undefined ? "removed" : "changed";
 }
 
 function isNested(value: unknown): boolean {
