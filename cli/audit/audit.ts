@@ -46,10 +46,11 @@ export async function auditCronJobs(names: string[], options: AuditOptions): Pro
 }
 
 async function readLive(names: string[], options: AuditOptions, inventory: Inventory): Promise<Activity> {
-  const [{ Cluster }, { readCluster }] = await Promise.all([import("../cluster/cluster.js"), import("./cluster.js")]);
-  const { selector, allNamespaces } = options;
+  const { Cluster } = await import("../cluster/cluster.js");
+  const { readCluster } = await import("./cluster.js");
+  const { selector } = options;
   const cluster = new Cluster(options);
-  const namespace = allNamespaces ? undefined : cluster.namespace;
+  const namespace = cluster.namespaceOrAll;
   const activity = await withProgress("Reading CronJobs and their Jobs", () =>
     readCluster(cluster.client, { names, namespace, selector }, inventory),
   );

@@ -28,7 +28,7 @@ export async function chooseJobs(cluster: Cluster, name: string | undefined, opt
     const job = await cluster.scheduledJob(name);
     return { jobs: [job], description: name, refresh: async () => [await cluster.refresh(job)] };
   }
-  const namespace = options.allNamespaces ? undefined : cluster.namespace;
+  const namespace = cluster.namespaceOrAll;
   const jobs = await selectedJobs(cluster, { namespace, selector: options.selector });
   if (jobs.length === 0) throw new InputError(describeNoJobs({ namespace }));
   const uids = new Set(jobs.map(({ metadata }) => metadata.uid));

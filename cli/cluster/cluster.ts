@@ -14,6 +14,8 @@ import { withoutProgress } from "../progress.js";
 export class Cluster {
   readonly client: Client;
   readonly namespace: string;
+  /** For a command that takes -A, with which it is `undefined`. */
+  readonly namespaceOrAll: string | undefined;
   readonly context: string;
 
   /** @param unattended For a caller whose user cannot answer a prompt: ends a credential plugin when it aborts. */
@@ -22,6 +24,7 @@ export class Cluster {
     this.client = new Client(new Connection(access), "cronward-cli");
     this.context = access.context;
     this.namespace = options.namespace ?? access.namespace;
+    this.namespaceOrAll = options.allNamespaces ? undefined : this.namespace;
   }
 
   /** Those of one namespace, or of all. */

@@ -21,7 +21,7 @@ export interface ListOptions extends ClusterOptions, SelectorOptions {
 export async function list(options: ListOptions): Promise<void> {
   const { selector } = options;
   const cluster = new Cluster(options);
-  const namespace = options.allNamespaces ? undefined : cluster.namespace;
+  const namespace = cluster.namespaceOrAll;
   const selection = { namespace, selector };
   if (options.watch) return (await import("./watch/watch-list.js")).watchList(cluster, selection, options);
 

@@ -48,7 +48,7 @@ export async function logs(name: string | undefined, options: LogsOptions): Prom
 
 /** With headings as `tail` has them. One job that has no log does not keep the others' back. */
 async function logsOfEach(cluster: Cluster, archive: ArchivedLogs, options: LogsOptions): Promise<void> {
-  const namespace = options.allNamespaces ? undefined : cluster.namespace;
+  const namespace = cluster.namespaceOrAll;
   const jobs = await selectedJobs(cluster, { namespace, selector: options.selector });
   if (jobs.length === 0) throw new InputError(describeNoJobs({ namespace }));
   const lacking: ScheduledJob[] = [];

@@ -52,7 +52,7 @@ function managedAmong(jobs: ScheduledJob[]): ScheduledJob[] {
 
 async function someJobs(cluster: Cluster, name: string | undefined, options: ScopeOptions): Promise<Scope> {
   const choice = await chooseJobs(cluster, name, options);
-  const namespace = name === undefined && options.allNamespaces ? undefined : cluster.namespace;
+  const namespace = name === undefined ? cluster.namespaceOrAll : cluster.namespace;
   const managed = managedAmong(choice.jobs);
   // A script that goes on to a migration must not take these for paused.
   if (managed.length === 0) throw new InputError(`Nothing is changed. ${describePassedBy(choice.jobs, namespace)}`);

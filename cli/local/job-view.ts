@@ -14,6 +14,7 @@ import {
   complaintsIn,
   describeDisabled,
   ownPausesOf,
+  pausesOf,
   pausesOfAll,
   silenceOf,
   type LocalPause,
@@ -188,6 +189,6 @@ export class Viewer {
 
   private isMarkedPaused(id: string): boolean {
     const options = recordOf(this.state, id)?.timing ?? {};
-    return [...pausesOfAll(this.marks, this.now), ...ownPausesOf({ id, options }, this.marks, this.now)].length > 0;
+    return pausesOf({ id, options }, this.marks, this.now).length > 0;
   }
 }

@@ -14,7 +14,8 @@ import type { OutputOptions } from "../options.js";
 import { printObjects, tell } from "../output.js";
 import { parentsFirst } from "../partial-chains.js";
 import { operatorNotes } from "./operator-notes.js";
-import { readScheduledJobs, type WrittenJob } from "./scheduled-jobs.js";
+import { readScheduledJobs } from "./scheduled-jobs.js";
+import type { WrittenObject } from "./written.js";
 
 export interface RenderOptions extends OutputOptions {
   filename: string;
@@ -34,7 +35,7 @@ export async function render({ filename, output, ...options }: RenderOptions): P
 }
 
 function renderOne(
-  { metadata, spec }: WrittenJob,
+  { metadata, spec }: WrittenObject,
   findCalendar: FindCalendar,
   { runnerImage, namespace }: Pick<RenderOptions, "runnerImage" | "namespace">,
 ): Link & { namespace: string; cronJob?: CronJobManifest } {

@@ -7,8 +7,6 @@ import { readOwnObjects } from "./own-objects.js";
 import { displayName, readUserFile } from "./read-file.js";
 import type { WrittenObject } from "./written.js";
 
-export type WrittenJob = WrittenObject;
-
 /**
  * Converts each ScheduledJob of a file, and passes over other kinds. A complaint gets its file and line.
  * @param convert Can look up the file's Calendars, which have all been checked.
@@ -16,7 +14,7 @@ export type WrittenJob = WrittenObject;
  */
 export async function readScheduledJobs<T>(
   file: string,
-  convert: (job: WrittenJob, findCalendar: FindCalendar) => T,
+  convert: (job: WrittenObject, findCalendar: FindCalendar) => T,
   namespace = "default",
 ): Promise<T[]> {
   const text = await readUserFile(file);

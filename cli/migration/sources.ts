@@ -51,7 +51,7 @@ export async function liveSources(names: string[], options: ClusterOptions & Sel
   const cluster = new Cluster(options);
   const { client } = cluster;
   const { selector } = options;
-  const namespace = options.allNamespaces && names.length === 0 ? undefined : cluster.namespace;
+  const namespace = names.length === 0 ? cluster.namespaceOrAll : cluster.namespace;
   const cronJobs = await (names.length > 0
     ? Promise.all(names.map((name) => client.get<CronJob>(PATHS.cronJobs(namespace, name))))
     : client.list<CronJob>(PATHS.cronJobs(namespace), { labelSelector: selector }).catch((error: unknown) => {

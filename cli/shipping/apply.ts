@@ -3,6 +3,7 @@ import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { PATHS } from "../../kube/resources.js";
 import { Cluster } from "../cluster/cluster.js";
 import { poll, waitFor } from "../cluster/poll.js";
+import { whyNotReady } from "../cluster/waits.js";
 import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";
 import { withProgress } from "../progress.js";
@@ -109,7 +110,7 @@ async function reportReadiness(cluster: Cluster, names: Set<string>): Promise<vo
   }
 }
 
-function complaintOf({ metadata, status }: ScheduledJob): string | undefined {
-  const ready = status?.conditions?.find(({ type }) => type === "Ready");
-  return ready?.status === "False" ? `${metadata.name} is not Ready: ${ready.message}` : undefined;
+function complaintOf(job: ScheduledJob): string | undefined {
+  const problem = whyNotReady(job);
+  return problem && `${job.metadata.name} is not Ready: ${problem.message}`;
 }

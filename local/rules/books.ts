@@ -12,7 +12,7 @@ import { describeSetBack } from "./leaps.js";
 import { candidateOf, catchUpOf, lineUp } from "./line-up.js";
 import { knownAmong } from "./line.js";
 import { Lookout, type Sights } from "./lookout.js";
-import { complaintsAbout, ownPausesOf, pausesOfAll, spanOf } from "./marks.js";
+import { complaintsAbout, ownPausesOf, pausesOf, pausesOfAll, spanOf } from "./marks.js";
 import { detailsIn, expiryOf, requeue, requestsOf } from "./queue.js";
 import { startRound } from "./starter.js";
 import {
@@ -72,8 +72,7 @@ export class Books {
   ) {
     this.lookout = new Lookout(state, jobs, now, surroundings);
     this.chains = new Chains(state, jobs, now, {
-      pauseOf: (job) =>
-        pauseOf(job.options.suspend, this.isDisabled(job) || pausesOfAll(surroundings.marks, now).length > 0),
+      pauseOf: (job) => pauseOf(job.options.suspend, pausesOf(job, surroundings.marks, now).length > 0),
       isOwn: this.isOwn,
       queue: (job, turns) => this.queueSteps(job, turns),
       note: (job, run) => this.note(job, run),
@@ -176,9 +175,8 @@ export class Books {
 
   /** The pauses since the job's minutes were last claimed, also those that have ended by themselves. */
   private unclaimedPauses(job: LocalJob, { watermark, pauses = [] }: JobRecord): Span[] {
-    const { marks } = this.surroundings;
     const claimed = Math.min(watermark, this.now);
-    const marked = [...pausesOfAll(marks, claimed), ...ownPausesOf(job, marks, claimed)];
+    const marked = pausesOf(job, this.surroundings.marks, claimed);
     const noted = [...this.state.pauses, ...pauses].filter(({ until }) => until >= claimed);
     return [...noted, ...marked.map((pause) => spanOf(pause, this.now))];
   }

@@ -4,7 +4,7 @@ import { Teller, type Origin } from "./alerts.js";
 import type { OpenRun } from "./books.js";
 import type { LocalJob } from "./job.js";
 import { problemOf } from "./link.js";
-import { describeDisabled, ownPausesOf, pausesOfAll, silenceOf, type Marks } from "./marks.js";
+import { describeDisabled, pausesOf, silenceOf, type Marks } from "./marks.js";
 import { queuedIn } from "./queue.js";
 import { runIdOf } from "./run-id.js";
 import { recordOf, type JobOutline, type State } from "./state.js";
@@ -71,9 +71,9 @@ export class Lookout {
 
   private pendingFor(watched: Watched): Pending[] {
     const job = this.inFile.get(watched.job.id);
-    const { marks } = this.sights;
+
     if (!job) return warningsAboutRuns(watched);
-    const [pause] = [...pausesOfAll(marks, this.now), ...ownPausesOf(job, marks, this.now)];
+    const [pause] = pausesOf(job, this.sights.marks, this.now);
     const cause = {
       isSuspended: job.options.suspend,
       problem: problemOf(job, this.now)?.message,

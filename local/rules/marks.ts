@@ -62,6 +62,11 @@ export function ownPausesOf({ id, annotations, options }: Subject, marks: Marks,
   return [...pausesAmong(marks.pauses.get(id) ?? [], reading), ...annotated];
 }
 
+/** Those of all jobs, and then its own. */
+export function pausesOf(job: Subject, marks: Marks, now: number): LocalPause[] {
+  return [...pausesOfAll(marks, now), ...ownPausesOf(job, marks, now)];
+}
+
 /** The time that a pause has covered so far. An occurrence at its very end is due. */
 export function spanOf({ since, until }: LocalPause, now: number): Span {
   return { from: since, until: until ? Math.min(now, Date.parse(until) - 1) : now };

@@ -35,8 +35,13 @@ export function* foldersAbove(file: string): Generator<string> {
   for (let path = file; dirname(path) !== path; path = dirname(path)) yield dirname(path);
 }
 
+/** The nearest file of this name in the folders above `file`. */
+export function nearestFile(name: string, file: string): string | undefined {
+  return [...foldersAbove(file)].map((folder) => join(folder, name)).find(existsSync);
+}
+
 export function packageJsonAbove(file: string): PackageJson | undefined {
-  const path = [...foldersAbove(file)].map((folder) => join(folder, "package.json")).find(existsSync);
+  const path = nearestFile("package.json", file);
   return path ? readPackageJson(path) : undefined;
 }
 

@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Plugin, TransformOptions } from "esbuild";
 import { compileFile } from "../compile/compile-file.js";
 import { needsDecoratorMetadata } from "../compile/decorator-metadata.js";
@@ -8,8 +8,8 @@ import { resolveAlias, tsconfigOf } from "../compile/tsconfig.js";
 import {
   dependencyOf,
   fileImportedAs,
-  foldersAbove,
   isOwnCode,
+  nearestFile,
   readText,
   SCRIPT,
   TYPESCRIPT_OR_JSX,
@@ -56,6 +56,6 @@ export function ownSources(extraOptions?: ExtraOptions): Plugin {
 function isMisreadByEsbuild(file: string, source: string, wasFoundByPlugin: boolean): boolean {
   const tsconfig = tsconfigOf(file);
   if (!tsconfig) return false;
-  const nearest = [...foldersAbove(file)].map((folder) => join(folder, "tsconfig.json")).find(existsSync);
+  const nearest = nearestFile("tsconfig.json", file);
   return wasFoundByPlugin || tsconfig.path !== nearest || needsDecoratorMetadata(file, source, tsconfig);
 }
