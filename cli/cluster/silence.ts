@@ -3,6 +3,7 @@ import { ANNOTATIONS } from "../../core/names.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { formatTime } from "../../core/time.js";
 import { keysAround } from "../../core/until.js";
+import { describeClearedSilence, describeNewSilence } from "../action-results.js";
 import type { EndOptions } from "../options.js";
 import { print } from "../output.js";
 import { signerFor } from "./author.js";
@@ -29,7 +30,7 @@ export async function silence(name: string | undefined, options: SilenceOptions)
   }));
   const isShownBy = (job: ScheduledJob): boolean => ends.isMet(job, job.status?.silenced?.until);
   await awaitEffect(options.timeout, { participle: "silenced", jobs: refresh, isShownBy });
-  print(`Alerts are silenced for ${description} until ${ends.shown}. Runs go on, and are recorded.`);
+  print(describeNewSilence(description, ends.shown));
 }
 
 export async function clearSilence(name: string | undefined, options: SilenceOptions): Promise<void> {
@@ -39,5 +40,5 @@ export async function clearSilence(name: string | undefined, options: SilenceOpt
   const isShownBy = ({ status }: ScheduledJob): boolean => !status?.silenced;
   await awaitEffect(options.timeout, { participle: "no longer silenced", jobs: refresh, isShownBy });
   const wasAnySilenced = jobs.some(({ status }) => status?.silenced);
-  print(wasAnySilenced ? `Alerts are sent again for ${description}.` : `There was no silence for ${description}.`);
+  print(describeClearedSilence(description, wasAnySilenced));
 }

@@ -2,14 +2,13 @@ import { randomUUID } from "node:crypto";
 import { jobsOf } from "../../client/jobs.js";
 import { isAtGate, isBeingDeleted, isFinished, scheduledTimeOf } from "../../core/cronjob/jobs.js";
 import { ANNOTATIONS } from "../../core/names.js";
-import { plainLine } from "../../core/plain-text.js";
 import { requestId } from "../../core/requests.js";
-import { describeEnd } from "../../core/resource/runs.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { OpenRun } from "../../core/resource/status.js";
 import { findRunToStop } from "../../core/stops-and-reruns.js";
 import { formatTime } from "../../core/time.js";
 import { ignoring } from "../../kube/api-error.js";
+import { describeStop } from "../action-results.js";
 import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";
 import { Cluster } from "./cluster.js";
@@ -44,9 +43,8 @@ export async function stop(name: string, { run: wanted, timeout, ...options }: S
     throw new Error(`The stop holds, but after ${timeout} s ${jobName} has not ended. See: cronward describe ${here}`);
   }
   const run = after.status?.runs?.find((run) => run.jobName === jobName);
-  if (run && run.reason !== "Stopped")
-    return print(plainLine(`${jobName} ended before it was stopped: ${describeEnd(run)}`));
-  print(`Stopped ${jobName}.`);
+  print(describeStop(jobName, run));
+  if (run && run.reason !== "Stopped") return;
   if (run?.exitCode !== undefined) tell(`See its log with: cronward logs ${here} --run ${jobName}`);
   if (trigger === "Backfill" && after.status?.active?.some((other) => other.trigger === trigger)) {
     tell(`The backfill goes on. End it with: cronward backfill ${here} --cancel`);

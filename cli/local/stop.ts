@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { plainLine } from "../../core/plain-text.js";
 import { runToStop } from "../../core/policy/stop.js";
-import { describeEnd } from "../../core/resource/runs.js";
 import { SECOND } from "../../core/time.js";
 import { Stop } from "../../local/actions/stop.js";
 import type { LocalOptions } from "../../local/options.js";
 import { StateDirectory } from "../../local/store/state-directory.js";
+import { describeStop } from "../action-results.js";
 import { print, tell } from "../output.js";
 import { Viewer } from "./job-view.js";
 import { idOf } from "./jobs.js";
@@ -34,6 +33,5 @@ export async function stop(name: string, { run: wanted, timeout, ...options }: S
     await sleep(POLL_MS);
     verdict = await request.advance();
   }
-  if (verdict.reason === "Stopped") print(`Stopped ${runId}.`);
-  else print(plainLine(`${runId} ended before it was stopped: ${describeEnd(verdict)}`));
+  print(describeStop(runId, verdict));
 }
