@@ -5,25 +5,22 @@ import type { SilenceOptions } from "../cluster/silence.js";
 import type { StopOptions } from "../cluster/stop.js";
 import type { ToggleOptions } from "../cluster/toggle.js";
 import type { TriggerOptions } from "../cluster/trigger.js";
+import { writtenTime } from "../flag-values.js";
 import {
   allNamespacesOption,
+  clearOption,
   examples,
-  jsonValue,
+  onlyOption,
   operatorNamespaceOption,
   outputOption,
-  positiveInteger,
+  payloadOption,
   selectorOption,
+  timeoutOption,
   withClusterOptions,
   withEndOptions,
-  writtenTime,
   type ClusterOptions,
   type OutputOptions,
 } from "../options.js";
-
-const timeoutOption = (): Option =>
-  new Option("--timeout <seconds>", "how long to wait").argParser(positiveInteger).default(120);
-
-const onlyOption = (): Option => new Option("--only", "do not carry on to the jobs that run after it");
 
 function withChoiceOfJobs(command: Command): Command {
   return withEndOptions(command)
@@ -45,7 +42,7 @@ export function addActingCommands(program: Command): void {
     .argument("<name>", "the job")
     .option("--wait", "stream the log, and exit with the run's result; in a chain, follow each step")
     .addOption(onlyOption())
-    .option("--payload <json>", "the payload for this run", jsonValue)
+    .addOption(payloadOption())
     .addHelpText("after", examples("cronward trigger nightly-cleanup --wait"))
     .action(async (name: string, options: TriggerOptions) =>
       (await import("../cluster/trigger.js")).trigger(name, options),
@@ -82,7 +79,7 @@ export function addActingCommands(program: Command): void {
     .description("Hold alerts while runs go on and are recorded. If a job still fails at the end, one alert says so.")
     .argument("[name]", "one job")
     .option("--reason <text>", "why; shown on each job")
-    .addOption(new Option("--clear", "end the silence now").conflicts(["for", "until", "reason"]))
+    .addOption(clearOption())
     .addOption(timeoutOption())
     .addHelpText(
       "after",

@@ -1,14 +1,7 @@
 import { Option, type Command } from "commander";
 import type { AuditOptions } from "../audit/audit.js";
-import {
-  allNamespacesOption,
-  examples,
-  outputOption,
-  repeated,
-  selectorOption,
-  withClusterOptions,
-  writtenTime,
-} from "../options.js";
+import { repeated, writtenTime } from "../flag-values.js";
+import { allNamespacesOption, examples, outputOption, selectorOption, withClusterOptions } from "../options.js";
 
 export function addAuditingCommands(program: Command): void {
   withClusterOptions(program.command("audit"))

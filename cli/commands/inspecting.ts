@@ -4,6 +4,7 @@ import type { HistoryOptions } from "../cluster/history.js";
 import type { ListOptions } from "../cluster/list.js";
 import type { LogsOptions } from "../cluster/logs.js";
 import type { DashboardOptions } from "../cluster/dashboard.js";
+import { pastTime, portNumber, writtenTime } from "../flag-values.js";
 import {
   allNamespacesOption,
   ARCHIVE_FLAGS,
@@ -11,13 +12,10 @@ import {
   operatorNamespaceOption,
   listOutputOption,
   outputOption,
-  pastTime,
-  portNumber,
   selectorOption,
   verdictOption,
   withArchiveOptions,
   withClusterOptions,
-  writtenTime,
   type InstallationOptions,
   type OutputOptions,
 } from "../options.js";

@@ -1,6 +1,7 @@
 import { Argument, Option, type Command } from "commander";
 import { LOCAL_ENVIRONMENT, RUN_ENVIRONMENT } from "../../core/runner-contract.js";
 import type { LocalOptions, TickerOptions } from "../../local/options.js";
+import { positiveInteger, wholeNumber, writtenTime } from "../flag-values.js";
 import type { DescribeOptions } from "../local/describe.js";
 import type { HistoryOptions } from "../local/history.js";
 import type { ListOptions } from "../local/list.js";
@@ -10,14 +11,14 @@ import type { RerunOptions } from "../local/rerun.js";
 import type { StopOptions } from "../local/stop.js";
 import type { TriggerOptions } from "../local/trigger.js";
 import {
+  clearOption,
   examples,
-  jsonValue,
   listOutputOption,
+  onlyOption,
   outputOption,
-  positiveInteger,
-  wholeNumber,
+  payloadOption,
+  timeoutOption,
   withEndOptions,
-  writtenTime,
 } from "../options.js";
 
 /** Adds a command that takes the jobs file and the state directory. */
@@ -103,8 +104,8 @@ function addActing(withJobs: AddCommand): void {
     .description("Run a job now, once its lock is free. A running ticker starts it; without one, it runs here.")
     .argument("<name>", "the job")
     .option("--wait", "stream the log, and exit with the run's result, also if a ticker runs it")
-    .option("--only", "do not carry on to the jobs that run after it")
-    .option("--payload <json>", "the payload for this run", jsonValue)
+    .addOption(onlyOption())
+    .addOption(payloadOption())
     .addHelpText("after", examples("cronward local trigger backup --wait"))
     .action(async (name: string, options: TriggerOptions) =>
       (await import("../local/trigger.js")).trigger(name, options),
@@ -117,7 +118,7 @@ function addActing(withJobs: AddCommand): void {
     )
     .argument("<name>", "the job")
     .option("--run <id>", "the run (default: the one that runs, or else the one that waits)")
-    .option("--timeout <seconds>", "how long to wait", positiveInteger, 120)
+    .addOption(timeoutOption())
     .addHelpText("after", examples("cronward local stop backup"))
     .action(async (name: string, options: StopOptions) => (await import("../local/stop.js")).stop(name, options));
 
@@ -132,7 +133,7 @@ function addActing(withJobs: AddCommand): void {
       "the occurrence (default: the latest that failed or was missed, here or further down its chain)",
       writtenTime,
     )
-    .option("--only", "do not carry on to the jobs that run after it")
+    .addOption(onlyOption())
     .option("--wait", "stream the log, and exit with the run's result, also if a ticker runs it")
     .addHelpText("after", examples("cronward local rerun backup --wait"))
     .action(async (name: string, options: RerunOptions) => (await import("../local/rerun.js")).rerun(name, options));
@@ -142,7 +143,7 @@ function addActing(withJobs: AddCommand): void {
     .description("Hold alerts while runs go on and are recorded. If the job still fails at the end, one alert says so.")
     .argument("<name>", "the job")
     .option("--reason <text>", "why it is silenced")
-    .addOption(new Option("--clear", "end the silence now").conflicts(["for", "until", "reason"]))
+    .addOption(clearOption())
     .addHelpText("after", examples('cronward local silence backup --for 2h --reason "the fix is on its way"'))
     .action(async (name: string, options: MarkOptions & { clear?: boolean }, command: Command) => {
       if (!(options.for ?? options.until ?? options.clear)) command.error("error: give --for, --until or --clear");

@@ -1,16 +1,9 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { repeated, writtenTime } from "../flag-values.js";
 import type { EjectOptions } from "../migration/eject.js";
 import type { CalendarOptions } from "../migration/import-calendar.js";
 import type { ImportOptions } from "../migration/import.js";
-import {
-  allNamespacesOption,
-  examples,
-  outputOption,
-  repeated,
-  selectorOption,
-  withClusterOptions,
-  writtenTime,
-} from "../options.js";
+import { allNamespacesOption, examples, outputOption, selectorOption, withClusterOptions } from "../options.js";
 
 const FOR_JOBS = [
   "filename",

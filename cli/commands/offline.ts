@@ -1,7 +1,8 @@
 import { Option, type Command } from "commander";
+import { positiveInteger, repeated, writtenTime } from "../flag-values.js";
 import type { RenderOptions } from "../manifests/render.js";
 import type { NextOptions } from "../next.js";
-import { examples, outputOption, positiveInteger, repeated, writtenTime } from "../options.js";
+import { examples, outputOption } from "../options.js";
 
 export function addOfflineCommands(program: Command): void {
   program

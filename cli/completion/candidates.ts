@@ -2,7 +2,8 @@
 import type { Command, Option } from "commander";
 import { PATHS, type KubeObject, type ObjectList } from "../../kube/resources.js";
 import { commandFirst } from "../command-first.js";
-import { flagAwaitingValue, repeated, type ClusterOptions } from "../options.js";
+import { repeated } from "../flag-values.js";
+import { flagAwaitingValue, type ClusterOptions } from "../options.js";
 import { scheduledJobPaths } from "../../client/paths.js";
 
 /** The shell waits for us. */

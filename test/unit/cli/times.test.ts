@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { duration, writtenTime } from "../../../cli/options.js";
+import { duration, writtenTime } from "../../../cli/flag-values.js";
 import { instantOf, rangeEndOf } from "../../../core/written-time.js";
 import { Calendar } from "../../../core/calendar/calendar.js";
 import { Zone } from "../../../core/calendar/zone.js";

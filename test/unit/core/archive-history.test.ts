@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { pastTime } from "../../../cli/options.js";
+import { pastTime } from "../../../cli/flag-values.js";
 import { dayRows, DayTally, inWholeDays, spreadOverDays } from "../../../core/archive/by-day.js";
 import { forgottenBy, heldActions, heldVerdicts } from "../../../core/archive/held.js";
 import { mergeGaps, mergeOfActions, mergeOfVerdicts } from "../../../core/archive/merge.js";
