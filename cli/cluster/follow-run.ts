@@ -10,7 +10,7 @@ import { tell } from "../output.js";
 import { exitCodeOf } from "../verdicts.js";
 import type { Cluster } from "./cluster.js";
 import type { Commentary } from "./commentary.js";
-import { followJob } from "./logs.js";
+import { followJob } from "./job-log.js";
 import { waitFor } from "./poll.js";
 
 /** Streams the log, and resolves to the verdict. */
