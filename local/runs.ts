@@ -51,7 +51,7 @@ export class Runs {
     this.folderOf(start).create(start.job.options.script);
   }
 
-  /** Once it is. */
+  /** Once the run is stored as started. */
   launch(start: Start): void {
     const { path } = this.folderOf(start);
     const onEnd = (fault?: string): void => {

@@ -33,7 +33,7 @@ export async function runOnce(file: JobsFile, { stateDir }: LocalOptions): Promi
   scheduler.beginMinute();
   await lifetime.live({
     staysOn: () => (scheduler.awaitsReload || scheduler.awaitsReplaced) && scheduler.failingSince === undefined,
-    // It starts what has waited for its runs, which may be hours later.
+    // When its runs end, perhaps hours later, it starts those that waited for them. So it must follow edits too.
     beforeEachLook: () => watch?.check((edited) => (scheduler.jobs = edited)),
   });
   if (scheduler.isClosed) tellWhatWaits(scheduler.jobs, directory);

@@ -170,7 +170,7 @@ export class Scheduler {
 
     const busy = books.running().filter(({ run }) => run.owner === owner).length;
     const limit = isIdle ? 0 : Math.min((this.options.workers ?? Infinity) - busy, this.startsLeft);
-    // What is owed keeps, and the chains may be about to change.
+    // An edit may be about to change the chains. The verdicts that parents owe can wait in the state until it is read.
     if (!isOutdated) books.followChains();
     const starts = books.start(limit, owner, (job, turn) => this.mayStart(job, turn, pauses.length > 0));
     books.raiseWarnings();

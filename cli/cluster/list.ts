@@ -27,7 +27,7 @@ export async function list(options: ListOptions): Promise<void> {
 
   const listing = selectedJobs(cluster, selection);
   const remark = remarkOnUnobserved(cluster, selection, options, selector ? undefined : () => listing);
-  // Also where no job matches, since a CronJob may.
+  // The remark is made even if the listing fails: a selector that matches no job may match a CronJob.
   const [shown, remarked] = await Promise.allSettled([show(cluster, listing, selection, options), remark]);
   if (remarked.status === "fulfilled" && remarked.value) tell(remarked.value);
   for (const result of [shown, remarked]) if (result.status === "rejected") throw result.reason;

@@ -18,7 +18,7 @@ export async function statusRefusals(
   const fieldSelector = `reason=${STATUS_REFUSED},involvedObject.kind=${KIND},type=Warning`;
   const events = await client.list<RefusalEvent>(PATHS.events(namespace), { fieldSelector });
   const versionOf = ({ uid, resourceVersion }: RefusalEvent["involvedObject"]): string => `${uid} ${resourceVersion}`;
-  // They are listed by name, and the cause may have changed.
+  // The API server lists events by name. The cause may have changed, so the newest must come last and win.
   events.sort((a, b) => (a.lastTimestamp ?? "").localeCompare(b.lastTimestamp ?? ""));
   const messages = new Map(events.map(({ involvedObject, message }) => [versionOf(involvedObject), message]));
   return ({ metadata }) => messages.get(versionOf(metadata));

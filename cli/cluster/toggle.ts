@@ -59,7 +59,7 @@ export async function disable(name: string | undefined, options: ToggleOptions):
   if (!ends) return;
   const endsLater = (job: ScheduledJob, { until }: Pause): boolean =>
     until !== undefined && Date.parse(until) > ends.of(job);
-  // A level has room for one end, and the one that was there may have been a colleague's.
+  // A job, a namespace or the cluster holds one timed pause, so ours may have cut a colleague's longer one short.
   tellOfPauses(
     "This has replaced a longer pause, which said:",
     scope.jobs,

@@ -20,7 +20,7 @@ export async function unusedBundles(
   replaced: ScheduledJob[],
 ): Promise<KubeObject[]> {
   const { client, namespace } = cluster;
-  // In the order in which a bundle's name travels, so that one on its way is seen somewhere.
+  // A bundle's name is copied from a ScheduledJob to its CronJob and on to a Job. Listed in that order, no use is missed.
   const scheduledJobs = await cluster.scheduledJobs(namespace);
   const cronJobs = await client.list<CronJob>(PATHS.cronJobs(namespace));
   const jobs = await client.list<Job>(PATHS.jobs(namespace));

@@ -7,7 +7,7 @@ import type { StateDirectory } from "../store/state-directory.js";
 
 /** Without an ID, for all jobs. */
 export async function disable(directory: StateDirectory, mark: NewMark, id?: string): Promise<void> {
-  // Writing a file again moves its time.
+  // A pause counts from its file's time, so note what the old file has covered before it is written again.
   await notePauses(directory, id);
   await directory.withLock(() => directory.marks.writePause(mark, id));
 }

@@ -5,7 +5,7 @@ import type { StateDirectory } from "../store/state-directory.js";
 
 export async function silence(directory: StateDirectory, id: string, mark: Required<NewMark>): Promise<void> {
   await directory.withLock(() => directory.marks.writeSilence(mark, id));
-  // Its end is owed an alert also if no scheduler looks in before then.
+  // If the job still fails at the end, an alert is owed, even if no scheduler sees the silence while it lasts.
   await directory.updateUnlessDamaged((state) => {
     const record = recordOf(state, id);
     if (record) record.silencedUntil = mark.until;

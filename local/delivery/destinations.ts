@@ -28,7 +28,7 @@ export class Destinations {
     }
   }
 
-  /** Without a channel, for mail. `undefined` if it is not set up. */
+  /** The sender of that channel or, without one, of mail. `undefined` if it is not set up. */
   senderFor(channel: string | undefined): Sender | undefined {
     if (channel === undefined) return this.mailer;
     const settings = this.channels.get(channel);

@@ -230,7 +230,7 @@ export class Books {
 
   private note(job: JobOutline, run: Run): void {
     const record = this.recordFor(job);
-    // A rerun may go behind the last verdict, and whoever waits for it must see it. The next claim cuts the history.
+    // A rerun's verdict may sort second, and `rerun --wait` must find it even with keep.verdicts: 1. The next claim cuts back.
     const limit = Math.max(keepOf(job.options).verdicts, run.trigger === "Rerun" ? 2 : 1);
     this.lookout.tellVerdict(job, run);
     // A verdict from when the clock was ahead must not stay the last one until that time comes.

@@ -111,7 +111,7 @@ export class Chains {
     state.jobs[job.id] = record;
     if (record.waves) return;
     const head = job.head === undefined ? undefined : recordOf(state, job.head);
-    // Up to this minute, a schedule that it had holds.
+    // If it had a schedule of its own before, that holds up to this minute.
     const hadUpTo = Math.max(record.watermark, firstRecord(job, now).watermark, Math.min(head?.watermark ?? 0, now));
     record.inChainSince = hadUpTo + 1;
     record.waves = { parents: parentsOf(job.options), since: formatTime(now), watermark: formatTime(hadUpTo) };

@@ -31,7 +31,7 @@ export function problemOf(
   if (chainFault) return { reason: "ChainBroken", message: `spec.${chainFault}` };
   if (agenda.hasEnded(now)) return undefined;
   if (agenda.missing) return { reason: "CalendarMissing", message: `spec.${agenda.missing}` };
-  // Time alone can bring this about, so it must not refuse the whole file.
+  // An agenda can become invalid just by time passing, so this must not refuse the whole file.
   const error = attempt(() => agenda.check(now));
   return error instanceof InputError ? { reason: "InvalidSpec", message: `spec.${error.message}` } : undefined;
 }

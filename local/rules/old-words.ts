@@ -1,6 +1,6 @@
-// A scheduler of commit 7542bf7 may still run beside us. It would take a trigger or a reason that it does not know for
-// damage, and start afresh. So two are stored under words that it knows, and that local mode has no other use for.
-// Any later reason goes into a field of its own, which that scheduler passes over.
+// A scheduler of the old release, commit 7542bf7, may still share the state file with us. If it met a trigger or a reason
+// that it does not know, it would take the file for damaged and start afresh. So Rerun and Stopped are stored as Backfill
+// and Deleted, which it knows and local mode has no other use for. Any later reason goes into `newReason`, which it ignores.
 import type { Reason, Run } from "../../core/resource/status.js";
 import type { JobRecord, State } from "./state.js";
 

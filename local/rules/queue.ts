@@ -65,7 +65,7 @@ export function requeue(record: JobRecord, turn: Turn): void {
   }
 }
 
-/** Only a step is told that it is caught up. Any other occurrence is by its age. */
+/** `isCatchUp` is stored only for a step of a chain. For any other occurrence, `nextOccurrenceOf` tells by its age. */
 export function detailsIn({ scheduledTime, trigger, dueTime, movedFrom, inLineSince, isReplacing }: Turn): Details {
   const isCatchUp = (trigger === "CatchUp" && dueTime !== undefined) || undefined;
   return { scheduledTime, dueTime, movedFrom, inLineSince, isReplacing, isCatchUp };

@@ -19,7 +19,7 @@ export interface Terms {
   isDisabled: (job: LocalJob) => boolean;
   /** Whether any scheduler should try it now. */
   mayStart: (job: LocalJob, turn: Turn) => boolean;
-  /** Whether this one should. */
+  /** Whether this scheduler is the one to start it. */
   isOwn: (job: LocalJob, turn: Turn) => boolean;
   wakeAt: (time: number) => void;
   /** Both get a run that has left the queue. */
@@ -44,7 +44,7 @@ export function startRound(state: State, jobs: LocalJob[], now: number, terms: T
     const blocker = blockerOf(job, turn, known);
     const pool = pools.get(job.options.pool?.name);
     if (!terms.isOwn(job, turn)) {
-      // The slot that is next for it stays free.
+      // Another scheduler will start it. Keep its slot free, or a later run would overtake it.
       const keptUntil = record.watermark + ATTENDED_WITHIN;
       if (pool && !blocker && now < keptUntil) {
         reserved.set(pool, (reserved.get(pool) ?? 0) + 1);
@@ -82,7 +82,7 @@ function meetLock({ job, record }: KnownJob, turn: Turn, blocker: Start, now: nu
   }
 }
 
-/** Only a fresh occurrence does, and only its own job's older run. */
+/** Whether the run that has the lock is to stop for this one. Only a fresh occurrence replaces, and only its own job's run. */
 function replaces(job: LocalJob, { trigger, scheduledTime }: Turn, { job: holder, run }: Start, now: number): boolean {
   if (holder !== job || trigger !== "Schedule") return false;
   const isOlder = run.scheduledTime < scheduledTime && run.startTime !== now;
@@ -96,7 +96,7 @@ function noteBlocked(record: JobRecord, { job, run }: Start, turn: Turn): void {
   if (record.blocked?.holder !== holder || record.blocked.isPool) record.blocked = { holder, since };
 }
 
-/** It speaks for the whole line, so a pool that stands still brings one warning. */
+/** Only the first in line is noted as blocked, so a pool that stands still brings one warning and not one for each job. */
 function noteFirstInLine(record: JobRecord, { holders }: Pool, inLineSince: number): void {
   const { id, run } = holders.reduce((last, each) => (each.run.startTime >= last.run.startTime ? each : last));
   const holder = runIdOf(id, run);

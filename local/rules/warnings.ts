@@ -46,14 +46,14 @@ export function warningsAboutRuns(watched: Watched): Pending[] {
 }
 
 /**
- * Likewise. These take the job as the file has it now.
+ * For a job that is still in the file, and whose alerts are not silenced.
  * @param agenda That of its chain's head.
  */
 export function warningsAboutJob(watched: Watched, cause: Cause, agenda: Agenda): Pending[] {
   return [...stillFailing(watched), ...noSuccess(watched, cause, agenda)];
 }
 
-/** Likewise, for a job's own agenda. */
+/** Of the Calendars that run out, for a job whose alerts are not silenced. */
 export function warningsAboutCalendars({ record, teller, now }: Watched, agenda: Agenda): Pending[] {
   const { tidings, warned, wakeTime } = warnOfEndings(agenda, record.endingsWarned, now);
   record.endingsWarned = warned;

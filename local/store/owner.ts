@@ -3,7 +3,7 @@ import type { StartedRun } from "../rules/state.js";
 import type { Progress } from "../rules/verdicts.js";
 import { RunFolder } from "./run-folder.js";
 
-/** Commit 7542bf7 wrote the process ID and, on Linux, its start. */
+/** How the old release (see old-words.ts) named a run's owner: its process ID and, on Linux, `@` and its start. */
 const OLD_OWNER = /^(\d+)(?:@(\d+))?$/;
 
 /** Whether the scheduler that started a run is still there. */

@@ -60,7 +60,7 @@ export class StateDirectory {
     }
   }
 
-  /** For the same. A damaged state counts as empty. */
+  /** For a command that must work whatever the state is like. A damaged state counts as empty. */
   readUnlessDamaged(): State {
     try {
       return this.read();
@@ -70,7 +70,7 @@ export class StateDirectory {
     }
   }
 
-  /** An error of the file system comes out with its fix. */
+  /** Does the work under the state's lock. An error of the file system comes out with its fix. */
   async withLock<T>(work: () => T): Promise<T> {
     try {
       makeFolder(this.path);
@@ -80,7 +80,7 @@ export class StateDirectory {
     }
   }
 
-  /** The same, for work that takes no lock. */
+  /** For work that takes no lock. An error of the file system comes out with its fix. */
   explainingFaults<T>(work: () => T): T {
     try {
       return work();

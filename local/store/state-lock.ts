@@ -7,7 +7,7 @@ import { unlessAbsent } from "./files.js";
 
 /** The lock is held for milliseconds, so a holder that takes this long is stuck. */
 const PATIENCE_MS = 30 * SECOND;
-/** For how long commit 7542bf7 counts on its lock. */
+/** The old release (see old-words.ts) takes its lock to hold for this long. */
 const OLD_LOCK_MS = 20 * SECOND;
 
 /** Does the work under a lock, which is never taken from a living holder. */
@@ -29,7 +29,7 @@ export async function withStateLock<T>(path: string, work: () => T): Promise<T> 
   }
 }
 
-/** The lock of commit 7542bf7 is an empty folder. One that is dated ahead is a leftover. */
+/** The old release's lock is an empty folder. One that is dated ahead is a leftover. */
 function isOldLock(path: string): boolean {
   const age = unlessAbsent(() => (readdirSync(path).length === 0 ? Date.now() - statSync(path).mtimeMs : undefined));
   // A file's time and the clock can differ by a tick.
