@@ -5,7 +5,7 @@ import { isValidName, NAME_LIMIT } from "../../core/job-options.js";
 import { asName } from "../../core/names.js";
 import { describeIssues } from "../../core/resource/parse.js";
 
-const ANNOTATIONS_LIMIT_BYTES = 256 * 1024;
+export const ANNOTATIONS_LIMIT_BYTES = 256 * 1024;
 const WORD_LIMIT = 63;
 
 const WORD_RULE = `at most ${WORD_LIMIT} letters, digits, _, . and -, with a letter or digit at each end`;
