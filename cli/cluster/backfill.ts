@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { readAgenda } from "../../client/agenda.js";
 import { scheduledJobPaths } from "../../client/paths.js";
 import { authorKeyOf } from "../../core/authors.js";
 import { counted } from "../../core/counted.js";
@@ -11,9 +12,9 @@ import { whyNotReady } from "../../core/waits.js";
 import { instantOf, rangeEndOf, type WrittenTime } from "../../core/written-time.js";
 import type { ClusterOptions, InstallationOptions } from "../options.js";
 import { print, tell } from "../output.js";
-import { agendaOf } from "./agenda.js";
 import { Cluster } from "./cluster.js";
 import { Commentary } from "./commentary.js";
+import { findOperatorNamespace } from "./installation.js";
 import { headOf } from "./relatives.js";
 import { request } from "./requests.js";
 
@@ -32,7 +33,7 @@ export async function backfill(name: string, { from, to, dryRun, only, ...option
     const cause = whyNotReady(head)?.message ?? "The operator has not seen its chain yet.";
     throw new InputError(`${name} has no head whose occurrences it could run. ${cause}`);
   }
-  const { agenda, unread } = await agendaOf(cluster, head, options);
+  const { agenda, unread } = await readAgenda(cluster.client, head, () => findOperatorNamespace(cluster, options));
   const { zone } = agenda.calendar;
   const now = Date.now();
   const range = { from: instantOf(from, zone), to: rangeEndOf(to, zone, now) };

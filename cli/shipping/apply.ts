@@ -1,9 +1,9 @@
 import { scheduledJobPaths } from "../../client/paths.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { whyNotReady } from "../../core/waits.js";
 import { PATHS } from "../../kube/resources.js";
 import { Cluster } from "../cluster/cluster.js";
 import { poll, waitFor } from "../cluster/poll.js";
-import { whyNotReady } from "../cluster/waits.js";
 import type { ClusterOptions } from "../options.js";
 import { print, tell } from "../output.js";
 import { withProgress } from "../progress.js";
