@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { checkCrds, checkPools, checkRuns } from "../../../cli/cluster/checks.js";
 import { descriptionOf, tiesOf } from "../../../cli/cluster/describe.js";
+import { checkCrds } from "../../../cli/cluster/installation-checks.js";
+import { checkPools, checkRuns } from "../../../cli/cluster/job-checks.js";
 import { viewOf } from "../../../cli/cluster/job-view.js";
 import { tableLines } from "../../../cli/output.js";
 import { chainTable } from "../../../cli/views/chain.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { checkZoneData } from "../../../cli/cluster/checks.js";
+import { checkZoneData } from "../../../cli/cluster/installation-checks.js";
 import { commandFirst } from "../../../cli/command-first.js";
 import { candidatesFor } from "../../../cli/completion/candidates.js";
 import { createProgram } from "../../../cli/program.js";

@@ -2,8 +2,9 @@
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { stringify } from "yaml";
-import { checkCronJobs, checksOf, checkToggle } from "../../../cli/cluster/checks.js";
+import { checksOf } from "../../../cli/cluster/checks.js";
 import { Cluster } from "../../../cli/cluster/cluster.js";
+import { checkCronJobs, checkToggle } from "../../../cli/cluster/job-checks.js";
 import { observingCommand } from "../../../cli/cluster/unobserved.js";
 import { readJobs } from "../../../cli/local/manifests.js";
 import { checkNoneObserved } from "../../../cli/shipping/ownership.js";

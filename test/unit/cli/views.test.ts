@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { checkAlerts, checkAnnotations, checkToggle } from "../../../cli/cluster/job-checks.js";
 import { waitsAmong } from "../../../core/waits.js";
-import { checkAlerts, checkAnnotations, checkToggle } from "../../../cli/cluster/checks.js";
 import { descriptionOf } from "../../../cli/cluster/describe.js";
 import { viewOf } from "../../../cli/cluster/job-view.js";
 import { factRows } from "../../../cli/views/description.js";
