@@ -3,10 +3,11 @@ import { describe, expect } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { deedFor } from "../../dashboard/deeds.js";
 import { readSettings } from "../../server/settings.js";
-import { HAS_ACTIONS } from "../harness/dashboard.js";
+import { DASHBOARD_URL, HAS_ACTIONS } from "../harness/dashboard.js";
 import { CHART } from "../harness/paths.js";
 import { actingAs, paths, succeed } from "../support/api.js";
 import { test } from "../support/fixture.js";
+import { awaitMails } from "../support/mailpit.js";
 import { scheduledJob } from "../support/objects.js";
 import { busybox, NOT_DUE } from "../support/tenant.js";
 
@@ -159,6 +160,14 @@ describe.concurrent("the chart", () => {
     const input = JSON.stringify((await renderEveryOption()).find("Ingress"));
     expect(await succeed(["kubectl", "create", "--dry-run=server", "--filename=-"], { input })).toContain("created");
   });
+});
+
+test("the operator's mail links to the dashboard", async ({ tenant }) => {
+  const address = tenant.address("owner");
+  await tenant.create("work", { schedule: NOT_DUE, ...busybox("true"), emailOnFailure: [address] });
+  await tenant.annotate("work", { "cronward.dev/test-alert": "1" });
+  const [{ HTML }] = await awaitMails(address);
+  expect(HTML).toContain(`<a href="${DASHBOARD_URL}/?job=${tenant.namespace}/work">`);
 });
 
 test.skipIf(!HAS_ACTIONS)("the server may write what each action does, and nothing else", async ({ tenant }) => {
