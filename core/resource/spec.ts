@@ -95,7 +95,7 @@ export const alertsSchema = z.strictObject({
 });
 
 export const keepSchema = z.strictObject({
-  verdicts: z.int().min(1).max(KEEP_LIMIT).describe("How many verdicts the status holds.").default(20),
+  verdicts: z.int().min(1).max(KEEP_LIMIT).describe("How many verdicts the status holds. A verdict says how a run ended, or why it did not start.").default(20),
   successes: z.int().min(0).max(KEEP_LIMIT).describe("How many Jobs that succeeded stay, with their logs.").default(3),
   failures: z.int().min(0).max(KEEP_LIMIT).describe("How many Jobs that failed stay, with their logs.").default(3),
   archiveLog: z.boolean().describe("With false, the archive stores no log of this job.").optional(),
@@ -109,10 +109,10 @@ const exception = z
       .max(253)
       .describe("The name of a Calendar in the job's namespace, or else in cronward's.")
       .optional(),
-    during: z.string().min(1).max(256).describe("A cron expression: the minutes that it matches.").optional(),
+    during: z.string().min(1).max(256).describe("A cron expression. The job does not run in the minutes that it matches.").optional(),
     ...dayFields,
     date: dayFields.date.optional(),
-    name: dayFields.name.describe("What a verdict calls this date or during. A Calendar names its own days."),
+    name: dayFields.name.describe("A name for this date or during, which the verdict of a skipped run shows. A Calendar names its own days."),
   })
   .meta({ "x-kubernetes-validations": [RANGE_RULE] });
 
@@ -138,7 +138,7 @@ export const specSchema = z.strictObject({
     .max(1024)
     .describe(
       "When to run: a five-field cron expression, a macro such as @daily, or one of everyMinute, everyFiveMinutes, " +
-        "everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour. Up to 20 go on a line each. With `manual` it runs only when triggered.",
+        "everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour. For several, up to 20, write one on each line. With `manual` it runs only when triggered.",
     )
     .optional(),
   timeZone: z.string().max(64).describe("The IANA time zone of the schedule, such as Europe/Berlin.").default("UTC"),
@@ -150,7 +150,7 @@ export const specSchema = z.strictObject({
   whenExcepted: z
     .enum(["Skip", "NextDay", "PreviousDay"])
     .describe(
-      "What becomes of an excepted occurrence: it is skipped, which is the default, or moves to the same local time on the nearest allowed day.",
+      "What happens to a run that is due at a time in except. Skip, the default, skips it. NextDay and PreviousDay move it to the same local time on the nearest allowed day.",
     )
     .optional(),
   notBefore: bound.describe("The first date or time at which the job is due.").optional(),
@@ -160,17 +160,17 @@ export const specSchema = z.strictObject({
     .array(z.string().min(1).max(253))
     .min(1)
     .max(PARENT_LIMIT)
-    .describe("In place of a schedule: up to 10 jobs of the namespace. It runs once they have all had their turn.")
+    .describe("In place of a schedule: the names of up to 10 jobs of the namespace. This job runs once they have all ended, as runIf says.")
     .optional(),
   runIf: z
     .enum(["Succeeded", "Failed", "Finished"])
-    .describe("With after: run if all of them succeeded, which is the default, if one failed, or in either case.")
+    .describe("With after: Succeeded, the default, runs this job if all of those succeeded, Failed if one failed, and Finished in either case.")
     .optional(),
 
   observe: z
     .boolean()
     .describe(
-      "In place of a schedule: watches the CronJob of the same name, and never writes to it, its Jobs or its pods. Beside it go only email, emailOnFailure, alerts and keep.",
+      "In place of a schedule: watches the CronJob of the same name, and never writes to it, its Jobs or its pods. The only other fields allowed are email, emailOnFailure, alerts and keep.",
     )
     .optional(),
 
@@ -178,7 +178,7 @@ export const specSchema = z.strictObject({
     .string()
     .max(253)
     .regex(/^[A-Za-z0-9_][A-Za-z0-9_.-]*$/, "may hold only letters, digits, _, . and -")
-    .describe("The name of the handler that run-job runs. `http` is built in, and calls payload.url.")
+    .describe("The name of a job that is written as code, in bundle or in image. `http` is built in, and calls payload.url.")
     .optional(),
   payload: z
     .unknown()
@@ -193,13 +193,13 @@ export const specSchema = z.strictObject({
   command: z
     .array(z.string())
     .min(1)
-    .describe("The program and its arguments, with no shell around them. Without an image it runs on the runner's.")
+    .describe("The program and its arguments, with no shell around them. Without an image it runs on cronward's own, which has Node and sh.")
     .optional(),
   script: z
     .string()
     .min(1)
     .describe(
-      "A script of at most 64 KB, run by its #! line or else with sh. It arrives as written. Without an image it runs on the runner's. Not for secrets.",
+      "A script of at most 64 KB, run by its #! line or else with sh. It arrives as written. Without an image it runs on cronward's own. Not for secrets.",
     )
     .optional(),
   args: z
@@ -209,32 +209,32 @@ export const specSchema = z.strictObject({
   image: z
     .string()
     .min(1)
-    .describe("The image to run as it is. With `job`, an image built from the runner's that holds the code.")
+    .describe("The image to run as it is. With `job`, an image built from cronward-runner that holds the code.")
     .optional(),
 
-  lock: z.boolean().describe("Runs never overlap.").default(true),
+  lock: z.boolean().describe("With true, a run never starts while another with the same lock is going. With false, runs may overlap.").default(true),
   lockName: lockPart
     .describe("Jobs of one namespace with the same lockName and tenant never overlap. The default is the job's name.")
     .optional(),
-  tenant: lockPart.describe("Whom the job works for. It is part of the lock key, and in CRONWARD_TENANT.").optional(),
+  tenant: lockPart.describe("Whom the job works for, such as a customer. Jobs of different tenants never share a lock. The job finds it in CRONWARD_TENANT.").optional(),
   whenLocked: z
     .enum(["Skip", "Replace"])
     .describe(
-      "What an occurrence does while the job's own older run goes on: it is skipped, which is the default, or stops that run and takes its place.",
+      "What happens when the job is due while its last run is still going. Skip, the default, skips the new run. Replace stops the old one and starts the new.",
     )
     .optional(),
   pool: poolSchema.describe("Limits how many runs of several jobs go at once.").optional(),
   catchUp: z
     .enum(["None", "Latest", "All"])
     .describe(
-      "What becomes of occurrences that a held lock, an outage or the toggle kept from starting: None skips them, Latest runs the newest once, and All runs up to 100 in order.",
+      "Whether to make up for runs that a held lock, an outage or a pause by annotation kept from starting. None does not, Latest runs the newest once, and All runs up to 100 in order.",
     )
     .default("None"),
   startingDeadlineSeconds: z
     .int()
     .min(DEADLINE_SECONDS.least)
     .max(MAX_SECONDS)
-    .describe("How late a run may start.")
+    .describe("How late a run may start. After that it counts as Missed, unless catchUp makes up for it.")
     .default(DEADLINE_SECONDS.usual),
   timeoutSeconds: seconds
     .describe("Ends an attempt that takes longer, counted from when a node takes its pod. The log is kept.")
@@ -246,17 +246,17 @@ export const specSchema = z.strictObject({
     .int()
     .min(0)
     .max(MAX_RETRIES)
-    .describe("Further attempts after a failed one. A run has one verdict and one notification.")
+    .describe("How often to try again after a failure. All attempts together have one verdict and one notification.")
     .default(0),
   skipExitCodes: z
     .array(z.int().min(1).max(255))
     .max(255)
-    .describe("Exit codes by which the job declines a run. That is Skipped, and is not tried again.")
+    .describe("Exit codes that mean there was nothing to do. Such a run counts as Skipped, and is not tried again.")
     .optional(),
   suspend: z.boolean().describe("Pauses this job. A run that has started finishes.").default(false),
 
-  email: addresses.describe("Who is told of every run.").optional(),
-  emailOnFailure: addresses.describe("Who is told of failures. An address in both lists gets one mail.").optional(),
+  email: addresses.describe("Mail addresses that are told of every run.").optional(),
+  emailOnFailure: addresses.describe("Mail addresses that are told of failed and missed runs. An address in both lists gets one mail.").optional(),
 
   alerts: alertsSchema
     .describe("When emailOnFailure and the channels are told, and whether notifications carry the log.")
@@ -270,7 +270,7 @@ export const specSchema = z.strictObject({
     .describe("The main container's requests and limits, as in a pod.")
     .optional(),
   serviceAccountName: z.string().describe("The service account of the pod.").optional(),
-  podTemplate: podTemplate.describe("The pod that the other fields are laid over.").optional(),
+  podTemplate: podTemplate.describe("The pod, as in a Job. Fields such as image and env are applied on top of it.").optional(),
 });
 
 /** A spec with its defaults filled in, as the API server returns it. */
