@@ -1,4 +1,5 @@
-// The manifests and commands in the README, the docs and examples/. unit/docs.test.ts has the rest.
+// The manifests and commands in the README, the docs and examples/. walkthroughs.test.ts has the tutorial and the
+// recipes, and unit/docs.test.ts the rest.
 import { readdirSync, readFileSync } from "node:fs";
 import { symlink } from "node:fs/promises";
 import { join } from "node:path";

@@ -6,8 +6,8 @@ import { succeed, until } from "../support/api.js";
 import { CLI } from "../support/cli.js";
 import { test } from "../support/fixture.js";
 import { mailsTo } from "../support/mailpit.js";
-import { Reader } from "../support/reader.js";
-import { busybox, closeTenant, condition, mostAtOnce, NOT_DUE, Tenant } from "../support/tenant.js";
+import { AFTERNOON_ZONE, Reader } from "../support/reader.js";
+import { busybox, closeTenant, condition, mostAtOnce, Tenant } from "../support/tenant.js";
 import { INSTALLING, RECIPES, sectionsOf, TUTORIAL } from "../support/walkthrough.js";
 
 /** For each recipe: what it takes as given, and the claims of its text that its output does not show. */
@@ -34,9 +34,9 @@ const AROUND: Record<string, { given?(reader: Reader): Promise<unknown>; claims(
 
   "The 03:00 incident": {
     async given({ shop }) {
-      const common = { schedule: NOT_DUE, emailOnFailure: [shop.address("oncall")] };
-      await shop.create("export", { ...common, ...busybox("echo Exporting; sleep 3600") });
-      await shop.create("billing", { ...common, ...busybox("echo The orders table is locked by export; exit 1") });
+      const common = { timeZone: AFTERNOON_ZONE, emailOnFailure: [shop.address("oncall")] };
+      await shop.create("export", { ...common, schedule: "0 1 * * *", ...busybox("echo Exporting; sleep 3600") });
+      await shop.create("billing", { ...common, schedule: "0 3 * * *", ...busybox("echo The orders table is locked by export; exit 1") });
       await Promise.all([shop.trigger("export"), shop.trigger("billing")]);
       await shop.runs("billing");
       await until("the export to hang", async () => (await shop.spans("export")).length > 0);
@@ -54,7 +54,7 @@ const AROUND: Record<string, { given?(reader: Reader): Promise<unknown>; claims(
 
   "The auditor": {
     async given({ shop }) {
-      await shop.create("backup", { schedule: NOT_DUE, ...busybox("true") }, { labels: { task: "nightly" } });
+      await shop.create("backup", { schedule: "0 3 * * *", timeZone: AFTERNOON_ZONE, ...busybox("true") }, { labels: { task: "nightly" } });
       await succeed([CLI, "trigger", "backup", "-n", shop.namespace]);
       await shop.runs("backup");
       await shop.archived("backup");

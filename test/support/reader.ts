@@ -13,6 +13,10 @@ import { patternOf, squeezed, type Section, type Step } from "./walkthrough.js";
 
 const review = await api.create("/apis/authentication.k8s.io/v1/selfsubjectreviews", {});
 
+const offset = 14 - new Date().getUTCHours();
+/** The pages' jobs are due at night or in the morning, so here none starts unasked. */
+export const AFTERNOON_ZONE = `Etc/GMT${offset > 0 ? "-" : "+"}${Math.abs(offset)}`;
+
 export class Reader {
   readonly production = new Tenant();
   readonly staging = new Tenant();
@@ -39,7 +43,7 @@ export class Reader {
 
   /** All that differs between the pages and what is carried out. */
   private localised(text: string) {
-    const offset = 14 - new Date().getUTCHours();
+    
     const changes: [string | RegExp, string | ((found: string) => string)][] = [
       // Not carried out: `npm test` has done the first, the second takes Docker, and the tests' Secrets are in the third.
       [/^npm ci$/gm, ""],
@@ -52,8 +56,7 @@ export class Reader {
       ["@example.com", this.shop.address("")],
       ["registry.example.com/platform", REGISTRY],
       ["image: busybox", `image: ${process.env.BUSYBOX_IMAGE}`],
-      // It is 14:00 there, so no job is due.
-      ["Europe/Berlin", `Etc/GMT${offset > 0 ? "-" : "+"}${Math.abs(offset)}`],
+      ["Europe/Berlin", AFTERNOON_ZONE],
       // The test that installs wants a mail server that is down.
       ["mail.example.com", process.env.TEST_HOST],
       ["smtp.port=587", "smtp.port=1"],
@@ -81,10 +84,11 @@ export class Reader {
       npm_config_ignore_scripts: "true",
       npm_config_offline: "true",
     };
-    const script = `exec 2>&1; set -eo pipefail; (exit ${this.lastExitCode}) && :\n${this.localised(text)}`;
+    // The subshell sets `$?` as the command before left it.
+const script = `exec 2>&1; set -eo pipefail; (exit ${this.lastExitCode}) && :\n${this.localised(text)}`;
     const { code, stdout } = await run(["bash", "-c", script], { cwd: this.folder, env });
     this.lastExitCode = code;
-    if (process.env.DUMP) return console.log(`$ ${text}\n${stdout}[${code}]`);
+    
     assert.ok(code === 0 || mayFail, `${text}\nended with ${code}:\n${stdout}`);
     if (shown !== undefined) this.compare(text, stdout, shown);
   }
@@ -94,13 +98,13 @@ export class Reader {
     const count = this.mailsRead.filter((earlier) => earlier === address).length + 1;
     const { Subject, Text } = (await awaitMails(address, count))[count - 1];
     this.mailsRead.push(address);
-    if (process.env.DUMP) return console.log(`Subject: ${Subject}\n${Text}`);
+    
     this.compare(`The mail to ${to}`, `Subject: ${Subject}\n${Text}`, shown);
   }
 
   private compare(what: string, output: string, shown: string) {
-    // Kubernetes 1.29 cannot vouch for a name.
-    const seen = squeezed(output.replaceAll(" (unverified)", ""));
+    // The pages say that they leave the waits out, and Kubernetes 1.29 cannot vouch for a name.
+    const seen = squeezed(output.replace(/^(\S+: )?Waiting \(.*/gm, "").replaceAll(" (unverified)", ""));
     assert.ok(patternOf(this.localised(shown)).test(seen), `${what}\ngave:\n${output}\nThe page shows:\n${shown}`);
   }
 }

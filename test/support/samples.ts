@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { marked } from "marked";
+import { WALKTHROUGHS } from "./walkthrough.js";
 
 export const PAGES = [
   "README.md",
@@ -18,7 +19,8 @@ export function tokensOf(page: string, type: string) {
   return found;
 }
 
-export const SAMPLES = PAGES.flatMap((page) =>
+/** Those of the tutorial and the recipes are carried out in order, and so are not among them. */
+export const SAMPLES = PAGES.filter((page) => !WALKTHROUGHS.includes(page)).flatMap((page) =>
   tokensOf(page, "code").map(({ lang, text }) => ({ page, lang, text, title: `${page}: ${text.split("\n")[0]}` })),
 );
 

@@ -52,11 +52,11 @@ function commandsOf(session: string): Step[] {
   });
 }
 
-/** What differs each time that a page is followed. The pages are set in June 2027, and other dates are meant as written. */
+/** Times, durations and the names of Jobs. The pages are set in June 2027, and any other date is meant as written. */
 const VARYING = [
-  [/2027-06-\d\d(T[\d:]+(Z|[+-]\d\d:\d\d))?/, String.raw`\d{4}-\d\d-\d\d\S*`],
-  [/\b\d+[dhms]( \d+[hms])?\b/, String.raw`\d+(d|h|m|s|ms)( \d+[hms])?`],
-  [/(?<=\w-)[a-z][0-9a-z]*\d[0-9a-z]{3,}\b/, String.raw`\w+`],
+  [/2027-06-\d\d(T[\d:]+[+-]\d\d:\d\d)?/, String.raw`\d{4}-\d\d-\d\d(T[\d:]+(Z|[+-]\d\d:\d\d))?`],
+  [/(?<= )\d+[hms]( \d+[ms])?\b/, String.raw`(under 1s|\d+[hms]( \d+[ms])?)`],
+  [/-[mr][0-9a-f]{9}\b/, String.raw`-\w+`],
 ] as const;
 
 /** The width of a column goes by its content, and so varies too. */

@@ -1,4 +1,4 @@
-// The manual's links and code. cluster/samples.test.ts has its manifests and commands.
+// The manual's links, words and code. cluster/samples.test.ts and walkthroughs.test.ts have its manifests and commands.
 import { existsSync, readFileSync } from "node:fs";
 import { mkdir, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -10,14 +10,17 @@ import { ROOT } from "../harness/paths.js";
 import { installSystemPackages } from "../harness/system-packages.js";
 import { cronward, folderWith, run } from "../support/cli.js";
 import { PAGES, SAMPLES, samplesIn, tokensOf } from "../support/samples.js";
+import { INSTALLING, patternOf, sectionsIn, sectionsOf, squeezed, TUTORIAL, WALKTHROUGHS } from "../support/walkthrough.js";
 
-const anchorsOf = (page: string) =>
-  tokensOf(page, "heading").map(({ text }) =>
+const anchorsOf = (page: string) => [
+  ...tokensOf(page, "heading").map(({ text }) =>
     text
       .toLowerCase()
       .replace(/[^\w -]/g, "")
       .replaceAll(" ", "-"),
-  );
+  ),
+  ...tokensOf(page, "html").flatMap(({ text }) => /^<a id="(.*)">/.exec(text)?.[1] ?? []),
+];
 
 test.for(PAGES)("each link in %s leads somewhere", (page) => {
   const links = [...tokensOf(page, "link"), ...tokensOf(page, "image")].filter(({ href }) => !/^\w+:/.test(href));
@@ -29,8 +32,55 @@ test.for(PAGES)("each link in %s leads somewhere", (page) => {
   expect(broken.map(({ href }) => href)).toEqual([]);
 });
 
-test("the README links to every page", () => {
-  expect(tokensOf("README.md", "link").map(({ href }) => href)).toEqual(expect.arrayContaining(PAGES.slice(1)));
+test("the README links to the index, and that to every other page", () => {
+  const linksOf = (page: string) => tokensOf(page, "link").map(({ href }) => join(dirname(page), href));
+  expect(linksOf("README.md")).toContain("docs/README.md");
+  expect(linksOf("docs/README.md")).toEqual(expect.arrayContaining(PAGES.filter((page) => !page.endsWith("README.md"))));
+});
+
+describe("the words of the mechanism", () => {
+  const MECHANISM = /\b((un)?gated?|(un)?pin(s|ned|ning)?|eras?|ledgers?|watermarks?|waves?|ow(e[sd]?|ing)|streaks?)\b/gi;
+  const EXPLAINING = ["design", "architecture", "simulation", "performance", "developing"].map((name) => `docs/${name}.md`);
+
+  /** Code is left out, since a field or a reason has the name that it has. */
+  const proseOf = (page: string) => tokensOf(page, "text").flatMap(({ text, tokens }) => (tokens ? [] : [text]));
+
+  test.for(PAGES.filter((page) => !EXPLAINING.includes(page)))("are not in %s", (page) => {
+    expect(proseOf(page).filter((text) => text.match(MECHANISM))).toEqual([]);
+  });
+
+  test("are found where they are explained", () => {
+    expect(proseOf("docs/design.md").join(" ").match(MECHANISM)).toEqual(
+      expect.arrayContaining(["gated", "pinned", "era", "ledger", "watermark", "owed"]),
+    );
+  });
+});
+
+describe("a walkthrough", () => {
+  test.for(WALKTHROUGHS)("%s has nothing but steps that a test takes", (page) => {
+    expect(sectionsOf(page)).not.toEqual([]);
+  });
+
+  test("has the section that the test of installing looks for", () => {
+    expect(sectionsOf(TUTORIAL).map(({ title }) => title)).toContain(INSTALLING);
+  });
+
+  test.for(["Run `cronward list`.", "```bash\nls\n```", "    ls", "```yaml\nkind: Calendar\n```", "```console\nls\n```"])(
+    "is refused if it has %j",
+    (markdown) => expect(() => sectionsIn(`# Title\n\n${markdown}`)).toThrow(/no test carries/i),
+  );
+
+  test.for([
+    ["a   Failed (ExitCode)", "a Failed (ExitCode)", true],
+    ["a Failed", "a Succeeded", false],
+    ["a Failed", "a Failed\nb Failed", false],
+    ["…\nb … 3.\n…", "a\nb exited with 3.", true],
+    ["…\nb … 3.\n…", "a\nb exited with 4.", false],
+    ["a-m0123456ab 2027-06-01T03:00:00+02:00 2h 4m", "a-rba6543210 2031-01-09T14:00:00Z under 1s", true],
+    ["2027-12-23", "2027-12-24", false],
+  ] as const)("that shows %j, given %j, matches: %s", ([shown, output, matches]) => {
+    expect(patternOf(shown).test(squeezed(output))).toBe(matches);
+  });
 });
 
 test("every sample is of a kind that a test checks, or one of the two diagrams", () => {

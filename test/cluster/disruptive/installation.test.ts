@@ -14,7 +14,9 @@ import {
   runByHand,
   UNSCHEDULABLE,
 } from "../../support/plain-cronjobs.js";
+import { Reader } from "../../support/reader.js";
 import { busybox, condition, expectNoOverlap, mostAtOnce, NOT_DUE } from "../../support/tenant.js";
+import { INSTALLING, sectionsOf, TUTORIAL } from "../../support/walkthrough.js";
 
 const toggle = (change: string) =>
   kubectl("-n", "cronward", "annotate", "configmap", "cronward", `cronward.dev/scheduling-disabled${change}`);
@@ -63,7 +65,9 @@ test("a lock lets one run go and a pool two, with triggers at the tick and the l
 
 test("jobs fire while cronward is uninstalled; their mail outlasts that, Helm 3 and an SMTP outage, and goes once", async ({
   tenant,
+  onTestFinished,
 }) => {
+  onTestFinished(() => kubectl("-n", "cronward", "delete", "secret", "smtp", "--ignore-not-found"));
   const [tick, address] = [comingTick(5), tenant.address("all")];
   await tenant.create("report", { schedule: at(tick), ...busybox("echo unattended"), email: [address] });
   const cronJob = await tenant.cronJob("report");
@@ -71,8 +75,8 @@ test("jobs fire while cronward is uninstalled; their mail outlasts that, Helm 3 
   await until("the Job to end", async () => (await tenant.jobs("report"))[0]?.status.succeeded);
   expect((await tenant.get("report")).status.runs).toBeUndefined();
 
-  const values = ["--values", process.env.CHART_VALUES, "--set=smtp.port=1"];
-  await succeed(["helm3", "install", "cronward", "charts/cronward", "--namespace=cronward", ...values, "--wait"]);
+  // The tutorial's own commands, with Helm 3 and a mail server that is down.
+  await (await Reader.in(tenant)).follow(sectionsOf(TUTORIAL).find(({ title }) => title === INSTALLING));
   const owing = await tenant.when("report", (job) => condition(job, "Notified")?.reason === "Retrying");
   expect(owing.status.outbox).toHaveLength(1);
   await tenant.edit("report", { lock: false });
