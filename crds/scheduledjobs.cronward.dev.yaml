@@ -72,8 +72,8 @@ spec:
                   minLength: 1
                   maxLength: 1024
                   description: "When to run: a five-field cron expression, a macro such as @daily, or one of everyMinute,
-                    everyFiveMinutes, everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour. Up to 20 go on
-                    a line each. With `manual` it runs only when triggered."
+                    everyFiveMinutes, everyTenMinutes, everyFifteenMinutes, everyHalfHour and everyHour. For several, up
+                    to 20, write one on each line. With `manual` it runs only when triggered."
                 timeZone:
                   default: UTC
                   type: string
@@ -94,7 +94,7 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 256
-                        description: "A cron expression: the minutes that it matches."
+                        description: A cron expression. The job does not run in the minutes that it matches.
                       date:
                         type: string
                         maxLength: 10
@@ -106,7 +106,7 @@ spec:
                         description: With this it is a range, which includes this day.
                         format: date
                       name:
-                        description: What a verdict calls this date or during. A Calendar names its own days.
+                        description: A name for this date or during, which the verdict of a skipped run shows. A Calendar names its own days.
                         type: string
                         maxLength: 200
                     x-kubernetes-validations:
@@ -119,8 +119,8 @@ spec:
                     - Skip
                     - NextDay
                     - PreviousDay
-                  description: "What becomes of an excepted occurrence: it is skipped, which is the default, or moves to the same local
-                    time on the nearest allowed day."
+                  description: What happens to a run that is due at a time in except. Skip, the default, skips it. NextDay and PreviousDay
+                    move it to the same local time on the nearest allowed day.
                 notBefore:
                   type: string
                   minLength: 1
@@ -139,23 +139,26 @@ spec:
                     type: string
                     minLength: 1
                     maxLength: 253
-                  description: "In place of a schedule: up to 10 jobs of the namespace. It runs once they have all had their turn."
+                  description: "In place of a schedule: the names of up to 10 jobs of the namespace. This job runs once they have all
+                    ended, as runIf says."
                 runIf:
                   type: string
                   enum:
                     - Succeeded
                     - Failed
                     - Finished
-                  description: "With after: run if all of them succeeded, which is the default, if one failed, or in either case."
+                  description: "With after: Succeeded, the default, runs this job if all of those succeeded, Failed if one failed, and
+                    Finished in either case."
                 observe:
                   type: boolean
                   description: "In place of a schedule: watches the CronJob of the same name, and never writes to it, its Jobs or its
-                    pods. Beside it go only email, emailOnFailure, alerts and keep."
+                    pods. The only other fields allowed are email, emailOnFailure, alerts and keep."
                 job:
                   type: string
                   maxLength: 253
                   pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]*$
-                  description: The name of the handler that run-job runs. `http` is built in, and calls payload.url.
+                  description: The name of a job that is written as code, in bundle or in image. `http` is built in, and calls
+                    payload.url.
                 payload:
                   description: Any JSON value of at most 64 KB for the job. Commands find it in CRONWARD_PAYLOAD. Not for secrets.
                   x-kubernetes-preserve-unknown-fields: true
@@ -170,12 +173,13 @@ spec:
                   type: array
                   items:
                     type: string
-                  description: The program and its arguments, with no shell around them. Without an image it runs on the runner's.
+                  description: The program and its arguments, with no shell around them. Without an image it runs on cronward's own, which
+                    has Node and sh.
                 script:
                   type: string
                   minLength: 1
                   description: "A script of at most 64 KB, run by its #! line or else with sh. It arrives as written. Without an image it
-                    runs on the runner's. Not for secrets."
+                    runs on cronward's own. Not for secrets."
                 args:
                   type: array
                   items:
@@ -184,11 +188,11 @@ spec:
                 image:
                   type: string
                   minLength: 1
-                  description: The image to run as it is. With `job`, an image built from the runner's that holds the code.
+                  description: The image to run as it is. With `job`, an image built from cronward-runner that holds the code.
                 lock:
                   default: true
                   type: boolean
-                  description: Runs never overlap.
+                  description: With true, a run never starts while another with the same lock is going. With false, runs may overlap.
                 lockName:
                   type: string
                   minLength: 1
@@ -198,14 +202,15 @@ spec:
                   type: string
                   minLength: 1
                   maxLength: 253
-                  description: Whom the job works for. It is part of the lock key, and in CRONWARD_TENANT.
+                  description: Whom the job works for, such as a customer. Jobs of different tenants never share a lock. The job finds it
+                    in CRONWARD_TENANT.
                 whenLocked:
                   type: string
                   enum:
                     - Skip
                     - Replace
-                  description: "What an occurrence does while the job's own older run goes on: it is skipped, which is the default, or
-                    stops that run and takes its place."
+                  description: What happens when the job is due while its last run is still going. Skip, the default, skips the new run.
+                    Replace stops the old one and starts the new.
                 pool:
                   type: object
                   properties:
@@ -230,14 +235,14 @@ spec:
                     - None
                     - Latest
                     - All
-                  description: "What becomes of occurrences that a held lock, an outage or the toggle kept from starting: None skips them,
-                    Latest runs the newest once, and All runs up to 100 in order."
+                  description: Whether to make up for runs that a held lock, an outage or a pause by annotation kept from starting. None
+                    does not, Latest runs the newest once, and All runs up to 100 in order.
                 startingDeadlineSeconds:
                   default: 300
                   type: integer
                   minimum: 30
                   maximum: 2147483647
-                  description: How late a run may start.
+                  description: How late a run may start. After that it counts as Missed, unless catchUp makes up for it.
                 timeoutSeconds:
                   type: integer
                   minimum: 1
@@ -254,7 +259,7 @@ spec:
                   type: integer
                   minimum: 0
                   maximum: 100
-                  description: Further attempts after a failed one. A run has one verdict and one notification.
+                  description: How often to try again after a failure. All attempts together have one verdict and one notification.
                 skipExitCodes:
                   maxItems: 255
                   type: array
@@ -262,7 +267,7 @@ spec:
                     type: integer
                     minimum: 1
                     maximum: 255
-                  description: Exit codes by which the job declines a run. That is Skipped, and is not tried again.
+                  description: Exit codes that mean there was nothing to do. Such a run counts as Skipped, and is not tried again.
                 suspend:
                   default: false
                   type: boolean
@@ -274,7 +279,7 @@ spec:
                     type: string
                     maxLength: 254
                     pattern: ^[A-Za-z0-9_%+'=/&#!$*?^~-]+(\.[A-Za-z0-9_%+'=/&#!$*?^~-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$
-                  description: Who is told of every run.
+                  description: Mail addresses that are told of every run.
                 emailOnFailure:
                   maxItems: 50
                   type: array
@@ -282,7 +287,7 @@ spec:
                     type: string
                     maxLength: 254
                     pattern: ^[A-Za-z0-9_%+'=/&#!$*?^~-]+(\.[A-Za-z0-9_%+'=/&#!$*?^~-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$
-                  description: Who is told of failures. An address in both lists gets one mail.
+                  description: Mail addresses that are told of failed and missed runs. An address in both lists gets one mail.
                 alerts:
                   type: object
                   properties:
@@ -349,7 +354,7 @@ spec:
                       type: integer
                       minimum: 1
                       maximum: 100
-                      description: How many verdicts the status holds.
+                      description: How many verdicts the status holds. A verdict says how a run ended, or why it did not start.
                     successes:
                       default: 3
                       type: integer
@@ -459,7 +464,7 @@ spec:
                           description: The pod's containers.
                       description: "The pod's spec: see `kubectl explain pod.spec`. Its restartPolicy is always Never."
                       x-kubernetes-preserve-unknown-fields: true
-                  description: The pod that the other fields are laid over.
+                  description: The pod, as in a Job. Fields such as image and env are applied on top of it.
                   x-kubernetes-preserve-unknown-fields: true
               x-kubernetes-validations:
                 - rule: "!(has(self.observe) && self.observe) || !has(self.schedule)"

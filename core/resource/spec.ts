@@ -95,7 +95,12 @@ export const alertsSchema = z.strictObject({
 });
 
 export const keepSchema = z.strictObject({
-  verdicts: z.int().min(1).max(KEEP_LIMIT).describe("How many verdicts the status holds. A verdict says how a run ended, or why it did not start.").default(20),
+  verdicts: z
+    .int()
+    .min(1)
+    .max(KEEP_LIMIT)
+    .describe("How many verdicts the status holds. A verdict says how a run ended, or why it did not start.")
+    .default(20),
   successes: z.int().min(0).max(KEEP_LIMIT).describe("How many Jobs that succeeded stay, with their logs.").default(3),
   failures: z.int().min(0).max(KEEP_LIMIT).describe("How many Jobs that failed stay, with their logs.").default(3),
   archiveLog: z.boolean().describe("With false, the archive stores no log of this job.").optional(),
@@ -109,10 +114,17 @@ const exception = z
       .max(253)
       .describe("The name of a Calendar in the job's namespace, or else in cronward's.")
       .optional(),
-    during: z.string().min(1).max(256).describe("A cron expression. The job does not run in the minutes that it matches.").optional(),
+    during: z
+      .string()
+      .min(1)
+      .max(256)
+      .describe("A cron expression. The job does not run in the minutes that it matches.")
+      .optional(),
     ...dayFields,
     date: dayFields.date.optional(),
-    name: dayFields.name.describe("A name for this date or during, which the verdict of a skipped run shows. A Calendar names its own days."),
+    name: dayFields.name.describe(
+      "A name for this date or during, which the verdict of a skipped run shows. A Calendar names its own days.",
+    ),
   })
   .meta({ "x-kubernetes-validations": [RANGE_RULE] });
 
@@ -160,11 +172,15 @@ export const specSchema = z.strictObject({
     .array(z.string().min(1).max(253))
     .min(1)
     .max(PARENT_LIMIT)
-    .describe("In place of a schedule: the names of up to 10 jobs of the namespace. This job runs once they have all ended, as runIf says.")
+    .describe(
+      "In place of a schedule: the names of up to 10 jobs of the namespace. This job runs once they have all ended, as runIf says.",
+    )
     .optional(),
   runIf: z
     .enum(["Succeeded", "Failed", "Finished"])
-    .describe("With after: Succeeded, the default, runs this job if all of those succeeded, Failed if one failed, and Finished in either case.")
+    .describe(
+      "With after: Succeeded, the default, runs this job if all of those succeeded, Failed if one failed, and Finished in either case.",
+    )
     .optional(),
 
   observe: z
@@ -178,7 +194,9 @@ export const specSchema = z.strictObject({
     .string()
     .max(253)
     .regex(/^[A-Za-z0-9_][A-Za-z0-9_.-]*$/, "may hold only letters, digits, _, . and -")
-    .describe("The name of a job that is written as code, in bundle or in image. `http` is built in, and calls payload.url.")
+    .describe(
+      "The name of a job that is written as code, in bundle or in image. `http` is built in, and calls payload.url.",
+    )
     .optional(),
   payload: z
     .unknown()
@@ -193,7 +211,9 @@ export const specSchema = z.strictObject({
   command: z
     .array(z.string())
     .min(1)
-    .describe("The program and its arguments, with no shell around them. Without an image it runs on cronward's own, which has Node and sh.")
+    .describe(
+      "The program and its arguments, with no shell around them. Without an image it runs on cronward's own, which has Node and sh.",
+    )
     .optional(),
   script: z
     .string()
@@ -212,11 +232,18 @@ export const specSchema = z.strictObject({
     .describe("The image to run as it is. With `job`, an image built from cronward-runner that holds the code.")
     .optional(),
 
-  lock: z.boolean().describe("With true, a run never starts while another with the same lock is going. With false, runs may overlap.").default(true),
+  lock: z
+    .boolean()
+    .describe("With true, a run never starts while another with the same lock is going. With false, runs may overlap.")
+    .default(true),
   lockName: lockPart
     .describe("Jobs of one namespace with the same lockName and tenant never overlap. The default is the job's name.")
     .optional(),
-  tenant: lockPart.describe("Whom the job works for, such as a customer. Jobs of different tenants never share a lock. The job finds it in CRONWARD_TENANT.").optional(),
+  tenant: lockPart
+    .describe(
+      "Whom the job works for, such as a customer. Jobs of different tenants never share a lock. The job finds it in CRONWARD_TENANT.",
+    )
+    .optional(),
   whenLocked: z
     .enum(["Skip", "Replace"])
     .describe(
@@ -256,7 +283,9 @@ export const specSchema = z.strictObject({
   suspend: z.boolean().describe("Pauses this job. A run that has started finishes.").default(false),
 
   email: addresses.describe("Mail addresses that are told of every run.").optional(),
-  emailOnFailure: addresses.describe("Mail addresses that are told of failed and missed runs. An address in both lists gets one mail.").optional(),
+  emailOnFailure: addresses
+    .describe("Mail addresses that are told of failed and missed runs. An address in both lists gets one mail.")
+    .optional(),
 
   alerts: alertsSchema
     .describe("When emailOnFailure and the channels are told, and whether notifications carry the log.")
@@ -270,7 +299,9 @@ export const specSchema = z.strictObject({
     .describe("The main container's requests and limits, as in a pod.")
     .optional(),
   serviceAccountName: z.string().describe("The service account of the pod.").optional(),
-  podTemplate: podTemplate.describe("The pod, as in a Job. Fields such as image and env are applied on top of it.").optional(),
+  podTemplate: podTemplate
+    .describe("The pod, as in a Job. Fields such as image and env are applied on top of it.")
+    .optional(),
 });
 
 /** A spec with its defaults filled in, as the API server returns it. */

@@ -36,7 +36,11 @@ const AROUND: Record<string, { given?(reader: Reader): Promise<unknown>; claims(
     async given({ shop }) {
       const common = { timeZone: AFTERNOON_ZONE, emailOnFailure: [shop.address("oncall")] };
       await shop.create("export", { ...common, schedule: "0 1 * * *", ...busybox("echo Exporting; sleep 3600") });
-      await shop.create("billing", { ...common, schedule: "0 3 * * *", ...busybox("echo The orders table is locked by export; exit 1") });
+      await shop.create("billing", {
+        ...common,
+        schedule: "0 3 * * *",
+        ...busybox("echo The orders table is locked by export; exit 1"),
+      });
       await Promise.all([shop.trigger("export"), shop.trigger("billing")]);
       await shop.runs("billing");
       await until("the export to hang", async () => (await shop.spans("export")).length > 0);
@@ -54,7 +58,11 @@ const AROUND: Record<string, { given?(reader: Reader): Promise<unknown>; claims(
 
   "The auditor": {
     async given({ shop }) {
-      await shop.create("backup", { schedule: "0 3 * * *", timeZone: AFTERNOON_ZONE, ...busybox("true") }, { labels: { task: "nightly" } });
+      await shop.create(
+        "backup",
+        { schedule: "0 3 * * *", timeZone: AFTERNOON_ZONE, ...busybox("true") },
+        { labels: { task: "nightly" } },
+      );
       await succeed([CLI, "trigger", "backup", "-n", shop.namespace]);
       await shop.runs("backup");
       await shop.archived("backup");

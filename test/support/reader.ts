@@ -43,7 +43,6 @@ export class Reader {
 
   /** All that differs between the pages and what is carried out. */
   private localised(text: string) {
-    
     const changes: [string | RegExp, string | ((found: string) => string)][] = [
       // Not carried out: `npm test` has done the first, the second takes Docker, and the tests' Secrets are in the third.
       [/^npm ci$/gm, ""],
@@ -85,10 +84,10 @@ export class Reader {
       npm_config_offline: "true",
     };
     // The subshell sets `$?` as the command before left it.
-const script = `exec 2>&1; set -eo pipefail; (exit ${this.lastExitCode}) && :\n${this.localised(text)}`;
+    const script = `exec 2>&1; set -eo pipefail; (exit ${this.lastExitCode}) && :\n${this.localised(text)}`;
     const { code, stdout } = await run(["bash", "-c", script], { cwd: this.folder, env });
     this.lastExitCode = code;
-    
+
     assert.ok(code === 0 || mayFail, `${text}\nended with ${code}:\n${stdout}`);
     if (shown !== undefined) this.compare(text, stdout, shown);
   }
@@ -98,7 +97,7 @@ const script = `exec 2>&1; set -eo pipefail; (exit ${this.lastExitCode}) && :\n$
     const count = this.mailsRead.filter((earlier) => earlier === address).length + 1;
     const { Subject, Text } = (await awaitMails(address, count))[count - 1];
     this.mailsRead.push(address);
-    
+
     this.compare(`The mail to ${to}`, `Subject: ${Subject}\n${Text}`, shown);
   }
 

@@ -10,7 +10,15 @@ import { ROOT } from "../harness/paths.js";
 import { installSystemPackages } from "../harness/system-packages.js";
 import { cronward, folderWith, run } from "../support/cli.js";
 import { PAGES, SAMPLES, samplesIn, tokensOf } from "../support/samples.js";
-import { INSTALLING, patternOf, sectionsIn, sectionsOf, squeezed, TUTORIAL, WALKTHROUGHS } from "../support/walkthrough.js";
+import {
+  INSTALLING,
+  patternOf,
+  sectionsIn,
+  sectionsOf,
+  squeezed,
+  TUTORIAL,
+  WALKTHROUGHS,
+} from "../support/walkthrough.js";
 
 const anchorsOf = (page: string) => [
   ...tokensOf(page, "heading").map(({ text }) =>
@@ -35,12 +43,17 @@ test.for(PAGES)("each link in %s leads somewhere", (page) => {
 test("the README links to the index, and that to every other page", () => {
   const linksOf = (page: string) => tokensOf(page, "link").map(({ href }) => join(dirname(page), href));
   expect(linksOf("README.md")).toContain("docs/README.md");
-  expect(linksOf("docs/README.md")).toEqual(expect.arrayContaining(PAGES.filter((page) => !page.endsWith("README.md"))));
+  expect(linksOf("docs/README.md")).toEqual(
+    expect.arrayContaining(PAGES.filter((page) => !page.endsWith("README.md"))),
+  );
 });
 
 describe("the words of the mechanism", () => {
-  const MECHANISM = /\b((un)?gated?|(un)?pin(s|ned|ning)?|eras?|ledgers?|watermarks?|waves?|ow(e[sd]?|ing)|streaks?)\b/gi;
-  const EXPLAINING = ["design", "architecture", "simulation", "performance", "developing"].map((name) => `docs/${name}.md`);
+  const MECHANISM =
+    /\b((un)?gated?|(un)?pin(s|ned|ning)?|eras?|ledgers?|watermarks?|waves?|ow(e[sd]?|ing)|streaks?)\b/gi;
+  const EXPLAINING = ["design", "architecture", "simulation", "performance", "developing"].map(
+    (name) => `docs/${name}.md`,
+  );
 
   /** Code is left out, since a field or a reason has the name that it has. */
   const proseOf = (page: string) => tokensOf(page, "text").flatMap(({ text, tokens }) => (tokens ? [] : [text]));
@@ -65,9 +78,14 @@ describe("a walkthrough", () => {
     expect(sectionsOf(TUTORIAL).map(({ title }) => title)).toContain(INSTALLING);
   });
 
-  test.for(["Run `cronward list`.", "```bash\nls\n```", "    ls", "```yaml\nkind: Calendar\n```", "```console\nls\n```"])(
-    "is refused if it has %j",
-    (markdown) => expect(() => sectionsIn(`# Title\n\n${markdown}`)).toThrow(/no test carries/i),
+  test.for([
+    "Run `cronward list`.",
+    "```bash\nls\n```",
+    "    ls",
+    "```yaml\nkind: Calendar\n```",
+    "```console\nls\n```",
+  ])("is refused if it has %j", (markdown) =>
+    expect(() => sectionsIn(`# Title\n\n${markdown}`)).toThrow(/no test carries/i),
   );
 
   test.for([
