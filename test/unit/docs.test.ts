@@ -3,7 +3,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { mkdir, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
+import { specSchema } from "../../core/resource/spec.js";
 import { RUN_ENVIRONMENT } from "../../core/runner-contract.js";
 import { isOnPath } from "../harness/commands.js";
 import { ROOT } from "../harness/paths.js";
@@ -51,7 +53,7 @@ test("the README links to the index, and that to every other page", () => {
 describe("the words of the mechanism", () => {
   const MECHANISM =
     /\b((un)?gated?|(un)?pin(s|ned|ning)?|eras?|ledgers?|watermarks?|waves?|ow(e[sd]?|ing)|streaks?)\b/gi;
-  const EXPLAINING = ["design", "architecture", "simulation", "performance", "developing"].map(
+  const EXPLAINING = ["design", "architecture", "simulation", "performance", "developing", "fields"].map(
     (name) => `docs/${name}.md`,
   );
 
@@ -60,6 +62,11 @@ describe("the words of the mechanism", () => {
 
   test.for(PAGES.filter((page) => !EXPLAINING.includes(page)))("are not in %s", (page) => {
     expect(proseOf(page).filter((text) => text.match(MECHANISM))).toEqual([]);
+  });
+
+  // Of fields.md, the status shows the mechanism, and the spec is for users.
+  test("are not in the descriptions of the spec", () => {
+    expect(JSON.stringify(z.toJSONSchema(specSchema, { io: "input" })).match(MECHANISM)).toBeNull();
   });
 
   test("are found where they are explained", () => {
