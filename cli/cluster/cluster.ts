@@ -4,6 +4,7 @@ import { InputError } from "../../core/errors.js";
 import { resourceNameOf } from "../../core/job-options.js";
 import { isObserved, refusalOfAction } from "../../core/observing.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
+import { ignoring } from "../../kube/api-error.js";
 import { Client } from "../../kube/client.js";
 import { Connection } from "../../kube/connection.js";
 import { kubeconfigAccess } from "../../kube/login/access.js";
@@ -45,7 +46,9 @@ export class Cluster {
 
   async noSuchJob(name: string): Promise<InputError> {
     const wanted = resourceNameOf(name);
-    const nearest = (await this.scheduledJobs(this.namespace))
+    // A user may have the right to get jobs, and not to list them.
+    const others = (await this.scheduledJobs(this.namespace).catch(ignoring(403))) ?? [];
+    const nearest = others
       .map(({ metadata }) => metadata.name)
       .sort((a, b) => distance(a, wanted) - distance(b, wanted))
       .slice(0, 3);

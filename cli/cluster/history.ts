@@ -15,11 +15,11 @@ export interface HistoryOptions extends RangeOptions {
 export async function history(name: string | undefined, options: HistoryOptions): Promise<void> {
   const cluster = new Cluster(options);
   const { output, includeOpen } = options;
-  if (name !== undefined && output !== "csv" && ARCHIVE_FLAGS.every((flag) => options[flag] === undefined)) {
-    const job = await cluster.findScheduledJob(name);
-    if (job) return recentHistory(cluster, name, job, { output, includeOpen });
+  const named = name === undefined ? undefined : { name, job: await cluster.findScheduledJob(name) };
+  if (named?.job && output !== "csv" && ARCHIVE_FLAGS.every((flag) => options[flag] === undefined)) {
+    return recentHistory(cluster, named.name, named.job, { output, includeOpen });
   }
-  return (await import("./archive/history.js")).historyInRange(cluster, name, options);
+  return (await import("./archive/history.js")).historyInRange(cluster, named, options);
 }
 
 async function recentHistory(

@@ -35,7 +35,7 @@ export async function logs(name: string | undefined, options: LogsOptions): Prom
   const scheduledJob = await cluster.findScheduledJob(name);
   if (scheduledJob) return logsOf(cluster, archive, scheduledJob, options, name);
   const query = { namespace: cluster.namespace, name: resourceNameOf(name), run: options.run };
-  return archive.print(query, undefined, await cluster.noSuchJob(name));
+  return archive.print(query, undefined, () => cluster.noSuchJob(name));
 }
 
 /** With headings as `tail` has them. One job that has no log does not keep the others' back. */
@@ -65,7 +65,9 @@ async function logsOf(
 ): Promise<void> {
   const { namespace } = scheduledJob.metadata;
   const printArchived = (run: string | undefined, lack: string): Promise<void> =>
-    archive.print({ namespace, name: scheduledJob.metadata.name, run }, scheduledJob, new InputError(lack));
+    archive.print({ namespace, name: scheduledJob.metadata.name, run }, scheduledJob, () =>
+      Promise.resolve(new InputError(lack)),
+    );
   const findJob = async (): Promise<Job | undefined> =>
     options.run
       ? jobNamed(cluster.client, scheduledJob, options.run)

@@ -12,6 +12,7 @@ import { zoneOf } from "../../../core/calendar/zone.js";
 import { counted } from "../../../core/counted.js";
 import { isValidName, resourceNameOf } from "../../../core/job-options.js";
 import { plainLine } from "../../../core/plain-text.js";
+import type { ScheduledJob } from "../../../core/resource/scheduled-job.js";
 import type { Verdict } from "../../../core/resource/status.js";
 import { MINUTE } from "../../../core/time.js";
 import type { ArchiveOptions, SelectorOptions } from "../../options.js";
@@ -33,11 +34,17 @@ export interface RangeOptions extends ArchiveOptions, SelectorOptions, WrittenRa
   output?: PagedFormat;
 }
 
-export async function historyInRange(cluster: Cluster, name: string | undefined, options: RangeOptions): Promise<void> {
-  const inquiry = await inquire(cluster, name, options);
+/** The name as the user wrote it, and the job unless that is gone. */
+interface Named {
+  name: string;
+  job?: ScheduledJob;
+}
+
+export async function historyInRange(cluster: Cluster, named: Named | undefined, options: RangeOptions): Promise<void> {
+  const inquiry = await inquire(cluster, named, options);
   const server = await ArchiveServer.of(cluster, options);
-  if (name !== undefined && inquiry.jobs.length === 0) await checkRemembered(cluster, server, name);
-  if (name === undefined && (options.byDay || [options.since, options.until].some(dependsOnZone))) {
+  if (named && !named.job) await checkRemembered(cluster, server, named.name);
+  if (!named && (options.byDay || [options.since, options.until].some(dependsOnZone))) {
     tell("Days and times without an offset are those of each job's own zone.");
   }
   const record = await openRecord(server, inquiry, options);
@@ -47,14 +54,14 @@ export async function historyInRange(cluster: Cluster, name: string | undefined,
   if (!options.output) tell(isFiltered ? `No ${what} matches.` : `No ${what} is on record.`);
 }
 
-async function inquire(cluster: Cluster, name: string | undefined, options: RangeOptions): Promise<Inquiry> {
-  const namespace = options.allNamespaces ? undefined : cluster.namespace;
-  if (name === undefined) {
+async function inquire(cluster: Cluster, named: Named | undefined, options: RangeOptions): Promise<Inquiry> {
+  const namespace = cluster.namespaceOrAll;
+  if (!named) {
     const { selector } = options;
     const jobs = await selectedJobs(cluster, { namespace, selector });
     return new Inquiry({ namespace, labelSelector: selector }, jobs, options);
   }
-  const job = await cluster.findScheduledJob(name);
+  const { name, job } = named;
   return new Inquiry({ namespace, name: resourceNameOf(name) }, job ? [job] : [], options);
 }
 
@@ -106,7 +113,8 @@ function describeReach(inquiry: Inquiry, forgotten: GapRow[]): string {
 /** No gap stands for what was done to a job before there was an archive. */
 function tellOfEarlierActions(inquiry: Inquiry): void {
   const late = inquiry.jobs.flatMap((job) => {
-    const [row, since] = [jobOfRows(job), Date.parse(job.status?.archive?.since ?? "")];
+    const row = jobOfRows(job);
+    const since = Date.parse(job.status?.archive?.since ?? "");
     // The operator takes a moment to see a new job.
     const askedFrom = Math.max(inquiry.rangeOf(row).from, Date.parse(job.metadata.creationTimestamp) + MINUTE);
     return askedFrom < since ? { row, since } : [];

@@ -22,16 +22,16 @@ export class ArchivedLogs {
 
   /**
    * @param job Absent if it is gone too.
-   * @param lack Why the cluster has no log. It is thrown, with the archive's reason, if that has none either.
+   * @param lack Finds out why the cluster has no log. That is thrown, with the archive's reason, if that has none either.
    */
-  async print(query: LogQuery, job: ScheduledJob | undefined, lack: InputError): Promise<void> {
+  async print(query: LogQuery, job: ScheduledJob | undefined, lack: () => Promise<InputError>): Promise<void> {
     const { name, run } = query;
-    if ((job && !job.status?.archive) || ![name, run ?? name].every(isValidName)) throw lack;
+    if ((job && !job.status?.archive) || ![name, run ?? name].every(isValidName)) throw await lack();
     const server = await (this.server ??= ArchiveServer.of(this.cluster, this.options));
-    const log = await server.log(query).catch((error: unknown) => {
-      throw withTrouble(lack, error, job && [job]);
+    const log = await server.log(query).catch(async (error: unknown) => {
+      throw withTrouble(await lack(), error, job && [job]);
     });
-    if ("missing" in log) throw new InputError(`${asSentence(lack.message)} ${log.missing}`);
+    if ("missing" in log) throw new InputError(`${asSentence((await lack()).message)} ${log.missing}`);
     tell(run ? `This is the archive's log of ${run}.` : `This is the newest log of ${name} that the archive has.`);
     const output = logOutputFor({ timeZone: job && timeZoneOf(job) });
     await writePatiently(output.add(log.content));

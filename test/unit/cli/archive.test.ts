@@ -387,3 +387,24 @@ describe("logs", () => {
     });
   });
 });
+
+describe("a job that is gone", () => {
+  const SCHEDULED_JOBS = "/apis/cronward.dev/v1/namespaces/shop/scheduledjobs";
+
+  test.for(["history", "logs"])("costs %s one look-up, and no list", async (command) => {
+    const [get, list] = [vi.fn(fromApiServer(404, "not found")), vi.fn(fromApiServer(403, "forbidden"))];
+    cluster.others[`${SCHEDULED_JOBS}/gone`] = get;
+    cluster.others[SCHEDULED_JOBS] = list;
+    cluster.others[`${PROXY}/log`] = () => [200, Buffer.from("done\n")];
+    serve("verdicts", [row(1, { name: "gone" })]);
+    expect((await ask(command, "gone")).error).toBeUndefined();
+    expect([get.mock.calls.length, list.mock.calls.length]).toEqual([1, 0]);
+  });
+
+  test("is called that also to a user who may not list the others", async () => {
+    cluster.others[SCHEDULED_JOBS] = fromApiServer(403, "forbidden");
+    expect((await ask("describe", "gone")).error).toBe(
+      'There is no job "gone" in the namespace shop. Choose another with -n.',
+    );
+  });
+});
