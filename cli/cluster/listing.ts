@@ -1,10 +1,9 @@
 // What `list` says beside its table, with or without --watch.
+import { unlessEmpty } from "../../core/json.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import { whyNotReady } from "../../core/waits.js";
 import { viewOf, type Surroundings } from "./job-view.js";
 import { describeNoJobs, type Selection } from "./selection.js";
-
-const unlessEmpty = <T>(items: T[] = []): T[] | undefined => (items.length > 0 ? items : undefined);
 
 /** A job in `-o json`. Scripts read this, so it only ever gains fields. */
 export function listingOf(job: ScheduledJob, surroundings: Surroundings): object {

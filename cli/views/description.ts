@@ -31,7 +31,8 @@ const yellow = (text: string): Cell => ({ text, color: "yellow" });
 export function printDescription(job: JobDescription, layout: HistoryLayout): void {
   printColumns(factRows(job, layout.now));
   if (job.chain) printChain(job, job.chain, layout.now);
-  const [active, runs] = [foremost(job.active), job.runs.slice(0, RUNS_SHOWN)];
+  const active = foremost(job.active);
+  const runs = job.runs.slice(0, RUNS_SHOWN);
   const { headings, rows } = historyTable([{ ...job, active, runs }], layout);
   if (rows.length === 0) return print(job.observed ? "\nNo run has been observed yet." : "\nIt has not run yet.");
   print("");

@@ -29,7 +29,7 @@ export function listTable(jobs: JobView[], layout: ListLayout): Table {
     { heading: "NAME", cell: ({ name }) => name },
     { heading: "SCHEDULE", cell: (job) => scheduleOnOneLine(job) || undefined },
     { heading: "ZONE", cell: ({ timeZone }) => timeZone, isShown: isWide },
-    { heading: "LOCK", cell: ({ lock, observed }) => (observed ? undefined : lock ? "yes" : "no"), isShown: isWide },
+    { heading: "LOCK", cell: lockCell, isShown: isWide },
     { heading: "LOCK NAME", cell: ({ lockName }) => lockName, isShown: isWide },
     { heading: "CONCURRENCY", cell: ({ observed }) => observed?.concurrencyPolicy, isShown: isWide && hasConcurrency },
     { heading: "STATE", cell: (job) => (layout.areGone ? "Gone" : stateCell(job, now)) },
@@ -38,6 +38,11 @@ export function listTable(jobs: JobView[], layout: ListLayout): Table {
     { heading: "NEXT RUN", cell: (job) => job.nextRunTime && zoneOf(job).show(job.nextRunTime) },
     { heading: "WHY", cell: describeHindrances, isShown: hasWhy },
   ]);
+}
+
+function lockCell({ lock, observed }: JobView): Cell {
+  if (observed) return undefined;
+  return lock ? "yes" : "no";
 }
 
 /** What --failing chooses: it has failed since its last success, or cannot run. A stop or a pause is no failure. */

@@ -1,4 +1,5 @@
 // Carries waves down the chains of a jobs file. The rules are those of the cluster.
+import { unlessEmpty } from "../../core/json.js";
 import { keyOf, waveOf, wavesAt, type Member, type Step } from "../../core/policy/chain/member.js";
 import type { EndedStep } from "../../core/policy/chain/owed.js";
 import { parentsOf, placeInChain, type Place } from "../../core/policy/chain/shape.js";
@@ -147,7 +148,7 @@ export class Chains {
       else if (turn.type === "wait" || !this.keeper.isOwn(job, own)) staying.push(own);
       else due.push({ ...own, trigger: turn.trigger, dueTime: this.now });
     }
-    record.steps = staying.length > 0 ? staying : undefined;
+    record.steps = unlessEmpty(staying);
     for (const entry of asEntries(verdicts)) this.keeper.note(job, entry);
     this.owe(job.id, [...verdicts, ...passed]);
     if (due.length > 0) this.keeper.queue(job, due);

@@ -1,4 +1,5 @@
 // A clock that was far ahead and has been put right must not stop a job until that time comes, nor run anything twice.
+import { unlessEmpty } from "../../core/json.js";
 import { floorTo, formatTime, HOUR, MINUTE } from "../../core/time.js";
 import { isWithin, type JobRecord } from "./state.js";
 
@@ -33,7 +34,7 @@ export function withLeap(record: JobRecord, before: number): JobRecord {
   const leaps = [...earlier, ...leap].slice(-REMEMBERED_LEAPS);
   // The watermark may yet return to the start of a leap.
   const ahead = claimedAhead.filter(({ until }) => until >= (leaps[0]?.from ?? watermark));
-  return { ...record, leaps: leaps.length > 0 ? leaps : undefined, claimedAhead: ahead.length > 0 ? ahead : undefined };
+  return { ...record, leaps: unlessEmpty(leaps), claimedAhead: unlessEmpty(ahead) };
 }
 
 /** For a watermark that is ahead of the clock, and cannot move back. */

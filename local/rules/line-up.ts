@@ -1,6 +1,7 @@
 // Which of a job's occurrences wait once others have joined them, and the verdicts of the rest.
 import { Series } from "../../core/calendar/series.js";
 import type { CatchUp } from "../../core/job-options.js";
+import { unlessEmpty } from "../../core/json.js";
 import { CATCH_UP_LIMIT, catchUpRule, mayCatchUp } from "../../core/policy/catch-up.js";
 import { replaced, type Outcome } from "../../core/policy/outcomes.js";
 import { poolFull } from "../../core/policy/pool.js";
@@ -37,7 +38,7 @@ export function queueOf(occurrences: Details[]): Queue {
   const details = inOrder.filter((each) => Object.values(each).filter((value) => value !== undefined).length > 1);
   return {
     waiting: inOrder.map(({ scheduledTime }) => scheduledTime),
-    details: details.length > 0 ? details : undefined,
+    details: unlessEmpty(details),
   };
 }
 

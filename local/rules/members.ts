@@ -1,4 +1,5 @@
 // The state as the rules of a chain see it, and the verdicts that a job owes to its children.
+import { unlessEmpty } from "../../core/json.js";
 import { settledUpTo, type Member, type Step } from "../../core/policy/chain/member.js";
 import { oweVerdicts, type EndedStep } from "../../core/policy/chain/owed.js";
 import { floorTo, MINUTE } from "../../core/time.js";
@@ -48,7 +49,7 @@ export function owe(
 ): number {
   const member = { ...memberOf("", storedSpecOf(record), record), open };
   const { owed, lost } = oweVerdicts(member, ended, children, now);
-  record.owed = owed.length > 0 ? owed : undefined;
+  record.owed = unlessEmpty(owed);
   return lost;
 }
 

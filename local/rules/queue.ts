@@ -1,5 +1,6 @@
 // The runs of one job that wait: its occurrences, the manual runs and reruns that were asked for, and the steps that
 // await their parents.
+import { unlessEmpty } from "../../core/json.js";
 import { isAwaited } from "../../core/resource/runs.js";
 import { MINUTE, SECOND } from "../../core/time.js";
 import type { LocalJob } from "./job.js";
@@ -78,8 +79,4 @@ export function askedAt({ rerunAt, scheduledTime }: Omit<Turn, "trigger">): numb
 
 function turnOf({ isCatchUp, ...details }: Details): Turn {
   return { ...details, trigger: isCatchUp ? "CatchUp" : "Schedule" };
-}
-
-function unlessEmpty<T>(list: T[] | undefined): T[] | undefined {
-  return list?.length ? list : undefined;
 }

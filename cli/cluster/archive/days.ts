@@ -21,7 +21,8 @@ export async function* dayPages(inquiry: Inquiry, record: HistoryRecord): AsyncG
   }
   let page: DayRow[] = [];
   for (const row of dayRows(tallies)) {
-    if (page.push(row) < PAGE_SIZE) continue;
+    page.push(row);
+    if (page.length < PAGE_SIZE) continue;
     yield page;
     page = [];
   }
