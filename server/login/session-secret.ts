@@ -31,7 +31,8 @@ export class SessionSecret {
   private readonly store = new Store<Secret>();
   private readonly watch: Watch<Secret>;
   private makingKey?: Promise<void>;
-  private troubleSince?: number;
+  /** The last that was logged. */
+  private trouble?: string;
 
   constructor(
     private readonly client: Client,
@@ -41,11 +42,11 @@ export class SessionSecret {
     this.watch = new Watch(client, this.store, {
       path: PATHS.secrets(namespace),
       selectors: { fieldSelector: `metadata.name=${NAME}` },
-      onWatching: () => (this.troubleSince = undefined),
+      onWatching: () => (this.trouble = undefined),
       onTrouble: (error) => {
-        if (hasCode(error, 410) || this.troubleSince !== undefined) return;
-        this.troubleSince = Date.now();
-        log.warn({ error: messageOf(error) }, `The Secret ${NAME} cannot be watched`);
+        if (hasCode(error, 410) || this.trouble === messageOf(error)) return;
+        this.trouble = messageOf(error);
+        log.warn({ error: this.trouble }, `The Secret ${NAME} cannot be watched`);
       },
     });
   }

@@ -171,3 +171,17 @@ test("a connection that breaks with requests in line gives all of their places b
   finish();
   await answers;
 });
+
+test("without an archive the pod is healthy, and each route answers what the CLI takes for no archive", async () => {
+  const server = serve(routesOf({}, undefined), pino());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  const get = (path: string) => fetch(`http://127.0.0.1:${server.address().port}${path}`);
+  expect((await get("/healthz")).status).toBe(200);
+  for (const response of await Promise.all(Object.values(ROUTES).map(get))) {
+    expect([response.status, (await response.json()).message]).toEqual([
+      404,
+      expect.stringMatching(/^There is no archive/),
+    ]);
+  }
+});
