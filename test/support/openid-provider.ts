@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:https";
 import { text } from "node:stream/consumers";
 import Provider from "oidc-provider";
+import { createMemoryAdapter } from "oidc-provider/lib/adapters/memory_adapter.js";
 import { LOGIN_PATHS } from "../../dashboard/views.js";
 import { CLIENT } from "../harness/dashboard.js";
 
@@ -32,6 +33,8 @@ export async function startOpenIdProvider({ issuer, dashboardUrl, key, cert, met
         id_token_signed_response_alg: "ES256",
       },
     ],
+    // As by default, but without its warning.
+    adapter: createMemoryAdapter(),
     clientAuthMethods: [method],
     jwks: { keys: [signingKey] },
     cookies: { keys: ["not-a-real-key"] },

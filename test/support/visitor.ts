@@ -61,8 +61,8 @@ export class Visitor {
   logIn = async (account: string, address?: string) => this.follow(await this.authorize(account, address));
 
   /** Opens the live stream, and resolves once it has said something. */
-  async listen() {
-    const input = await this.open("/api/updates");
+  async listen(options?: Request) {
+    const input = await this.open("/api/updates", options);
     if (input.statusCode !== 200) throw new Error(`${input.statusCode}: ${await text(input)}`);
     const stream = { updates: [] as Update[], hasEnded: false, close: () => void input.destroy() };
     input.on("close", () => (stream.hasEnded = true));
