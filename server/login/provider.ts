@@ -9,7 +9,6 @@ import { request } from "../../net/request.js";
 import type { DashboardSettings } from "../settings.js";
 import { nonceOf, type Attempt } from "./attempt.js";
 
-const TIMEOUT_SECONDS = 15;
 /** Short, so that a provider that is down is soon told of on our page, and not by the browser. */
 const METADATA_MS = MINUTE;
 
@@ -54,13 +53,12 @@ export class Provider {
     const secret = (await readFile(join(secretFolder, "clientSecret"), "utf8")).trim();
     const configuration = new openid.Configuration(metadata, oidc.clientId, {}, authenticationFor(metadata, secret));
     configuration[openid.customFetch] = fetchThroughProxy;
-    configuration.timeout = TIMEOUT_SECONDS;
     return configuration;
   }
 
   private async discover(): Promise<openid.ServerMetadata> {
     const { issuer, clientId } = this.settings.oidc;
-    const options = { [openid.customFetch]: fetchThroughProxy, timeout: TIMEOUT_SECONDS };
+    const options = { [openid.customFetch]: fetchThroughProxy };
     try {
       const found = await openid.discovery(new URL(issuer), clientId, undefined, undefined, options);
       setTimeout(() => (this.metadata = undefined), METADATA_MS).unref();

@@ -196,8 +196,7 @@ describe.concurrent("the shared dashboard", () => {
     const day = `${DASHBOARD_URL}/?view=day`;
     site.accounts.set(dan, { seconds: 15 });
     await logIn(page, dan, day);
-    // The second is said if the machine is so crowded that the token expires on its way.
-    await shows(page, /Your login has expired|has expired already/);
+    await shows(page, "Your login has expired.");
     site.accounts.delete(dan);
     await page.getByRole("link", { name: "Log in again" }).click();
     await shows(page, `You are logged in as ${PREFIX}${dan}`);
