@@ -5,7 +5,7 @@ import { isValidName } from "../../core/job-options.js";
 import { SECOND } from "../../core/time.js";
 import type { Viewer } from "../../dashboard/viewer.js";
 import { RIGHTS, type Access, type User } from "../access.js";
-import { Turns } from "./turns.js";
+import { FairQueue } from "./fair-queue.js";
 
 /** A yes is never used for longer, so a right that is taken away stops within this time. */
 const YES_MS = 20 * SECOND;
@@ -22,7 +22,7 @@ interface Answer {
 export class Rights {
   private readonly answers = new LRUCache<string, Answer>({ maxSize: ANSWERS_KEPT, sizeCalculation: () => 1 });
   private readonly underWay = new Map<string, Promise<boolean>>();
-  private readonly turns = new Turns(REVIEWS_AT_ONCE);
+  private readonly queue = new FairQueue(REVIEWS_AT_ONCE);
 
   /** @param onTrouble Told of a review that failed while nobody waited for it. */
   constructor(
@@ -57,7 +57,7 @@ export class Rights {
       return isAllowed;
     };
     const review =
-      this.underWay.get(key) ?? this.turns.take(username, askAndRemember).finally(() => this.underWay.delete(key));
+      this.underWay.get(key) ?? this.queue.run(username, askAndRemember).finally(() => this.underWay.delete(key));
     this.underWay.set(key, review);
     return review;
   }

@@ -5,26 +5,14 @@ import { CSRF_HEADER } from "../../dashboard/views.js";
 import { DASHBOARD_URL, HAS_ACTIONS, PREFIX } from "../harness/dashboard.js";
 import { api, paths, until } from "../support/api.js";
 import { awaitMails } from "../support/mailpit.js";
-import { expectUsable, shows, test as base } from "../support/pages.js";
+import { expectUsable, shows } from "../support/pages.js";
 import { grant, LIST_JOBS, READ_LOGS } from "../support/rights.js";
-import { logIn, openSite, SERVER_PODS, type Site } from "../support/shared-dashboard.js";
+import { logIn, SERVER_PODS } from "../support/shared-dashboard.js";
+import { test } from "../support/shared-pages.js";
 import { busybox, closeTenant, NOT_DUE, openTenant } from "../support/tenant.js";
 
 const PATCH_JOBS = { ...LIST_JOBS, verbs: ["patch"] };
 const SESSION_COOKIE = "__Host-cronward-session";
-
-const test = base.extend<{ site: Site; newBrowser: () => Promise<Page> }>({
-  site: [
-    // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
-    async ({}, use) => {
-      const site = await openSite();
-      await use(site);
-      site.close();
-    },
-    { scope: "file" },
-  ],
-  newBrowser: ({ site, newPage }, use) => use(() => newPage(site.origins, { ignoreHTTPSErrors: true })),
-});
 
 const user = (account: string) => ({ kind: "User", name: PREFIX + account });
 const rowOf = (page: Page, name: string) => page.getByRole("link", { name, exact: true });
@@ -78,7 +66,21 @@ describe.concurrent("the shared dashboard", () => {
       [{ name: SESSION_COOKIE, httpOnly: true, secure: true, sameSite: "Lax" }],
     );
 
-    //ACTION
+    // The archive has the year, and the log of a run whose Job is gone.
+    await shows(anns, "Nothing is on record before");
+    await shop.remove("jobs", stock.jobName);
+    await anns.reload();
+    await shows(anns, "The log, from the archive");
+    await shows(anns, "the stock is 42");
+
+    if (HAS_ACTIONS) {
+      await anns.getByRole("button", { name: "Run now" }).click();
+      await anns.getByRole("button", { name: "Run it" }).click();
+      expect((await shop.runs("stock", 2))[1]).toMatchObject({ trigger: "Manual", by: PREFIX + ann });
+      await expect
+        .poll(() => loggedOf(ann))
+        .toContainEqual(expect.objectContaining({ action: "run", job: `${shop.namespace}/stock` }));
+    }
 
     // Each overview has one person's jobs, also those that come later.
     const bobs = await newBrowser();
@@ -98,7 +100,8 @@ describe.concurrent("the shared dashboard", () => {
     // Bob may see his job and its history, but not its log, and may not act.
     await bobs.goto(`${DASHBOARD_URL}/?job=${billing.namespace}/invoices&run=${invoices.jobName}`);
     await shows(bobs, `You may not get pods/log in ${billing.namespace}`);
-    //BOB
+    await shows(bobs, "Nothing is on record before");
+    expect(await bobs.getByRole("button", { name: "Run now" }).count()).toBe(0);
     const asBob = site.newVisitor();
     await asBob.logIn(bob);
     for (const route of ["job", "job/runs", "job/days", "job/run", "log"]) {

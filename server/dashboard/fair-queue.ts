@@ -1,12 +1,12 @@
 /** Bounds the work that goes on at once. What does not fit waits, and the callers take turns, so none starves another. */
-export class Turns {
+export class FairQueue {
   private running = 0;
   /** By caller, in the order of their turns. */
   private readonly lines = new Map<string, (() => void)[]>();
 
   constructor(private readonly limit: number) {}
 
-  async take<T>(caller: string, work: () => Promise<T>): Promise<T> {
+  async run<T>(caller: string, work: () => Promise<T>): Promise<T> {
     if (this.running < this.limit) this.running++;
     else await new Promise<void>((start) => this.lineOf(caller).push(start));
     try {
