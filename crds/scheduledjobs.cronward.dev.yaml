@@ -936,7 +936,7 @@ spec:
                         description: Its Job, once there is one. It never gets another.
                       admitted:
                         type: boolean
-                        description: It has started, or is cleared to. Until then it waits at the gate.
+                        description: It has started, or is cleared to. Until then its Job is suspended.
                       startTime:
                         type: string
                         description: When its Job was started.
@@ -1312,7 +1312,7 @@ spec:
                       - id
                       - to
                       - run
-                  description: Notifications that are owed, oldest first.
+                  description: Notifications that are still to be sent, oldest first.
                 testAlert:
                   type: object
                   properties:

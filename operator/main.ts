@@ -27,7 +27,7 @@ async function operate(stopping: AbortSignal): Promise<void> {
   });
   const metrics = new Metrics(settings.perJobMetrics, () => election.leading);
   let loop: ControlLoop | undefined;
-  serveHttp(metrics.registry, { "/healthz": () => !loop?.isStuck(), "/readyz": () => election.connected });
+  serveHttp(metrics.registry, { "/healthz": () => !loop?.isStuck(), "/readyz": () => election.connected }, log);
   const archive = await openArchive(settings);
 
   log.info("Waiting to lead");

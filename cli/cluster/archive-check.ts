@@ -65,10 +65,10 @@ export function checkOwed(jobs: ScheduledJob[], now = Date.now()): Finding[] {
 
 function lagOf(jobs: ScheduledJob[], now: number): Finding {
   const owed = jobs.flatMap(owedBy);
-  if (owed.length === 0) return ok("No job owes it anything.");
+  if (owed.length === 0) return ok("Nothing waits to be written.");
   const lag = owed.reduce((longest, { time }) => Math.max(longest, now - Date.parse(time)), 0);
   const age = prettyMilliseconds(lag, { secondsDecimalDigits: 0, unitCount: 2 });
-  const facts = `${counted(owed.length, "entry is", "entries are")} owed, the oldest for ${age}.`;
+  const facts = `${counted(owed.length, "entry waits", "entries wait")} to be written, the oldest for ${age}.`;
   return lag > LAG_LIMIT_MS ? warning(`It is behind: ${facts}`) : ok(facts);
 }
 
@@ -88,7 +88,7 @@ function overflowsOf(job: ScheduledJob): Finding[] {
     const lost = `${counted(gap.verdicts ?? 0, "verdict")} and ${counted(gap.actions ?? 0, "action")}`;
     const range = `from ${show(Date.parse(gap.from))} to ${show(Date.parse(gap.to))}`;
     return problem(
-      `${keyOf(job.metadata)} owed more than its status holds, so the archive will lack ${lost} ${range}.`,
+      `${keyOf(job.metadata)} had more to write than its status holds, so the archive will lack ${lost} ${range}.`,
     );
   });
 }

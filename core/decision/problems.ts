@@ -67,8 +67,8 @@ export function gateBypassed(jobName: string): Problem {
   return {
     reason: "GateBypassed",
     message:
-      `Someone else started the Job ${jobName} while it waited at the gate, so it may overlap another run. ` +
-      "Keep controllers that resume Jobs, such as Kueue, away from gated jobs.",
+      `Someone else started the Job ${jobName} while it waited for its turn, so it may overlap another run. ` +
+      "Keep controllers that resume Jobs, such as Kueue, away from the Jobs that cronward keeps suspended.",
   };
 }
 

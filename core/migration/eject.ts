@@ -68,7 +68,10 @@ export function checkEjectable(job: ScheduledJob, neighbours: ScheduledJob[]): v
       `Only the operator ends the sidecars of its container "${MAIN_CONTAINER}". Make them init containers with restartPolicy: Always.`,
     );
   }
-  if (status.pinned) throw new InputError("It is pinned, because the clocks change within a day. Eject it after that.");
+  if (status.pinned)
+    throw new InputError(
+      "The clocks change within a day, and a plain CronJob would get that wrong. Eject it after that.",
+    );
   if (status.ledger?.backfill ?? status.active?.some(({ admitted }) => !admitted)) {
     throw new InputError("It has runs that wait. Eject it when they have started, or cancel its backfill.");
   }

@@ -112,7 +112,7 @@ const openRunSchema = z.object({
   inLineSince: time("Its place in the line for a slot of its pool.").optional(),
   jobName: z.string().describe("The name that its Job has, or will have."),
   jobUid: z.string().describe("Its Job, once there is one. It never gets another.").optional(),
-  admitted: z.boolean().describe("It has started, or is cleared to. Until then it waits at the gate.").optional(),
+  admitted: z.boolean().describe("It has started, or is cleared to. Until then its Job is suspended.").optional(),
   startTime: time("When its Job was started.").optional(),
   isSlow: z.boolean().describe("It has been warned of as slow.").optional(),
   stopping: z
@@ -201,7 +201,7 @@ export const statusSchema = z.object({
   consecutiveFailures: z.int().describe("The failures since the last success.").optional(),
   active: z.array(openRunSchema).describe("The runs that wait or run, and so have no verdict yet.").optional(),
   runs: z.array(runSchema).describe("The last verdicts, newest first: as many as spec.keep.verdicts.").optional(),
-  outbox: z.array(notificationSchema).describe("Notifications that are owed, oldest first.").optional(),
+  outbox: z.array(notificationSchema).describe("Notifications that are still to be sent, oldest first.").optional(),
   testAlert: testAlertSchema.describe("The latest test alert, and what came of it.").optional(),
   archive: archiveSchema.describe("Set while the chart has an archive.").optional(),
   ledger: ledgerSchema.describe("The operator's bookkeeping. Do not edit it.").optional(),

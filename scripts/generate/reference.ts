@@ -14,21 +14,30 @@ function fieldsOf({ properties = {} }: Schema): [string, Schema][] {
 
 /** A Markdown table with a row for each field, however deep. */
 export function fieldTable(schema: Schema): string {
+  const listedAt = new Map<string, string>();
   const cell = (text: string): string => text.replaceAll("|", "\\|");
-  const lines = [["Field", "Type", "Default", "Meaning"], Array<string>(4).fill("---"), ...rowsOf(schema, "")];
+  const lines = [
+    ["Field", "Type", "Default", "Meaning"],
+    Array<string>(4).fill("---"),
+    ...rowsOf(schema, "", listedAt),
+  ];
   return lines.map((cells) => `| ${cells.map(cell).join(" | ")} |\n`).join("");
 }
 
-function rowsOf(schema: Schema, prefix: string): string[][] {
-  return fieldsOf(schema).flatMap(([name, field]) => {
+/** @param listedAt For each set of fields that the table has so far, where. It is not listed again. */
+function rowsOf(schema: Schema, prefix: string, listedAt: Map<string, string>): string[][] {
+  const fields = fieldsOf(schema);
+  const earlier = listedAt.get(JSON.stringify(fields));
+  if (earlier && fields.length > 1) return [[`\`${prefix}…\``, "", "", `The same fields as \`${earlier}\``]];
+  listedAt.set(JSON.stringify(fields), prefix.slice(0, -1));
+  return fields.flatMap(([name, field]) => {
     const path = prefix + name;
-    const [items, values] = [asSchema(field.items), asSchema(field.additionalProperties)];
     const fallback = field.default === undefined ? "" : `\`${JSON.stringify(field.default)}\``;
     return [
       [`\`${path}\``, typeOf(field), fallback, field.description ?? ""],
-      ...rowsOf(field, `${path}.`),
-      ...rowsOf(items ?? {}, `${path}[].`),
-      ...rowsOf(values ?? {}, `${path}.NAME.`),
+      ...rowsOf(field, `${path}.`, listedAt),
+      ...rowsOf(asSchema(field.items) ?? {}, `${path}[].`, listedAt),
+      ...rowsOf(asSchema(field.additionalProperties) ?? {}, `${path}.NAME.`, listedAt),
     ];
   });
 }

@@ -117,7 +117,7 @@ describe.concurrent("the archive", () => {
 
   test("shows in doctor and in the metrics", async ({ tenant, expect }) => {
     await tenant.create("idle", { schedule: "manual", ...busybox("true") });
-    expect(await diagnosis(tenant, ["ok"])).toMatch(/reaches the database.\nNo job owes it anything/);
+    expect(await diagnosis(tenant, ["ok"])).toMatch(/reaches the database.\nNothing waits to be written/);
     await expect.poll(() => metric("cronward_archive_reachable")).toBe(1);
     for (const name of ["owed_entries", "lag_seconds"]) {
       expect(await metric(`cronward_archive_${name}`), name).toBeGreaterThanOrEqual(0);

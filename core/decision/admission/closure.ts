@@ -32,7 +32,7 @@ export function awaitClosedGates(
   for (const { name, cronJob, ledger } of [self, ...others]) {
     const era = ledger && currentEra(ledger);
     if (!cronJob || !isGated(cronJob) || !era?.gated || !ledger) {
-      const message = `The CronJob of ${name} could start a run that ignores the lock, and is not known to be gated yet. See that job's status.`;
+      const message = `The CronJob of ${name} could start a run that ignores the lock, until the operator has changed it. See that job's status.`;
       return { wait: { reason: "GateOpen", message }, wakeAt: Infinity };
     }
     // A tick from before may be on its way through the controller, with the template that it had then.
@@ -40,7 +40,7 @@ export function awaitClosedGates(
     const settledAt = since + CONTROLLER_LAG;
     const isNearTick = floorTo(MINUTE, settledAt) >= since - CONTROLLER_LAG;
     if ((isNearTick && now < settledAt) || firstUnaccounted(ledger, settledAt)) {
-      const message = `Kubernetes may still make an ungated Job for an earlier occurrence of ${name}.`;
+      const message = `Kubernetes may still start an earlier occurrence of ${name}, which must not overlap this run.`;
       return { wait: { reason: "Starting", message }, wakeAt: settledAt };
     }
   }

@@ -42,14 +42,14 @@ describe("whether the archive is reachable", () => {
   ])("comes from the server: %j", async ([answer, line]) => {
     expect(lines(await checkArchive(answering(answer), {}, settings, [job("backup")]))).toEqual([
       expect.stringMatching(line),
-      "ok: No job owes it anything.",
+      "ok: Nothing waits to be written.",
     ]);
   });
 
   test("is told to a tenant as far as it can be known", async () => {
     expect(lines(await checkArchive(answering(FORBIDDEN), {}, undefined, [job("backup")]))).toEqual([
       expect.stringMatching(/^warning: .* Pass --operator-namespace/),
-      "ok: No job owes it anything.",
+      "ok: Nothing waits to be written.",
     ]);
     expect(lines(await checkArchive(answering({ isReachable: true }), {}, undefined, undefined))).toEqual([
       "ok: cronward-server reaches the database.",
@@ -61,10 +61,10 @@ describe("whether the archive is reachable", () => {
 describe("how far behind the archive is", () => {
   test("is a warning after five minutes", () => {
     expect(lines(checkOwed([job("a", { owed: [entry(5)] })], NOON))).toEqual([
-      "ok: 1 entry is owed, the oldest for 5m.",
+      "ok: 1 entry waits to be written, the oldest for 5m.",
     ]);
     expect(lines(checkOwed([job("a", { owed: [entry(1)] }), job("b", { owed: [entry(90), entry(2)] })], NOON))).toEqual(
-      ["warning: It is behind: 3 entries are owed, the oldest for 1h 30m."],
+      ["warning: It is behind: 3 entries wait to be written, the oldest for 1h 30m."],
     );
   });
 

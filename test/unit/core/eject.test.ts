@@ -17,7 +17,7 @@ describe("ejecting", () => {
     ["a manual job", ready({ schedule: "manual" }), "cannot keep its schedule"],
     ["the last day of the month", ready({ schedule: "0 0 L * *" }), "cannot keep its schedule"],
     ["a sidecar that only the operator ends", ready(withPod({ containers: [proxy, { name: "job" }] })), "sidecars"],
-    ["a pinned job", ready({}, { pinned: true }), "pinned"],
+    ["a pinned job", ready({}, { pinned: true }), "The clocks change"],
     ["a run at the gate", ready({}, { active: [{ admitted: false }] }), "runs that wait"],
     [
       "exceptions, though they have pinned it",
