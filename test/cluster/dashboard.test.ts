@@ -187,7 +187,7 @@ describe.concurrent("the dashboard", () => {
     await page.goto(`${relay.origin}/${new URL(url).search}`);
     const liveness = (label: string) => page.locator("header").getByText(new RegExp(` ${label}$`));
     const expectOnTime = async () =>
-      expect(await page.locator("tbody").innerText()).toMatch(/^✓ Active.*UTC.*GMT\+9 \(in [456]h/s);
+      expect(await page.locator("tbody").innerText()).toMatch(/^✓ Active.*UTC.*GMT\+9\s\(in [456]h/s);
     await liveness("Live").waitFor();
     await expectOnTime();
 
