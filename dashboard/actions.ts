@@ -57,7 +57,12 @@ async function write({ client }: Source, feed: Feed, action: Action, author: str
     if (job?.metadata.uid !== action.uid) {
       throw new Refusal(409, `${action.name} was deleted meanwhile, so nothing was done. Reload the page.`);
     }
-    const deed = deedFor(action, { job, neighbours: feed.watch.jobsIn(action.namespace), author, now: Date.now() });
+    const deed = deedFor(action, {
+      job,
+      neighbours: feed.watch.jobsIn(action.namespace),
+      author,
+      now: feed.watch.now(),
+    });
     if (!deed.annotations) return deed;
     const metadata = { annotations: deed.annotations, resourceVersion: job.metadata.resourceVersion };
     if (await client.patch(path, { metadata }).catch(ignoring(409)).catch(passOnRefusal)) return deed;

@@ -46,7 +46,7 @@ export class Feed {
     // Until then it is not known which namespaces are watched.
     while (!this.watch.state().isLoaded) await this.news();
     for (;;) {
-      this.surroundings = await readSurroundings(this.source, this.watch.namespaces, Date.now());
+      this.surroundings = await readSurroundings(this.source, this.watch.namespaces, this.watch.now());
       this.announceSoon();
       await sleep(SURROUNDINGS_MS);
     }

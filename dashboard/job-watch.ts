@@ -1,3 +1,4 @@
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { scheduledJobPaths } from "../client/paths.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
@@ -9,6 +10,8 @@ import type { Trouble, Update } from "./views.js";
 
 const PROBE_MS = 3000;
 const PROBE_SILENCE_MS = 5000;
+/** A pause between two probes that only a sleeping machine explains. */
+const ASLEEP_MS = 30_000;
 /** In place of a namespace. */
 const ALL = "";
 
@@ -23,6 +26,7 @@ export class JobWatch {
   namespaces: string[];
   /** By the namespace whose watch has it. */
   private readonly troubles = new Map<string, Trouble>();
+  private clockErrorMs = 0;
 
   constructor(
     private readonly source: Source,
@@ -30,6 +34,11 @@ export class JobWatch {
   ) {
     this.namespaces = source.namespaces;
     this.jobs.onChange(onChange);
+  }
+
+  /** By the API server's clock. A laptop's that is minutes ahead would make every job look overdue. */
+  now(): number {
+    return Date.now() - this.clockErrorMs;
   }
 
   state(): Pick<Update, "scope" | "trouble" | "isLoaded"> {
@@ -88,28 +97,46 @@ export class JobWatch {
   /** A dead connection looks like a quiet one for a minute, which is too long to show old verdicts as live. */
   private async abortOnSilence(attempt: AbortController): Promise<void> {
     const { signal } = attempt;
-    do await sleep(PROBE_MS, undefined, { signal }).catch(() => {});
-    while (!signal.aborted && (await this.isAnswering()));
+    while (!signal.aborted && (await this.isAnswering())) {
+      const probedAt = Date.now();
+      await sleep(PROBE_MS, undefined, { signal }).catch(() => {});
+      if (Date.now() - probedAt < ASLEEP_MS) continue;
+      // The next probe would succeed, on a connection of its own.
+      this.noteTroubleEverywhere(new Error("This machine has been asleep."), probedAt - this.clockErrorMs);
+      break;
+    }
     attempt.abort();
   }
 
   private async isAnswering(): Promise<boolean> {
     try {
-      await this.source.client.get("/version", { silenceMs: PROBE_SILENCE_MS }).catch(ignoring(401, 403, 429));
+      await this.probe().catch(ignoring(401, 403, 429));
       return true;
     } catch (error) {
-      for (const scope of this.scopes()) this.noteTrouble(scope, error);
+      this.noteTroubleEverywhere(error);
       return false;
     }
   }
 
-  private noteTrouble(scope: string, error: unknown): void {
+  private async probe(): Promise<void> {
+    const response = await this.source.client.open("GET", "/version", { silenceMs: PROBE_SILENCE_MS });
+    const difference = Date.now() - Date.parse(response.headers.date ?? "");
+    // Less than this may be the answer's time on its way.
+    this.clockErrorMs = Math.abs(difference) > PROBE_SILENCE_MS ? difference : 0;
+    await text(response);
+  }
+
+  private noteTroubleEverywhere(error: unknown, since?: number): void {
+    for (const scope of this.scopes()) this.noteTrouble(scope, error, since);
+  }
+
+  private noteTrouble(scope: string, error: unknown, since = this.now()): void {
     // The watch lists again at once.
     if (hasCode(error, 410)) return;
     this.troubles.set(scope, {
       kind: hasCode(error, 401, 403, 404) ? "refused" : "lost",
       message: this.source.explain(error),
-      since: this.troubles.get(scope)?.since ?? Date.now(),
+      since: this.troubles.get(scope)?.since ?? since,
     });
     this.onChange();
   }

@@ -15,7 +15,7 @@ export function routesOf(source: Source, feed: Feed): Routes {
     ...ASSETS,
     "/api/session": { GET: (_, { user, csrfToken }): Session => ({ user, csrfToken }) },
     "/api/updates": { GET: ({ response }, viewer) => streamUpdates(response, updatesFor(source, feed, viewer)) },
-    "/api/day": { GET: async (_, viewer) => dayAhead((await sightOf(feed, viewer)).jobs, Date.now()) },
+    "/api/day": { GET: async (_, viewer) => dayAhead((await sightOf(feed, viewer)).jobs, feed.watch.now()) },
     "/api/action": { POST: async ({ request }, viewer) => carryOut(source, feed, viewer, await readAction(request)) },
     ...jobRoutes(source, feed),
   };

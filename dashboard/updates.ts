@@ -28,9 +28,9 @@ export async function* updatesFor(source: Source, feed: Feed, viewer: Viewer): A
   while (viewer.isLoggedIn()) {
     const news = feed.news();
     const sight = await sightOf(feed, viewer).catch((error: unknown) => {
-      trouble = { kind: "lost", since: trouble?.since ?? Date.now(), message: source.explain(error) };
+      trouble = { kind: "lost", since: trouble?.since ?? feed.watch.now(), message: source.explain(error) };
     });
-    const shared = { ...feed.surroundings, now: Date.now(), context: source.context };
+    const shared = { ...feed.surroundings, now: feed.watch.now(), context: source.context };
     if (sight) {
       const state = feed.watch.state();
       const current = new Set(sight.jobs.map((job) => feed.summaryOf(job)));

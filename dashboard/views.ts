@@ -75,7 +75,7 @@ export const HEARTBEAT_MS = 4000;
 
 /** One message of the live stream. It ends when the login does. */
 export interface Update extends Surroundings {
-  /** By the server's clock. */
+  /** By the API server's clock. */
   now: number;
   context: string;
   /** Set when only one namespace is shown. */
