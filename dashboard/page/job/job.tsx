@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
+import { isObstacle } from "../../../core/resource/runs.js";
 import { SECOND } from "../../../core/time.js";
 import type { JobDetail, RunList } from "../../job/views.js";
 import type { JobName } from "../../views.js";
 import { useAnswer, type Live } from "../data.js";
-import { diagnosisOf } from "../health.js";
+import { diagnosisOf, healthsIn, type Diagnosis } from "../health.js";
 import { keyOf, Link } from "../location.js";
 import { Cause, Empty, Heading, HealthBadge, ObservedTag } from "../marks.js";
 import { withLocalEnd } from "../times.js";
@@ -61,15 +62,7 @@ function Present({ job, news, error, place, now }: PresentProps): JSX.Element {
   const diagnosis = diagnosisOf(job, now);
   const holders = useHolders(job, now);
   const acting = useActing(job);
-  const hasFailed = [diagnosis, ...diagnosis.further].some(
-    ({ health }) => health === "failing" || health === "recovered",
-  );
-  const usual = hasFailed ? job.lastFailure : undefined;
-  const wanted =
-    pickIn(place) ??
-    usual ??
-    job.active.find(({ state }) => state !== "Waiting") ??
-    job.runs.find(({ jobName }) => jobName);
+  const wanted = pickIn(place) ?? tellingRunOf(job, diagnosis);
   const chosen = useChosenRun(wanted, [...job.active, ...job.runs]);
   const occurrence = place.occurrence ?? (pickIn(place) && (chosen?.run ?? chosen)?.scheduledTime);
   return (
@@ -171,6 +164,15 @@ function Title({ job, children }: { job: JobName; children: JSX.Element | (JSX.E
       {job.name} {children}
     </Heading>
   );
+}
+
+/** The run that is shown until the user picks one. */
+function tellingRunOf({ active, runs, lastFailure }: JobDetail, diagnosis: Diagnosis): Wanted | undefined {
+  const healths = healthsIn(diagnosis);
+  if (healths.includes("failing")) return lastFailure;
+  const going = active.find(({ waiting }) => !waiting || isObstacle(waiting));
+  const recoveredFrom = healths.includes("recovered") ? lastFailure : undefined;
+  return going ?? recoveredFrom ?? runs.find(({ startTime }) => startTime) ?? active[0] ?? runs[0];
 }
 
 function pickIn({ run, at }: JobPlace): Wanted | undefined {

@@ -27,7 +27,7 @@ export function Log({ job, jobName, isOpen, now, onLoaded }: Props): JSX.Element
     <>
       <h3>{data.isArchived ? "The log, from the archive" : "The end of the log"}</h3>
       <LogBox text={data.text} />
-      <h3>Read the whole log</h3>
+      <h3>{data.isArchived ? "Read it in a terminal" : "Read the whole log"}</h3>
       <pre class="command">{data.command}</pre>
     </>
   );

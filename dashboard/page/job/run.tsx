@@ -93,9 +93,6 @@ function Facts({ run, now }: { run: AnyRun; now: number }): JSX.Element {
   };
   return (
     <>
-      <p>
-        <Tags run={run} />
-      </p>
       <dl class="facts">
         {Object.entries(facts).map(
           ([label, value]) =>
@@ -107,6 +104,9 @@ function Facts({ run, now }: { run: AnyRun; now: number }): JSX.Element {
             ),
         )}
       </dl>
+      <p>
+        <Tags run={run} />
+      </p>
       <Remarks run={run} />
     </>
   );

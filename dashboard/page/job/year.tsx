@@ -60,7 +60,7 @@ export function Year({ job, recent, chosen, place, now }: Props): JSX.Element {
             rest === "none" &&
             tally &&
             firstShown(tally) > tally.first &&
-            `Nothing is on record before ${first}.`}
+            `The year has no verdict before ${first}.`}
         </p>
         {error && <button onClick={() => void counter.work()}>Try again</button>}
         {!error && rest === "left" && (
