@@ -76,5 +76,5 @@ async function gapsIn({ namespace, name, job, archive }: Archived, range: Range)
 
 function spreadOf(durations: number[] = []): Pick<DayCounts, "medianMs" | "longestMs"> {
   const sorted = durations.toSorted((a, b) => a - b);
-  return { medianMs: sorted[Math.floor(sorted.length / 2)], longestMs: sorted.at(-1) };
+  return { medianMs: sorted[Math.floor((sorted.length - 1) / 2)], longestMs: sorted.at(-1) };
 }

@@ -20,7 +20,7 @@ const test = base.extend({
 
 const manual = (script: string, spec = {}) => ({ schedule: "manual", ...busybox(script), ...spec });
 const card = (page, heading: string | RegExp) =>
-  page.locator("section", { has: page.getByRole("heading", { name: heading, level: 2 }) });
+  page.locator("section", { has: page.getByRole("heading", { name: heading, level: 2, exact: true }) });
 const panel = (page) => page.locator("section.run");
 const press = (within, name: string) => within.getByRole("button", { name, exact: true }).click();
 const dateIn = (days: number) => formatTime(Date.now() + days * DAY).slice(0, 10);
@@ -132,10 +132,11 @@ describe.concurrent("a job's page", () => {
     await shows(panel(page), "Unschedulable");
   });
 
-  test("tells the truth about a run that has no log, and brings it into view", async ({ tenant, visit, expect }) => {
+  test("tells the truth about a run that has no log or ran out of memory", async ({ tenant, visit, expect }) => {
     await tenant.create("deleted", manual("sleep 900", { keep: { archiveLog: false } }));
     await tenant.create("unborn", manual("", { command: ["/no/such/program"] }));
-    await Promise.all([tenant.trigger("deleted"), tenant.trigger("unborn")]);
+    await tenant.create("greedy", manual("exec tail /dev/zero", { resources: { limits: { memory: "32Mi" } } }));
+    await Promise.all(["deleted", "unborn", "greedy"].map((name) => tenant.trigger(name)));
     await tenant.remove("pods", (await runningPod(tenant, "deleted")).metadata.name);
     for (const [name, truth] of [
       ["deleted", "This run's pod was deleted, and its log went with it."],
@@ -150,6 +151,7 @@ describe.concurrent("a job's page", () => {
       await expect.poll(() => panel(page).getByText(truth).evaluate(isInView)).toBe(true);
       expect(await page.getByText("Read the whole log").count()).toBe(0);
     }
+    await shows(panel(await visit("greedy")), "OOMKilled, exit code 137.");
     const page = await visit("", { job: "kube-system/secret" });
     await shows(page, "The namespace kube-system is not among those that this dashboard shows.");
     expect(await page.locator("main").innerText()).not.toContain("deleted");

@@ -14,7 +14,6 @@ import { explanationOf, looksOf } from "./runs.js";
 const NO_RUN = { sign: "·", tone: "idle", label: "No run" };
 const RUN_IF = { Succeeded: undefined, Failed: "only on a failure", Finished: "whatever the verdict" };
 const ARCHIVE_MS = 20 * SECOND;
-const PARENTS_SHOWN = 4;
 /** In a wider row, only a failure is explained. */
 const EXPLAINED_SIDE_BY_SIDE = 4;
 
@@ -108,15 +107,9 @@ function Line({ from, to }: Record<"from" | "to", { row: number; lane: number }>
 
 function Steps({ job, row: { steps } }: { job: JobDetail; row: Row<Step> }): JSX.Element {
   const [{ after }] = steps;
-  const rest = after.length - PARENTS_SHOWN;
   return (
     <li>
-      {after.length > 0 && (
-        <p class="after">
-          after {after.slice(0, PARENTS_SHOWN).join(", ")}
-          {rest > 0 && ` and ${rest} more`}
-        </p>
-      )}
+      {after.length > 0 && <p class="after">after {after.join(", ")}</p>}
       <ul class={steps.length > EXPLAINED_SIDE_BY_SIDE ? "steps many" : "steps"}>
         {steps.map((step) => {
           const { name, runIf = "Succeeded", open, run } = step;

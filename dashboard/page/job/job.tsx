@@ -38,7 +38,7 @@ export function Job({ live, place, now }: Props): JSX.Element {
   related.current = job?.related ?? [];
   // The stream is the first to tell that the job is gone, or the right to see it.
   if (job && isListed) return <Present job={job} news={news} error={error} place={place} now={now} />;
-  if (job || !error) return <Empty title="Loading the job…" />;
+  if (isListed || !error) return <Empty title={error ?? "Loading the job…"} />;
   return <Absent job={{ namespace, name }} refusal={error} place={place} now={now} />;
 }
 
@@ -116,10 +116,7 @@ function Present({ job, news, error, place, now }: PresentProps): JSX.Element {
 
 /** The server says why it will not show the job. The archive may still have the runs of one that was deleted. */
 function Absent({ job, refusal, place, now }: Omit<Props, "live"> & { job: JobName; refusal: string }): JSX.Element {
-  const { data: past, error } = useAnswer<RunList>(
-    routeOf("/api/job/runs", job),
-    `${refusal} ${Math.floor(now / REFRESH_MS / 3)}`,
-  );
+  const { data: past, error } = useAnswer<RunList>(routeOf("/api/job/runs", job), refusal);
   if (past?.runs[0]) return <Remembered job={job} runs={past.runs} place={place} now={now} />;
   return (
     <Empty title={job.name ? keyOf(job) : "No such job"}>
