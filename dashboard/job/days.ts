@@ -76,5 +76,6 @@ async function gapsIn({ namespace, name, job, archive }: Archived, range: Range)
 
 function spreadOf(durations: number[] = []): Pick<DayCounts, "medianMs" | "longestMs"> {
   const sorted = durations.toSorted((a, b) => a - b);
-  return { medianMs: sorted[Math.floor((sorted.length - 1) / 2)], longestMs: sorted.at(-1) };
+  const [low, high] = [Math.floor, Math.ceil].map((round) => sorted[round((sorted.length - 1) / 2)]);
+  return low === undefined || high === undefined ? {} : { medianMs: (low + high) / 2, longestMs: sorted.at(-1) };
 }

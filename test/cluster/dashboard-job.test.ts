@@ -152,7 +152,13 @@ describe.concurrent("a job's page", () => {
       expect(await page.getByText("Read the whole log").count()).toBe(0);
     }
     await shows(panel(await visit("greedy")), "OOMKilled, exit code 137.");
-    const page = await visit("", { job: "kube-system/secret" });
+    const page = await visit("unborn");
+    await press(panel(page), "Rerun");
+    await press(page.getByRole("dialog"), "Rerun it");
+    await page.getByRole("status").getByRole("link", { name: "Open the run" }).click();
+    await shows(panel(page), /^unborn-r/);
+
+    await visit("", { job: "kube-system/secret" });
     await shows(page, "The namespace kube-system is not among those that this dashboard shows.");
     expect(await page.locator("main").innerText()).not.toContain("deleted");
   });

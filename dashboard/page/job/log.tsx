@@ -41,7 +41,14 @@ function LogBox({ text }: { text: string }): JSX.Element {
   const box = useRef<HTMLPreElement>(null);
   const [held, setHeld] = useState<string>();
   useLayoutEffect(() => {
-    if (held === undefined) box.current?.scrollTo(0, box.current.scrollHeight);
+    const { current: element } = box;
+    if (!element || held !== undefined) return;
+    const toTheEnd = (): void => element.scrollTo(0, element.scrollHeight);
+    toTheEnd();
+    // A phone that is turned wraps the lines anew.
+    const resizes = new ResizeObserver(toTheEnd);
+    resizes.observe(element);
+    return () => resizes.disconnect();
   }, [text, held]);
   function onScroll({
     currentTarget: { scrollHeight, scrollTop, clientHeight },
