@@ -1,5 +1,6 @@
 // A job's agenda, with its Calendars looked up as the operator does it.
 import { timingOf } from "../core/calendar/spread.js";
+import { calendarsNamedIn } from "../core/job-options.js";
 import { Agenda } from "../core/policy/agenda/agenda.js";
 import type { CalendarResource } from "../core/resource/calendar.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
@@ -20,7 +21,7 @@ export async function readAgenda(
   releaseNamespace: () => Promise<string>,
 ): Promise<ReadAgenda> {
   const { except = [] } = job.spec;
-  const names = [...new Set(except.flatMap(({ calendar }) => calendar ?? []))];
+  const names = [...new Set(calendarsNamedIn(job.spec))];
   const found = new Map<string, CalendarResource | undefined>();
   let shared: Promise<string> | undefined;
   for (const name of names) {

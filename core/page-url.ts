@@ -1,4 +1,15 @@
-/** A job's page in the shared dashboard, or that of its run with this Job. Kubernetes' names need no escaping. */
-export function pageUrl(dashboardUrl: string, namespace: string, name: string, jobName?: string): string {
-  return `${dashboardUrl}/?job=${namespace}/${name}${jobName ? `&run=${jobName}` : ""}`;
+import type { Run } from "./resource/status.js";
+
+/**
+ * A job's page in the shared dashboard, or that of one of its runs. The archive finds a run by its time, and the Job
+ * tells it from a rerun. Neither those nor Kubernetes' names need escaping.
+ */
+export function pageUrl(
+  dashboardUrl: string,
+  namespace: string,
+  name: string,
+  run?: Pick<Run, "scheduledTime" | "jobName">,
+): string {
+  const ofRun = run ? `&at=${run.scheduledTime}${run.jobName ? `&run=${run.jobName}` : ""}` : "";
+  return `${dashboardUrl}/?job=${namespace}/${name}${ofRun}`;
 }

@@ -44,12 +44,9 @@ export function factsOf(report: Report): Fact[] {
 /** The run's page in the shared dashboard, or else the job's. */
 export function pageOf({ dashboardUrl, job, notification }: Report): string | undefined {
   if (!dashboardUrl || !job.namespace) return undefined;
-  return pageUrl(
-    dashboardUrl,
-    job.namespace,
-    job.name,
-    namesBlocker(notification) ? undefined : notification.run.jobName,
-  );
+  const { run } = notification;
+  const hasPage = !namesBlocker(notification) && (run.jobName ?? run.verdict);
+  return pageUrl(dashboardUrl, job.namespace, job.name, hasPage ? run : undefined);
 }
 
 /** The Job that it names is in the way, and may be another job's. */

@@ -52,7 +52,7 @@ export function jobRoutes(source: Source, feed: Feed): Routes {
     "/api/job/holders": ofJob(async (job, _, viewer) =>
       holdersOf(source, job, neighboursOf(job), await viewer.may("logs", job.metadata.namespace)),
     ),
-    "/api/job/exceptions": ofJob((job) => comingExceptionsOf(source, headOf(job, neighboursOf(job)), Date.now())),
+    "/api/job/exceptions": ofJob((job) => comingExceptionsOf(source, headOf(job, neighboursOf(job)), feed.watch.now())),
     "/api/job/chain": ofSubject((subject, query) => {
       const chain = subject.job ? chainOf(subject.job, neighboursOf(subject.job)) : [];
       return chainWithPast(subject, chain, timeIn(query, "at"), source.explain);
@@ -66,7 +66,7 @@ export function jobRoutes(source: Source, feed: Feed): Routes {
     "/api/job/days": ofArchived((subject, query) => {
       const [since, until] = [timeIn(query, "since"), timeIn(query, "until")];
       const range = { from: since ? Date.parse(since) : -Infinity, to: until ? Date.parse(until) : Infinity };
-      return daysOf(subject, range, Date.now());
+      return daysOf(subject, range, feed.watch.now());
     }),
     "/api/log": ofSubject(async (subject, query, viewer) =>
       (await viewer.may("logs", subject.namespace))

@@ -56,7 +56,6 @@ const LARGE_LIBRARIES = [
   "esbuild",
   "ical.js",
   "nodemailer",
-  "pino",
   "table",
   "tsx",
   "tzdata",

@@ -19,7 +19,7 @@ export async function sixteenAtATime<T>(items: T[], work: (item: T) => Promise<u
 export const namesOf = (size: number) => Array.from({ length: size }, (_, index) => `job-${index}`);
 
 /** Daily, at hundreds of different times, none of them in the next hours. */
-export function notDueSoon() {
+function notDueSoon() {
   const hour = (new Date().getUTCHours() + 6) % 24;
   return `H H(${hour}-${(hour + 11) % 24}) * * *`;
 }

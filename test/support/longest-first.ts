@@ -8,9 +8,9 @@ const STARTING_ORDER = [
   // These wait for several ticks.
   "migration observing lock stuck interference toggle containers chains bad-input",
   // These wait for one, or run many programs.
-  "incident obstacles calendars mail manual logins ownership cli dashboard",
+  "shared-dashboard walkthroughs incident obstacles calendars dashboard-job mail manual logins ownership cli dashboard",
   // On a calm machine, each of these takes about half a minute or less.
-  "alerts archive images chart security samples proxy test-alert script metrics platforms metadata yaml argocd",
+  "alerts archive images chart chart-dashboard security samples proxy test-alert script metrics platforms metadata yaml argocd",
 ].flatMap((names) => names.split(" "));
 
 const placeOf = ({ project, moduleId }: TestSpecification) =>

@@ -11,7 +11,8 @@ afterAll(close);
 
 const dashboardUrl = "https://jobs.example.com";
 const JOB_PAGE = "https://jobs.example.com/?job=shop/cleanup";
-const RUN_PAGE = "https://jobs.example.com/?job=shop/cleanup&run=cleanup-29538900";
+const OCCURRENCE_PAGE = `${JOB_PAGE}&at=${failedRun.scheduledTime}`;
+const RUN_PAGE = `${OCCURRENCE_PAGE}&run=cleanup-29538900`;
 const linked = (notification = {}) => ({ ...reportOf(notification), dashboardUrl });
 const unstarted = { scheduledTime: failedRun.scheduledTime, trigger: "Schedule" };
 const success = { ...failedRun, verdict: "Succeeded", reason: undefined };
@@ -27,19 +28,19 @@ test.for([
   ["a success", { run: success }, RUN_PAGE],
   ["a digest of one job", { digest: { since: failedRun.scheduledTime, verdicts: { Failed: 2 } } }, RUN_PAGE],
   ["a slow run", { notice: "Slow", run: { ...unstarted, jobName: failedRun.jobName } }, RUN_PAGE],
-  ["a missed run", { run: { ...unstarted, verdict: "Missed" } }, JOB_PAGE],
+  ["a missed run", { run: { ...unstarted, verdict: "Missed" } }, OCCURRENCE_PAGE],
   ["another job's overrun", { notice: "Overrun", run: { ...unstarted, jobName: "rival-1" } }, JOB_PAGE],
   ["too long with no success", { notice: "NoSuccess", run: { ...unstarted, jobName: "rival-1" } }, JOB_PAGE],
   ["a test alert", { isSample: true, run: unstarted }, JOB_PAGE],
 ])("the mail of %s links to its page", ([, notification, page]) => {
   const { text, html } = composeMail(linked(notification));
   expect(/^Dashboard: +(.*)$/m.exec(text)[1]).toBe(page);
-  expect(html).toContain(`<a href="${page.replace("&", "&amp;")}">`);
+  expect(html).toContain(`<a href="${page.replaceAll("&", "&amp;")}">`);
 });
 
 test("a port-forward's page is a link too", () => {
   const { html } = composeMail({ ...reportOf(), dashboardUrl: "http://localhost:8081" });
-  expect(html).toContain('<a href="http://localhost:8081/?job=shop/cleanup&amp;run=');
+  expect(html).toContain('<a href="http://localhost:8081/?job=shop/cleanup&amp;at=');
 });
 
 test("a namespace's digest links to the dashboard, and to each job with trouble", () => {

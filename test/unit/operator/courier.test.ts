@@ -105,7 +105,7 @@ test("a notification links to its run's page", async ({ expect, onTestFinished }
   const { hook, fail } = await startCourier(onTestFinished);
   fail("backup", LIVE_NODE, { channel: "hook" });
   const { body } = await eventually(() => hook.posts[0]);
-  expect(JSON.parse(body).pageUrl).toBe("https://jobs.example.com/?job=shop/backup&run=backup-0");
+  expect(JSON.parse(body).pageUrl).toMatch(/^https:..jobs.example.com..job=shop.backup&at=[\dT:-]+Z&run=backup-0$/);
 });
 
 describe.concurrent("forty failures on a dead node", () => {
