@@ -15,7 +15,7 @@ const PATCH_JOBS = { ...LIST_JOBS, verbs: ["patch"] };
 const SESSION_COOKIE = "__Host-cronward-session";
 
 const user = (account: string) => ({ kind: "User", name: PREFIX + account });
-const rowOf = (page: Page, name: string) => page.getByRole("link", { name, exact: true });
+const rowOf = (page: Page, name: string) => page.getByRole("link", { name });
 const at = (replica: number) => ({ headers: { "x-replica": replica } });
 
 /** What the replicas have logged of one person. */

@@ -3,10 +3,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect } from "vitest";
 import { signalProcess } from "../../harness/cluster.js";
+import { PREFIX } from "../../harness/dashboard.js";
 import { api, at, comingTick, kubectl, operatorWrites, paths, sleepUntil, succeed, until } from "../../support/api.js";
-import { test } from "../../support/fixture.js";
 import { awaitMails, mailsTo } from "../../support/mailpit.js";
 import { leader, leaderPid, operatorPods, scaleOperator, upgradeChart } from "../../support/operator.js";
+import { expectUsable, shows } from "../../support/pages.js";
 import {
   createCronJob,
   createObserved,
@@ -15,6 +16,9 @@ import {
   UNSCHEDULABLE,
 } from "../../support/plain-cronjobs.js";
 import { Reader } from "../../support/reader.js";
+import { grant, LIST_JOBS } from "../../support/rights.js";
+import { logIn } from "../../support/shared-dashboard.js";
+import { test } from "../../support/shared-pages.js";
 import { busybox, condition, expectNoOverlap, mostAtOnce, NOT_DUE } from "../../support/tenant.js";
 import { INSTALLING, sectionsOf, TUTORIAL } from "../../support/walkthrough.js";
 
@@ -142,4 +146,20 @@ test("the toggle suspends our CronJobs alone, survives upgrades and a change of 
   // The audit log does not say what an event is about.
   const events = await api.list(paths.events(namespace), { fieldSelector: "source=cronward" });
   expect(new Set(events.map(({ involvedObject }) => involvedObject.kind))).toEqual(new Set(["ScheduledJob"]));
+});
+
+// It comes last, so that its wait for the server to notice costs no other case its tick.
+test("while the operator is down, people log in to the dashboard and see their jobs, and are told so", async ({
+  tenant,
+  newBrowser,
+}) => {
+  const ann = tenant.address("ann");
+  await tenant.create("report", { schedule: NOT_DUE, ...busybox("true") });
+  await Promise.all([scaleOperator(0), grant(tenant.namespace, { kind: "User", name: PREFIX + ann }, LIST_JOBS)]);
+  const page = await newBrowser();
+  await logIn(page, ann);
+  await page.getByRole("link", { name: "report" }).click();
+  await shows(page, "It has not run yet.");
+  await shows(page, "The operator is down");
+  await expectUsable(page, "operator-down");
 });
