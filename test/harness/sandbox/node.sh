@@ -39,6 +39,8 @@ join_cpu_cgroup() { echo $$ >"$cpu/$1/cgroup.procs"; }
 create_network() {
   hostname node
   ip link set lo up
+  # Each pod's interface would bring and take an IPv6 address, and Chromium drops the connections that it is opening then.
+  if [[ -d /proc/sys/net/ipv6 ]]; then echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6; fi
   # A bridge without an address of its own borrows a port's, and would change it as pods come and go.
   ip link add cni0 address 02:00:00:00:00:01 type bridge
   ip address add "$NODE_IP/16" dev cni0
