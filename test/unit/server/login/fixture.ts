@@ -31,6 +31,7 @@ export class ClusterWithSecret {
   }
 
   async open(_method, path: string, { signal }) {
+    if (path === "/version") return Object.assign(new PassThrough().end("{}"), { headers: {} });
     const watch = new PassThrough({ signal }).on("close", () => this.watches.delete(watch));
     if (!path.endsWith("/secrets")) return watch;
     this.watches.add(watch);
