@@ -61,6 +61,7 @@ describe.concurrent("the shared dashboard", () => {
     expect(Object.fromEntries(new URL(anns.url()).searchParams)).toEqual({
       job: `${shop.namespace}/stock`,
       run: stock.jobName,
+      at: stock.scheduledTime,
     });
     expect((await anns.context().cookies(DASHBOARD_URL)).filter(({ name }) => name.includes("cronward"))).toMatchObject(
       [{ name: SESSION_COOKIE, httpOnly: true, secure: true, sameSite: "Lax" }],
