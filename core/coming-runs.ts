@@ -23,11 +23,6 @@ export function outlookOf(job: ScheduledJob, now: number): Outlook | undefined {
   return outlook instanceof InputError ? undefined : outlook;
 }
 
-/** The times of the runs later than `now`, up to and including `until`. */
-export function* comingRuns({ agenda, moves }: Outlook, now: number, until: number): Generator<number> {
-  for (const { time, outcome } of agenda.occurrences(now, until, moves)) if (!outcome) yield time;
-}
-
 /** Finds the job's first run after a time. Each time that it is given must be later than the one before. */
 export function runFinder(job: ScheduledJob, now: number): (after: number) => number | undefined {
   const outlook = outlookOf(job, now);

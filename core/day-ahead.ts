@@ -1,7 +1,7 @@
 // Where the coming 24 hours are crowded, and what H would do about it.
-import { MANUAL } from "./calendar/calendar.js";
+import { MANUAL, type Calendar } from "./calendar/calendar.js";
 import { withH } from "./calendar/spread.js";
-import { comingRuns, outlookOf, type Outlook } from "./coming-runs.js";
+import { outlookOf, type Outlook } from "./coming-runs.js";
 import { scheduleOf, timeZoneOf } from "./job-timing.js";
 import { isObserved } from "./observing.js";
 import type { ScheduledJob } from "./resource/scheduled-job.js";
@@ -37,20 +37,21 @@ interface Group {
   minutes: number[];
 }
 
-export function dayAhead(scheduledJobs: ScheduledJob[], now: number): DayAhead {
+/** @param giveWay Is awaited before each agenda is worked out, so that thousands of them need not hold up a server. */
+export async function dayAhead(scheduledJobs: ScheduledJob[], now: number, giveWay?: () => unknown): Promise<DayAhead> {
   const from = floorTo(MINUTE, now) + MINUTE;
   const due = scheduledJobs.filter(({ spec, status }) => !spec.suspend && !status?.disabled).flatMap(asItRuns);
   const spread = due.map((job) => ({
     ...job,
     spec: { ...job.spec, schedule: spreadScheduleOf(job) ?? job.spec.schedule },
   }));
-  const groups = groupsOf(due, from);
+  const groups = await groupsOf(due, from, giveWay);
   const starts = startsOf(groups);
   return {
     from,
     starts,
     spreadable: startsOf(groups.map(({ jobs, minutes }) => ({ jobs: jobs.filter((job) => job.withH), minutes }))),
-    peakWithH: Math.max(...startsOf(groupsOf(spread, from))),
+    peakWithH: Math.max(...startsOf(await groupsOf(spread, from, giveWay))),
     piles: pilesOf(groups, starts, from),
   };
 }
@@ -70,18 +71,19 @@ function asItRuns(job: ScheduledJob): ScheduledJob[] {
   return era ? [{ ...job, spec: { ...job.spec, schedule: era.schedule, timeZone: era.timeZone } }] : [];
 }
 
-function groupsOf(scheduledJobs: ScheduledJob[], from: number): Group[] {
+async function groupsOf(scheduledJobs: ScheduledJob[], from: number, giveWay?: () => unknown): Promise<Group[]> {
   const groups = new Map<object, Group>();
   for (const job of scheduledJobs) {
     const outlook = outlookOf(job, from - 1);
     if (!outlook) continue;
     const key = outlook.moves ? outlook : outlook.agenda;
-    const [{ namespace, name }, schedule] = [job.metadata, scheduleOf(job.spec, job.status)];
+    if (!groups.has(key)) await giveWay?.();
+    const { namespace, name } = job.metadata;
     const group = groups.get(key) ?? { jobs: [], minutes: minutesOf(outlook, from) };
     group.jobs.push({
       namespace,
       name,
-      schedule,
+      schedule: scheduleOf(job.spec, job.status),
       timeZone: timeZoneOf(job),
       withH: spreadScheduleOf(job),
       isObserved: isObserved(job) || undefined,
@@ -91,10 +93,22 @@ function groupsOf(scheduledJobs: ScheduledJob[], from: number): Group[] {
   return [...groups.values()];
 }
 
-/** With @every, a tick can be at any second, and Kubernetes makes at most one Job a minute. */
-function minutesOf(outlook: Outlook, from: number): number[] {
-  const times = [...comingRuns(outlook, from - 1, from + DAY - 1)];
+function minutesOf({ agenda, moves }: Outlook, from: number): number[] {
+  const last = from + DAY - 1;
+  const isInterval = agenda.calendar.expressions.length === 0;
+  const times = isInterval
+    ? firstTicksOfMinutes(agenda.calendar, from, last)
+    : [...agenda.stretches(from - 1, last, moves)].flatMap(({ times, outcome }) => (outcome ? [] : times.slice(0)));
   return [...new Set(times.map((time) => Math.floor((time - from) / MINUTE)))];
+}
+
+/** With @every, a tick can be at any second, and Kubernetes makes at most one Job a minute. */
+function firstTicksOfMinutes(calendar: Calendar, from: number, last: number): number[] {
+  const ticks = [];
+  for (let tick = calendar.next(from - 1); tick <= last; tick = calendar.next(floorTo(MINUTE, tick) + MINUTE - 1)) {
+    ticks.push(tick);
+  }
+  return ticks;
 }
 
 function startsOf(groups: Group[]): number[] {

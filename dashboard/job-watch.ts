@@ -1,6 +1,7 @@
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { scheduledJobPaths } from "../client/paths.js";
+import { withoutBulk } from "../core/resource/limits.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import { hasCode, ignoring } from "../kube/api-error.js";
 import { Store } from "../kube/store.js";
@@ -18,7 +19,11 @@ const ALL = "";
 /** Keeps a copy of the cluster's jobs, and knows when that is out of date. */
 export class JobWatch {
   readonly jobs = new Store<ScheduledJob>(
-    (job) => ({ ...job, metadata: { ...job.metadata, managedFields: undefined, annotations: undefined } }),
+    ({ metadata, spec, status }) => ({
+      metadata: { ...metadata, managedFields: undefined, annotations: undefined },
+      spec: withoutBulk(spec),
+      status,
+    }),
     ({ metadata }) => (this.namespaces.length > 0 ? metadata.namespace : ALL),
   );
   readonly jobsIn = this.jobs.index(({ metadata }) => metadata.namespace);

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { dayAhead } from "../core/day-ahead.js";
 import { carryOut, readAction } from "./actions.js";
 import { ASSETS, sendPage } from "./assets.js";
@@ -15,7 +16,9 @@ export function routesOf(source: Source, feed: Feed): Routes {
     ...ASSETS,
     "/api/session": { GET: (_, { user, csrfToken }): Session => ({ user, csrfToken }) },
     "/api/updates": { GET: ({ response }, viewer) => streamUpdates(response, updatesFor(source, feed, viewer)) },
-    "/api/day": { GET: async (_, viewer) => dayAhead((await sightOf(feed, viewer)).jobs, feed.watch.now()) },
+    "/api/day": {
+      GET: async (_, viewer) => dayAhead((await sightOf(feed, viewer)).jobs, feed.watch.now(), setImmediate),
+    },
     "/api/action": { POST: async ({ request }, viewer) => carryOut(source, feed, viewer, await readAction(request)) },
     ...jobRoutes(source, feed),
   };

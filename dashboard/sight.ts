@@ -4,18 +4,17 @@ import { keyOf } from "../kube/resources.js";
 import { Refusal } from "../net/refusal.js";
 import type { Feed } from "./feed.js";
 import type { Viewer } from "./viewer.js";
-import type { JobName, PlacePause } from "./views.js";
+import type { JobName, Update } from "./views.js";
 
-export interface Sight {
+export interface Sight extends Pick<Update, "pauses" | "isPartial" | "scope"> {
   jobs: ScheduledJob[];
-  pauses: PlacePause[];
-  isPartial: boolean;
 }
 
 export async function sightOf({ watch, surroundings }: Feed, viewer: Viewer): Promise<Sight> {
   const { pauses } = surroundings;
-  if (await viewer.may("list")) return { jobs: watch.jobs.all(), pauses, isPartial: false };
-  const places = [...watch.jobs.all().map(({ metadata }) => metadata), ...pauses];
+  const { scope } = watch.state();
+  if (await viewer.may("list")) return { jobs: watch.jobs.all(), pauses, scope, isPartial: false };
+  const places = [...watch.jobs.all().map(({ metadata }) => metadata), ...pauses, ...(scope ? [scope] : [])];
   const namespaces = [...new Set(places.flatMap(({ namespace }) => namespace ?? []))];
   const answers = await Promise.all(namespaces.map((namespace) => viewer.may("list", namespace)));
   const visible = new Set(namespaces.filter((_, index) => answers[index]));
@@ -23,6 +22,7 @@ export async function sightOf({ watch, surroundings }: Feed, viewer: Viewer): Pr
     jobs: [...visible].flatMap(watch.jobsIn),
     // The cluster's pause is no business of someone who may see nothing in it.
     pauses: pauses.filter(({ namespace }) => (namespace ? visible.has(namespace) : visible.size > 0)),
+    scope: scope && visible.has(scope.namespace) ? scope : undefined,
     isPartial: true,
   };
 }

@@ -3,7 +3,7 @@ import type { ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { keyOf } from "../kube/resources.js";
 import type { Feed } from "./feed.js";
-import { sightOf } from "./sight.js";
+import { sightOf, type Sight } from "./sight.js";
 import type { Source } from "./source.js";
 import type { Viewer } from "./viewer.js";
 import type { JobSummary, Trouble, Update } from "./views.js";
@@ -23,7 +23,7 @@ export async function streamUpdates(response: ServerResponse, updates: AsyncIter
 /** The viewer's rights are asked for each update, so one that is taken away takes its jobs off the page. */
 export async function* updatesFor(source: Source, feed: Feed, viewer: Viewer): AsyncGenerator<Update> {
   let sent: Set<JobSummary> | undefined;
-  let last: Pick<Update, "pauses" | "isPartial" | "scope"> = { pauses: [], isPartial: true };
+  let last: Omit<Sight, "jobs"> = { pauses: [], isPartial: true };
   let trouble: Trouble | undefined;
   while (viewer.isLoggedIn()) {
     const news = feed.news();
@@ -32,12 +32,12 @@ export async function* updatesFor(source: Source, feed: Feed, viewer: Viewer): A
     });
     const shared = { ...feed.surroundings, now: feed.watch.now(), context: source.context };
     if (sight) {
-      const state = feed.watch.state();
-      const current = new Set(sight.jobs.map((job) => feed.summaryOf(job)));
-      const update = { ...shared, ...state, pauses: sight.pauses, isPartial: sight.isPartial };
-      yield { ...update, ...difference(sent, current) };
-      [sent, trouble] = [current, undefined];
-      last = { pauses: update.pauses, isPartial: update.isPartial, scope: update.scope };
+      const { jobs, ...seen } = sight;
+      const current = new Set(jobs.map((job) => feed.summaryOf(job)));
+      yield { ...shared, ...feed.watch.state(), ...seen, ...difference(sent, current) };
+      sent = current;
+      last = seen;
+      trouble = undefined;
     } else {
       // Their rights are unknown, so they learn nothing new.
       yield { ...shared, ...last, trouble, isLoaded: Boolean(sent), isWhole: false, changed: [], removed: [] };

@@ -8,7 +8,7 @@ import type { Container, ContainerStatus, CronJob, Job, Lease, Pod, StoredMeta }
 import { ANNOTATIONS, LABELS } from "../core/names.js";
 import { REQUEST_KEYS } from "../core/requests.js";
 import type { CalendarResource } from "../core/resource/calendar.js";
-import { checkSize } from "../core/resource/limits.js";
+import { checkSize, withoutBulk } from "../core/resource/limits.js";
 import type { ScheduledJob } from "../core/resource/scheduled-job.js";
 import type { Spec } from "../core/resource/spec.js";
 import { RUN_ENVIRONMENT } from "../core/runner-contract.js";
@@ -45,15 +45,10 @@ function only(keys: string[], annotations: Record<string, string> = {}): Record<
   return Object.fromEntries(Object.entries(annotations).filter(([key]) => keys.includes(key)));
 }
 
-/** A megabyte of JSON can take 25 on the heap, so a spec that is over a limit is not kept whole. */
+/** A spec that is over a limit is not kept whole. */
 function withinLimits(spec: Spec): Pick<ScheduledJob, "spec" | "refusal"> {
   const refusal = attempt(() => checkSize(spec));
-  if (!refusal) return { spec };
-  const bulk = ["payload", "podTemplate", "command", "script", "args", "env", "envFrom", "resources"];
-  return {
-    spec: Object.fromEntries(Object.entries(spec).filter(([field]) => !bulk.includes(field))) as Spec,
-    refusal: refusal.message,
-  };
+  return refusal ? { spec: withoutBulk(spec), refusal: refusal.message } : { spec };
 }
 
 export function slimScheduledJob({ metadata, spec, status }: ScheduledJob, previous?: ScheduledJob): ScheduledJob {

@@ -9,6 +9,13 @@ const PAYLOAD_LIMIT_BYTES = 64 * 1024;
 const SPEC_LIMIT_BYTES = 256 * 1024;
 const NESTING_LIMIT = 64;
 
+/** What a pod runs. Only these can be large, and a megabyte of JSON can take 25 on the heap. */
+const BULK = ["payload", "podTemplate", "command", "script", "args", "env", "envFrom", "resources"];
+
+export function withoutBulk(spec: Spec): Spec {
+  return Object.fromEntries(Object.entries(spec).filter(([field]) => !BULK.includes(field))) as Spec;
+}
+
 export function checkSize(spec: Spec): void {
   checkNesting(spec);
   checkPayload(spec);

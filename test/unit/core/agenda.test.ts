@@ -147,12 +147,12 @@ describe("readers of a stored job", () => {
     };
   }
 
-  test("the day ahead leaves out excepted runs, and has moved ones", () => {
+  test("the day ahead leaves out excepted runs, and has moved ones", async () => {
     const jobs = [
       stored("skips", "0 8 * * *", { except: [{ date: "2027-12-06" }] }),
       stored("moves", "0 9 * * SAT", { except: [WEEKENDS], whenExcepted: "NextDay" }),
     ];
-    const { from, starts } = dayAhead(jobs, Date.parse("2027-12-06T00:00:00Z"));
+    const { from, starts } = await dayAhead(jobs, Date.parse("2027-12-06T00:00:00Z"));
     expect(starts.flatMap((count, minute) => (count ? formatTime(from + minute * 60_000) : []))).toEqual([
       "2027-12-06T09:00:00Z",
     ]);

@@ -22,8 +22,8 @@ test.for([
   ),
 ])("with H, %j becomes %j", ([schedule, spread]) => expect(withH(schedule)).toBe(spread));
 
-test("the day counts each start once, leaves paused jobs out, and each job in one pile", () => {
-  const day = dayAhead(
+test("the day counts each start once, leaves paused jobs out, and each job in one pile", async () => {
+  const day = await dayAhead(
     [
       job("minutely", "0,1 * * * *"),
       job(
@@ -51,9 +51,9 @@ test("the day counts each start once, leaves paused jobs out, and each job in on
   expect(day.peakWithH).toBe(1);
 });
 
-test("the day has an observed CronJob's own ticks, at most one a minute, and offers it no H", () => {
+test("the day has an observed CronJob's own ticks, at most one a minute, and offers it no H", async () => {
   const anchor = "2027-03-01T11:00:20Z";
-  const day = dayAhead(
+  const day = await dayAhead(
     [
       observedJob("hourly"),
       observedJob("interval", { schedule: "@every 90m", anchor }),
@@ -76,8 +76,8 @@ test("the day has an observed CronJob's own ticks, at most one a minute, and off
 const times = (length: number, make: (index: number) => object) => Array.from({ length }, (_, index) => make(index));
 const at = (clock: string) => Date.parse(`2027-03-02T${clock}:00Z`);
 
-test("hourly jobs are one pile whatever joins them, and do not hide the backups", () => {
-  const { piles } = dayAhead(
+test("hourly jobs are one pile whatever joins them, and do not hide the backups", async () => {
+  const { piles } = await dayAhead(
     [
       ...times(10, (index) => job(`hourly-${index}`, index % 2 ? "@hourly" : "0 */1 * * *")),
       ...times(10, (index) => job(`report-${index}`, `0 ${index} * * *`)),
@@ -93,8 +93,8 @@ test("hourly jobs are one pile whatever joins them, and do not hide the backups"
   ]);
 });
 
-test("a pile has only the times that all its jobs share", () => {
-  const { piles } = dayAhead([job("a", "0 1,2,3 * * *"), job("b", "0 2,3,4 * * *")], NOW);
+test("a pile has only the times that all its jobs share", async () => {
+  const { piles } = await dayAhead([job("a", "0 1,2,3 * * *"), job("b", "0 2,3,4 * * *")], NOW);
   expect(piles).toMatchObject([{ jobs: { length: 2 }, times: [at("02:00"), at("03:00")] }]);
 });
 
@@ -102,4 +102,12 @@ test("an observed job has no lock to collide on", () => {
   const managed = scheduledJob({ schedule: "0 * * * *", lockName: "work" });
   expect(findCollisions([managed, observedJob("work")], NOW)).toEqual([]);
   expect(findCollisions([managed, scheduledJob({ schedule: "0 * * * *" }, "work")], NOW)).toHaveLength(2);
+});
+
+test("gives way before each agenda, and not for each job that shares one", async () => {
+  const jobs = [job("a", "0-9 1 * * *"), job("b", "0-9 1 * * *"), job("c", "0-9 2 * * *")];
+  let turns = 0;
+  await dayAhead(jobs, NOW, () => turns++);
+  // Once as they are, and once with H.
+  expect(turns).toBe(4);
 });

@@ -14,7 +14,10 @@ function start(localTime: number, namespaces = []) {
   const client = {
     async *pages(path) {
       if (path.includes("/bank/")) throw new ApiError(403, "forbidden");
-      yield { metadata: { resourceVersion: "1" }, items: [jobIn("shop", "orders")] };
+      yield {
+        metadata: { resourceVersion: "1" },
+        items: [jobIn("shop", "orders", { payload: "bulky", lockName: "stock" })],
+      };
     },
     async open(_method, path, { signal }) {
       if (path === "/version")
@@ -51,4 +54,10 @@ test("watches anew after the machine has slept, and meanwhile says that it is be
   await expect.poll(() => watches.length, { timeout: 30_000 }).toBe(2);
   expect(troubles).toContainEqual(expect.objectContaining({ message: "This machine has been asleep." }));
   expect(watch.state().trouble).toBeUndefined();
+});
+
+test("keeps nothing of what a pod runs", async () => {
+  const { watch } = start(NOON);
+  await expect.poll(() => watch.jobsIn("shop")).toMatchObject([{ spec: { lockName: "stock" } }]);
+  expect(JSON.stringify(watch.jobs.all())).not.toMatch(/bulky|command/);
 });

@@ -35,13 +35,18 @@ test("a tenant hears nothing of another's namespace: no change, no deletion and 
   expect(JSON.stringify(await next())).not.toMatch(/bank|bonus|payroll/);
 });
 
-test("the cluster's pause is kept from someone who may see nothing", async () => {
+test("the cluster's pause and the one watched namespace are kept from someone who may see nothing", async () => {
   const viewer = viewerWith();
   const { feed, next } = follow(viewer);
   feed.surroundings.pauses = [{ level: "cluster", reason: "breach" }];
-  expect(await next()).toMatchObject({ changed: [], pauses: [] });
+  feed.watch.namespaces = ["shop"];
+  expect(await next()).toMatchObject({ changed: [], pauses: [], scope: undefined });
   viewer.rights = ["list shop"];
-  expect(await next()).toMatchObject({ changed: ["orders"], pauses: [{ reason: "breach" }] });
+  expect(await next()).toMatchObject({
+    changed: ["orders"],
+    pauses: [{ reason: "breach" }],
+    scope: { namespace: "shop" },
+  });
 });
 
 test("a right that is taken away takes its jobs off the page", async () => {
