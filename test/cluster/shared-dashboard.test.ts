@@ -16,6 +16,7 @@ const SESSION_COOKIE = "__Host-cronward-session";
 
 const user = (account: string) => ({ kind: "User", name: PREFIX + account });
 const rowOf = (page: Page, name: string) => page.getByRole("link", { name });
+const failedDayIn = (page: Page) => page.getByRole("group", { name: "Verdicts by day" }).getByLabel("1 failed");
 const at = (replica: number) => ({ headers: { "x-replica": replica } });
 
 /** What the replicas have logged of one person. */
@@ -68,7 +69,7 @@ describe.concurrent("the shared dashboard", () => {
     );
 
     // The archive has the year, and the log of a run whose Job is gone.
-    await shows(anns, "Nothing is on record before");
+    await failedDayIn(anns).waitFor();
     await shop.remove("jobs", stock.jobName);
     await anns.reload();
     await shows(anns, "The log, from the archive");
@@ -101,7 +102,7 @@ describe.concurrent("the shared dashboard", () => {
     // Bob may see his job and its history, but not its log, and may not act.
     await bobs.goto(`${DASHBOARD_URL}/?job=${billing.namespace}/invoices&run=${invoices.jobName}`);
     await shows(bobs, `You may not get pods/log in ${billing.namespace}`);
-    await shows(bobs, "Nothing is on record before");
+    await failedDayIn(bobs).waitFor();
     expect(await bobs.getByRole("button", { name: "Run now" }).count()).toBe(0);
     const asBob = site.newVisitor();
     await asBob.logIn(bob);
