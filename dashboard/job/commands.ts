@@ -42,10 +42,14 @@ export function commandsFor(job: ScheduledJob, reach: Reach): JobDetail["command
 function actionsOn({ spec, status }: ScheduledJob, name: string, spell: Spell): Offer[] {
   const cronward = (verb: string): string => spell(`cronward ${verb} ${name}`);
   const pauses = pausesIn(status?.disabled);
+  const [oldest, another] = status?.active?.filter(isRunning) ?? [];
   const isFailing = Boolean(status?.consecutiveFailures);
   const canRerun = isFailing && status?.lastFailure && !mayHaveHadOwnPayload(status.lastFailure);
   return [
-    status?.active?.some(isRunning) && { purpose: "Stop the run", command: cronward("stop") },
+    oldest && {
+      purpose: another ? "Stop the oldest run" : "Stop the run",
+      command: another ? `${cronward("stop")} --run ${quote([oldest.jobName])}` : cronward("stop"),
+    },
     canRerun && { purpose: "Run the failed occurrence again", command: `${cronward("rerun")} --wait` },
     { purpose: "Run it now", command: `${cronward("trigger")} --wait` },
     pauses.length === 0 && !spec.suspend && { purpose: "Pause it", command: cronward("toggle disable") },

@@ -1,5 +1,7 @@
+import { rankOf } from "../../core/decision/admission/line.js";
 import { currentEra } from "../../core/decision/ledger/eras.js";
-import { describeException, WHEN_EXCEPTED } from "../../core/job-timing.js";
+import { attempt } from "../../core/errors.js";
+import { describeException, timeZoneOf, WHEN_EXCEPTED } from "../../core/job-timing.js";
 import { openRunView } from "../../core/open-run-view.js";
 import { namesNobody, recipientsOf } from "../../core/policy/recipients.js";
 import { poolJobOf, poolViewOf } from "../../core/pool-view.js";
@@ -7,21 +9,21 @@ import { Relatives } from "../../core/relatives.js";
 import type { ScheduledJob } from "../../core/resource/scheduled-job.js";
 import type { Spec } from "../../core/resource/spec.js";
 import { shortHash } from "../../core/text.js";
+import { formatTime } from "../../core/time.js";
+import { readTime } from "../../core/written-time.js";
 import { summaryOf } from "../summary.js";
 import { chainOf } from "./chain.js";
 import { commandsFor, type Reach } from "./commands.js";
 import { holdersInStatuses, runsNamed, sharingLockWith, sharingPoolWith } from "./holders.js";
 import { endedRunsOf, goingRunOf } from "./runs.js";
-import type { JobDetail } from "./views.js";
+import type { JobDetail, RunName } from "./views.js";
 
 /** @param neighbours The jobs of its namespace, itself included. */
 export function detailOf(job: ScheduledJob, neighbours: ScheduledJob[], reach: Reach): Omit<JobDetail, "hasArchive"> {
   const { runs = [], active = [], observed } = job.status ?? {};
-  const [chain, lockSharers, poolSharers] = [
-    chainOf(job, neighbours),
-    sharingLockWith(job, neighbours),
-    sharingPoolWith(job, neighbours),
-  ];
+  const chain = chainOf(job, neighbours);
+  const lockSharers = sharingLockWith(job, neighbours);
+  const poolSharers = sharingPoolWith(job, neighbours);
   const pool = poolOf(job, poolSharers);
   const positionOf = (jobName: string): number | undefined =>
     (pool?.line.findIndex((run) => run.jobName === jobName) ?? -1) + 1 || undefined;
@@ -40,6 +42,7 @@ export function detailOf(job: ScheduledJob, neighbours: ScheduledJob[], reach: R
     below: new Relatives(chain).below(job).map(({ name }) => name),
     related: namesBeside(job, [...chain, ...lockSharers, ...poolSharers]),
     terms: termsOf(job.spec),
+    bounds: boundsOf(job),
     exceptionsVersion: exceptionsVersionOf(headOf(job, chain)),
     notified: notifiedOf(job),
     runbook: job.spec.alerts?.runbook,
@@ -62,10 +65,19 @@ function lockOf(job: ScheduledJob, sharers: ScheduledJob[]): JobDetail["lock"] {
     name: job.spec.lockName ?? job.metadata.name,
     tenant: job.spec.tenant,
     sharedWith: namesBeside(job, sharers),
-    line: sharers.flatMap(({ metadata: { name }, status }) =>
-      (status?.active ?? []).flatMap(({ jobName, waiting }) => (waiting?.reason === "Lock" ? { name, jobName } : [])),
-    ),
+    line: lineAmong(sharers),
   };
+}
+
+/** In the order in which the operator will start them. */
+function lineAmong(sharers: ScheduledJob[]): RunName[] {
+  return sharers
+    .map((job) => {
+      const runs = job.status?.active?.filter(({ waiting }) => waiting?.reason === "Lock") ?? [];
+      return { name: job.metadata.name, runs, rank: rankOf(job, runs) };
+    })
+    .sort((a, b) => (a.rank < b.rank ? -1 : 1))
+    .flatMap(({ name, runs }) => runs.map(({ jobName }) => ({ name, jobName })));
 }
 
 function poolOf({ spec }: ScheduledJob, sharers: ScheduledJob[]): JobDetail["pool"] {
@@ -74,13 +86,23 @@ function poolOf({ spec }: ScheduledJob, sharers: ScheduledJob[]): JobDetail["poo
   return { name, size, disagreement, line: runsNamed(line, sharers) };
 }
 
-function termsOf({ except = [], whenExcepted = "Skip", notBefore, notAfter }: Spec): string[] {
+function termsOf({ except = [], whenExcepted = "Skip" }: Spec): string[] {
   return [
     ...except.map((entry) => `Except: ${describeException(entry)}`),
     except.length > 0 && `When excepted: ${WHEN_EXCEPTED[whenExcepted]}`,
-    notBefore && `Not before: ${notBefore}`,
-    notAfter && `Not after: ${notAfter}`,
   ].filter((line) => typeof line === "string");
+}
+
+/** A time with an offset is sent as a status would have it, so that the page can put it in the browser's zone. */
+function boundsOf(job: ScheduledJob): string[] {
+  return Object.entries({ "Not before": job.spec.notBefore, "Not after": job.spec.notAfter }).flatMap(
+    ([label, text]) => {
+      if (!text) return [];
+      const time = attempt(() => readTime(text));
+      const isInstant = !(time instanceof Error) && time.form === "instant";
+      return `${label}: ${isInstant ? formatTime(time.asUtc) : `${text} (${timeZoneOf(job)})`}`;
+    },
+  );
 }
 
 function exceptionsVersionOf({ spec, status }: ScheduledJob): string | undefined {

@@ -1,6 +1,7 @@
 // A run's log, from its pod or else from the archive, or the true reason why there is none.
 import { jobNamed, podsOfRun } from "../../client/jobs.js";
 import { lastPodWithLog, openLog } from "../../client/pod-logs.js";
+import { owedBy } from "../../core/archive/owed.js";
 import { zoneOfJob } from "../../core/job-timing.js";
 import { LogText } from "../../core/log-text.js";
 import { isObserved } from "../../core/observing.js";
@@ -20,6 +21,8 @@ import type { RunLog } from "./views.js";
 
 const TIMEOUT_MS = 15_000;
 const NEVER_STARTED = "This run never started, so it has no log.";
+const NO_CONTAINER = "No container of this run is known to have started, so it has no log.";
+const ON_ITS_WAY = "Whether the archive has a copy will show in a moment.";
 const EMPTY = "The log is empty.";
 
 /** The first of these that the cluster does not have. */
@@ -30,7 +33,7 @@ export async function runLogOf(source: Source, subject: Subject, jobName: string
     const log = await readLog(source.client, subject, jobName, source.explain);
     return log.text ? { ...log, command: logsCommandFor(subject, jobName, source) } : log;
   } catch (error) {
-    return { absence: source.explain(error), hasFailed: true };
+    return { absence: source.explain(error), mayCome: true };
   }
 }
 
@@ -47,14 +50,19 @@ async function readLog(client: Client, subject: Subject, jobName: string, explai
   const lack = job && ended && whyNoLog(job, ended, found.lack);
   if (!archive) return { absence: lack ?? `The cluster has no log of ${jobName}.` };
 
+  const neverHadOne = lack === NEVER_STARTED || lack === NO_CONTAINER;
   const both = (more: string): string => (lack ? `${lack} ${more}` : more);
   try {
     const log = await archive.log({ namespace, name, run: jobName });
-    if ("missing" in log) return { absence: lack === NEVER_STARTED ? lack : both(log.missing) };
+    if ("missing" in log) {
+      if (neverHadOne) return { absence: lack };
+      const isOwed = job && owedBy(job).some(({ run, log }) => run?.jobName === jobName && log === "Owed");
+      return isOwed ? { absence: both(ON_ITS_WAY), mayCome: true } : { absence: both(log.missing) };
+    }
     const text = LogText.of(log.content.toString(), await zoneOfSubject({ ...subject, archive }));
     return text ? { text, isArchived: true } : empty;
   } catch (error) {
-    return lack === NEVER_STARTED ? { absence: lack } : { absence: both(explain(error)), hasFailed: true };
+    return neverHadOne ? { absence: lack } : { absence: both(explain(error)), mayCome: true };
   }
 }
 
@@ -82,7 +90,7 @@ function whyNoLog(job: ScheduledJob, run: Run, lack: Lack): string {
   if (verdict === "Unknown") return "This run's Job was removed unseen, and any log with it.";
   if (reason === "NeverStarted" || (!startTime && verdict !== "Succeeded")) return NEVER_STARTED;
   if (reason === "Evicted") return "This run's pod was evicted, and its log went with it.";
-  if (lack === "container") return "No container of this run is known to have started, so it has no log.";
+  if (lack === "container") return NO_CONTAINER;
   if (reason === "Deleted") return `This run's ${lack} was deleted, and its log went with it.`;
   if (isObserved(job)) return explainLostLog(lack, run) ?? NEVER_STARTED;
   return lack === "pod"

@@ -33,7 +33,7 @@ export interface JobDetail extends JobSummary {
   active: GoingRun[];
   lock?: { name: string; tenant?: string; sharedWith: string[]; line: RunName[] };
   pool?: { name: string; size: number; disagreement?: string; line: RunName[] };
-  /** As far as the statuses tell. /api/holders knows better. */
+  /** As far as the statuses tell. /api/job/holders knows better. */
   holders: Holders;
   /** How an observed CronJob is set. */
   cronJob?: Pick<NonNullable<Status["observed"]>, "concurrencyPolicy" | "startingDeadlineSeconds">;
@@ -42,8 +42,10 @@ export interface JobDetail extends JobSummary {
   below: string[];
   /** The jobs that share its lock, its pool or its chain. */
   related: string[];
-  /** Its exceptions and bounds, a line for each. */
+  /** Its exceptions, a line for each. */
   terms: string[];
+  /** Its first and last day or time, a line for each. */
+  bounds: string[];
   /** Set if it or its chain's head has exceptions. It changes when they do. */
   exceptionsVersion?: string;
   notified: {
@@ -123,7 +125,7 @@ export interface RunLog {
   /** Why there is no text. */
   absence?: string;
   /** Asking again may bring it. */
-  hasFailed?: boolean;
+  mayCome?: boolean;
 }
 
 export interface FoundRun {

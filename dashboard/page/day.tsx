@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { counted } from "../../core/counted.js";
 import { floorTo, HOUR, MINUTE } from "../../core/time.js";
-import type { DayAhead, Pile } from "../views.js";
+import type { DayAhead, JobSummary, Pile } from "../views.js";
 import { CutList } from "./cut-list.js";
 import { useAnswer } from "./data.js";
 import { keyOf, type Live } from "./live.js";
@@ -14,13 +14,12 @@ const BAR_MINUTES = 15;
 const TIMES_NAMED = 3;
 const PILES_AT_FIRST = 8;
 const JOBS_AT_FIRST = 10;
-/** With thousands of jobs, the day is much work for the server. */
+/** With thousands of jobs, the day is much work for the server. Sooner than this, only an edit or a pause asks again. */
 const REFRESH_MS = 5 * MINUTE;
 
 export function Day({ live: { jobs, now } }: { live: Live }): JSX.Element {
-  // A namespace that the viewer may no longer see goes at once.
-  const namespaces = useMemo(() => new Set([...jobs.values()].map(({ namespace }) => namespace)).size, [jobs]);
-  const { data: day, error } = useAnswer<DayAhead>(urlOf("/api/day"), `${floorTo(REFRESH_MS, now)} ${namespaces}`);
+  const timings = useMemo(() => [...jobs.values()].map(timingOf).join(), [jobs]);
+  const { data: day, error } = useAnswer<DayAhead>(urlOf("/api/day"), `${floorTo(REFRESH_MS, now)} ${timings}`);
   if (!day) return <Empty title={error ?? "Working out the day…"} />;
   const [total, peak] = [day.starts.reduce((sum, starts) => sum + starts), Math.max(...day.starts)];
   return (
@@ -45,6 +44,11 @@ export function Day({ live: { jobs, now } }: { live: Live }): JSX.Element {
       </CutList>
     </>
   );
+}
+
+/** Unlike the rest of a summary, this stays the same from run to run. */
+function timingOf(job: JobSummary): string {
+  return [keyOf(job), job.schedule, job.timeZone, job.state, Boolean(job.nextRunTime)].join();
 }
 
 function Timeline({ day: { from, starts, spreadable }, peak }: { day: DayAhead; peak: number }): JSX.Element {

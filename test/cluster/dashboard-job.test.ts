@@ -149,6 +149,8 @@ describe.concurrent("a job's page", () => {
       await page.getByRole("link", { name: `Open ${jobName}` }).click();
       const isInView = (note) => note.getBoundingClientRect().top > 0 && note.getBoundingClientRect().bottom <= 640;
       await expect.poll(() => panel(page).getByText(truth).evaluate(isInView)).toBe(true);
+      await page.getByRole("link", { name: `Open ${jobName}` }).click();
+      await expect.poll(() => panel(page).evaluate((section) => section === document.activeElement)).toBe(true);
       expect(await page.getByText("Read the whole log").count()).toBe(0);
     }
     await shows(panel(await visit("greedy")), "OOMKilled, exit code 137.");

@@ -30,6 +30,9 @@ export function useActing(job: JobDetail): Acting {
   return { job, asked, ask };
 }
 
+/** Someone else may undo it, so it is not told for ever. */
+const OUTCOME_MS = 2 * MINUTE;
+
 type Outcome = ActionResult & { isRefusal?: boolean };
 
 export function JobActions({ job, acting: { asked, ask } }: { job: JobDetail; acting: Acting }): JSX.Element | null {
@@ -37,6 +40,10 @@ export function JobActions({ job, acting: { asked, ask } }: { job: JobDetail; ac
   const notice = useRef<HTMLDivElement>(null);
   // The button that was pressed may be gone by now, and the answer out of sight.
   useEffect(() => outcome && notice.current?.focus(), [outcome]);
+  useEffect(() => {
+    const timer = setTimeout(() => setOutcome(undefined), OUTCOME_MS);
+    return () => clearTimeout(timer);
+  }, [outcome]);
   if (!job.uid && !asked && !outcome) return null;
 
   const button = (action: Intent["action"], label: string): JSX.Element => (

@@ -2,9 +2,11 @@
 import type { JSX } from "preact";
 import { counted } from "../../../core/counted.js";
 import { HOUR } from "../../../core/time.js";
+import { withTimesIn } from "../../../core/times-in-text.js";
 import type { ComingExceptions, Excepted, JobDetail } from "../../job/views.js";
 import { useAnswer } from "../data.js";
 import { Time, Zone } from "../marks.js";
+import { LOCAL } from "../times.js";
 import { NameLink, routeOf } from "./place.js";
 
 export function Schedule({ job, now }: { job: JobDetail; now: number }): JSX.Element {
@@ -15,7 +17,7 @@ export function Schedule({ job, now }: { job: JobDetail; now: number }): JSX.Ele
         {job.inWords} <Zone {...job} />
       </p>
       {!job.after && (job.schedule ? <pre>{job.schedule}</pre> : <p>None while its CronJob cannot be observed.</p>)}
-      {job.terms.map((line) => (
+      {[...job.terms, ...job.bounds.map((line) => withTimesIn(LOCAL, line))].map((line) => (
         <p>{line}</p>
       ))}
       {job.nextRunTime && (

@@ -1,11 +1,10 @@
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
-import { isObstacle } from "../../../core/resource/runs.js";
 import { SECOND } from "../../../core/time.js";
 import type { JobDetail, RunList } from "../../job/views.js";
 import type { JobName } from "../../views.js";
 import { useAnswer, type Live } from "../data.js";
-import { diagnosisOf, healthsIn, type Diagnosis } from "../health.js";
+import { diagnosisOf, type Diagnosis } from "../health.js";
 import { keyOf, Link } from "../location.js";
 import { Cause, Empty, Heading, HealthBadge, ObservedTag } from "../marks.js";
 import { withLocalEnd } from "../times.js";
@@ -17,6 +16,7 @@ import { Lock, Pool, useHolders, Waits } from "./holders.js";
 import { routeOf, type JobPlace } from "./place.js";
 import { RunPanel, useChosenRun, type Wanted } from "./run.js";
 import { Runs } from "./runs.js";
+import { tellingRunOf } from "./telling-run.js";
 import { Year } from "./year.js";
 
 /** Another job may be edited to share its lock, and a right to act may be given or taken. */
@@ -66,7 +66,9 @@ interface PresentProps extends Omit<Props, "live"> {
 function Present({ job, diagnosis, news, error, place, now }: PresentProps): JSX.Element {
   const holders = useHolders(job, now);
   const acting = useActing(job);
-  const wanted = pickIn(place) ?? tellingRunOf(job, diagnosis);
+  const shown = useRef<string>(undefined);
+  const wanted = pickIn(place) ?? tellingRunOf(job, shown.current);
+  shown.current = wanted?.jobName;
   const chosen = useChosenRun(wanted, [...job.active, ...job.runs]);
   const occurrence = place.occurrence ?? (pickIn(place) && (chosen?.run ?? chosen)?.scheduledTime);
   return (
@@ -165,15 +167,6 @@ function Title({ job, children }: { job: JobName; children: JSX.Element | (JSX.E
       {job.name} {children}
     </Heading>
   );
-}
-
-/** The run that is shown until the user picks one. */
-function tellingRunOf({ active, runs, lastFailure }: JobDetail, diagnosis: Diagnosis): Wanted | undefined {
-  const healths = healthsIn(diagnosis);
-  if (healths.includes("failing")) return lastFailure;
-  const going = active.find(({ waiting }) => !waiting || isObstacle(waiting));
-  const recoveredFrom = healths.includes("recovered") ? lastFailure : undefined;
-  return going ?? recoveredFrom ?? runs.find(({ startTime }) => startTime) ?? active[0] ?? runs[0];
 }
 
 function pickIn({ run, at }: JobPlace): Wanted | undefined {

@@ -14,12 +14,13 @@ interface Props {
   onLoaded: (jobName: string) => void;
 }
 
-/** It is read again at each step of the clock while the run goes on, and once more when it has ended. */
+/** It is read again at each step of the clock while the run goes on or its log may yet come, and once at its end. */
 export function Log({ job, jobName, isOpen, now, onLoaded }: Props): JSX.Element {
-  const [hasFailed, readAt] = [useRef(false), useRef(now)];
-  if (isOpen || hasFailed.current) readAt.current = now;
+  const mayCome = useRef(false);
+  const readAt = useRef(now);
+  if (isOpen || mayCome.current) readAt.current = now;
   const { data, error } = useAnswer<RunLog>(routeOf("/api/log", job, { run: jobName }), `${isOpen} ${readAt.current}`);
-  hasFailed.current = data?.hasFailed ?? false;
+  mayCome.current = data?.mayCome ?? false;
   const isLoaded = Boolean(data ?? error);
   useEffect(() => void (isLoaded && onLoaded(jobName)), [isLoaded]);
   if (!data?.text) return <p class="absence">{data?.absence ?? error ?? "Loading the log…"}</p>;

@@ -1,6 +1,6 @@
 // What the URL of a job's page holds, and the links into such a page.
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { JobName } from "../../views.js";
 import { keyOf, Link, urlOf, type Place } from "../location.js";
 import { memory } from "../spot.js";
@@ -48,12 +48,28 @@ export function withCommas(items: ComponentChildren[]): ComponentChildren {
  */
 export function useBroughtIntoView(picked: string | undefined, loading: unknown): { current: HTMLElement | null } {
   const section = useRef<HTMLElement>(null);
-  const isFresh = useMemo(() => !memory().spot, [picked]);
+  const repeats = useRepeatedVisits();
+  const isFresh = useMemo(() => !memory().spot, [picked, repeats]);
   useEffect(() => {
     if (picked && isFresh) section.current?.focus({ preventScroll: true });
-  }, [picked]);
+  }, [picked, repeats]);
   useEffect(() => {
     if (picked && isFresh) section.current?.scrollIntoView({ block: "nearest" });
-  }, [picked, loading]);
+  }, [picked, repeats, loading]);
   return section;
+}
+
+/** Counts how often a link has led to the place that was open already. */
+function useRepeatedVisits(): number {
+  const [count, setCount] = useState(0);
+  useEffect(() => {
+    let last = location.search;
+    function onVisit(): void {
+      if (location.search === last) setCount((count) => count + 1);
+      last = location.search;
+    }
+    addEventListener("popstate", onVisit);
+    return () => removeEventListener("popstate", onVisit);
+  }, []);
+  return count;
 }

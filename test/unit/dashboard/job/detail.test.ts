@@ -37,7 +37,12 @@ test("each command says how to reach the cluster", async () => {
 });
 
 test("a job is shown with its pool, its place in line, its exceptions and its bounds", async () => {
-  const spec = { pool: { name: "tenants", size: 1 }, except: [{ calendar: "holidays" }], notAfter: "2028-03-31" };
+  const spec = {
+    pool: { name: "tenants", size: 1 },
+    except: [{ calendar: "holidays" }],
+    notBefore: "2027-01-05T08:00+09:00",
+    notAfter: "2028-03-31",
+  };
   const waiting = (name: string, inLineSince: string) =>
     step(name, [], { active: [{ jobName: `${name}-1`, waiting: { reason: "Pool" }, inLineSince }] }, spec);
   const holder = step("a", [], { active: [{ jobName: "a-1", admitted: true }] }, spec);
@@ -46,7 +51,8 @@ test("a job is shown with its pool, its place in line, its exceptions and its bo
     holders: { pool: [{ name: "a", jobName: "a-1" }] },
     pool: { size: 1, line: [{ name: "c" }, { name: "b" }] },
     related: ["a", "c"],
-    terms: ["Except: The Calendar holidays", "When excepted: The run is skipped.", "Not after: 2028-03-31"],
+    terms: ["Except: The Calendar holidays", "When excepted: The run is skipped."],
+    bounds: ["Not before: 2027-01-04T23:00:00Z", "Not after: 2028-03-31 (UTC)"],
   });
 });
 
@@ -109,4 +115,17 @@ test("the question before a rerun names the steps below, and a success since", a
   });
   expect((await ask([rerun, failed()])).warning).toContain("has succeeded in a rerun by ada");
   expect((await ask([failed(TUESDAY, { verdict: "Unknown" })])).warning).toContain("may have done its work");
+});
+
+test("of two runs that go on, the command to stop names the older", async () => {
+  const active = ["a-1", "a-2"].map((jobName) => ({ jobName, admitted: true }));
+  const { commands } = await detailOf(step("a", [], { active }), []);
+  expect(commands[0].command).toMatch(/^cronward stop a .*--run a-1$/);
+});
+
+test("a lock's line is in the order in which the runs will start", async () => {
+  const waiting = (name: string, trigger: string) =>
+    step(name, [], { active: [{ jobName: `${name}-1`, trigger, waiting: { reason: "Lock" } }] }, { lockName: "stock" });
+  const { lock } = await detailOf(waiting("b", "Schedule"), [waiting("c", "Manual"), waiting("a", "Schedule")]);
+  expect(lock.line.map(({ name }) => name)).toEqual(["c", "a", "b"]);
 });

@@ -83,12 +83,28 @@ test("the archive gives the log that the cluster has lost, or adds why it cannot
   expect(await withArchive(stored)).toEqual({ text: "Hi\n", isArchived: true, command });
   expect(await withArchive(archiveWith([]))).toEqual({ absence: `${loss} It has expired.` });
   const down = { log: () => Promise.reject(new Error("It is down.")) };
-  expect(await withArchive(down)).toEqual({ absence: `${loss} It is down.`, hasFailed: true });
+  expect(await withArchive(down)).toEqual({ absence: `${loss} It is down.`, mayCome: true });
 });
 
 test("no log is shown without the right to it, not even the archive's", async () => {
   const settings = { viewer: viewerWith("list shop"), archive: archiveWith([], { logs: { "work-1": "Hi\n" } }) };
   expect(await logOf(archiving(work(ended())), "nothing", settings)).toEqual({
     absence: expect.stringContaining("You may not get pods/log in shop"),
+  });
+});
+
+test("a log that is still on its way to the archive is asked for again", async () => {
+  const status = ended({ reason: "Deleted" });
+  const job = work({ ...status, archive: { owed: [{ id: "1", run: status.runs[0], log: "Owed" }] } });
+  expect(await logOf(job, "nothing", { archive: archiveWith([]) })).toEqual({
+    absence: expect.stringContaining("will show in a moment"),
+    mayCome: true,
+  });
+});
+
+test("the archive adds no loss to a run whose container never started", async () => {
+  const job = archiving(work(ended({ reason: "Stopped" })));
+  expect(await logOf(job, "a pending pod", { archive: archiveWith([]) })).toEqual({
+    absence: "No container of this run is known to have started, so it has no log.",
   });
 });
