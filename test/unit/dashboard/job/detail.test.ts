@@ -52,7 +52,7 @@ test("a job is shown with its pool, its place in line, its exceptions and its bo
     pool: { size: 1, line: [{ name: "c" }, { name: "b" }] },
     related: ["a", "c"],
     terms: ["Except: The Calendar holidays", "When excepted: The run is skipped."],
-    bounds: ["Not before: 2027-01-04T23:00:00Z", "Not after: 2028-03-31 (UTC)"],
+    bounds: ["Not before: 2027-01-04T23:00:00Z", "Not after: 2028-03-31 (Europe/Berlin)"],
   });
 });
 
