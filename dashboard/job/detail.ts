@@ -19,7 +19,11 @@ import { endedRunsOf, goingRunOf } from "./runs.js";
 import type { JobDetail, RunName } from "./views.js";
 
 /** @param neighbours The jobs of its namespace, itself included. */
-export function detailOf(job: ScheduledJob, neighbours: ScheduledJob[], reach: Reach): Omit<JobDetail, "hasArchive"> {
+export function detailOf(
+  job: ScheduledJob,
+  neighbours: ScheduledJob[],
+  reach: Reach,
+): Omit<JobDetail, "hasArchive" | "asOf"> {
   const { runs = [], active = [], observed } = job.status ?? {};
   const chain = chainOf(job, neighbours);
   const lockSharers = sharingLockWith(job, neighbours);

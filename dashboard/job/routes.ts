@@ -45,6 +45,7 @@ export function jobRoutes(source: Source, feed: Feed): Routes {
       const { namespace, name, uid } = job.metadata;
       return {
         ...detailOf(job, neighboursOf(job), source),
+        asOf: feed.watch.state().trouble?.since ?? feed.watch.now(),
         hasArchive: Boolean(viewer.archive && job.status?.archive),
         uid: source.hasActions && (await viewer.may("patch", namespace, name)) ? uid : undefined,
       };

@@ -60,6 +60,8 @@ export interface JobDetail extends JobSummary {
   runbook?: string;
   commands: { purpose: string; command: string }[];
   hasArchive: boolean;
+  /** When this was last known to be current. Judged by a later time, its next run could look overdue. */
+  asOf: number;
   /** Set if the viewer may act on the job. */
   uid?: string;
 }

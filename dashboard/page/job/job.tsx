@@ -4,7 +4,7 @@ import { SECOND } from "../../../core/time.js";
 import type { JobDetail, RunList } from "../../job/views.js";
 import type { JobName } from "../../views.js";
 import { useAnswer, type Live } from "../data.js";
-import { diagnosisOf, type Diagnosis } from "../health.js";
+import { diagnosisOf } from "../health.js";
 import { keyOf, Link } from "../location.js";
 import { Cause, Empty, Heading, HealthBadge, ObservedTag } from "../marks.js";
 import { withLocalEnd } from "../times.js";
@@ -30,19 +30,15 @@ interface Props {
 
 export function Job({ live, place, now }: Props): JSX.Element {
   const [namespace = "", name = ""] = (place.job ?? "").split("/");
-  const listed = live.jobs.get(keyOf({ namespace, name }));
+  const isListed = live.jobs.has(keyOf({ namespace, name }));
   const related = useRef<string[]>([]);
   const news = useVersion([name, ...related.current].map((name) => live.jobs.get(keyOf({ namespace, name }))));
   const version = `${news} ${Math.floor(now / REFRESH_MS)}`;
   const { data: job, error } = useAnswer<JobDetail>(routeOf("/api/job", { namespace, name }), version);
   related.current = job?.related ?? [];
   // The stream is the first to tell that the job is gone, or the right to see it.
-  if (job && listed) {
-    // The stream knows how old its summary is, so an old one never looks overdue.
-    const diagnosis = diagnosisOf(listed, live.staleSince ?? now);
-    return <Present job={job} diagnosis={diagnosis} news={news} error={error} place={place} now={now} />;
-  }
-  if (listed || !error) return <Empty title={error ?? "Loading the job…"} />;
+  if (job && isListed) return <Present job={job} news={news} error={error} place={place} now={now} />;
+  if (isListed || !error) return <Empty title={error ?? "Loading the job…"} />;
   return <Absent job={{ namespace, name }} refusal={error} place={place} now={now} />;
 }
 
@@ -57,13 +53,13 @@ function useVersion(values: unknown[]): number {
 
 interface PresentProps extends Omit<Props, "live"> {
   job: JobDetail;
-  diagnosis: Diagnosis;
   /** Changes with the job, and with those that are related to it. */
   news: number;
   error?: string;
 }
 
-function Present({ job, diagnosis, news, error, place, now }: PresentProps): JSX.Element {
+function Present({ job, news, error, place, now }: PresentProps): JSX.Element {
+  const diagnosis = diagnosisOf(job, job.asOf);
   const holders = useHolders(job, now);
   const acting = useActing(job);
   const shown = useRef<string>(undefined);
