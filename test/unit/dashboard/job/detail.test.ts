@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
+import { jobRoutes } from "../../../../dashboard/job/routes.js";
 import { questionFor } from "../../../../dashboard/page/job/consequences.js";
 import { diamond, failed, step, succeeded, TUESDAY } from "../../../support/chains.js";
 import { incidentAt } from "../../../support/incident.js";
 import { NOON, scheduledJob } from "../../../support/objects.js";
 import { observedJob } from "../../../support/observed-job.js";
-import { jobIn, viewerWith } from "../serving/fixture.js";
+import { feedOf, jobIn, viewerWith } from "../serving/fixture.js";
 import { archiveWith, archiving, pageOver } from "./fixture.js";
 
 const detailOf = (job, others = [], settings = {}) => pageOver([job, ...others], settings)("job", job.metadata.name);
@@ -128,4 +129,11 @@ test("a lock's line is in the order in which the runs will start", async () => {
     step(name, [], { active: [{ jobName: `${name}-1`, trigger, waiting: { reason: "Lock" } }] }, { lockName: "stock" });
   const { lock } = await detailOf(waiting("b", "Schedule"), [waiting("c", "Manual"), waiting("a", "Schedule")]);
   expect(lock.line.map(({ name }) => name)).toEqual(["c", "a", "b"]);
+});
+
+test("while the cluster is lost, a job is known only as of the loss, and so does not turn overdue", async () => {
+  const { source, feed } = feedOf([jobIn("shop", "orders")], { flags: [] });
+  feed.watch.state = () => ({ isLoaded: true, trouble: { since: NOON } });
+  const url = new URL("http://dashboard/?namespace=shop&name=orders");
+  expect(await jobRoutes(source, feed)["/api/job"].GET({ url }, viewerWith("list *"))).toMatchObject({ asOf: NOON });
 });
