@@ -1,5 +1,6 @@
 // What the containers of one attempt have done.
 import type { ContainerStatus, Job, Pod } from "../kubernetes.js";
+import { SECOND } from "../time.js";
 import { ending } from "./jobs.js";
 import { MAIN_CONTAINER, mainContainer } from "./pod.js";
 
@@ -79,11 +80,35 @@ export function restartedContainerOf(job: Job, pod: Pod): ContainerStatus | unde
 /** The pod that explains a run: its last attempt or, of several pods of a Job that failed, the last to fail by itself. */
 export function tellingPodOf(job: Job, attempts: Pod[]): Pod | undefined {
   if (!hasSeveralPods(job) || ending(job)?.type !== "Failed") return attempts.at(-1);
-  const failureIn = (pod: Pod): ContainerStatus | undefined =>
-    restartedContainerOf(job, pod) ?? failedContainerOf(job, pod);
-  const failed = attempts.filter((pod) => failureIn(pod) ?? pod.status?.phase === "Failed");
-  // Kubernetes deletes the pods that still run when their Job fails.
-  return failed.findLast((pod) => !wasKilled(failureIn(pod))) ?? failed.at(-1) ?? attempts.at(-1);
+  const failed = attempts.filter(
+    (pod) => restartedContainerOf(job, pod) ?? failedContainerOf(job, pod) ?? pod.status?.phase === "Failed",
+  );
+  // Kubernetes deletes the pods that still run when their Job fails, and those may end with any code, or none.
+  return (
+    failed.findLast(({ metadata }) => !metadata.deletionTimestamp) ??
+    failed.findLast((pod) => restartedContainerOf(job, pod) ?? disruptionTargetOf(pod)) ??
+    failed.findLast((pod) => hasEndedBeforeDeletion(pod, failedContainerOf(job, pod))) ??
+    failed.at(-1) ??
+    attempts.at(-1)
+  );
+}
+
+/** Kubernetes sets this condition on a pod that it evicts or preempts. */
+export function disruptionTargetOf({ status }: Pod): { message?: string } | undefined {
+  return status?.conditions?.find(({ type, status }) => type === "DisruptionTarget" && status === "True");
+}
+
+/** Kubernetes records both in whole seconds. Within one, only the order of our watch can tell. */
+export function hasEndedBeforeDeletion(
+  { metadata, endedBeforeDeletion }: Pod,
+  container: ContainerStatus | undefined,
+): boolean {
+  const { deletionTimestamp = "", deletionGracePeriodSeconds = 0 } = metadata;
+  if (!container?.state?.terminated) return false;
+  return (
+    finishedAt(container) < Date.parse(deletionTimestamp) - deletionGracePeriodSeconds * SECOND ||
+    (endedBeforeDeletion?.includes(container.name) ?? false)
+  );
 }
 
 /** The container whose log explains an attempt: the one that failed, or was cut short, or else the main one. */

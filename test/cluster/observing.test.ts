@@ -105,6 +105,13 @@ describe.concurrent("an observed CronJob", () => {
     expect(created).toHaveLength(2);
   });
 
+  test("with pods side by side blames the one that failed, not the one that is stopped for it", async () => {
+    const script = `if [ $JOB_COMPLETION_INDEX = 0 ]; then sleep 5; exit 3; fi; trap "exit 1" TERM; sleep 600 & wait`;
+    const job = { completions: 2, parallelism: 2, completionMode: "Indexed", backoffLimit: 0 };
+    await createObserved(tenant, "parallel", { schedule: at(first), script, job });
+    expect(await tenant.runs("parallel")).toMatchObject([{ verdict: "Failed", reason: "ExitCode", exitCode: 3 }]);
+  });
+
   test("mails a failure with its log, none from before, and keeps its history when it is made anew", async () => {
     const [address, options] = [tenant.address("billing"), { script: 'echo "$HOSTNAME broke"; exit 3' }];
     const cronJob = await createCronJob(tenant, "billing", options);

@@ -205,6 +205,13 @@ const STORIES: Record<string, Story> = {
     verdicts: ["12:01 Failed ExitCode"],
     alerts: ["12:01 Failed ExitCode"],
   },
+  "of pods side by side, the one that ran out of memory is blamed, not the one deleted for it": {
+    cronJob: { schedule: ONCE, completions: 2, parallelism: 2 },
+    // Without jitter, both would run out in the same instant.
+    steps: [["jitter", 63], ["pods", "a", "runOutOfMemory", 1], at("12:01:30")],
+    verdicts: ["12:01 Failed OOMKilled"],
+    alerts: ["12:01 Failed OOMKilled"],
+  },
   "a Job made by hand is a manual run, and holds no tick": {
     cronJob: { schedule: ONCE, concurrencyPolicy: "Forbid" },
     steps: [["pods", "a", "succeed", 30], at("12:00:50"), ["jobByHand", "a"], at("12:01:40")],

@@ -1,9 +1,11 @@
 // How a Job ended, read from the Job and its last pod.
 import { z } from "zod";
 import {
+  disruptionTargetOf,
   essentialStatusesOf,
   failedContainerOf,
   finishedAt,
+  hasEndedBeforeDeletion,
   hasSucceeded,
   initStatusesOf,
   mainStatusOf,
@@ -110,7 +112,7 @@ function hasRun(job: Job, pod: Pod): boolean {
 /** What cut the attempt short. A job that is told to stop may well exit with 0, and has not succeeded. */
 function disruptionOf(job: Job, pod: Pod): Cause | undefined {
   if (pod.metadata.annotations?.[ANNOTATIONS.sidecarsStopped]) return undefined;
-  const { reason, message, conditions } = pod.status ?? {};
+  const { reason, message } = pod.status ?? {};
   // What befalls the pod after these have ended changes nothing.
   const failed = failedContainerOf(job, pod);
   const decisive = failed ? [failed] : essentialStatusesOf(job, pod);
@@ -123,23 +125,16 @@ function disruptionOf(job: Job, pod: Pod): Cause | undefined {
   if (reason === "Evicted") return { reason, message: `The pod was evicted: ${message}` };
 
   const isDeleted = pod.metadata.deletionTimestamp !== undefined;
-  if (isDeleted && decisive.every((container) => hasEndedBeforeDeletion(pod, container))) return undefined;
-  const disruption = conditions?.find(({ type, status }) => type === "DisruptionTarget" && status === "True");
+  if (isDeleted && decisive.every((container) => hasEndedByItself(pod, container))) return undefined;
+  const disruption = disruptionTargetOf(pod);
   if (disruption) return { reason: "Evicted", message: `The pod was evicted: ${disruption.message}` };
   return isDeleted ? { reason: "Deleted", message: "The pod was deleted while it ran." } : undefined;
 }
 
-/** Kubernetes records both in whole seconds. Within one, only the order of our watch or run-job can tell. */
-function hasEndedBeforeDeletion(
-  { metadata, endedBeforeDeletion }: Pod,
-  container: ContainerStatus | undefined,
-): boolean {
-  const { deletionTimestamp = "", deletionGracePeriodSeconds = 0 } = metadata;
-  if (!container?.state?.terminated) return false;
+/** run-job's summary says whether it was told to stop, even where the times cannot. */
+function hasEndedByItself(pod: Pod, container: ContainerStatus | undefined): boolean {
   return (
-    finishedAt(container) < Date.parse(deletionTimestamp) - deletionGracePeriodSeconds * SECOND ||
-    (endedBeforeDeletion?.includes(container.name) ?? false) ||
-    readSummary(container.state.terminated.message)?.stopped === false
+    hasEndedBeforeDeletion(pod, container) || readSummary(container?.state?.terminated?.message)?.stopped === false
   );
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { followedContainersOf, tellingContainerOf } from "../../../core/cronjob/containers.js";
+import { followedContainersOf, tellingContainerOf, tellingPodOf } from "../../../core/cronjob/containers.js";
 
 const [waiting, running] = [{ waiting: { reason: "PodInitializing" } }, { running: {} }];
 const neverRan = { terminated: { exitCode: 137, reason: "ContainerStatusUnknown" } };
@@ -36,3 +36,38 @@ test.for([
 ])("whose log is shown when %s", ([, [job, pod], telling, followed]) => {
   expect([tellingContainerOf(job, pod), followedContainersOf(job, pod)]).toEqual([telling, followed]);
 });
+
+const deletedAt = (second: number) => ({ deletionTimestamp: `2027-01-01T00:00:0${second}Z` });
+const failedPod = (state?: object, metadata = {}, status = {}) => ({
+  metadata,
+  status: { phase: "Failed", containerStatuses: state && [{ name: "app", state }], ...status },
+});
+const evicted = { conditions: [{ type: "DisruptionTarget", status: "True" }] };
+const restarting = { containerStatuses: [{ name: "app", state: waiting, lastState: ended(137) }] };
+
+const culprits = {
+  "exited with 1": failedPod(ended(1)),
+  "ran out of memory": failedPod(ended(137)),
+  "was refused by its node": failedPod(),
+  "was evicted in a drain": failedPod(ended(143, 2), deletedAt(1), evicted),
+  "was restarted too often": failedPod(undefined, deletedAt(5), restarting),
+  "ran out of memory, and went with its Job": failedPod(ended(137), deletedAt(9)),
+};
+const bystanders = {
+  "was killed": failedPod(ended(137, 6), deletedAt(5)),
+  "exited with 1 when told to stop": failedPod(ended(1, 5), deletedAt(5)),
+  "had not started": failedPod(undefined, deletedAt(5)),
+};
+
+test.for(Object.keys(culprits).flatMap((culprit) => Object.keys(bystanders).map((bystander) => [culprit, bystander])))(
+  "a pod that %s explains its Job, not one deleted for it that %s",
+  ([culprit, bystander]) => {
+    const job = {
+      spec: { completions: 2, template: { spec: { containers: [{ name: "app" }] } } },
+      status: { conditions: [{ type: "Failed", status: "True" }] },
+    };
+    const pods = [culprits[culprit], bystanders[bystander]];
+    expect(tellingPodOf(job, pods)).toBe(culprits[culprit]);
+    expect(tellingPodOf(job, pods.toReversed())).toBe(culprits[culprit]);
+  },
+);

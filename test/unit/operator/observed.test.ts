@@ -101,11 +101,10 @@ test("under OnFailure the cause is the container's own failure, not the deletion
 test("of an indexed Job's pods, the one that failed by itself gives the cause", () => {
   const { putJob, putPod, statusAt } = world();
   putJob(failed("BackoffLimitExceeded"), { completions: 3, completionMode: "Indexed" });
-  for (const [index, code] of [4, 137, 0].entries())
-    putPod(`${JOB}-${index}-aaaaa`, code ? "Failed" : "Succeeded", {
-      job: { state: ended(code) },
-      upload: { state: ended(0) },
-    });
+  const endedWith = (code: number) => ({ job: { state: ended(code) }, upload: { state: ended(0) } });
+  putPod(`${JOB}-0-aaaaa`, "Failed", endedWith(4));
+  putPod(`${JOB}-1-aaaaa`, "Failed", endedWith(137), { deletionTimestamp: at(9) });
+  putPod(`${JOB}-2-aaaaa`, "Succeeded", endedWith(0));
   expect(statusAt(30).runs).toMatchObject([{ verdict: "Failed", exitCode: 4, endTime: at(20) }]);
 });
 
