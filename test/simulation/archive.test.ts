@@ -96,6 +96,17 @@ describe("an outage", () => {
     expect(await simulation.finish()).toEqual([]);
   });
 
+  test("of a full disk stops showing while a node gives no log to try it with, and then shows again", async () => {
+    const simulation = await play(["archive"], ["archiveFault", "fullDisk"], ["create", "a"], past("12:01"));
+    const error = () => simulation.status("a").archive.error;
+    expect(error()).toBe("The archive's disk is full.");
+    await simulation.play(["edit", "a", { schedule: "manual" }], ["archiveFault", "podLogs", 45], ["wait", 40]);
+    expect(error()).toBeUndefined();
+    await simulation.play(past("12:03"));
+    expect(error()).toBe("The archive's disk is full.");
+    expect(await simulation.finish()).toEqual([]);
+  });
+
   test("does not give a run the log of a later Job with its name", async () => {
     const simulation = await play(
       ["archive"],

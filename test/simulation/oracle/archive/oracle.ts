@@ -51,12 +51,16 @@ function* showsFailures(life: Life): Generator<Violation> {
         faults.includes(target) && job === name && from <= time && time + MINUTE < to,
     );
   const failsAll = ["down", "hanging", "lostAnswers", "refusal"];
+  // A full disk refuses only logs, so without a log to write nothing tells whether it is still full.
+  const hasLogs = (time: number) =>
+    !journal.archiveTroubles.some(({ target, from, to }) => target === "podLogs" && from <= time + MINUTE && time < to);
   const owesMore = ({ before, status }: Json) => owedIn(status).length > owedIn(before).length;
   const failures = [
     ...writes.filter((write) => owesMore(write) && lasts(write.time, failsAll)),
     ...journal
       .all("archiveWrite")
-      .filter(({ job, error, time }) => job.uid === uid && error?.includes("disk") && lasts(time, ["fullDisk"])),
+      .filter(({ job, error }) => job.uid === uid && error?.includes("disk"))
+      .filter(({ time }) => lasts(time, ["fullDisk"]) && hasLogs(time)),
   ];
   const unshown = failures.find(({ time }) => {
     const [status, due] = [life.statusAt(time + MINUTE), time + MINUTE];
