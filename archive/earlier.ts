@@ -17,7 +17,7 @@ interface Held {
   last: number;
 }
 
-/** The part of a verdict that the archive lacks, if any. */
+/** The part of a verdict that the archive lacks, if any. Rows recorded with it are other verdicts of the same status. */
 export async function lackingRun(
   query: Query,
   owner: Owner,
@@ -33,7 +33,7 @@ export async function lackingRun(
      FROM ${verdictsIn(values, owner, range)}
      WHERE verdict = ${values.add(run.verdict)} AND trigger_kind = ANY (${values.add(triggers)})
        AND coalesce(reason, '') = ${values.add(run.reason ?? "")}
-       AND coalesce(job_name, '') = ${values.add(run.jobName ?? "")}`,
+       AND coalesce(job_name, '') = ${values.add(run.jobName ?? "")} AND recorded_at <> ${values.add(entry.time)}`,
     values.all,
   );
   if (held?.isRepeated) return undefined;

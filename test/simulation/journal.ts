@@ -71,7 +71,11 @@ export interface Row {
 
 /** What the archive holds. */
 export interface Tables {
-  verdicts: (Row & { run: Json; log?: { state: string; content?: string; cause?: string; time: number } })[];
+  verdicts: (Row & {
+    run: Json;
+    recordedAt: string;
+    log?: { state: string; content?: string; cause?: string; time: number };
+  })[];
   actions: (Row & { action: string; by?: string; message: string })[];
   gaps: (Row & { cause: string; from: string; to: string; verdicts?: number; actions?: number })[];
   /** The ids of those that it has heeded. */

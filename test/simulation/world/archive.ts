@@ -34,12 +34,13 @@ export class Archive {
     row.log = { ...log, content: "content" in log ? String(log.content) : undefined, time: this.cluster.clock.now };
   }
 
-  /** An earlier verdict may be there already, also in parts. */
-  private addVerdict(row: Row, { run, log, isEarlier }: Entry): void {
-    const alike = isEarlier ? this.verdictsOf(row.uid).filter((other) => isAlike(other.run, run)) : [];
+  /** An earlier verdict may be there already, also in parts, but not among those that were recorded with it. */
+  private addVerdict(row: Row, { run, log, isEarlier, time: recordedAt }: Entry): void {
+    const before = isEarlier ? this.verdictsOf(row.uid).filter((other) => other.recordedAt !== recordedAt) : [];
+    const alike = before.filter((other) => isAlike(other.run, run));
     if (alike.some((other) => holds(other.run, run))) return;
     for (const part of alike.filter((other) => holds(run, other.run))) this.removeVerdict(part);
-    this.tables.verdicts.push({ ...row, run, log: log && { state: log, time: row.time } });
+    this.tables.verdicts.push({ ...row, recordedAt, run, log: log && { state: log, time: row.time } });
   }
 
   /** A write that was held up must not shrink it again. */

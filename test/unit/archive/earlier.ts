@@ -37,6 +37,21 @@ test.for([
   }
 });
 
+test("a folded one keeps its count beside a like verdict of the same status that lies within it", async () => {
+  const skipped = { trigger: "Schedule", verdict: "Skipped", reason: "Upstream" };
+  const within = earlier(entry(3, { run: { ...skipped, scheduledTime: at(3), message: "Its parent was held." } }));
+  const around = earlier(entry(4, { run: { ...skipped, firstScheduledTime: at(2), scheduledTime: at(4), count: 2 } }));
+  for (const entries of [
+    [within, around],
+    [around, within],
+  ]) {
+    const { writer, history } = await openCluster();
+    await writer.write(JOB, entries);
+    await writer.write(JOB, entries);
+    expect(await history()).toEqual(["Skipped 3", "Skipped 2-4 x2"]);
+  }
+});
+
 test("a repeat does not bring back what a retraction took from the rows under other ids", async () => {
   const { writer, history } = await openCluster();
   await writer.write(JOB, [missed(1), missed(2)]);
