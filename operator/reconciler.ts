@@ -45,6 +45,7 @@ interface Visit extends LookedUp {
   podsOf: Set<string>;
   vanishedPods: Set<string>;
   strays: Set<string>;
+  lastScheduleTime?: string;
   isNameTaken?: boolean;
   hasRefreshed?: boolean;
 }
@@ -185,6 +186,7 @@ export class Reconciler {
       const cronJob = await lookups.cronJob(namespace, cronJobName(name));
       children = { ...caches.childrenOf(cached), cronJob };
     }
+    forgetAbsencesOnceFired(visit, children);
     return {
       scheduledJob,
       ...children,
@@ -204,4 +206,12 @@ export class Reconciler {
       installation,
     };
   }
+}
+
+/** A Job that was not found may have been made since, and the CronJob can tell of it before its own watch does. */
+function forgetAbsencesOnceFired(visit: Visit, { cronJob, jobs }: Pick<Observation, "cronJob" | "jobs">): void {
+  const { lastScheduleTime } = cronJob?.status ?? {};
+  if (lastScheduleTime === visit.lastScheduleTime) return;
+  visit.lastScheduleTime = lastScheduleTime;
+  visit.jobs = new Set(jobs.map(({ metadata }) => metadata.name).filter((name) => visit.jobs.has(name)));
 }

@@ -680,3 +680,40 @@ test("a held tick is skipped though its CronJob has long gone by the time that a
   );
   expect(verdicts(simulation).map((line) => line.replace(/^\S+ /, ""))).toEqual(["Skipped LockHeld"]);
 });
+
+test("a Job that is made just after it was looked for is not taken for removed", async () => {
+  const simulation = await play(
+    ["mayObserve"],
+    // The controller wakes between the operator's look for the Job and its look at the CronJob.
+    ["jitter", 773],
+    ["observe", "a", { keep: { verdicts: 100 } }],
+    ["cronJob", "a", { schedule: "@every 30s", ttlSecondsAfterFinished: 0, completions: 2, parallelism: 2 }],
+    ["wait", 1],
+    ["crash", 150],
+    ["wait", 4],
+    ["requests", 1],
+    ["stall", "cronjob-controller", 130],
+    ["requests", 6],
+    ["wait", 0.01],
+    ["stall", "cronjob-controller", 130],
+    ["wait", 130],
+  );
+  expect(await simulation.finish()).toEqual([]);
+  expect(verdicts(simulation)).toContain("12:04:40 Succeeded");
+  expect(alerts(simulation)).not.toContain("12:04:40 Unknown JobGone");
+});
+
+test("of two edits while no status is accepted, only the last is dated, and each Job has its verdict", async () => {
+  const simulation = await observe(
+    { schedule: "@every 30s" },
+    at("12:01:25"),
+    ["cronJob", "a", { schedule: "* * * * *" }],
+    ["refuse", "update scheduledjobs/status", "webhook", 70],
+    at("12:02:00"),
+    ["cronJob", "a", { parallelism: 2 }],
+    at("12:03:30"),
+  );
+  const ran = ["12:02 Succeeded", "12:03 Succeeded"];
+  expect(verdicts(simulation)).toEqual(["12:01:10 Succeeded", "12:01:40 Skipped Coalesced", ...ran]);
+  expect(await simulation.finish()).toEqual([]);
+});

@@ -1,9 +1,9 @@
 // The journal, arranged for the questions about one observed job.
 import type { Entry, Journal, Json, Trouble } from "../../journal.js";
-import { intervalOf, isDue, minutesBetween, SECOND } from "../../time.js";
+import { intervalOf, isDue, MINUTE, minutesBetween, SECOND } from "../../time.js";
 import { hasCondition, isFinished, ownerOf } from "../../world/objects.js";
 import { JobRecord } from "../job-record.js";
-import { Weather } from "../weather.js";
+import { REACTION_MS, Weather } from "../weather.js";
 
 /** A Job of the observed CronJob. A time is Infinity if it never came. */
 export interface PlainJob {
@@ -78,6 +78,12 @@ export class ObservedFacts extends Weather {
     return (
       from < this.settledAfter(this.record.createdAt) || lists.some((list) => list.from <= until && list.to >= from)
     );
+  }
+
+  /** Whether the CronJob may have changed again before its settings of that span were in a status. */
+  mayNotHaveStored(from: number, to = from): boolean {
+    const refusesStatus = ({ kind, target }: Trouble) => kind === "refusal" && target === "update scheduledjobs/status";
+    return this.mayHaveMissed(from, to) || this.wasTroubled(from - MINUTE, to + REACTION_MS, refusesStatus);
   }
 
   private closingOf(tick: number, next = Infinity): number {

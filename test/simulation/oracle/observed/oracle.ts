@@ -41,7 +41,7 @@ function* takesNothingBack(facts: ObservedFacts): Generator<Violation> {
     // Even a healthy watch is a moment behind.
     goneAt - createdAt < SECOND ||
     facts.wasTroubled(createdAt, now, ({ target }) => target === "jobs") ||
-    facts.edits.some(({ time }) => tick < time && time <= createdAt);
+    facts.edits.some(({ time }) => tick <= time && time <= createdAt);
   for (const { run, time } of facts.record.verdicts.retracted) {
     if (!run.jobName && facts.jobs.some((job) => covers(run, job.tick) && isUnforeseen(job, time))) continue;
     yield { kind: "observed: a verdict was taken back", detail: JSON.stringify(run) };

@@ -52,7 +52,7 @@ export function* oneVerdictForEachTick(facts: ObservedFacts): Generator<Violatio
 
 /**
  * A CronJob shows only its last edit, and nothing of its deletion. So the operator cannot know how it was set at a time
- * if it saw neither of two edits around then, or a deletion.
+ * if it stored neither of two edits around then, or a deletion.
  */
 function isInDoubt(time: number, facts: ObservedFacts): boolean {
   if (Math.abs(time - facts.record.createdAt) < BLUR_MS) return true;
@@ -61,7 +61,8 @@ function isInDoubt(time: number, facts: ObservedFacts): boolean {
     if (Math.abs(edit.time - time) < BLUR_MS) return true;
     if (edit.isGone && edit.time < time && time < facts.settledAfter(edit.time)) return true;
     const isLost = edit.isGone || facts.edits[index + 1]?.time < facts.settledAfter(edit.time);
-    return isLost && facts.mayHaveMissed(edit.time) && facts.mayHaveMissed(time) && isOneSpell(time, edit.time, facts);
+    const isUnstored = facts.mayNotHaveStored(edit.time) && facts.mayNotHaveStored(time);
+    return isLost && isUnstored && isOneSpell(time, edit.time, facts);
   });
 }
 
@@ -94,9 +95,9 @@ function isNearUnseenShift(time: number, facts: ObservedFacts): boolean {
     (fired, index) =>
       index > 0 &&
       (fired - anchors[index - 1]) % interval !== 0 &&
-      (fired - interval <= time || (facts.mayHaveMissed(time) && isOneSpell(time, fired, facts))) &&
+      (fired - interval <= time || (facts.mayNotHaveStored(time) && isOneSpell(time, fired, facts))) &&
       time <= facts.settledAfter(fired + interval) &&
-      (facts.mayHaveMissed(fired, fired + interval) ||
+      (facts.mayNotHaveStored(fired, fired + interval) ||
         facts.wasTroubled(fired, fired + interval, ({ kind }) => kind === "lag")),
   );
 }
