@@ -80,14 +80,16 @@ export function restartedContainerOf(job: Job, pod: Pod): ContainerStatus | unde
 /** The pod that explains a run: its last attempt or, of several pods of a Job that failed, the last to fail by itself. */
 export function tellingPodOf(job: Job, attempts: Pod[]): Pod | undefined {
   if (!hasSeveralPods(job) || ending(job)?.type !== "Failed") return attempts.at(-1);
-  const failed = attempts.filter(
-    (pod) => restartedContainerOf(job, pod) ?? failedContainerOf(job, pod) ?? pod.status?.phase === "Failed",
-  );
+  const failed = attempts
+    .filter((pod) => pod.status?.phase !== "Succeeded")
+    .filter((pod) => restartedContainerOf(job, pod) ?? failedContainerOf(job, pod) ?? pod.status?.phase === "Failed");
+  const hadFailedBeforeDeletion = (pod: Pod): boolean =>
+    Boolean(restartedContainerOf(job, pod) ?? disruptionTargetOf(pod)) ||
+    hasEndedBeforeDeletion(pod, failedContainerOf(job, pod));
   // Kubernetes deletes the pods that still run when their Job fails, and those may end with any code, or none.
   return (
     failed.findLast(({ metadata }) => !metadata.deletionTimestamp) ??
-    failed.findLast((pod) => restartedContainerOf(job, pod) ?? disruptionTargetOf(pod)) ??
-    failed.findLast((pod) => hasEndedBeforeDeletion(pod, failedContainerOf(job, pod))) ??
+    failed.findLast(hadFailedBeforeDeletion) ??
     failed.at(-1) ??
     attempts.at(-1)
   );

@@ -45,6 +45,10 @@ const failedPod = (state?: object, metadata = {}, status = {}) => ({
 const evicted = { conditions: [{ type: "DisruptionTarget", status: "True" }] };
 const restarting = { containerStatuses: [{ name: "app", state: waiting, lastState: ended(137) }] };
 
+const failedJob = {
+  spec: { completions: 2, template: { spec: { containers: [{ name: "app" }] } } },
+  status: { conditions: [{ type: "Failed", status: "True" }] },
+};
 const culprits = {
   "exited with 1": failedPod(ended(1)),
   "ran out of memory": failedPod(ended(137)),
@@ -62,12 +66,16 @@ const bystanders = {
 test.for(Object.keys(culprits).flatMap((culprit) => Object.keys(bystanders).map((bystander) => [culprit, bystander])))(
   "a pod that %s explains its Job, not one deleted for it that %s",
   ([culprit, bystander]) => {
-    const job = {
-      spec: { completions: 2, template: { spec: { containers: [{ name: "app" }] } } },
-      status: { conditions: [{ type: "Failed", status: "True" }] },
-    };
     const pods = [culprits[culprit], bystanders[bystander]];
-    expect(tellingPodOf(job, pods)).toBe(culprits[culprit]);
-    expect(tellingPodOf(job, pods.toReversed())).toBe(culprits[culprit]);
+    expect(tellingPodOf(failedJob, pods)).toBe(culprits[culprit]);
+    expect(tellingPodOf(failedJob, pods.toReversed())).toBe(culprits[culprit]);
   },
 );
+
+test.for([
+  ["succeeded after a restart", { metadata: {}, status: { ...restarting, phase: "Succeeded" } }],
+  ["was evicted and replaced", culprits["was evicted in a drain"]],
+])("a later failure explains its Job, though its pod is deleted, and not a pod that %s", ([, earlier]) => {
+  for (const later of [culprits["was restarted too often"], culprits["ran out of memory, and went with its Job"]])
+    expect(tellingPodOf(failedJob, [earlier, later])).toBe(later);
+});
