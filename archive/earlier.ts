@@ -2,6 +2,7 @@
 // turned off or the cluster was restored. A job is known by its name here, since a restore changes every UID.
 import { rangeOfVerdict } from "../core/archive/rows.js";
 import type { Calendar } from "../core/calendar/calendar.js";
+import { namedCauseOf } from "../core/policy/history.js";
 import type { Entry, Gap } from "../core/resource/archive.js";
 import { firstTimeOf, isRepeat } from "../core/resource/runs.js";
 import { runSchema } from "../core/resource/status.js";
@@ -27,13 +28,18 @@ export async function lackingRun(
   const range = { since: firstTimeOf(run), until: run.scheduledTime };
   const triggers = runSchema.shape.trigger.options.filter((trigger) => isRepeat({ trigger }) === isRepeat(run));
   const values = new Values();
+  const isAlike = allOf(
+    values.compare("verdict =", run.verdict),
+    `trigger_kind = ANY (${values.add(triggers)})`,
+    values.compare("coalesce(reason, '') =", run.reason ?? ""),
+    values.compare("coalesce(job_name, '') =", run.jobName ?? ""),
+    values.compare("message =", namedCauseOf(run)),
+  );
   const [held] = await query<{ count: number | null; first: Date; last: Date; isRepeated: boolean }>(
     `SELECT sum(occurrences)::float8 AS count, min(coalesce(first_scheduled_time, scheduled_time)) AS first,
        max(scheduled_time) AS last, ${hasLaterRetraction(values, owner, entry, range)} AS "isRepeated"
      FROM ${verdictsIn(values, owner, range)}
-     WHERE verdict = ${values.add(run.verdict)} AND trigger_kind = ANY (${values.add(triggers)})
-       AND coalesce(reason, '') = ${values.add(run.reason ?? "")}
-       AND coalesce(job_name, '') = ${values.add(run.jobName ?? "")} AND recorded_at <> ${values.add(entry.time)}`,
+     WHERE ${isAlike} AND recorded_at <> ${values.add(entry.time)}`,
     values.all,
   );
   if (held?.isRepeated) return undefined;

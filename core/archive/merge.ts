@@ -1,6 +1,6 @@
 // Puts what the statuses still owe among the archive's rows, so that nothing is missing and nothing comes twice.
 import { groupBy } from "../group-by.js";
-import { withoutVerdictOf } from "../policy/history.js";
+import { namedCauseOf, withoutVerdictOf } from "../policy/history.js";
 import type { Entry } from "../resource/archive.js";
 import { isRepeat } from "../resource/runs.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
@@ -46,7 +46,8 @@ export function mergeGaps(archived: GapRow[], jobs: ScheduledJob[]): GapRow[] {
 export function includes(whole: Run, part: Run): boolean {
   const [outer, inner] = [rangeOfVerdict(whole), rangeOfVerdict(part)];
   const isAlike = (["verdict", "reason", "jobName"] as const).every((field) => whole[field] === part[field]);
-  return isAlike && isRepeat(whole) === isRepeat(part) && outer.from <= inner.from && inner.to <= outer.to;
+  const isWithin = outer.from <= inner.from && inner.to <= outer.to;
+  return isAlike && isWithin && isRepeat(whole) === isRepeat(part) && namedCauseOf(whole) === namedCauseOf(part);
 }
 
 interface Rules<Row> {

@@ -9,13 +9,16 @@ function isUnstarted({ jobName, startTime }: Run): boolean {
   return !jobName && !startTime;
 }
 
+/** A message that names the exception or the parent. An entry for several occurrences can name only one. */
+export function namedCauseOf({ reason, message }: Pick<Run, "reason" | "message">): string | undefined {
+  return reason === "Excepted" || reason === "Upstream" ? message : undefined;
+}
+
 /** A backfill or a rerun is of another time, so it never continues the schedule's own entry. */
 function areAlike(a: Run, b: Run): boolean {
   const hasSameFate = a.verdict === b.verdict && a.reason === b.reason && isRepeat(a) === isRepeat(b);
-  // These name the exception or the parent, which an entry for several could name only once.
-  const hasSameCause = (a.reason !== "Excepted" && a.reason !== "Upstream") || a.message === b.message;
   const isPlain = (run: Run): boolean => isUnstarted(run) && !run.movedFrom && !run.origin;
-  return [a, b].every(isPlain) && hasSameFate && hasSameCause;
+  return [a, b].every(isPlain) && hasSameFate && namedCauseOf(a) === namedCauseOf(b);
 }
 
 /** Consecutive occurrences that did not run for one reason are one entry, with a count. */

@@ -1,6 +1,6 @@
 // The archive's database, as core/archive/writing.ts describes it.
 import { ArchiveError, type ArchivedJob, type RunLog } from "../../../core/archive/writing.js";
-import { withoutVerdictOf } from "../../../core/policy/history.js";
+import { namedCauseOf, withoutVerdictOf } from "../../../core/policy/history.js";
 import type { Entry } from "../../../core/resource/archive.js";
 import type { Json, Row, Tables } from "../journal.js";
 import type { Cluster } from "./cluster.js";
@@ -71,7 +71,8 @@ export class Archive {
 }
 
 function isAlike(a: Json, b: Json): boolean {
-  return ["verdict", "reason", "jobName", "startTime", "origin", "movedFrom"].every((field) => a[field] === b[field]);
+  const fields = ["verdict", "reason", "jobName", "startTime", "origin", "movedFrom"];
+  return fields.every((field) => a[field] === b[field]) && namedCauseOf(a) === namedCauseOf(b);
 }
 
 function holds(outer: Json, inner: Json): boolean {

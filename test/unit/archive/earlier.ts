@@ -37,19 +37,22 @@ test.for([
   }
 });
 
-test("a folded one keeps its count beside a like verdict of the same status that lies within it", async () => {
-  const skipped = { trigger: "Schedule", verdict: "Skipped", reason: "Upstream" };
-  const within = earlier(entry(3, { run: { ...skipped, scheduledTime: at(3), message: "Its parent was held." } }));
-  const around = earlier(entry(4, { run: { ...skipped, firstScheduledTime: at(2), scheduledTime: at(4), count: 2 } }));
-  for (const entries of [
-    [within, around],
-    [around, within],
-  ]) {
-    const { writer, history } = await openCluster();
-    await writer.write(JOB, entries);
-    await writer.write(JOB, entries);
-    expect(await history()).toEqual(["Skipped 3", "Skipped 2-4 x2"]);
-  }
+const skipped = (run: object) =>
+  entry(4, { run: { trigger: "Schedule", verdict: "Skipped", reason: "Upstream", message: "a failed.", ...run } });
+const around = skipped({ firstScheduledTime: at(2), scheduledTime: at(4), count: 2 });
+const within = skipped({ scheduledTime: at(3) });
+const ofOtherParent = skipped({ scheduledTime: at(3), message: "b failed." });
+
+test.for([
+  ["after a like one", [earlier(within), earlier(around)]],
+  ["before a like one", [earlier(around), earlier(within)]],
+  ["after one of another cause was archived", [ofOtherParent, earlier(ofOtherParent), earlier(around)]],
+  ["before one of another cause, and was archived", [around, earlier(around), earlier(ofOtherParent)]],
+] as const)("a folded one and one within its span both count, if it comes %s", async ([, entries]) => {
+  const { writer, history } = await openCluster();
+  await writer.write(JOB, [...entries]);
+  await writer.write(JOB, [...entries]);
+  expect(await history()).toEqual(["Skipped 3", "Skipped 2-4 x2"]);
 });
 
 test("a repeat does not bring back what a retraction took from the rows under other ids", async () => {

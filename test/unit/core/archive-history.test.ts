@@ -211,6 +211,12 @@ describe("what is owed", () => {
     expect(idsOf(owing({ id: "x", run, isEarlier: true }), rows)).toEqual(ids);
   });
 
+  test("is listed beside a longer entry that names another parent", () => {
+    const after = (parent: string) => ({ reason: "Upstream", message: `Its parent ${parent} is Failed.` });
+    const job = owing({ id: "x", run: { ...skips(2), ...after("a") }, isEarlier: true });
+    expect(idsOf(job, [row("0", { ...skips(1, 3), count: 2, ...after("b") })])).toEqual(["0", "x"]);
+  });
+
   test("takes back a verdict before the archive does, and says so among the actions", () => {
     const job = owing({
       id: "x",
