@@ -52,15 +52,18 @@ function* showsFailures(life: Life): Generator<Violation> {
     );
   const failsAll = ["down", "hanging", "lostAnswers", "refusal"];
   // A full disk refuses only logs, so without a log to write nothing tells whether it is still full.
-  const hasLogs = (time: number) =>
-    !journal.archiveTroubles.some(({ target, from, to }) => target === "podLogs" && from <= time + MINUTE && time < to);
+  // The wait for a node about doubles, so it may outlast the node's trouble by as long again.
+  const hasLogsAt = (time: number) =>
+    !journal.archiveTroubles.some(
+      ({ target, from, to }) => target === "podLogs" && from <= time && time < to + (to - from) + IN_FLIGHT_MS,
+    );
   const owesMore = ({ before, status }: Json) => owedIn(status).length > owedIn(before).length;
   const failures = [
     ...writes.filter((write) => owesMore(write) && lasts(write.time, failsAll)),
     ...journal
       .all("archiveWrite")
       .filter(({ job, error }) => job.uid === uid && error?.includes("disk"))
-      .filter(({ time }) => lasts(time, ["fullDisk"]) && hasLogs(time)),
+      .filter(({ time }) => lasts(time, ["fullDisk"]) && hasLogsAt(time + MINUTE)),
   ];
   const unshown = failures.find(({ time }) => {
     const [status, due] = [life.statusAt(time + MINUTE), time + MINUTE];

@@ -56,7 +56,7 @@ export function* oneVerdictForEachTick(facts: ObservedFacts): Generator<Violatio
  */
 function isInDoubt(time: number, facts: ObservedFacts): boolean {
   if (Math.abs(time - facts.record.createdAt) < BLUR_MS) return true;
-  if (unnotedAnchorsAt(time, facts).length > 0 || isNearUnseenShift(time, facts)) return true;
+  if (unnotedAnchorsAt(time, facts).length > 0 || isNearUnstoredShift(time, facts)) return true;
   return facts.edits.some((edit, index) => {
     if (Math.abs(edit.time - time) < BLUR_MS) return true;
     if (edit.isGone && edit.time < time && time < facts.settledAfter(edit.time)) return true;
@@ -85,8 +85,8 @@ function wasShifted(time: number, facts: ObservedFacts): boolean {
   return firedTimes(facts).some((fired) => fired !== time && Math.abs(fired - time) < interval);
 }
 
-/** The operator learns of such a shift only from the next Job or status that it sees. */
-function isNearUnseenShift(time: number, facts: ObservedFacts): boolean {
+/** The operator learns of such a shift only from the next Job or status that it sees, and has then to store it. */
+function isNearUnstoredShift(time: number, facts: ObservedFacts): boolean {
   const interval = intervalAt(time, facts);
   if (!interval) return false;
   const created = facts.periods.map(({ cronJob }) => Date.parse(cronJob?.metadata.creationTimestamp));
