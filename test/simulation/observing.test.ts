@@ -717,3 +717,21 @@ test("of two edits while no status is accepted, only the last is dated, and each
   expect(verdicts(simulation)).toEqual(["12:01:10 Succeeded", "12:01:40 Skipped Coalesced", ...ran]);
   expect(await simulation.finish()).toEqual([]);
 });
+
+test("of two Jobs for a tick in the second in which the watch began, only the later one is told of", async () => {
+  const simulation = await play(
+    ["mayObserve"],
+    ["cronJob", "a", { schedule: "@every 30s", completions: 2 }],
+    ["wait", 30],
+    ["observe", "a"],
+    ["until", "create jobs"],
+    ["deleteJob", "a"],
+    ["cronJob", "a", { suspend: true }],
+    ["wait", 5],
+    ["cronJob", "a", { suspend: false }],
+    ["wait", 5],
+    ["deleteCronJob", "a"],
+  );
+  expect(await simulation.finish()).toEqual([]);
+  expect(alerts(simulation)).toEqual(["12:01:10 Failed Deleted", "12:01:40 CronJobGone"]);
+});

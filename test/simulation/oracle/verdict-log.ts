@@ -25,7 +25,11 @@ export class VerdictLog {
 
   read(time: number, runs: Json[], { limit = RUNS_SHOWN, isSilenced = false }): void {
     const vanished = [...this.shown];
-    const added = runs.filter((run) => !takeOut(vanished, (old) => isSame(old, run)));
+    // Oldest first: of two Jobs with one name and one fate, the later is the new one.
+    const added = runs
+      .toReversed()
+      .filter((run) => !takeOut(vanished, (old) => isSame(old, run)))
+      .reverse();
     // What is left of an entry that has lost an occurrence is no news.
     const isRestOf = (run: Json, old: Json) =>
       isFoldedInto(run, old) && !added.some((other) => isFoldedInto(old, other));

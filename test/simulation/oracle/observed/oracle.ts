@@ -52,9 +52,11 @@ function* takesNothingBack(facts: ObservedFacts): Generator<Violation> {
 function* mailArrives(facts: ObservedFacts): Generator<Violation> {
   const { record, jobs, journal } = facts;
   const mailed = journal.all("mail").map(({ notification }) => notification.run);
-  const isEarlier = ({ jobName, scheduledTime }: Json): boolean => {
+  const isEarlier = ({ jobName, scheduledTime, endTime }: Json): boolean => {
     const job = jobs.find(({ name, tick }) => name === jobName && (!tick || tick === Date.parse(scheduledTime)));
-    const wasMailed = mailed.some((run) => run.jobName === jobName && run.scheduledTime === scheduledTime);
+    const wasMailed = mailed.some(
+      (run) => run.jobName === jobName && run.scheduledTime === scheduledTime && run.endTime === endTime,
+    );
     const createdAt = wholeSecond(job?.createdAt);
     return createdAt === wholeSecond(record.createdAt) ? !wasMailed : createdAt < record.createdAt;
   };
