@@ -1,8 +1,7 @@
 // Puts what the statuses still owe among the archive's rows, so that nothing is missing and nothing comes twice.
 import { groupBy } from "../group-by.js";
-import { namedCauseOf, withoutVerdictOf } from "../policy/history.js";
+import { haveSameFate, withoutVerdictOf } from "../policy/history.js";
 import type { Entry } from "../resource/archive.js";
-import { isRepeat } from "../resource/runs.js";
 import type { ScheduledJob } from "../resource/scheduled-job.js";
 import type { Run } from "../resource/status.js";
 import { owedBy } from "./owed.js";
@@ -45,9 +44,9 @@ export function mergeGaps(archived: GapRow[], jobs: ScheduledJob[]): GapRow[] {
 /** Whether each occurrence that `part` stands for is one of `whole`, with the same verdict. */
 export function includes(whole: Run, part: Run): boolean {
   const [outer, inner] = [rangeOfVerdict(whole), rangeOfVerdict(part)];
-  const isAlike = (["verdict", "reason", "jobName"] as const).every((field) => whole[field] === part[field]);
-  const isWithin = outer.from <= inner.from && inner.to <= outer.to;
-  return isAlike && isWithin && isRepeat(whole) === isRepeat(part) && namedCauseOf(whole) === namedCauseOf(part);
+  return (
+    haveSameFate(whole, part) && whole.jobName === part.jobName && outer.from <= inner.from && inner.to <= outer.to
+  );
 }
 
 interface Rules<Row> {

@@ -15,10 +15,14 @@ export function namedCauseOf({ reason, message }: Pick<Run, "reason" | "message"
 }
 
 /** A backfill or a rerun is of another time, so it never continues the schedule's own entry. */
+export function haveSameFate(a: Run, b: Run): boolean {
+  const hasSameCause = a.reason === b.reason && namedCauseOf(a) === namedCauseOf(b);
+  return a.verdict === b.verdict && hasSameCause && isRepeat(a) === isRepeat(b);
+}
+
 function areAlike(a: Run, b: Run): boolean {
-  const hasSameFate = a.verdict === b.verdict && a.reason === b.reason && isRepeat(a) === isRepeat(b);
   const isPlain = (run: Run): boolean => isUnstarted(run) && !run.movedFrom && !run.origin;
-  return [a, b].every(isPlain) && hasSameFate && namedCauseOf(a) === namedCauseOf(b);
+  return [a, b].every(isPlain) && haveSameFate(a, b);
 }
 
 /** Consecutive occurrences that did not run for one reason are one entry, with a count. */
